@@ -1,0 +1,1 @@
+"""The rules, free of HTTP. Start reading at `answers.submit_answer`."""

@@ -1,0 +1,1 @@
+"""The MCP surface: tools and their descriptions."""

@@ -1,0 +1,1 @@
+"""Email: cards out by SMTP, replies in by IMAP or webhook."""

@@ -1,0 +1,1 @@
+"""Slack: cards, modals and the Home tab, over Socket Mode or HTTP."""

@@ -1,0 +1,214 @@
+"""The tables.
+
+Queries are SQLAlchemy Core statements over these tables, which is twice as fast as an ORM session. The rows that they
+return are read-only and are typed as these classes. Times are seconds since the epoch.
+"""
+
+from typing import Any
+
+from sqlalchemy import JSON, BigInteger, CheckConstraint, Double, Index, Integer, Table, Text, UniqueConstraint, text
+from sqlmodel import Field, SQLModel
+
+# SQLite only numbers rows by itself in a column that is declared INTEGER.
+Serial = BigInteger().with_variant(Integer(), "sqlite")
+# Without this SQLite would hand out the number of a deleted row again.
+NEVER_REUSED = {"sqlite_autoincrement": True}
+
+
+def serial() -> Any:
+    return Field(primary_key=True, sa_type=Serial)
+
+
+def moment() -> Any:
+    return Field(sa_type=Double)
+
+
+def document() -> Any:
+    return Field(sa_type=JSON(none_as_null=True))
+
+
+def long_text() -> Any:
+    return Field(sa_type=Text)
+
+
+def partial(name: str, *columns: str, where: str, unique: bool = False) -> Index:
+    return Index(name, *columns, unique=unique, sqlite_where=text(where), postgresql_where=text(where))
+
+
+def table_of(model: type[SQLModel]) -> Table:
+    return SQLModel.metadata.tables[str(model.__tablename__)]
+
+
+class AgentKey(SQLModel, table=True):
+    __tablename__ = "agent_keys"
+
+    name: str = Field(primary_key=True)
+    key_hash: str = Field(unique=True)
+    max_hold: int | None
+    routes: list[str] = document()
+    created_at: float = moment()
+    revoked_at: float | None = moment()
+
+
+class Question(SQLModel, table=True):
+    """A trigger refuses any change to the outcome of a closed question."""
+
+    __tablename__ = "questions"
+    __table_args__ = (
+        CheckConstraint("status IN ('pending', 'answered', 'declined', 'expired', 'cancelled')", name="known_status"),
+        CheckConstraint("(status = 'pending') = (closed_at IS NULL)", name="closed_has_time"),
+        CheckConstraint("(status = 'pending') = (outcome IS NULL)", name="closed_has_outcome"),
+        partial("one_open_copy", "fingerprint", where="closed_at IS NULL AND idempotency_key IS NULL", unique=True),
+        partial("one_per_key", "agent", "idempotency_key", where="idempotency_key IS NOT NULL", unique=True),
+        Index("questions_by_content", "fingerprint", "number"),
+        Index("questions_by_agent", "agent", "number"),
+        partial("open_by_agent", "agent", "closed_at", "number", where="closed_at IS NULL"),
+        partial("open_by_route", "route", "closed_at", "number", where="closed_at IS NULL"),
+        partial("closed_by_agent", "agent", "closed_at", where="closed_at IS NOT NULL"),
+        partial("closed_by_route", "route", "closed_at", where="closed_at IS NOT NULL"),
+        partial("uncollected", "agent", "closed_at", where="closed_at IS NOT NULL AND collected_at IS NULL"),
+        partial("questions_by_task", "task_id", where="task_id IS NOT NULL"),
+        NEVER_REUSED,
+    )
+
+    number: int = serial()
+    id: str = Field(unique=True)
+    agent: str
+    kind: str  # question, review or permission
+    fingerprint: str
+    idempotency_key: str | None
+    created_at: float = moment()
+
+    question: str = long_text()
+    context: str | None = long_text()
+    options: list[dict[str, Any]] = document()
+    multiple: bool
+    allow_text: bool
+    recommended: str | None
+    irreversible: bool
+    urgency: str
+    session: str | None
+    project: str | None
+    expires_at: float | None = moment()
+    default_option: str | None
+
+    route: str
+    rules: dict[str, Any] = document()  # the route as it was when the question was asked
+    quorum: int
+    people: list[str] = document()  # who may answer; escalation adds to it
+    paused: dict[str, float | None] = document()  # who is not reminded, and until when
+
+    task_id: str | None
+    task_title: str | None
+    run_id: str | None
+    run_generation: int | None
+
+    version: int  # goes up whenever the cards need redrawing
+    votes: list[dict[str, Any]] = document()
+    comments: list[dict[str, Any]] = document()
+    status: str
+    outcome: dict[str, Any] | None = document()
+    closed_at: float | None = moment()
+    first_returned_at: float | None = moment()
+    collected_at: float | None = moment()
+    held_until: float | None = moment()
+
+
+class Delivery(SQLModel, table=True):
+    """One question in one place. The deliveries of a digest share a `card_id`."""
+
+    __tablename__ = "deliveries"
+    __table_args__ = (
+        CheckConstraint("state IN ('queued', 'sent', 'failed')", name="known_state"),
+        UniqueConstraint("question_id", "channel", "address", name="one_per_place"),
+        Index("deliveries_by_card", "card_id"),
+        partial("deliveries_by_message", "message_id", where="message_id IS NOT NULL"),
+        NEVER_REUSED,
+    )
+
+    number: int = serial()
+    id: str = Field(unique=True)
+    question_id: str = Field(foreign_key="questions.id", ondelete="CASCADE")
+    card_id: str
+    channel: str
+    address: str
+    people: list[str] = document()
+    digest: bool
+    state: str
+    error: str | None = long_text()
+    message_id: str | None
+    due_at: float = moment()
+
+
+class ReplyToken(SQLModel, table=True):
+    __tablename__ = "reply_tokens"
+
+    token_hash: str = Field(primary_key=True)
+    delivery_id: str = Field(foreign_key="deliveries.id", ondelete="CASCADE", index=True)
+
+
+class Job(SQLModel, table=True):
+    """Something to send. A claim sets `owner` and moves `due_at` to the end of the lease."""
+
+    __tablename__ = "outbox"
+    __table_args__ = (Index("outbox_by_lane", "lane", "priority", "id"), NEVER_REUSED)
+
+    id: int = serial()
+    key: str = Field(unique=True)
+    kind: str
+    lane: str
+    priority: int
+    payload: dict[str, Any] = document()
+    created_at: float = moment()
+    due_at: float = moment()
+    attempts: int
+    owner: str | None
+    first_tried_at: float | None = moment()
+    unsure: bool  # an earlier attempt may have gone through
+    again: bool  # queued anew while it was being sent
+
+
+class Timer(SQLModel, table=True):
+    __tablename__ = "timers"
+
+    subject: str = Field(primary_key=True)
+    kind: str = Field(primary_key=True)
+    person: str = Field(primary_key=True)
+    step: int
+    due_at: float = Field(sa_type=Double, index=True)
+
+
+class Event(SQLModel, table=True):
+    __tablename__ = "events"
+    __table_args__ = (
+        Index("events_by_agent", "agent", "id"),
+        Index("events_by_question", "question_id", "id"),
+        NEVER_REUSED,
+    )
+
+    id: int = serial()
+    type: str
+    at: float = moment()
+    agent: str | None
+    question_id: str | None
+    details: dict[str, Any] = document()
+
+
+class Mark(SQLModel, table=True):
+    """Something that must happen only once has happened: a message was read, an explanation was sent."""
+
+    __tablename__ = "marks"
+
+    key: str = Field(primary_key=True)
+    question_id: str | None = Field(foreign_key="questions.id", ondelete="CASCADE", index=True)
+    at: float = moment()
+    details: dict[str, Any] | None = document()
+
+
+class State(SQLModel, table=True):
+    """Small values that replicas share, such as the position in the mailbox."""
+
+    __tablename__ = "state"
+
+    key: str = Field(primary_key=True)
+    value: dict[str, Any] = document()

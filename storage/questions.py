@@ -1,0 +1,54 @@
+"""Questions."""
+
+from collections.abc import Collection
+
+from sqlalchemy import Connection, bindparam, func, select
+
+from storage.models import Question
+from storage.rows import Rows
+
+_rows = Rows(Question)
+_c, _all = _rows.c, _rows.table.select()
+find, get, add, change = _rows.find, _rows.get, _rows.add, _rows.change
+
+# Spelled as in the partial indexes, which SQLite matches by their text.
+_OPEN, _CLOSED = _c.closed_at.is_(None), _c.closed_at.is_not(None)
+
+_BY_CONTENT = _all.where(_c.fingerprint == bindparam("fingerprint")).order_by(_c.number.desc()).limit(1)
+_BY_KEY = _all.where(_c.agent == bindparam("agent"), _c.idempotency_key == bindparam("key"))
+_COUNT_FOR_AGENT = select(func.count()).where(_OPEN, _c.agent == bindparam("agent"))
+_COUNT_ON_ROUTE = select(func.count()).where(_OPEN, _c.route == bindparam("route"))
+
+
+def by_number(conn: Connection, number: int) -> Question | None:
+    return _rows.first(conn, _all.where(_c.number == number))
+
+
+def latest_with_content(conn: Connection, fingerprint: str) -> Question | None:
+    return _rows.first(conn, _BY_CONTENT, {"fingerprint": fingerprint})
+
+
+def by_idempotency_key(conn: Connection, agent: str, key: str) -> Question | None:
+    return _rows.first(conn, _BY_KEY, {"agent": agent, "key": key})
+
+
+def count_open_for(conn: Connection, agent: str) -> int:
+    return conn.execute(_COUNT_FOR_AGENT, {"agent": agent}).scalar_one()
+
+
+def count_open_on(conn: Connection, route: str) -> int:
+    return conn.execute(_COUNT_ON_ROUTE, {"route": route}).scalar_one()
+
+
+def open_on(conn: Connection, routes: Collection[str], limit: int) -> list[Question]:
+    """Oldest first."""
+    return _rows.all(conn, _all.where(_OPEN, _c.route.in_(routes)).order_by(_c.number).limit(limit))
+
+
+def closed_on(conn: Connection, routes: Collection[str], limit: int, before: float | None = None) -> list[Question]:
+    """Latest first. One query a route, so that each reads only the end of its index."""
+    newest = _all.where(_CLOSED).order_by(_c.closed_at.desc()).limit(limit)
+    if before is not None:
+        newest = newest.where(_c.closed_at < before)
+    found = [row for route in routes for row in _rows.all(conn, newest.where(_c.route == route))]
+    return sorted(found, key=lambda row: row.closed_at or 0, reverse=True)[:limit]

@@ -1,0 +1,20 @@
+"""Small shared values."""
+
+from typing import Any
+
+from sqlalchemy import Connection
+
+from storage.models import State
+from storage.rows import Rows
+
+_rows = Rows(State, "key")
+_PUT = _rows.upserts("key", replace=("value",))
+
+
+def get(conn: Connection, key: str) -> dict[str, Any]:
+    row = _rows.find(conn, key)
+    return row.value if row else {}
+
+
+def put(conn: Connection, key: str, value: dict[str, Any]) -> None:
+    conn.execute(_PUT[conn.dialect.name], {"key": key, "value": value})
