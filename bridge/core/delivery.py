@@ -1,0 +1,179 @@
+"""The outbox's worker: claim a job with a lease, send outside any transaction, record what happened."""
+
+import asyncio
+import logging
+import random
+import uuid
+from collections import Counter
+from collections.abc import Awaitable, Callable, Collection, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+
+from bridge.core import jobs
+from bridge.core.context import Core, Tx
+from channels.base import DeliveryError
+from storage import outbox
+from storage.database import StorageError
+from storage.models import Job
+
+log = logging.getLogger(__name__)
+
+LEASE_SECONDS = 10  # what a killed process left resumes after this
+RENEW_SECONDS = 3
+SEND_TIMEOUT = 120
+LONGEST_BACKOFF = 60
+GIVE_UP_AFTER = 3 * 86_400
+BURST = 3
+
+Record = Callable[[Tx], None]
+
+
+@dataclass(frozen=True, slots=True)
+class Handler:
+    """One kind of job. `run` sends it and returns what to record; `failed` is told whether the failure is final."""
+
+    run: Callable[[Job], Awaitable[Record | None]]
+    failed: Callable[[Tx, Job, DeliveryError, bool], None] | None = None
+
+
+@dataclass(slots=True)
+class _Lane:
+    interval: float
+    task: asyncio.Task[None] | None = None
+    poked: bool = False
+    free_at: float = 0  # when the lane has earned its next send, on the event loop's clock
+
+
+class Dispatcher:
+    def __init__(self, core: Core, handlers: Mapping[str, Handler], rates: Mapping[str, float | None]) -> None:
+        """`rates` are sends a second to one address, by channel."""
+        self._core, self._handlers, self._rates = core, handlers, rates
+        self._lanes: dict[str, _Lane] = {}
+        self._owners: set[str] = set()
+        self._running = False
+        self.failures: Counter[str] = Counter()
+        core.on_commit.append(self._on_commit)
+
+    async def start(self) -> None:
+        self._running = True
+        await self.sweep()
+
+    async def stop(self, grace: float) -> None:
+        """Let sends under way finish. What is cut off resumes when its lease ends."""
+        self._running = False
+        tasks = [lane.task for lane in self._lanes.values() if lane.task]
+        with suppress(TimeoutError):
+            async with asyncio.timeout(grace):
+                while self._owners:
+                    await asyncio.sleep(0.02)
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+
+    async def sweep(self) -> None:
+        """Pick up retries, jobs that waited for their time, and what another process left."""
+        for name in await self._core.read(lambda tx: outbox.due_lanes(tx.conn, tx.now)):
+            self._poke(name)
+
+    async def renew(self) -> None:
+        if self._owners:
+            owners = list(self._owners)
+            await self._core.write(lambda tx: outbox.renew(tx.conn, owners, tx.now + LEASE_SECONDS))
+
+    def _on_commit(self, topics: Collection[str]) -> None:
+        for topic in topics:
+            if topic.startswith(jobs.LANE_TOPIC):
+                self._poke(topic.removeprefix(jobs.LANE_TOPIC))
+
+    def _poke(self, name: str) -> None:
+        if name not in self._lanes:
+            rate = self._rates.get(name.partition(":")[0])
+            self._lanes[name] = _Lane(1 / rate if rate else 0)
+        lane = self._lanes[name]
+        lane.poked = True
+        if lane.task is None and self._running:
+            lane.task = asyncio.create_task(self._work(name, lane))
+
+    async def _work(self, name: str, lane: _Lane) -> None:
+        loop = asyncio.get_running_loop()
+        try:
+            while lane.poked and self._running:
+                # Pace before claiming, so that a blocking question that comes meanwhile goes first.
+                await asyncio.sleep(lane.free_at - loop.time() - (BURST - 1) * lane.interval)
+                lane.poked = False
+                if self._running and (job := await self._claim(name)):
+                    lane.poked = True
+                    pause = await self._attempt(job)
+                    lane.free_at = max(lane.free_at, loop.time()) + lane.interval
+                    if pause:
+                        lane.free_at = loop.time() + pause + (BURST - 1) * lane.interval
+        except StorageError as error:
+            log.warning("outbox.storage_failed", extra={"error": str(error)})
+        finally:
+            lane.task = None
+
+    async def _claim(self, lane: str) -> Job | None:
+        owner, now = uuid.uuid4().hex, self._core.clock()
+        return await self._core.db.write(
+            lambda transaction: outbox.claim(transaction.conn, lane, owner, now, now + LEASE_SECONDS), exclusive=False
+        )
+
+    async def _attempt(self, job: Job) -> float | None:
+        """Returns for how long the provider wants this lane to rest."""
+        assert job.owner
+        self._owners.add(job.owner)
+        try:
+            try:
+                async with asyncio.timeout(SEND_TIMEOUT):
+                    record = await self._handlers[job.kind].run(job)
+            except StorageError:
+                raise
+            except Exception as raised:
+                error = _as_delivery_error(raised)
+                self.failures[job.lane.partition(":")[0]] += 1
+                details = {"job": job.kind, "lane": job.lane, "error": str(error), "permanent": error.permanent}
+                log.warning("delivery.failed", extra=details)
+                await self._core.write(self._failed, job, error)
+                return error.retry_after
+            await self._core.write(partial(_done, job=job, record=record))
+            return None
+        finally:
+            self._owners.discard(job.owner)
+
+    def _failed(self, tx: Tx, job: Job, error: DeliveryError) -> None:
+        current = outbox.find(tx.conn, job.id)
+        if current is None or current.owner != job.owner:
+            return
+        final = error.permanent or tx.now - (job.first_tried_at or tx.now) > GIVE_UP_AFTER
+        if final:
+            outbox.remove(tx.conn, job.id)
+        else:
+            backoff = min(LONGEST_BACKOFF, 2 ** min(job.attempts - 1, 10)) * random.uniform(0.7, 1.0)
+            due_at = tx.now + (error.retry_after or backoff)
+            outbox.change(tx.conn, job.id, owner=None, due_at=due_at, unsure=job.unsure or error.unsure)
+        if failed := self._handlers[job.kind].failed:
+            failed(tx, job, error, final)
+
+
+def _done(tx: Tx, job: Job, record: Record | None) -> None:
+    current = outbox.find(tx.conn, job.id)
+    if current and current.owner == job.owner:
+        if current.again and job.kind in ("send", "update"):  # these draw the present state, which has moved on
+            outbox.change(tx.conn, job.id, owner=None, due_at=tx.now, attempts=0, unsure=False, first_tried_at=None)
+        else:
+            outbox.remove(tx.conn, job.id)
+    elif job.kind == "update":
+        # The lease was lost, so this drawing may have landed on top of a newer one.
+        jobs.queue(tx, job.kind, job.payload["card"], job.lane, job.payload)
+    if record:
+        record(tx)
+
+
+def _as_delivery_error(error: Exception) -> DeliveryError:
+    if isinstance(error, DeliveryError):
+        return error
+    if isinstance(error, TimeoutError):
+        return DeliveryError("The send timed out.", unsure=True)
+    log.error("delivery.crashed", exc_info=error)
+    return DeliveryError(f"Internal error ({type(error).__name__}); see the server's log.", unsure=True)

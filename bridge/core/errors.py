@@ -1,0 +1,39 @@
+"""Refusals."""
+
+from typing import Literal
+
+Code = Literal[
+    "invalid_argument",
+    "not_found",
+    "key_conflict",
+    "relay_not_allowed",
+    "rate_limited",
+    "lease_lost",
+    "task_claimed",
+    "attention_limit",
+    "unauthorized",
+    "too_large",
+    "unavailable",
+]
+
+
+class Refusal(Exception):
+    """A call that changed nothing. The message says what to do."""
+
+    def __init__(self, code: Code, message: str) -> None:
+        super().__init__(message)
+        self.code: Code = code
+        self.message = message
+
+    def as_json(self) -> dict[str, str]:
+        return {"code": self.code, "message": self.message}
+
+
+def invalid(message: str) -> Refusal:
+    return Refusal("invalid_argument", message)
+
+
+def unavailable() -> Refusal:
+    return Refusal(
+        "unavailable", "askbridge cannot use its database just now. Repeat the same call shortly; that is safe."
+    )

@@ -1,0 +1,57 @@
+"""The event log: the audit trail, the event stream and the webhooks."""
+
+from datetime import UTC, datetime
+from typing import Any
+
+from bridge.core import jobs
+from bridge.core.context import Tx
+from storage import events
+from storage.models import Event, Question
+
+ANY_QUESTION_TOPIC = "questions"
+# What a held call may have to return for.
+_WAKING = frozenset({"answered", "declined", "expired", "cancelled", "commented", "delivery_failed"})
+
+
+def iso(at: float | None) -> str | None:
+    if at is None:
+        return None
+    return datetime.fromtimestamp(at, UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+
+
+def ref(question: Question) -> str:
+    return f"Q-{question.number}"
+
+
+def agent_topic(agent: str | None) -> str:
+    return f"events:{agent}"
+
+
+def topics_of(event: Event) -> list[str]:
+    topics = [agent_topic(event.agent)]
+    if event.question_id:
+        topics.append(ANY_QUESTION_TOPIC)
+        if event.type in _WAKING:
+            topics.append(event.question_id)
+    return topics
+
+
+def record(tx: Tx, type_: str, question: Question, /, **details: Any) -> None:
+    _append(tx, type_, question.agent, question.id, {"ref": ref(question), **details})
+
+
+def record_for(tx: Tx, type_: str, agent: str | None, /, **details: Any) -> None:
+    """An event that is about no question."""
+    _append(tx, type_, agent, None, details)
+
+
+def _append(tx: Tx, type_: str, agent: str | None, question_id: str | None, details: dict[str, Any]) -> None:
+    event = events.add(tx.conn, type=type_, at=tx.now, agent=agent, question_id=question_id, details=details)
+    tx.topics.update(topics_of(event))
+    if tx.policy.webhooks:
+        jobs.queue(tx, "webhook", str(event.id), jobs.WEBHOOK_LANE, as_json(event))
+
+
+def as_json(event: Event) -> dict[str, Any]:
+    about = {"questionId": event.question_id} if event.question_id else {}
+    return {"id": event.id, "type": event.type, "at": iso(event.at), "agent": event.agent, **about, **event.details}

@@ -1,0 +1,67 @@
+"""The four question tools, as MCP and REST both call them."""
+
+from bridge.core import questions, results, waiting
+from bridge.core.context import Core, Tx
+from bridge.core.errors import Refusal, invalid
+from bridge.core.question_arguments import AskArguments, CancelArguments, RelayArguments, WaitArguments
+from bridge.core.results import Result
+from bridge.core.waiting import Caller, Hold
+from channels.base import Receipt
+
+FORM_HOLD = 120
+REPEAT_HOLD, LONGEST_REPEAT_HOLD = 20, 30
+
+
+async def request_input(core: Core, caller: Caller, arguments: AskArguments) -> Result:
+    return await waiting.finish(core, caller, await core.write(ask, caller, arguments))
+
+
+def ask(tx: Tx, caller: Caller, arguments: AskArguments) -> Hold:
+    content = questions.fingerprint(caller.agent, arguments)
+    found = questions.find_repeat(tx, caller.agent, content, arguments.idempotency_key)
+    question = found or questions.create(tx, caller.agent, arguments, content)
+    given = arguments.hold_seconds
+    if arguments.channel == "form":
+        seconds = caller.hold_for(FORM_HOLD if given is None else given)
+    else:
+        seconds = caller.hold_for(REPEAT_HOLD if given is None else given, LONGEST_REPEAT_HOLD) if found else 0
+    return waiting.begin(tx, caller, question, seconds, repeat=found is not None)
+
+
+async def wait_for_answer(core: Core, caller: Caller, arguments: WaitArguments) -> Result:
+    def begin(tx: Tx) -> Hold:
+        question = questions.own(tx, caller.agent, arguments.question_id)
+        return waiting.begin(tx, caller, question, caller.hold_for(arguments.hold_seconds))
+
+    return await waiting.finish(core, caller, await core.write(begin))
+
+
+async def relay_answer(core: Core, caller: Caller, arguments: RelayArguments) -> Result:
+    def relay(tx: Tx) -> tuple[Receipt, Result]:
+        receipt = questions.relay(tx, caller.agent, arguments)
+        return receipt, results.hand_over(tx, questions.own(tx, caller.agent, arguments.question_id))
+
+    # Raised after the commit, so that the attempt stays in the event log.
+    receipt, result = await core.write(relay)
+    if receipt.kind == "refused":
+        raise relay_not_allowed()
+    if receipt.kind == "unclear":
+        raise invalid(f"{receipt.message} Ask the user again, and pass the option's `value`.")
+    if result["status"] == "pending":  # past its deadline, and about to expire
+        return await wait_for_answer(core, caller, WaitArguments.model_validate({"questionId": result["questionId"]}))
+    return result
+
+
+def relay_not_allowed() -> Refusal:
+    return Refusal(
+        "relay_not_allowed",
+        "Only a person's own answer counts here. Ask the user to answer the card in Slack or email, then wait for it.",
+    )
+
+
+async def cancel_question(core: Core, caller: Caller, arguments: CancelArguments) -> Result:
+    def cancel(tx: Tx) -> Result:
+        question = questions.own(tx, caller.agent, arguments.question_id)
+        return results.hand_over(tx, questions.cancel(tx, question, arguments.reason))
+
+    return await core.write(cancel)

@@ -1,0 +1,40 @@
+"""Secrets derived from the signing key, so that the database holds none of them."""
+
+import base64
+import hashlib
+import hmac
+import json
+from typing import Any
+
+
+def digest(secret: str) -> str:
+    """Keys and tokens are long and random, so a plain hash is enough."""
+    return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
+
+
+def same(given: str, expected: str) -> bool:
+    return hmac.compare_digest(digest(given), digest(expected))
+
+
+class Tokens:
+    def __init__(self, secret: str) -> None:
+        self._secret = secret.encode()
+
+    def derive(self, purpose: str, subject: str) -> str:
+        """128 bits in 26 lower-case characters: it fits an address, and survives a change of case."""
+        mac = hmac.digest(self._secret, f"{purpose}\0{subject}".encode(errors="replace"), "sha256")
+        return base64.b32encode(mac[:16]).decode().rstrip("=").lower()
+
+    def reply(self, delivery_id: str) -> str:
+        return self.derive("reply", delivery_id)
+
+    def seal(self, purpose: str, claims: dict[str, Any], expires_at: float) -> str:
+        body = base64.urlsafe_b64encode(json.dumps([int(expires_at), claims]).encode()).decode().rstrip("=")
+        return f"{body}.{self.derive(purpose, body)}"
+
+    def unseal(self, purpose: str, sealed: str, now: float) -> dict[str, Any] | None:
+        body, _, mac = sealed.partition(".")
+        if not same(mac, self.derive(purpose, body)):
+            return None
+        expires_at, claims = json.loads(base64.urlsafe_b64decode(body + "=="))
+        return dict(claims) if now < expires_at else None
