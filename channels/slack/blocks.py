@@ -1,0 +1,193 @@
+"""Cards as Block Kit messages. Pure functions of a `Card`, always within Slack's limits."""
+
+import json
+import re
+
+from channels import wording
+from channels.base import Card, Outcome, Prompt
+from channels.slack import controls
+from channels.slack.mrkdwn import (
+    SECTION,
+    Json,
+    escape,
+    fallback,
+    fits,
+    formatted,
+    markdown_sections,
+    plain,
+    plain_sections,
+    units,
+)
+from channels.text import one_line, shorten, visible
+
+MESSAGE_SIZE = 9_500  # Slack refuses a message from about 11,000
+CONTEXT_BLOCKS = 12
+SHOWN_COMMENTS = 3
+_SLACK_ID = re.compile(r"[UW][A-Z0-9]{2,}")
+_ICONS = {"answered": "✅", "declined": "🚫", "expired": "⌛", "cancelled": "↩️", "default": "⌛", "relayed": "🤖"}
+
+
+def size(blocks: list[Json]) -> int:
+    return units(json.dumps(blocks, ensure_ascii=False))
+
+
+def small(*elements: Json) -> Json:
+    return {"type": "context", "elements": list(elements)}
+
+
+def section(text: Json, **more: object) -> Json:
+    return {"type": "section", "text": text, **more}
+
+
+def marker(card: Card) -> str:
+    """The block id by which a card is found again in a channel's history."""
+    return f"digest:{card.id}" if card.digest else f"card:{card.prompt.id}"
+
+
+def versions(card: Card) -> list[Json]:
+    """The message, then ever simpler ones for when Slack refuses it. The last has no blocks, and is answered by reply."""
+    prompt = card.prompt
+    if card.digest:
+        text = f"Your digest: {len(card.prompts)} question{'s' * (len(card.prompts) != 1)}"
+        bare = f"{text}. Open this app's Home tab to answer."
+        return [{"text": text, "blocks": _digest(card, text)}, {"text": f"{bare} ({marker(card)})", "blocks": []}]
+    text = fallback(f"{prompt.ref}: {prompt.question}")
+    if prompt.outcome:
+        text = f"{text} — {fallback(wording.outcome_line(prompt.outcome))}"
+        bare = text
+    else:
+        options = "".join(f"\n{fallback(label, 100)}" for label in controls.numbered_labels(prompt, 60))
+        bare = f"{text}{options}\nIn this thread: {fallback(wording.how_to_reply(prompt))}"
+    return [
+        {"text": text, "blocks": _card(card)},
+        {"text": text, "blocks": _simple(card)},
+        {"text": f"{bare}\n({marker(card)})", "blocks": []},
+    ]
+
+
+def _card(card: Card) -> list[Json]:
+    for share in (1, 0.6, 0.35, 0.2, 0.1):
+        blocks = draw(card.prompt, share, card.mentions)
+        if size(blocks) <= MESSAGE_SIZE:
+            blocks[0]["block_id"] = marker(card)
+            return blocks
+    return _simple(card)
+
+
+def _simple(card: Card) -> list[Json]:
+    prompt = card.prompt
+    head = section(plain(f"{prompt.ref} · {wording.asker(prompt)}\n{prompt.question}", 600), block_id=marker(card))
+    if prompt.outcome:
+        return [head, section(plain(wording.outcome_line(prompt.outcome), 600))]
+    return [
+        head,
+        small(plain("This card is cut short. Read all before you answer.")),
+        *controls.controls(prompt, read_all=True),
+    ]
+
+
+def draw(prompt: Prompt, share: float, mentions: tuple[str, ...] = (), *, threaded: bool = True) -> list[Json]:
+    """One question, each part cut to `share` of its usual room. It is `threaded` if it has a thread to itself."""
+    room = int(SECTION * share)
+    blocks = [heading(prompt, () if prompt.outcome else mentions), section(plain(prompt.question, room))]
+    cut = not fits(visible(prompt.question), room)
+    if prompt.context:
+        context, context_cut = _context(prompt.context, room)
+        blocks, cut = blocks + context, cut or context_cut
+    if prompt.outcome:
+        blocks += settled(prompt.outcome, room)
+        return blocks + controls.actions("more", prompt.id, [controls.button("Read all", "read")] if cut else [])
+    if needs_list(prompt):
+        listing = option_lines(prompt)
+        if not fits(listing, room):
+            listing, cut = option_lines(prompt, room // len(prompt.options)), True
+        blocks += plain_sections(listing)
+    if cut:
+        blocks.append(small(formatted("✂️ *Cut to fit.* Press *Read all* for the whole question.")))
+    return blocks + progress(prompt, room // 10) + controls.controls(prompt, read_all=cut) + footer(prompt, threaded)
+
+
+def heading(prompt: Prompt, mentions: tuple[str, ...] = ()) -> Json:
+    lead = " ".join([*(f"<@{user}>" for user in mentions[:30]), f"*{prompt.ref}*"])
+    warning = [formatted("⚠️ *Cannot be undone*")] if prompt.irreversible and not prompt.outcome else []
+    return small(formatted(lead), plain(wording.asker(prompt), 400), *warning)
+
+
+def _context(context: str, room: int) -> tuple[list[Json], bool]:
+    shown: list[Json] = []
+    left = room
+    for block in markdown_sections(context, max(100, room // 2)):
+        left -= units(block["text"]["text"])
+        if left < 0 or len(shown) == CONTEXT_BLOCKS:
+            return shown, True
+        shown.append(block)
+    return shown, False
+
+
+def needs_list(prompt: Prompt) -> bool:
+    """Whether the buttons alone leave something unsaid."""
+    described = any(option.description or wording.tags(prompt, option) for option in prompt.options)
+    return described or not controls.fit_buttons(prompt)
+
+
+def option_lines(prompt: Prompt, room_each: int | None = None) -> str:
+    labels = controls.numbered_labels(prompt, room_each or 10_000, max(40, room_each or 100_000))
+    lines = []
+    for label, option in zip(labels, prompt.options, strict=True):
+        line = label + "".join(f" ({tag})" for tag in wording.tags(prompt, option))
+        left = room_each - len(line) if room_each else 100_000
+        lines.append(
+            f"{line} — {shorten(one_line(option.description), left)}" if option.description and left > 20 else line
+        )
+    return "\n".join(lines)
+
+
+def progress(prompt: Prompt, room: int) -> list[Json]:
+    blocks = [small(plain(wording.tally(prompt), max(200, room * 3)))] if prompt.quorum > 1 else []
+    comments = prompt.comments[-SHOWN_COMMENTS:]
+    return blocks + [small(plain(f"💬 {comment.by}: {one_line(comment.text)}", max(60, room))) for comment in comments]
+
+
+def footer(prompt: Prompt, threaded: bool) -> list[Json]:
+    hint = "Or reply in the thread."
+    if prompt.options and not needs_list(prompt) and len(prompt.options) <= controls.MOST_BUTTONS:
+        hint = f"Or reply in the thread: {'   '.join(controls.numbered_labels(prompt, controls.BUTTON_WIDTH, 200))}"
+    elements = [plain(hint, 600)] if threaded else []
+    if prompt.expires_at:
+        elements.append(formatted(f"Expires {_date(prompt.expires_at)}"))
+    if prompt.default:
+        elements.append(plain(f"Default: {one_line(prompt.default)}", 100))
+    return [small(*elements)] if elements else []
+
+
+def settled(outcome: Outcome, room: int = SECTION) -> list[Json]:
+    by = outcome.by or ""
+    linked = f"<@{by}>" if outcome.via == "slack" and _SLACK_ID.fullmatch(by) else escape(by)
+    icon = _ICONS.get(outcome.via or "") or _ICONS[outcome.status]
+    how = formatted(f"{wording.how_closed(outcome, linked)} · {_date(outcome.at)}")
+    said = "\n".join(part for part in (outcome.text, outcome.note) if part)
+    return [section(plain(f"{icon} {said or wording.how_closed(outcome).partition(' by ')[0]}", room)), small(how)]
+
+
+def _date(at: float) -> str:
+    return f"<!date^{int(at)}^{{date_short_pretty}} at {{time}}|{wording.when(at)}>"
+
+
+def line(prompt: Prompt, room: int) -> Json:
+    """A question in one block, for lists. Its button opens the whole question."""
+    if prompt.outcome:
+        asked = shorten(one_line(prompt.question), room // 3)
+        return section(plain(f"{prompt.ref} {asked}\n{wording.outcome_line(prompt.outcome)}", room))
+    title = plain(f"{prompt.ref} {one_line(prompt.question)}", room)
+    return section(title, block_id=f"line:{prompt.id}", accessory=controls.button("Answer…", "read"))
+
+
+def _digest(card: Card, title: str) -> list[Json]:
+    head = section(formatted(f"*{title}*"), block_id=marker(card))
+    blocks = [
+        head,
+        *(block for prompt in card.prompts for block in ({"type": "divider"}, *draw(prompt, 0.2, threaded=False))),
+    ]
+    if len(blocks) <= 50 and size(blocks) <= MESSAGE_SIZE:
+        return blocks
+    return [head, *(line(prompt, 80) for prompt in card.prompts)]

@@ -1,0 +1,145 @@
+"""The Slack channel."""
+
+import asyncio
+import logging
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any
+
+from slack_bolt.async_app import AsyncBoltRequest
+from slack_bolt.response import BoltResponse
+from slack_sdk.signature import SignatureVerifier
+
+from channels.base import Card, Desk, Note
+from channels.slack import blocks
+from channels.slack.api import TOO_RICH, Json, SlackApi, SlackError
+from channels.slack.errands import Errands
+from channels.slack.listeners import Listeners
+from channels.slack.mrkdwn import fallback, formatted, plain
+from channels.slack.people import People
+from channels.slack.settings import SlackSettings
+from channels.slack.socket import Socket
+from channels.slack.threads import Threads
+
+log = logging.getLogger(__name__)
+
+CLOCK_SKEW = 300
+START_SECONDS = 2
+_NO_PREVIEWS: Json = {"unfurl_links": False, "unfurl_media": False}
+
+
+class SlackChannel:
+    name = "slack"
+
+    def __init__(self, settings: SlackSettings, desk: Desk) -> None:
+        self.posts_per_second: float | None = settings.posts_per_second
+        self._api = SlackApi(settings)
+        self._errands = Errands()
+        self.people = People(self._api, desk)
+        self._threads = Threads(self._api, desk, self.people, self._errands)
+        self._app = Listeners(self._api, desk, self.people, self._threads, self._errands).app()
+        self._verifier = SignatureVerifier(settings.signing_secret) if settings.signing_secret else None
+        token = settings.app_token
+        self._socket = Socket(self._api, self._app, token, self._threads.catch_up) if token else None
+        self._dms: dict[str, str] = {}
+        self._state = "connecting"
+
+    async def start(self) -> None:
+        ready = [self._errands.run(self._sign_in())]
+        if self._socket:
+            self._errands.run(self._socket.run())
+            ready.append(self._errands.run(self._socket.greeted.wait()))
+        else:
+            self._threads.catch_up()
+        await asyncio.wait(ready, timeout=START_SECONDS)
+
+    async def _sign_in(self) -> None:
+        while self._state != "ok":
+            try:
+                await self._api.identity()
+                self._state = "ok"
+            except SlackError as error:
+                self._state = str(error)
+                log.warning("slack.sign_in_failed", extra={"error": self._state})
+                await asyncio.sleep(60 if error.permanent else 5)
+
+    async def stop(self) -> None:
+        await self._errands.stop()
+        await self._api.close()
+
+    async def health(self) -> dict[str, str]:
+        return {"slack": self._state} | ({"slack_socket": self._socket.state} if self._socket else {})
+
+    async def heard_until(self, delivery_id: str, deadline: float) -> bool:
+        return (self._socket is None or self._socket.state == "ok") and self._threads.is_read(delivery_id)
+
+    async def send(self, card: Card) -> str:
+        channel = await self._conversation(card.address)
+        if card.maybe_sent_since and (ts := await self._find(channel, card)):
+            return f"{channel}:{ts}"
+        posted = await self._simplest_needed("chat.postMessage", card, channel=channel, **_NO_PREVIEWS)
+        return f"{posted['channel']}:{posted['ts']}"
+
+    async def update(self, card: Card) -> None:
+        channel, _, ts = (card.message_id or "").partition(":")
+        try:
+            await self._simplest_needed("chat.update", card, channel=channel, ts=ts)
+        except SlackError as error:
+            if error.code != "message_not_found":  # a deleted card tells no lie
+                raise
+
+    async def note(self, card: Card, note: Note) -> None:
+        channel, _, ts = (card.message_id or "").partition(":")
+        mentions = " ".join(f"<@{user}>" for user in card.mentions) if note.reminder else ""
+        body = [*([blocks.section(formatted(mentions))] if mentions else []), blocks.section(plain(note.text))]
+        text = f"{mentions} {fallback(note.text)}".strip()
+        await self._api.call("chat.postMessage", channel=channel, thread_ts=ts, text=text, blocks=body, **_NO_PREVIEWS)
+
+    async def _simplest_needed(self, method: str, card: Card, **arguments: Any) -> Json:
+        # Drawing a large card takes some milliseconds, which the event loop cannot spare.
+        large = sum(len(prompt.context or "") for prompt in card.prompts) > 5_000
+        *richer, barest = await asyncio.to_thread(blocks.versions, card) if large else blocks.versions(card)
+        for version in richer:
+            try:
+                return await self._api.call(method, **(version | arguments))
+            except SlackError as error:
+                if error.code not in TOO_RICH:
+                    raise
+                log.warning("slack.card_simplified", extra={"ref": card.prompt.ref, "error": error.code})
+        return await self._api.call(method, **(barest | arguments))
+
+    async def _conversation(self, address: str) -> str:
+        if address[0] not in "UW":
+            return address
+        if address not in self._dms:
+            self._dms[address] = (await self._api.call("conversations.open", users=address))["channel"]["id"]
+        return self._dms[address]
+
+    async def _find(self, channel: str, card: Card) -> str | None:
+        """Posting has no idempotency key, so look for the card among our own messages."""
+        me, wanted = await self._api.identity(), blocks.marker(card)
+        oldest = f"{(card.maybe_sent_since or 0) - CLOCK_SKEW:.6f}"
+        try:
+            async for message in self._api.messages("conversations.history", channel=channel, oldest=oldest):
+                ours = message.get("user") == me["user_id"] or message.get("bot_id", "") == me.get("bot_id")
+                ids = [block.get("block_id") for block in message.get("blocks") or []]
+                if ours and (wanted in ids or message.get("text", "").endswith(f"({wanted})")):
+                    return str(message["ts"])
+        except SlackError as error:
+            if not error.permanent:  # otherwise a second card is better than none
+                raise
+        return None
+
+    async def handle_http(self, body: bytes, headers: Mapping[str, str]) -> BoltResponse:
+        if self._verifier is None:
+            return BoltResponse(status=404, body="Slack is connected by Socket Mode.")
+        signed = False
+        with suppress(ValueError, TypeError):  # a body or a header that is not even text
+            signed = self._verifier.is_valid_request(body, dict(headers))
+        if not signed:
+            return BoltResponse(status=401, body="The signature does not match SLACK_SIGNING_SECRET.")
+        try:
+            request = AsyncBoltRequest(body=body.decode(), headers=dict(headers))
+        except (ValueError, TypeError, AttributeError):
+            return BoltResponse(status=400, body="The payload is malformed.")
+        return await self._app.async_dispatch(request)

@@ -1,0 +1,102 @@
+"""The buttons and menus of a question, the same on a card, in a modal and on the Home tab.
+
+A block's id ends with the question's id, and an option is named by its position, so no agent text comes back in a click.
+"""
+
+from channels.base import Prompt
+from channels.replies import markers
+from channels.slack.mrkdwn import Json, fits, plain
+from channels.text import one_line, tell_apart
+
+MOST_BUTTONS = 5
+MOST_CHECKBOXES = 10
+LABEL_LIMIT = 75
+BUTTON_WIDTH = 30  # Slack clips a button near here
+
+
+def button(label: str, action_id: str, value: str = "-", **more: object) -> Json:
+    return {"type": "button", "text": plain(label, LABEL_LIMIT), "action_id": action_id, "value": value, **more}
+
+
+def actions(name: str, question_id: str, elements: list[Json]) -> list[Json]:
+    return [{"type": "actions", "block_id": f"{name}:{question_id}", "elements": elements}] if elements else []
+
+
+def confirmation(text: str) -> Json:
+    return {
+        "title": plain("This cannot be undone"),
+        "text": plain(text, 300),
+        "confirm": plain("Confirm"),
+        "deny": plain("Go back"),
+        "style": "danger",
+    }
+
+
+def numbered_labels(prompt: Prompt, width: int, limit: int = LABEL_LIMIT) -> list[str]:
+    """Each option with its number, as wide as the limit allows."""
+    labels = [one_line(option.label) for option in prompt.options]
+    while True:
+        short = [f"{mark}. {label}" for mark, label in zip(markers(prompt), tell_apart(labels, width), strict=True)]
+        if all(fits(label, limit) for label in short):
+            return short
+        width = width * 3 // 4
+
+
+def fit_buttons(prompt: Prompt) -> bool:
+    labels = [one_line(option.label) for option in prompt.options]
+    return all(len(label) <= BUTTON_WIDTH and fits(label, LABEL_LIMIT) for label in labels)
+
+
+def pickers(prompt: Prompt) -> list[Json]:
+    if not prompt.options:
+        return []
+    one_click = not prompt.multiple and len(prompt.options) <= MOST_BUTTONS
+    return actions("pick", prompt.id, _buttons(prompt) if one_click else _menu(prompt))
+
+
+def _buttons(prompt: Prompt) -> list[Json]:
+    whole = [one_line(option.label) for option in prompt.options]
+    labels = whole if fit_buttons(prompt) else numbered_labels(prompt, BUTTON_WIDTH - 3)
+    in_dialog = numbered_labels(prompt, 200, 250)
+    elements = []
+    for index, option in enumerate(prompt.options):
+        element = button(labels[index], f"choose:{index}", str(index))
+        if option.value == prompt.recommended:
+            element["style"] = "primary"
+        if prompt.irreversible and not option.needs_note:
+            element["confirm"] = confirmation(f"You are choosing: {in_dialog[index]}")
+        elements.append(element)
+    return elements
+
+
+def _menu(prompt: Prompt) -> list[Json]:
+    labels = numbered_labels(prompt, LABEL_LIMIT - 4)
+    options = [{"text": plain(label, LABEL_LIMIT), "value": str(index)} for index, label in enumerate(labels)]
+    confirm = {"confirm": confirmation(f"Send this as your answer to {prompt.ref}?")} if prompt.irreversible else {}
+    if not prompt.multiple:
+        hint = plain("Choose an option")
+        return [{"type": "static_select", "action_id": "select", "placeholder": hint, "options": options, **confirm}]
+    ticks: Json = {"type": "checkboxes", "action_id": "tick", "options": options}
+    if len(options) > MOST_CHECKBOXES:
+        ticks |= {"type": "multi_static_select", "placeholder": plain("Choose options")}
+    # A multi-select is not allowed in an actions block; `controls` moves it into a section.
+    return [ticks, button("Submit", "submit", style="primary") | confirm]
+
+
+def controls(prompt: Prompt, *, read_all: bool = False) -> list[Json]:
+    """`read_all` adds the button that opens the whole question."""
+    blocks = pickers(prompt)
+    if blocks and blocks[0]["elements"][0]["type"] == "multi_static_select":
+        menu = blocks[0]["elements"].pop(0)
+        hint = plain("Choose one or more, then press Submit.")
+        blocks.insert(0, {"type": "section", "block_id": f"menu:{prompt.id}", "text": hint, "accessory": menu})
+    more = [button("Read all", "read")] if read_all else []
+    if prompt.allow_text:
+        more.append(button("Other…", "other") if prompt.options else button("Answer…", "other", style="primary"))
+    if prompt.can_dismiss:
+        more.append(button("Dismiss", "dismiss"))
+    if prompt.can_snooze:
+        more.append(button("Remind me later", "later"))
+    if prompt.hand_to:
+        more.append(button("Hand to…", "hand"))
+    return blocks + actions("more", prompt.id, more)

@@ -1,0 +1,193 @@
+"""What people do in Slack. Socket Mode and HTTP feed the same listeners.
+
+Each commits before Slack is acknowledged, and leaves private notes for afterwards.
+"""
+
+import logging
+import re
+from dataclasses import replace
+from typing import Any
+
+from slack_bolt.async_app import AsyncAck, AsyncApp
+from slack_bolt.authorization import AuthorizeResult
+
+from channels.base import Desk, Prompt, Receipt, Reply, Sender
+from channels.slack import views
+from channels.slack.api import Json, SlackApi, SlackError, sdk_log
+from channels.slack.errands import Errands
+from channels.slack.mrkdwn import formatted
+from channels.slack.people import People
+from channels.slack.threads import Threads
+
+log = logging.getLogger(__name__)
+
+COMMAND = "/askbridge"
+_ANY = re.compile(".*")
+_TRY_AGAIN = "askbridge could not record that, so nothing was changed. Please try again in a moment."
+
+
+class Listeners:
+    def __init__(self, api: SlackApi, desk: Desk, people: People, threads: Threads, errands: Errands) -> None:
+        self._api, self._desk, self._people, self._threads, self._errands = api, desk, people, threads, errands
+
+    def app(self) -> AsyncApp:
+        async def authorize() -> AuthorizeResult:
+            # Bolt would call auth.test on the first click, and drop the click if that failed.
+            return AuthorizeResult(enterprise_id=None, team_id=None)
+
+        app = AsyncApp(
+            name="askbridge",
+            client=self._api.client(None),
+            authorize=authorize,
+            logger=sdk_log,
+            process_before_response=True,
+            request_verification_enabled=False,  # done at the edge, before anything is parsed
+            ignoring_self_events_enabled=False,
+            attaching_conversation_kwargs_enabled=False,
+        )
+        app.action(_ANY)(self._on_action)
+        app.view(_ANY)(self._on_submission)
+        app.event(_ANY)(self._on_event)
+        app.command(_ANY)(self._on_command)
+        app.error(self._on_error)
+        return app
+
+    async def _on_error(self, error: Exception) -> None:
+        """The event stays unacknowledged, so Slack sends it again."""
+        log.error("slack.listener_failed", exc_info=error)
+
+    async def _on_event(self, event: Json) -> None:
+        if event["type"] == "message":
+            await self._threads.hear(event["channel"], event)
+        elif event["type"] == "app_home_opened" and event.get("tab", "home") == "home":
+            self._errands.run(self._publish_home(event["user"]))
+
+    async def _on_command(self, ack: AsyncAck, command: Json) -> None:
+        sender = await self._people.sender(command["user_id"])
+        if command.get("text", "").strip().lower() != "inbox":
+            await ack(**views.listing(await self._desk.queue(sender)))
+        elif link := self._desk.inbox_link(sender):
+            text = formatted(
+                f"<{link}|Sign in to your inbox>. The link is yours alone, and works once, for 15 minutes."
+            )
+            await ack(text="Sign in to your inbox", blocks=[{"type": "section", "text": text}])
+        else:
+            await ack(**views.private("The inbox is for people who are named in the settings or in the team file."))
+
+    async def _on_action(self, ack: AsyncAck, body: Json, action: Json) -> None:
+        await ack()  # sent when this returns
+        try:
+            receipt = await self._act(body, action)
+        except Exception:  # a click is never resent, so the person must hear of it
+            log.exception("slack.click_failed")
+            receipt = Receipt("refused", _TRY_AGAIN)
+        if receipt:
+            self._errands.run(self._report(body, action, receipt))
+
+    async def _act(self, body: Json, action: Json) -> Receipt | None:
+        name = action["action_id"].partition(":")[0]
+        question_id = action.get("block_id", "").partition(":")[2]
+        if name in ("read", "page"):  # whoever can see the card may read all of it
+            if prompt := await self._desk.prompt(question_id):
+                await self._show(body, views.reader(prompt, int(action["value"]) if name == "page" else 0))
+            return None
+        if name not in ("choose", "select", "submit", "other", "dismiss", "later", "hand", "send_draft"):
+            return None
+        sender = await self._sender(body)
+        # Slack has shown the confirm dialog wherever the card has one.
+        reply = Reply(question_id=question_id, sender=sender, action="choose", confirmed=True)
+        match name:
+            case "other" | "hand":
+                admitted = await self._desk.admit(question_id, sender)
+                if admitted.kind != "open" or admitted.prompt is None:
+                    return admitted
+                await self._show(body, (views.own_words if name == "other" else views.hand_to)(admitted.prompt))
+                return None
+            case "dismiss":
+                reply = replace(reply, action="dismiss")
+            case "later":
+                reply = replace(reply, action="later")
+            case "send_draft":
+                reply = replace(reply, action="words", draft=action["value"])
+            case _:
+                reply = replace(reply, choices=_choices(body, action, question_id))
+        receipt = await self._desk.submit(reply)
+        if receipt.kind == "unclear" and receipt.prompt and _needs_note(receipt.prompt, reply.choices):
+            await self._show(body, views.option_note(receipt.prompt, reply.choices[0]))
+            return None
+        return receipt
+
+    async def _on_submission(self, ack: AsyncAck, body: Json, view: Json) -> None:
+        field = view["state"]["values"]["field"]["value"]
+        purpose, _, index = view["callback_id"].partition(":")
+        try:
+            reply = Reply(
+                question_id=view["private_metadata"],
+                sender=await self._sender(body),
+                action="hand" if purpose == "hand" else "choose" if purpose == "note" else "words",
+                choices=(int(index),) if index else (),
+                text=field["selected_option"]["value"] if purpose == "hand" else field.get("value") or "",
+                confirmed=True,
+            )
+            receipt = await self._desk.submit(reply)
+        except Exception:
+            log.exception("slack.submission_failed")
+            receipt = Receipt("unclear", _TRY_AGAIN)
+        if receipt.kind == "unclear":  # the modal stays open, with what they typed
+            await ack(response_action="errors", errors={"field": receipt.message})
+        elif receipt.kind == "accepted":
+            await ack()
+        else:
+            await ack(response_action="update", view=views.notice(receipt.message))
+        if receipt.kind in ("accepted", "noted"):  # they may have come from the Home tab
+            self._errands.run(self._publish_home(body["user"]["id"]))
+
+    async def _sender(self, body: Json) -> Sender:
+        # Bolt's context would give the host's team for a guest from another organisation.
+        return await self._people.sender(body["user"]["id"], body["user"].get("team_id"))
+
+    async def _show(self, body: Json, view: Json) -> None:
+        if body.get("view", {}).get("type") == "modal":
+            await self._api.call("views.update", view_id=body["view"]["id"], view=view)
+        else:
+            await self._api.call("views.open", trigger_id=body["trigger_id"], view=view)
+
+    async def _report(self, body: Json, action: Json, receipt: Receipt) -> None:
+        """Tell the person, where they clicked. An accepted click on a card is told by the card itself."""
+        surface = body.get("view", {}).get("type")
+        from_offer = action["action_id"] == "send_draft"
+        if surface == "home":
+            await self._publish_home(body["user"]["id"], receipt.message)
+        elif surface == "modal":
+            await self._show(body, views.notice(receipt.message))
+        elif receipt.kind != "accepted" or from_offer:
+            await self._whisper(
+                body, views.private(receipt.message), replace_original=from_offer and receipt.kind != "refused"
+            )
+
+    async def _whisper(self, body: Json, content: Json, *, replace_original: bool) -> None:
+        try:
+            await self._api.respond(
+                body["response_url"], {**content, "response_type": "ephemeral", "replace_original": replace_original}
+            )
+        except (KeyError, SlackError):
+            await self._api.call(
+                "chat.postEphemeral", channel=body["channel"]["id"], user=body["user"]["id"], **content
+            )
+
+    async def _publish_home(self, user: str, banner: str = "") -> None:
+        sender = await self._people.sender(user)
+        view = views.home(await self._desk.queue(sender), banner, has_inbox=bool(self._desk.inbox_link(sender)))
+        await self._api.call("views.publish", user_id=user, view=view)
+
+
+def _choices(body: Json, action: Json, question_id: str) -> tuple[int, ...]:
+    if action["action_id"] != "submit":
+        return (int(action.get("selected_option", action)["value"]),)
+    state: dict[str, Any] = (body.get("view") or body).get("state", {}).get("values", {})
+    fields = {**state.get(f"pick:{question_id}", {}), **state.get(f"menu:{question_id}", {})}
+    return tuple(int(option["value"]) for option in fields.get("tick", {}).get("selected_options", []))
+
+
+def _needs_note(prompt: Prompt, choices: tuple[int, ...]) -> bool:
+    return any(option.needs_note and (index,) == choices for index, option in enumerate(prompt.options))

@@ -1,0 +1,43 @@
+"""Who a Slack user is."""
+
+import time
+
+from channels.base import Desk, Sender
+from channels.slack.api import SlackApi, SlackError
+
+REMEMBER_SECONDS = 60
+_NOT_FULL_MEMBERS = ("is_restricted", "is_ultra_restricted", "is_stranger", "is_bot", "deleted")
+
+
+class People:
+    def __init__(self, api: SlackApi, desk: Desk) -> None:
+        self._api, self._desk = api, desk
+        self._members: dict[str, tuple[float, bool]] = {}
+
+    async def sender(self, user: str, team: str | None = None) -> Sender:
+        """Raises `SlackError` when membership matters and Slack cannot say: in doubt, nobody is let in."""
+        return Sender("slack", user, full_member=self._desk.admits_workspace() and await self._is_member(user, team))
+
+    async def _is_member(self, user: str, team: str | None) -> bool:
+        ours = (await self._api.identity())["team_id"]
+        if team and team != ours:
+            return False  # from another organisation, through Slack Connect
+        checked_at, member = self._members.get(user, (None, False))
+        if checked_at is None or time.monotonic() - checked_at > REMEMBER_SECONDS:
+            try:
+                profile = (await self._api.call("users.info", user=user))["user"]
+            except SlackError as error:
+                if error.code != "user_not_found":
+                    raise
+                profile = {}
+            member = profile.get("team_id") == ours and not any(profile.get(flag) for flag in _NOT_FULL_MEMBERS)
+            self._members[user] = (time.monotonic(), member)
+        return member
+
+    async def by_email(self, address: str) -> str | None:
+        try:
+            return str((await self._api.call("users.lookupByEmail", email=address))["user"]["id"])
+        except SlackError as error:
+            if error.code == "users_not_found":
+                return None
+            raise

@@ -1,0 +1,80 @@
+"""Socket Mode, under a watchdog.
+
+The SDK retries a refused URL for ever, so whenever the connection is not up, the whole handler is built anew.
+"""
+
+import asyncio
+import logging
+import random
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+from slack_bolt.adapter.socket_mode.aiohttp import AsyncSocketModeHandler
+from slack_bolt.async_app import AsyncApp
+
+from channels.base import DeliveryError
+from channels.slack.api import Json, SlackApi, sdk_log
+
+log = logging.getLogger(__name__)
+
+CONNECT_SECONDS = 5
+CHECK_SECONDS = 0.25
+REFRESH_SECONDS = 2  # for the SDK's own reconnection, when Slack asks for one
+LONGEST_PAUSE = 30
+
+
+class Socket:
+    def __init__(self, api: SlackApi, app: AsyncApp, app_token: str, on_hello: Callable[[], None]) -> None:
+        self._api, self._app, self._app_token, self._on_hello = api, app, app_token, on_hello
+        self.state = "connecting"
+        self.greeted = asyncio.Event()
+
+    async def run(self) -> None:
+        failures = 0
+        while True:
+            self.greeted.clear()
+            pause = None
+            try:
+                await self._connect_and_watch()
+                self.state = "reconnecting"
+            except DeliveryError as error:
+                self.state, pause = str(error), LONGEST_PAUSE if error.permanent else error.retry_after
+            except Exception as error:
+                self.state = f"reconnecting after {type(error).__name__}"
+            failures = 0 if self.greeted.is_set() else failures + 1
+            log.warning("slack.socket_down", extra={"state": self.state})
+            await asyncio.sleep(pause or min(LONGEST_PAUSE, 0.25 * 2 ** min(failures, 8)) * random.uniform(0.7, 1))
+
+    async def _connect_and_watch(self) -> None:
+        url = (await self._api.call("apps.connections.open", as_app=True))["url"]
+        handler = AsyncSocketModeHandler(self._app, self._app_token, sdk_log, self._api.client(None))
+        client = handler.client
+        client.wss_uri = url
+        client.default_auto_reconnect_enabled = False
+        client.message_listeners.append(self._on_message)
+        try:
+            async with asyncio.timeout(CONNECT_SECONDS):
+                await client.connect()  # type: ignore[no-untyped-call]
+                await self.greeted.wait()
+            down_for = 0.0
+            while down_for < REFRESH_SECONDS:
+                await asyncio.sleep(CHECK_SECONDS)
+                connected = await client.is_connected()
+                down_for = 0 if connected else down_for + CHECK_SECONDS
+                self.state = "ok" if connected else "reconnecting"
+        finally:
+            with suppress(Exception):
+                async with asyncio.timeout(1):
+                    await client.close()  # type: ignore[no-untyped-call]
+            # A peer that never answers the closing handshake cuts `close` short of these.
+            for task in (client.message_processor, client.message_receiver, client.current_session_monitor):
+                if task:
+                    task.cancel()
+            await client.aiohttp_client_session.close()
+
+    async def _on_message(self, _client: Any, message: Json, _raw: str | None) -> None:
+        if message.get("type") == "hello":
+            self.state = "ok"
+            self.greeted.set()
+            self._on_hello()

@@ -1,0 +1,103 @@
+"""Replies typed in a card's thread: as they happen, and those from while the bridge was away."""
+
+import asyncio
+import logging
+from typing import Any
+
+from channels.base import Desk, Placement, Reply
+from channels.slack import views
+from channels.slack.api import Json, SlackApi, SlackError
+from channels.slack.errands import Errands
+from channels.slack.mrkdwn import as_typed
+from channels.slack.people import People
+
+log = logging.getLogger(__name__)
+
+RETRY_SECONDS = 5
+_HUMAN_SUBTYPES = (None, "thread_broadcast", "file_share")
+
+
+def _is_human(message: Json) -> bool:
+    """An edit or a link's preview has a subtype. A message sent by an app in someone's name has an app's ids."""
+    from_app = any(message.get(field) for field in ("bot_id", "app_id", "bot_profile"))
+    return message.get("subtype") in _HUMAN_SUBTYPES and not from_app and message.get("user") not in (None, "USLACKBOT")
+
+
+class Threads:
+    def __init__(self, api: SlackApi, desk: Desk, people: People, errands: Errands) -> None:
+        self._api, self._desk, self._people, self._errands = api, desk, people, errands
+        self._catching_up: asyncio.Task[Any] | None = None
+        self._unread: set[str] | None = None  # None until the open cards are known
+
+    async def hear(self, channel: str, message: Json) -> None:
+        if not _is_human(message):
+            return
+        direct, thread = channel.startswith("D"), message.get("thread_ts")
+        placement = await self._desk.by_message(f"{channel}:{thread}") if thread else None
+        if placement and not placement.digest:
+            await self._submit(channel, message, placement)
+        elif direct:
+            hint = "That was not taken as an answer. Press a button on the question, or reply in its own thread."
+            self._tell(channel, message, views.private(hint))
+
+    async def _submit(self, channel: str, message: Json, placement: Placement) -> None:
+        text = message.get("text") or ""
+        if text.startswith("<@"):
+            text = text.removeprefix(f"<@{(await self._api.identity())['user_id']}>")
+        reply = Reply(
+            question_id=placement.prompt.id,
+            sender=await self._people.sender(message["user"], message.get("user_team") or message.get("team")),
+            action="typed",
+            text=as_typed(text),
+            at=float(message.get("edited", message)["ts"]),
+            key=f"slack:{channel}:{message['ts']}",  # a retry may be the only copy, or the third
+            chat=not channel.startswith("D"),
+        )
+        receipt = await self._desk.submit(reply)
+        if receipt.kind == "offer" and receipt.prompt and reply.key:
+            self._tell(channel, message, views.offer(receipt.prompt, receipt.words, reply.key))
+        elif receipt.message and receipt.kind != "accepted":
+            self._tell(channel, message, views.private(receipt.message))
+
+    def _tell(self, channel: str, message: Json, content: Json) -> None:
+        where = {"channel": channel, "user": message["user"], "thread_ts": message.get("thread_ts")}
+        self._errands.run(self._api.call("chat.postEphemeral", **where, **content))
+
+    def is_read(self, delivery_id: str) -> bool:
+        return self._unread is not None and delivery_id not in self._unread
+
+    def catch_up(self) -> None:
+        """Read the thread of every open card. A reply that was heard already changes nothing."""
+        if self._catching_up:
+            self._catching_up.cancel()
+        self._unread = None
+        self._catching_up = self._errands.run(self._read_threads())
+
+    async def _read_threads(self) -> None:
+        closed_to_us: set[str] = set()
+        waiting: list[Placement] | None = None
+        while waiting is None or waiting:
+            try:
+                if waiting is None:
+                    waiting = [p for p in await self._desk.open_placements("slack") if not p.digest]
+                    self._unread = {placement.delivery_id for placement in waiting}
+                    continue
+                await self._read_thread(waiting[0], closed_to_us)
+                (self._unread or set()).discard(waiting.pop(0).delivery_id)
+            except Exception as error:  # Slack or the database is away; the replies keep
+                await asyncio.sleep(getattr(error, "retry_after", None) or RETRY_SECONDS)
+
+    async def _read_thread(self, placement: Placement, closed_to_us: set[str]) -> None:
+        channel, _, ts = (placement.message_id or "").partition(":")
+        if channel in closed_to_us:
+            return
+        try:
+            async for message in self._api.messages("conversations.replies", channel=channel, ts=ts):
+                if message["ts"] != ts and _is_human(message):
+                    await self._submit(channel, {**message, "thread_ts": ts}, placement)
+        except SlackError as error:
+            if not error.permanent:
+                raise
+            if error.code != "thread_not_found":  # Slack may refuse a bot token this method in channels
+                closed_to_us.add(channel)
+                log.warning("slack.cannot_read_threads", extra={"channel": channel, "error": error.code})
