@@ -80,3 +80,18 @@ def how_to_reply(prompt: Prompt) -> str:
     if prompt.allow_text:
         text += " Anything else is passed on as " + ("a comment." if prompt.words_are_comments else "your own words.")
     return text
+
+
+def terms(prompt: Prompt, timezone: str, by_reply: bool = False) -> list[str]:
+    """The small print of an open question."""
+    lines = ["You can choose more than one."] if prompt.multiple else []
+    if prompt.quorum > 1:
+        lines.append(tally(prompt))
+    if prompt.expires_at:
+        default = (
+            f" With no answer by then, the default is: {shorten(one_line(prompt.default), 80)}"
+            if prompt.default
+            else ""
+        )
+        lines.append(f"Expires {when(prompt.expires_at, timezone)}.{default}")
+    return [*lines, how_to_reply(prompt)] if by_reply else lines

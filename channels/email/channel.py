@@ -1,0 +1,56 @@
+"""The email channel."""
+
+import asyncio
+from collections.abc import Callable
+from email.message import EmailMessage
+
+from channels.base import Card, Desk, Note
+from channels.email import compose
+from channels.email.local import LocalMail
+from channels.email.oauth import AccessTokens
+from channels.email.settings import EmailSettings
+from channels.email.smtp import Smtp
+
+
+class EmailChannel:
+    name = "email"
+    posts_per_second: float | None = None
+
+    def __init__(self, settings: EmailSettings, desk: Desk, announce: Callable[[str, str], None]) -> None:
+        """`announce` is given the title and the link of each mail that is delivered locally."""
+        self._settings, self._desk, self._announce = settings, desk, announce
+        tokens = AccessTokens(settings.oauth, settings.data_dir) if settings.oauth else None
+        self._smtp = Smtp(settings.smtp, tokens) if settings.smtp else None
+        self.local = LocalMail(settings.data_dir)
+
+    async def start(self) -> None:
+        pass
+
+    async def stop(self) -> None:
+        pass
+
+    async def health(self) -> dict[str, str]:
+        return {}
+
+    async def heard_until(self, delivery_id: str, deadline: float) -> bool:
+        return True
+
+    async def send(self, card: Card) -> str:
+        mail = await asyncio.to_thread(compose.card_mail, self._settings, card, self._desk.now())
+        await self._deliver(card.id, mail, card.address)
+        if self._smtp is None:
+            self._announce(str(mail["Subject"]), f"{self._settings.base_url}/mail/{card.tokens[0]}")
+        return str(mail["Message-ID"])
+
+    async def update(self, card: Card) -> None:
+        """A sent mail cannot change. Its links show the present."""
+
+    async def note(self, card: Card, note: Note) -> None:
+        mail = await asyncio.to_thread(compose.note_mail, self._settings, card, note, self._desk.now())
+        await self._deliver(note.id, mail, card.address)
+
+    async def _deliver(self, name: str, mail: EmailMessage, to: str) -> None:
+        if self._smtp:
+            await self._smtp.send(mail, self._settings.address, to)
+        else:
+            await asyncio.to_thread(self.local.write, name, mail)

@@ -1,0 +1,150 @@
+"""Cards and notes as mail. Pure functions."""
+
+from dataclasses import dataclass
+from email.message import EmailMessage
+from email.policy import SMTP
+from email.utils import formatdate
+from pathlib import Path
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined, select_autoescape
+
+from channels import markup, wording
+from channels.base import Card, Note, Prompt
+from channels.email import links
+from channels.email.settings import EmailSettings
+from channels.replies import markers
+from channels.text import one_line, shorten, visible
+
+# Gmail clips a mail at about 102 KB, and markup multiplies the size of text.
+CONTEXT_CHARS, CONTEXT_LINES = 6_000, 120
+CONTEXT_ABOVE_BUTTONS = 1_200
+# Our text begins and ends with these, so that it can be told from the person's wherever a client quotes it.
+OPENING = "Sent by askbridge"
+CLOSING = "askbridge reference"
+
+_templates = Environment(
+    loader=FileSystemLoader(Path(__file__).with_name("templates")),
+    autoescape=select_autoescape(["html"]),
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+_templates.filters.update(
+    visible=visible, one_line=one_line, markdown=lambda text: markup.to_html(text, inline_styles=True)
+)
+_templates.globals.update(wording=wording, OPENING=OPENING, CLOSING=CLOSING)
+# Message ids are set raw and left alone: folding a long one would turn it into encoded words.
+_POLICY = SMTP.clone(max_line_length=78, cte_type="7bit", refold_source="none")
+
+
+@dataclass(frozen=True, slots=True)
+class _Item:
+    """One question in a mail."""
+
+    prompt: Prompt
+    reference: str
+    choices: list[dict[str, object]]
+    extras: list[tuple[str, str]]
+    context: str
+    cut: bool
+    page: str | None
+
+
+def card_mail(settings: EmailSettings, card: Card, now: float, *, reminder: Note | None = None) -> EmailMessage:
+    share = len(card.prompts) * 2 if card.digest else 1
+    items = [_item(settings, prompt, token, share) for prompt, token in zip(card.prompts, card.tokens, strict=True)]
+    mail = _envelope(settings, card, now, reminder)
+    several = f"{len(items)} question{'s' * (len(items) != 1)} for you" if card.digest else ""
+    _fill(
+        mail,
+        "card",
+        settings,
+        card,
+        items=items,
+        lead=reminder.text if reminder else several,
+        above=CONTEXT_ABOVE_BUTTONS,
+    )
+    for item in items:
+        if item.cut:
+            mail.add_attachment(visible(item.prompt.context or ""), filename=f"{item.prompt.ref}-context.txt")
+    return mail
+
+
+def note_mail(settings: EmailSettings, card: Card, note: Note, now: float) -> EmailMessage:
+    if note.reminder:  # with the buttons again, so that nobody has to look for the first mail
+        return card_mail(settings, card, now, reminder=note)
+    mail = _envelope(settings, card, now, note)
+    _fill(mail, "note", settings, card, text=note.text, reference=links.reference(card.tokens[0]))
+    return mail
+
+
+def plain_mail(settings: EmailSettings, to: str, subject: str, text: str, unique: str, now: float) -> EmailMessage:
+    """A mail that is about no question."""
+    mail = _stamped(settings, to, subject, links.message_id(settings, None, unique), now)
+    mail.set_content(text)
+    return mail
+
+
+def _fill(mail: EmailMessage, name: str, settings: EmailSettings, card: Card, **values: object) -> None:
+    values |= {"card": card, "replies": settings.receives and not card.digest}
+    mail.set_content(_templates.get_template(f"{name}.txt").render(values), cte="quoted-printable")
+    mail.add_alternative(_templates.get_template(f"{name}.html").render(values), subtype="html", cte="quoted-printable")
+
+
+def _item(settings: EmailSettings, prompt: Prompt, token: str, share: int) -> _Item:
+    by_mail = settings.mailto_buttons
+    choices: list[dict[str, object]] = []
+    for index, (mark, option) in enumerate(zip(markers(prompt), prompt.options, strict=True)):
+        typed = f"{mark}: " if option.needs_note else mark
+        url = (
+            links.mailto(settings, token, prompt.ref, typed) if by_mail else links.page(settings, token, f"?o={index}")
+        )
+        choices.append({"mark": mark, "option": option, "url": url, "tags": wording.tags(prompt, option)})
+    words = "Write an answer" if not prompt.options else "Comment" if prompt.words_are_comments else "Other…"
+    if by_mail:
+        extras = [(words, links.mailto(settings, token, prompt.ref, ""))] if prompt.allow_text else []
+    else:
+        offered = (
+            (words, "words", prompt.allow_text),
+            ("Dismiss", "dismiss", prompt.can_dismiss),
+            ("Remind me later", "later", prompt.can_snooze),
+            ("Hand to…", "hand", bool(prompt.hand_to)),
+        )
+        extras = [(label, links.page(settings, token, f"?do={name}")) for label, name, shown in offered if shown]
+    whole = visible(prompt.context or "")
+    context = "\n".join(whole[: CONTEXT_CHARS // share].split("\n")[: CONTEXT_LINES // share])
+    page = None if by_mail else links.page(settings, token)
+    return _Item(prompt, links.reference(token), choices, extras, context, context != whole, page)
+
+
+def _envelope(settings: EmailSettings, card: Card, now: float, note: Note | None) -> EmailMessage:
+    # A reply to a digest could be about any of its questions, so its headers name none.
+    token = None if card.digest and note is None else card.tokens[0]
+    subject = (
+        f"[{card.prompt.ref}] {shorten(one_line(card.prompt.question), 120)}" if token else "Your askbridge digest"
+    )
+    own_id = links.message_id(settings, token, note.id if note else card.id)
+    mail = _stamped(settings, card.address, f"Re: {subject}" if note else subject, own_id, now)
+    if token and settings.receives:
+        mail["Reply-To"] = links.reply_address(settings, token)
+    thread = [card.message_id, note.in_reply_to] if note else []
+    if parents := [parent for parent in thread if parent]:
+        mail.set_raw("In-Reply-To", parents[-1])
+        mail.set_raw("References", "\r\n ".join(parents))
+    return mail
+
+
+def _stamped(settings: EmailSettings, to: str, subject: str, own_id: str, now: float) -> EmailMessage:
+    mail = EmailMessage(policy=_POLICY)
+    mail["From"] = settings.sender if "<" in settings.sender else f"askbridge <{settings.sender}>"
+    mail["To"] = to
+    # Python would decode an encoded word in the agent's text, line breaks and all.
+    mail["Subject"] = subject.replace("=?", "= ?")
+    mail["Date"] = formatdate(now)
+    mail.set_raw("Message-ID", own_id)
+    mail[links.STAMP] = "1"
+    mail["Auto-Submitted"] = "auto-generated"
+    mail["X-Auto-Response-Suppress"] = "All"
+    mail["x-ms-reactions"] = "disallow"
+    return mail

@@ -1,0 +1,47 @@
+"""Where a recipient's token goes: links, the reply address, the Message-ID and a line of the body.
+
+Providers replace Message-IDs, drop References or lack plus tags, so it is carried in all of them.
+"""
+
+import re
+from urllib.parse import quote
+
+from channels.email.settings import EmailSettings
+
+LOCAL_PART_OCTETS = 64
+TOKEN_LENGTH = 26
+STAMP = "X-Askbridge-Mail"  # our own mail is known by this header, since one mailbox may be both ends
+
+_TOKEN = re.compile(rf"(?:\+|\bab-)([a-z2-7]{{{TOKEN_LENGTH}}})(?![a-z0-9])", re.IGNORECASE)
+
+
+def tokens_in(text: str) -> set[str]:
+    return {token.lower() for token in _TOKEN.findall(text)}
+
+
+def reference(token: str) -> str:
+    return f"ab-{token}"
+
+
+def can_tag(settings: EmailSettings) -> bool:
+    local = settings.address.rpartition("@")[0]
+    return settings.plus_tags and len(local.encode()) + 1 + TOKEN_LENGTH <= LOCAL_PART_OCTETS
+
+
+def reply_address(settings: EmailSettings, token: str) -> str:
+    local, _, domain = settings.address.rpartition("@")
+    return f"{local}+{token}@{domain}" if can_tag(settings) else settings.address
+
+
+def message_id(settings: EmailSettings, token: str | None, unique: str) -> str:
+    name = f"{reference(token)}.{unique[:8]}" if token else f"askbridge.{unique}"
+    return f"<{name}@{settings.address.rpartition('@')[2]}>"
+
+
+def page(settings: EmailSettings, token: str, query: str = "") -> str:
+    return f"{settings.base_url}/a/{token}{query}"
+
+
+def mailto(settings: EmailSettings, token: str, ref: str, body: str) -> str:
+    subject = quote(f"Re: [{ref}] {reference(token)}")
+    return f"mailto:{quote(reply_address(settings, token), safe='@')}?subject={subject}&body={quote(body)}"

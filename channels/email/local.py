@@ -1,0 +1,25 @@
+"""Local mail: with nothing set up, the same mail is written to the data folder."""
+
+import email
+import email.policy
+from email.message import EmailMessage
+from pathlib import Path
+
+
+class LocalMail:
+    def __init__(self, data_dir: Path) -> None:
+        self._folder = data_dir / "mail"
+
+    def write(self, name: str, mail: EmailMessage) -> None:
+        self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        path = self._folder / f"{name}.eml"
+        path.touch(mode=0o600)
+        path.write_bytes(mail.as_bytes())
+
+    def html(self, name: str) -> str | None:
+        try:
+            mail = email.message_from_bytes((self._folder / f"{name}.eml").read_bytes(), policy=email.policy.default)
+        except FileNotFoundError:
+            return None
+        body = mail.get_body(("html",))
+        return str(body.get_content()) if body else None

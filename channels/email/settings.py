@@ -1,0 +1,54 @@
+"""How mail goes out and comes in."""
+
+from dataclasses import dataclass, field
+from email.utils import parseaddr
+from pathlib import Path
+from typing import Literal
+
+Security = Literal["starttls", "tls", "none"]
+
+
+@dataclass(frozen=True, slots=True)
+class OAuthSettings:
+    token_url: str
+    client_id: str
+    client_secret: str | None = field(default=None, repr=False)
+    refresh_token: str | None = field(default=None, repr=False)  # without it, the client credentials grant
+    scope: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Server:
+    host: str
+    port: int
+    security: Security
+    user: str | None = None
+    password: str | None = field(default=None, repr=False)  # a user with no password signs in by XOAUTH2
+
+
+@dataclass(frozen=True, slots=True)
+class EmailSettings:
+    sender: str  # may have a display name
+    base_url: str
+    data_dir: Path
+    public: bool = False  # whether people's browsers can reach `base_url`
+    smtp: Server | None = None  # without it, mail is delivered to the data folder
+    imap: Server | None = None
+    folder: str = "INBOX"
+    inbound_secret: str | None = field(default=None, repr=False)
+    plus_tags: bool = True
+    require_dkim: bool = False
+    dns_server: tuple[str, int] | None = None
+    oauth: OAuthSettings | None = None
+
+    @property
+    def address(self) -> str:
+        return parseaddr(self.sender)[1]
+
+    @property
+    def receives(self) -> bool:
+        return bool(self.imap or self.inbound_secret)
+
+    @property
+    def mailto_buttons(self) -> bool:
+        return self.receives and not self.public and self.smtp is not None
