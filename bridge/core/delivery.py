@@ -71,6 +71,11 @@ class Dispatcher:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
 
+    async def drain(self, seconds: float) -> None:
+        """Wait until no lane has work under way."""
+        if tasks := [lane.task for lane in self._lanes.values() if lane.task]:
+            await asyncio.wait(tasks, timeout=seconds)
+
     async def sweep(self) -> None:
         """Pick up retries, jobs that waited for their time, and what another process left."""
         for name in await self._core.read(lambda tx: outbox.due_lanes(tx.conn, tx.now)):

@@ -1,0 +1,116 @@
+"""The running service: the core, the channels, the sweeps and the surfaces, wired together."""
+
+import asyncio
+import logging
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import AsyncExitStack, asynccontextmanager
+from datetime import UTC
+
+from apscheduler.schedulers.asyncio import AsyncIOScheduler
+from starlette.types import ASGIApp
+
+from bridge.config import Settings
+from bridge.core import cards, delivery, keys, secret, sweeps
+from bridge.core.context import Clock
+from bridge.core.desk import FrontDesk
+from bridge.core.sending import Sending
+from bridge.core.waiting import SafetyNet
+from bridge.environment import ConfigError
+from bridge.mcp.server import McpEndpoint
+from bridge.web import site
+from bridge.wiring import open_core
+from channels.base import Channel
+from channels.email.channel import EmailChannel
+from storage import notifications
+from storage.database import StorageError
+
+log = logging.getLogger(__name__)
+
+POLL_SECONDS = 1
+SHUTDOWN_GRACE = 1.5
+
+Announce = Callable[[str, str], None]
+
+
+class Bridge:
+    def __init__(self, settings: Settings, announce: Announce, clock: Clock = time.time, *, adopt_secret: bool = False):
+        """Opens and migrates the database. `announce` is told of each mail that is delivered locally."""
+        self.settings, self._announce = settings, announce
+        self.core = open_core(settings, clock)
+        self.channels: dict[str, Channel] = {}
+        try:
+            self._prepare(adopt_secret)
+        except BaseException:
+            self.core.db.close()
+            raise
+
+    def _prepare(self, adopt_secret: bool) -> None:
+        with self.core.writing() as tx:
+            if self.core.db.postgres and not adopt_secret and not secret.matches(tx):
+                raise ConfigError(
+                    "ASKBRIDGE_SECRET_KEY differs from the secret that this database is used with. Give every replica "
+                    "the same one. To change it, stop them all and start one with `askbridge serve --new-secret`."
+                )
+            secret.adopt(tx)
+            self.default_key_works = keys.adopt_default(tx, self.settings.default_key())
+            cards.send_failed_again(tx)
+
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator[ASGIApp]:
+        """Start everything, give the ASGI application, and stop it all in reverse order."""
+        core, settings = self.core, self.settings
+        async with AsyncExitStack() as stack:
+            stack.push_async_callback(asyncio.to_thread, core.db.close)
+            stack.push_async_callback(self._finish_background)
+            desk = FrontDesk(core)
+            slack = email = None
+            if slack_settings := settings.slack():
+                from channels.slack.channel import SlackChannel  # its SDK takes 20 MB, so only if it is used
+
+                self.channels["slack"] = slack = SlackChannel(slack_settings, desk)
+            if email_settings := settings.email():
+                self.channels["email"] = email = EmailChannel(email_settings, desk, self._announce)
+            for channel in self.channels.values():
+                stack.push_async_callback(channel.stop)
+                await channel.start()
+
+            handlers = Sending(core, self.channels).handlers()
+            rates = {name: channel.posts_per_second for name, channel in self.channels.items()}
+            self.dispatcher = delivery.Dispatcher(core, handlers, rates)
+            stack.push_async_callback(self.dispatcher.stop, SHUTDOWN_GRACE)
+            await self.dispatcher.start()
+            if core.db.postgres:
+                stack.callback(asyncio.create_task(notifications.listen(core.db)).cancel)
+
+            self.timers = sweeps.Timers(core, self.channels)
+            self.scheduler = AsyncIOScheduler(timezone=UTC, job_defaults={"coalesce": True, "misfire_grace_time": None})
+            self._every(sweeps.SWEEP_SECONDS, "timers", self.timers.sweep)
+            self._every(sweeps.SWEEP_SECONDS, "outbox", self.dispatcher.sweep)
+            self._every(delivery.RENEW_SECONDS, "leases", self.dispatcher.renew)
+            self._every(POLL_SECONDS, "wake-ups", SafetyNet(core).sweep)
+            self.scheduler.start()
+            stack.push_async_callback(self._stop_sweeps)
+
+            mcp = McpEndpoint(core, settings)
+            await stack.enter_async_context(mcp.running())
+            yield site.build(site.Parts(core, settings, desk, self.channels, slack, email), mcp)
+
+    def _every(self, seconds: float, name: str, sweep: Callable[[], Awaitable[None]]) -> None:
+        async def run() -> None:
+            try:
+                await sweep()
+            except StorageError as error:
+                log.warning("sweep.storage_failed", extra={"sweep": name, "error": str(error)})
+            except asyncio.CancelledError:
+                pass  # a shutdown, which the scheduler would log as a crash
+
+        self.scheduler.add_job(run, "interval", seconds=seconds, id=name)
+
+    async def _stop_sweeps(self) -> None:
+        self.scheduler.shutdown(wait=False)
+        await asyncio.sleep(0)  # it shuts down on the loop's next turn
+
+    async def _finish_background(self) -> None:
+        if self.core.background:
+            await asyncio.wait(self.core.background, timeout=SHUTDOWN_GRACE)

@@ -1,0 +1,45 @@
+"""`askbridge doctor`."""
+
+import asyncio
+from typing import TYPE_CHECKING
+
+import typer
+
+from bridge.cli.support import plain_errors
+
+if TYPE_CHECKING:
+    from bridge.config import Settings
+    from bridge.core.team import Team
+    from channels.base import Finding
+
+
+def doctor() -> None:
+    """Check the settings, the database and each channel, and give the fix for whatever fails."""
+    from bridge.config import load_settings
+    from bridge.wiring import open_core
+    from channels.base import Finding
+
+    with plain_errors():
+        settings = load_settings()
+        core = open_core(settings)
+        core.db.close()
+    findings = [Finding("Settings", "valid"), Finding("Database", core.db.label)]
+    findings += asyncio.run(examine_slack(settings, core.team))
+    raise typer.Exit(0 if report(findings) else 1)
+
+
+async def examine_slack(settings: "Settings", team: "Team") -> list["Finding"]:
+    if not (slack := settings.slack()):
+        return []
+    from channels.slack.doctor import examine
+
+    channels = dict.fromkeys(route.slack_channel for route in team.routes.values() if route.slack_channel)
+    return await examine(slack, channels, [person.slack for person in team.people.values() if person.slack])
+
+
+def report(findings: list["Finding"]) -> bool:
+    """Print them, and say whether all is well."""
+    for finding in findings:
+        mark = typer.style("FAIL", fg="red") if finding.fix else typer.style("ok  ", fg="green")
+        typer.echo(f"{mark} {finding.check}: {finding.detail}" + (f"\n     Fix: {finding.fix}" if finding.fix else ""))
+    return not any(finding.fix for finding in findings)

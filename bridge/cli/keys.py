@@ -1,0 +1,49 @@
+"""`askbridge keys`. Changes take effect on a running server."""
+
+from typing import Annotated
+
+import typer
+
+from bridge.cli.support import opened_core
+
+app = typer.Typer(help="Add, list and revoke agents' keys.", no_args_is_help=True)
+
+
+@app.command()
+def add(
+    name: str,
+    max_hold: Annotated[int | None, typer.Option(min=0, help="The longest that one call may wait, in seconds.")] = None,
+    route: Annotated[list[str] | None, typer.Option(help="Tie the key to a route. Repeat it for several.")] = None,
+) -> None:
+    """Make a key, and print it. It is shown this once."""
+    from bridge.core import keys
+
+    with opened_core() as core:
+        with core.writing() as tx:
+            key = keys.add(tx, name, max_hold=max_hold, routes=route or ())
+        typer.echo(key)
+
+
+@app.command("list")
+def list_() -> None:
+    """List the keys' names and limits."""
+    from bridge.core.events import iso
+    from storage import keys
+
+    with opened_core() as core, core.reading() as tx:
+        for key in keys.every(tx.conn):
+            state = f"revoked {iso(key.revoked_at)}" if key.revoked_at else f"added {iso(key.created_at)}"
+            limits = [f"max hold {key.max_hold} s"] if key.max_hold is not None else []
+            limits += [f"routes {', '.join(key.routes)}"] if key.routes else []
+            typer.echo("  ".join([f"{key.name:<20}", state, *limits]))
+
+
+@app.command()
+def revoke(name: str) -> None:
+    """Stop a key from working. Its questions stay."""
+    from bridge.core import keys
+
+    with opened_core() as core:
+        with core.writing() as tx:
+            keys.revoke(tx, name)
+        typer.echo(f"Revoked {name}.", err=True)

@@ -1,0 +1,49 @@
+"""What the commands share."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, NoReturn
+
+import typer
+
+if TYPE_CHECKING:
+    from bridge.core.context import Core
+
+USAGE_ERROR = 2
+
+
+def fail(message: str, code: int = USAGE_ERROR) -> NoReturn:
+    typer.echo(f"askbridge: {message}", err=True)
+    raise typer.Exit(code)
+
+
+@contextmanager
+def plain_errors() -> Iterator[None]:
+    """What the user can mend is said in a sentence, with no traceback."""
+    from bridge.core.errors import Refusal
+    from bridge.environment import ConfigError
+
+    try:
+        yield
+    except (ConfigError, Refusal) as error:
+        fail(str(error))
+    except Exception as error:
+        from storage.database import StorageError
+
+        if not isinstance(error, StorageError):
+            raise
+        fail(f"Cannot use the database (ASKBRIDGE_DATABASE_URL): {error}.")
+
+
+@contextmanager
+def opened_core() -> Iterator["Core"]:
+    """The server's own database, for commands that run beside it."""
+    from bridge.config import load_settings
+    from bridge.wiring import open_core
+
+    with plain_errors():
+        core = open_core(load_settings())
+        try:
+            yield core
+        finally:
+            core.db.close()

@@ -1,0 +1,101 @@
+"""Settings as text: the environment over `.env`, and the files in the data folder.
+
+`askbridge hook` reads its settings through this, so it imports nothing heavy.
+"""
+
+import io
+import os
+from collections.abc import Callable, Mapping
+from pathlib import Path
+
+from dotenv.parser import parse_stream
+
+DEFAULT_HOST, DEFAULT_PORT = "127.0.0.1", 8765
+API_KEY_FILE, SECRET_KEY_FILE = "api-key", "secret-key"
+
+
+class ConfigError(Exception):
+    """A setting is wrong or half-made. The message names it and gives the fix."""
+
+
+def read_text(path: Path) -> str:
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        raise ConfigError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+    except OSError as error:
+        raise ConfigError(f"Cannot read {path}: {error.strerror}.") from None
+
+
+def read_env_file(path: Path) -> dict[str, str]:
+    """A `$` stays a `$`, since passwords have them."""
+    values = {}
+    for entry in parse_stream(io.StringIO(read_text(path))):
+        if entry.error or (entry.key and entry.value is None):
+            text = entry.original.string
+            line = entry.original.line + text[: len(text) - len(text.lstrip())].count("\n")
+            raise ConfigError(f"{path}, line {line}: expected NAME=value. Check for a missing = or an unclosed quote.")
+        if entry.key and entry.value is not None:
+            values[entry.key] = entry.value
+    return values
+
+
+def load(path: Path = Path(".env")) -> dict[str, str]:
+    """askbridge's settings. An empty value counts as not set."""
+    merged = {**(read_env_file(path) if path.is_file() else {}), **os.environ}
+    ours = {name.upper(): value.strip() for name, value in merged.items()}
+    return {name: value for name, value in ours.items() if name.startswith(("ASKBRIDGE_", "SLACK_")) and value}
+
+
+def data_dir(values: Mapping[str, str]) -> Path:
+    if given := values.get("ASKBRIDGE_DATA_DIR"):
+        return Path(given).expanduser().absolute()
+    from platformdirs import user_data_path
+
+    return user_data_path("askbridge", appauthor=False)
+
+
+def local_url(host: str, port: int | str) -> str:
+    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+def server_url(values: Mapping[str, str]) -> str:
+    """Where the client commands find the server."""
+    local = local_url(values.get("ASKBRIDGE_HOST", DEFAULT_HOST), values.get("ASKBRIDGE_PORT", DEFAULT_PORT))
+    url = values.get("ASKBRIDGE_URL", local).rstrip("/").removesuffix("/mcp")
+    if not url.startswith(("http://", "https://")):
+        raise ConfigError("ASKBRIDGE_URL must start with http:// or https://.")
+    return url
+
+
+def client_key(values: Mapping[str, str]) -> str:
+    if given := values.get("ASKBRIDGE_API_KEY"):
+        return given
+    path = data_dir(values) / API_KEY_FILE
+    if not path.exists():
+        raise ConfigError("There is no key. Set ASKBRIDGE_API_KEY, or start `askbridge serve` on this machine first.")
+    return read_text(path).strip()
+
+
+def stored_secret(path: Path, generate: Callable[[], str]) -> str:
+    """Read a secret, making it on first use. Two processes that start together end up with the same one."""
+    if not path.exists():
+        draft = path.with_suffix(f".{os.getpid()}")
+        try:
+            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "w") as file:
+                file.write(generate() + "\n")
+                file.flush()
+                os.fsync(file.fileno())
+            try:
+                os.link(draft, path)
+            except FileExistsError:
+                pass
+            finally:
+                draft.unlink()
+        except OSError as error:
+            raise ConfigError(f"Cannot write to {path.parent}: {error.strerror}. Set ASKBRIDGE_DATA_DIR.") from None
+    if not (secret := read_text(path).strip()):
+        raise ConfigError(f"{path} is empty. Restore it from a backup, or delete it to have a new one made.")
+    return secret

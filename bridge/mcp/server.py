@@ -1,0 +1,142 @@
+"""`/mcp`: stateless Streamable HTTP, for every protocol revision that the SDK speaks.
+
+It is built on the SDK's low-level server, because the high-level one drops unknown arguments without a word.
+"""
+
+import json
+import logging
+from collections import defaultdict
+from contextlib import AbstractAsyncContextManager, suppress
+from typing import Any
+from urllib.parse import urlsplit
+
+import mcp_types as types
+from mcp.server.context import ServerRequestContext
+from mcp.server.lowlevel import Server
+from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
+from mcp.server.transport_security import TransportSecuritySettings
+from mcp.shared.exceptions import MCPError
+from starlette.datastructures import Headers
+from starlette.requests import Request
+from starlette.types import Message, Receive, Scope, Send
+
+from bridge import __version__
+from bridge.config import Settings
+from bridge.core import bearer, results, routing
+from bridge.core.arguments import parse
+from bridge.core.context import Core
+from bridge.core.errors import Refusal, unavailable
+from bridge.core.waiting import Caller
+from bridge.mcp.schemas import flat_schema
+from bridge.mcp.tools import INSTRUCTIONS, TOOLS, Tool
+from storage.database import StorageError
+
+log = logging.getLogger(__name__)
+
+Context = ServerRequestContext[Any, Request]
+_LOOPBACK = ("127.0.0.1", "localhost", "[::1]")
+
+
+class McpEndpoint:
+    def __init__(self, core: Core, settings: Settings) -> None:
+        self._core = core
+        self._schemas = {name: flat_schema(tool.arguments) for name, tool in TOOLS.items()}
+        self._calls: dict[tuple[object, ...], list[Caller]] = defaultdict(list)
+        server: Server[Any] = Server(
+            "askbridge",
+            version=__version__,
+            instructions=INSTRUCTIONS,
+            get_tool_input_schema=self._schemas.get,
+            on_list_tools=self._list_tools,
+            on_call_tool=self._call_tool,
+        )
+        self._manager = StreamableHTTPSessionManager(server, stateless=True, security_settings=_security(settings))
+
+    def running(self) -> AbstractAsyncContextManager[None]:
+        return self._manager.run()
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        scope["agent"] = await bearer.authenticate(self._core, Headers(scope=scope).get("authorization"))
+
+        async def watching() -> Message:
+            message = await receive()
+            if b"notifications/cancelled" in message.get("body", b"")[:200]:
+                self._cancel(scope, message["body"])
+            return message
+
+        await self._manager.handle_request(scope, watching, send)
+
+    def _cancel(self, scope: Scope, body: bytes) -> None:
+        """A legacy client that gives up says so in another request, which a stateless server would not connect.
+
+        Two conversations on one key may use the same request id. Then the other only gets `pending` early.
+        """
+        with suppress(ValueError, KeyError, TypeError):
+            for caller in self._calls.get(_call_key(scope, json.loads(body)["params"]["requestId"]), ()):
+                caller.give_up()
+
+    async def _list_tools(self, context: Context, _: object) -> types.ListToolsResult:
+        assert context.request
+        names = ", ".join(routing.names_for(self._core.team, context.request.scope["agent"]))
+        return types.ListToolsResult(tools=[_listing(tool, self._schemas[name], names) for name, tool in TOOLS.items()])
+
+    async def _call_tool(self, context: Context, params: types.CallToolRequestParams) -> types.CallToolResult:
+        assert context.request
+        tool = TOOLS.get(params.name)
+        if tool is None:
+            raise MCPError(types.INVALID_PARAMS, f"Unknown tool. The tools are: {', '.join(TOOLS)}.")
+
+        async def progress(waited: float, prompt: str) -> None:
+            await context.session.report_progress(round(waited, 3), None, prompt)
+
+        wants_progress = context.meta is not None and context.meta.get("progress_token") is not None
+        caller = Caller(context.request.scope["agent"], tool.name, progress if wants_progress else None)
+        key = _call_key(context.request.scope, context.request_id)
+        self._calls[key].append(caller)
+        try:
+            result = await tool.call(self._core, caller, parse(tool.arguments, params.arguments))
+            return _result(result, is_error=results.is_error(result))
+        except Refusal as refusal:
+            return _result(refusal.as_json(), is_error=True)
+        except StorageError as error:
+            log.warning("call.storage_failed", extra={"tool": tool.name, "error": str(error)})
+            return _result(unavailable().as_json(), is_error=True)
+        finally:
+            self._calls[key].remove(caller)
+            if not self._calls[key]:
+                del self._calls[key]
+
+
+def _call_key(scope: Scope, request_id: object) -> tuple[object, ...]:
+    return scope["agent"].name, (scope.get("client") or [None])[0], str(request_id)
+
+
+def _result(content: dict[str, Any], *, is_error: bool) -> types.CallToolResult:
+    text = types.TextContent(type="text", text=json.dumps(content, ensure_ascii=False))
+    return types.CallToolResult(content=[text], structured_content=content, is_error=is_error)
+
+
+def _listing(tool: Tool, schema: dict[str, Any], names: str) -> types.Tool:
+    if to := schema["properties"].get("to"):
+        described = {**to, "description": f"{to['description']} One of: {names}."[:1_024]}
+        schema = {**schema, "properties": {**schema["properties"], "to": described}}
+    hints = types.ToolAnnotations(
+        read_only_hint=tool.read_only,
+        destructive_hint=tool.destructive,
+        idempotent_hint=tool.idempotent,
+        open_world_hint=tool.reaches_people,
+    )
+    return types.Tool(
+        name=tool.name, title=tool.title, description=tool.description, input_schema=schema, annotations=hints
+    )
+
+
+def _security(settings: Settings) -> TransportSecuritySettings:
+    """On loopback the names of this server are known. Elsewhere they are not, and the key guards it alone."""
+    names = [*_LOOPBACK, *(urlsplit(url).netloc for url in (settings.local_url, settings.base_url))]
+    hosts = [host for name in names for host in (name, f"{name}:*")]
+    return TransportSecuritySettings(
+        allowed_hosts=hosts,
+        allowed_origins=[f"{scheme}://{host}" for scheme in ("http", "https") for host in hosts],
+        validate_host=settings.host in ("127.0.0.1", "localhost", "::1"),
+    )

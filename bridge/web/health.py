@@ -1,0 +1,38 @@
+"""For operators."""
+
+import asyncio
+
+from fastapi import APIRouter
+from fastapi.responses import JSONResponse
+
+from bridge import __version__
+from bridge.web.parts import Parts
+from storage import events
+from storage.database import StorageError
+
+PROBE_SECONDS = 3
+
+
+def routes(parts: Parts) -> APIRouter:
+    router = APIRouter(tags=["operations"])
+
+    @router.get("/healthz", summary="The process is alive")
+    async def healthz() -> dict[str, str]:
+        return {"status": "ok", "version": __version__}
+
+    @router.get("/readyz", summary="The database answers; the state of each channel")
+    async def readyz() -> JSONResponse:
+        """A channel that is down gives `degraded` and 200: a replica can still take questions and answers."""
+        checks = {"database": "ok"}
+        try:
+            async with asyncio.timeout(PROBE_SECONDS):
+                await parts.core.read(lambda tx: events.last_id(tx.conn))
+        except (StorageError, TimeoutError):
+            checks["database"] = "unavailable"
+        for channel in parts.channels.values():
+            checks |= await channel.health()
+        if checks["database"] != "ok" or parts.core.signals.closing:
+            return JSONResponse({"status": "unavailable", "checks": checks}, 503)
+        return JSONResponse({"status": "ok" if set(checks.values()) == {"ok"} else "degraded", "checks": checks})
+
+    return router

@@ -1,0 +1,75 @@
+"""The page behind an email's buttons. Scanners fetch every link, so only a POST changes anything."""
+
+import asyncio
+
+from fastapi import APIRouter, Request, Response
+
+from bridge.web import forms, pages
+from bridge.web.parts import Parts
+from channels.base import Placement, Receipt, Sender
+from storage.database import StorageError
+
+
+def routes(parts: Parts) -> APIRouter:
+    router = APIRouter(include_in_schema=False)
+    desk = parts.desk
+
+    @router.api_route("/a/{token}", methods=["GET", "HEAD"])
+    async def show(request: Request, token: str) -> Response:
+        placement = await desk.by_token(token)
+        if placement is None:
+            return _unknown()
+        admitted = await desk.admit(placement.prompt.id, Sender("email", placement.address))
+        if admitted.kind == "refused":
+            return pages.message("Not for you any more", admitted.message, 403)
+        query = request.query_params
+        return await _render(placement, None, forms.choices_of(query.getlist("o")), query.get("do", ""))
+
+    @router.post("/a/{token}")
+    async def answer(request: Request, token: str) -> Response:
+        form = await request.form(max_files=0)
+        try:
+            placement = await desk.by_token(token)
+            if placement is None:
+                return _unknown()
+            reply = forms.reply_from(form, placement.prompt, Sender("email", placement.address), placement.delivery_id)
+            receipt = await desk.submit(reply) if reply else forms.NO_ACTION
+        except StorageError:
+            return pages.message("Not recorded", "askbridge could not store that. Go back and try again shortly.", 503)
+        if receipt.kind == "refused":
+            return pages.message("Not for you any more", receipt.message, 403)
+        if reply and receipt.kind in ("unclear", "closed"):  # what they typed is shown again, not lost
+            return await _render(placement, receipt, reply.choices, reply.action, reply.text)
+        return await _render(placement, receipt)
+
+    @router.api_route("/mail/{token}", methods=["GET", "HEAD"])
+    async def local_mail(token: str) -> Response:
+        placement = await desk.by_token(token)
+        html = await asyncio.to_thread(parts.email.local.html, placement.card_id) if placement and parts.email else None
+        return pages.guarded(html, style="'unsafe-inline'") if html else _unknown()
+
+    return router
+
+
+def _unknown() -> Response:
+    return pages.message(
+        "This link does not work", "It may have been cut short. Try the button in the mail again.", 404
+    )
+
+
+async def _render(
+    placement: Placement, receipt: Receipt | None, choices: tuple[int, ...] = (), focus: str = "", typed: str = ""
+) -> Response:
+    prompt = receipt.prompt if receipt and receipt.prompt else placement.prompt
+    chosen = [index for index in choices if 0 <= index < len(prompt.options)]
+    return await asyncio.to_thread(
+        pages.page,
+        "answer.html",
+        forms.STATUS[receipt.kind] if receipt else 200,
+        prompt=prompt,
+        receipt=receipt,
+        timezone=placement.timezone,
+        chosen=chosen,
+        focus=focus,
+        typed=typed,
+    )

@@ -1,0 +1,50 @@
+"""Rendering pages. Each is self-contained, cannot be framed or cached, and tells no other site where it was."""
+
+import base64
+import hashlib
+from pathlib import Path
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
+from starlette.responses import HTMLResponse
+
+from channels import markup, wording
+from channels.text import one_line, visible
+
+FOLDER = Path(__file__).with_name("templates")
+_STYLE = (FOLDER / "style.css").read_text(encoding="utf-8")
+_STYLE_HASH = base64.b64encode(hashlib.sha256(_STYLE.encode()).digest()).decode()
+
+templates = Environment(
+    loader=FileSystemLoader(FOLDER),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+templates.filters.update(visible=visible, one_line=one_line, markdown=markup.to_html)
+templates.globals.update(wording=wording, style=Markup(_STYLE))
+
+
+def guarded(
+    html: str, status: int = 200, *, style: str = f"'sha256-{_STYLE_HASH}'", scripts: bool = False
+) -> HTMLResponse:
+    policy = f"default-src 'none'; style-src {style}; form-action 'self'; frame-ancestors 'none'; base-uri 'none'"
+    headers = {
+        "Content-Security-Policy": policy + ("; script-src 'self'; connect-src 'self'" if scripts else ""),
+        "X-Frame-Options": "DENY",
+        "Cache-Control": "no-store",
+        "Referrer-Policy": "no-referrer",
+        "X-Content-Type-Options": "nosniff",
+        "X-Robots-Tag": "noindex",
+    }
+    return HTMLResponse(html, status, headers)
+
+
+def page(name: str, status: int = 200, /, **values: object) -> HTMLResponse:
+    return guarded(templates.get_template(name).render(values), status)
+
+
+def message(title: str, text: str, status: int = 200) -> HTMLResponse:
+    return page("message.html", status, title=title, text=text)

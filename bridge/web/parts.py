@@ -1,0 +1,23 @@
+"""What the routes are given."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from bridge.config import Settings
+from bridge.core.context import Core
+from channels.base import Channel, Desk
+from channels.email.channel import EmailChannel
+
+if TYPE_CHECKING:
+    from channels.slack.channel import SlackChannel
+
+
+@dataclass(frozen=True, slots=True)
+class Parts:
+    core: Core
+    settings: Settings
+    desk: Desk
+    channels: Mapping[str, Channel]
+    slack: "SlackChannel | None"
+    email: EmailChannel | None
