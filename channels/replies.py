@@ -8,7 +8,7 @@ import re
 import string
 import unicodedata
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from channels.base import Prompt
@@ -50,7 +50,7 @@ def read_reply(written: str, prompt: Prompt, names: Collection[str] = ()) -> Rea
     # As written comes first: a label may look like a greeting or a signature.
     for text in dict.fromkeys((written.strip(), words, bare)):
         if prompt.options and 0 < len(text) <= _LONGEST_PICK and (reading := _as_pick(text, prompt)):
-            return reading
+            return replace(reading, text=without_signature(reading.text, names))
     if not bare:
         return Reading("empty")
     if prompt.irreversible and (confirmed := _without_confirm(words)) and not prompt.options:
@@ -64,7 +64,7 @@ def _as_pick(text: str, prompt: Prompt) -> Reading | None:
     if reading := _pick(text, prompt):
         return reading
     if prompt.irreversible and (rest := _without_confirm(text)) and (reading := _pick(rest, prompt)):
-        return Reading(reading.kind, reading.choices, reading.text, confirmed=True)
+        return replace(reading, confirmed=True)
     return None
 
 

@@ -113,7 +113,7 @@ def _footer_start(lines: list[str]) -> int:
         first = next((n for n in range(start, end) if _legal_marks(lines[n]) or _BOILERPLATE.fullmatch(lines[n])), end)
         paragraph = " ".join(lines[first:end])
         legal = _legal_marks(paragraph) >= (3 if len(paragraph) < 100 else 2) or _BOILERPLATE.fullmatch(paragraph)
-        if not legal or first == 0 or any(_POSTSCRIPT.match(line) for line in lines[first:end]):
+        if not legal or any(_POSTSCRIPT.match(line) for line in lines[first:end]):
             break
         if _CONDITION.match(paragraph) and not re.match(r"if you|please", paragraph, re.IGNORECASE):
             break

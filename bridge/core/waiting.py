@@ -52,7 +52,7 @@ def begin(tx: Tx, caller: Caller, question: Question, seconds: float, *, repeat:
     if seconds > 0 and question.closed_at is None and not results.nobody_reached(hold.result):
         hold.seconds = seconds
         questions.change(tx.conn, question.id, held_until=max(question.held_until or 0, tx.now + seconds))
-        events.record(tx, "park", question, tool=caller.tool, prompt=question.question)
+        events.record(tx, "park", question, tool=caller.tool, prompt=question.question, holdSeconds=seconds)
     return hold
 
 

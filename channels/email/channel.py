@@ -40,7 +40,7 @@ class EmailChannel:
         await self._deliver(card.id, mail, card.address)
         if self._smtp is None:
             self._announce(str(mail["Subject"]), f"{self._settings.base_url}/mail/{card.tokens[0]}")
-        return str(mail["Message-ID"])
+        return card.id  # not the Message-ID, which holds the token and so must not be stored
 
     async def update(self, card: Card) -> None:
         """A sent mail cannot change. Its links show the present."""

@@ -128,7 +128,8 @@ def _envelope(settings: EmailSettings, card: Card, now: float, note: Note | None
     mail = _stamped(settings, card.address, f"Re: {subject}" if note else subject, own_id, now)
     if token and settings.receives:
         mail["Reply-To"] = links.reply_address(settings, token)
-    thread = [card.message_id, note.in_reply_to] if note else []
+    first_id = links.message_id(settings, None if card.digest else token, card.id)
+    thread = [first_id, note.in_reply_to] if note else []
     if parents := [parent for parent in thread if parent]:
         mail.set_raw("In-Reply-To", parents[-1])
         mail.set_raw("References", "\r\n ".join(parents))

@@ -1,0 +1,135 @@
+"""A real server process, real MCP clients of both eras, a real SMTP server and Chromium."""
+
+import asyncio
+import re
+import signal
+
+import pytest
+
+from tests.world import DEPLOY, Process, eventually
+
+PHONE = {"width": 360, "height": 740}
+
+
+@pytest.mark.parametrize("mode", ["auto", "legacy"])
+async def test_the_client_gives_up_the_person_answers_and_the_agent_repeats(world, mode):
+    server = await world.with_slack().with_email().spawn(log_level="debug")
+    async with world.client(mode=mode) as client:
+        assert (client.protocol_version == "2026-07-28") == (mode == "auto")
+        with pytest.raises(Exception, match="imed out"):
+            await client.call_tool("request_input", DEPLOY | {"channel": "form"}, read_timeout_seconds=1)
+    mail, card = await world.mail(), await world.card()
+    await world.press(mail.link("Production"))
+    first, second = [await world.ask(mode=mode, channel="form") for _ in range(2)]
+    assert first["answer"] == second["answer"]
+    assert first["answer"]["value"] == "production"
+    await world.settled(card)
+    assert (len(world.slack.cards()), len(world.smtp.mails)) == (1, 1)
+    assert await server.end(signal.SIGTERM) == 0
+    for secret in (mail.token, "abk_test-key", "xoxb-test", "xapp-test", DEPLOY["question"]):
+        assert secret not in server.output
+
+
+@pytest.mark.usefixtures("each_database")
+async def test_old_buttons_answer_after_kill_9(world):
+    server = await world.with_slack().with_email().spawn()
+    by_slack, by_mail = await world.ask(session="slack"), await world.ask(session="mail")
+    card, mail = await world.card(), await world.mail(1)
+    await server.end()
+    server = await world.spawn()
+    await world.people.click(card, "Staging")
+    await world.press(mail.link("Production"))
+    await server.end()  # an acknowledged answer survives too
+    await world.spawn()
+    assert (await world.read(by_slack))["answer"]["value"] == "staging"
+    assert (await world.read(by_mail))["answer"]["value"] == "production"
+    await world.settled(card)
+    assert len(world.slack.cards()) == 2
+
+
+@pytest.mark.parametrize("mode", ["auto", "legacy"])
+async def test_sigterm_returns_held_calls_as_pending(world, mode):
+    server = await world.spawn()
+    held = asyncio.Event()
+
+    async def on_progress(*_):
+        held.set()
+
+    async with world.client(mode=mode) as client:
+        await client.list_tools()
+        call = asyncio.create_task(client.call_tool("request_input", DEPLOY | {"channel": "form"}, None, on_progress))
+        await held.wait()
+        assert await server.end(signal.SIGTERM) == 0
+        assert (await call).structured_content["status"] == "pending"
+
+
+async def test_links_left_open_in_a_browser_answer_nothing_until_the_button_is_pressed(world, browser):
+    await world.with_email().spawn()
+    asked, mail = await world.ask(context="```\n" + "wide" * 100 + "\n```"), await world.mail()
+    context = await browser.new_context(viewport=PHONE)
+    requests, problems, pages = [], [], {}
+    context.on("request", lambda request: requests.append(request.method))
+    context.on("console", lambda message: problems.append(message.text))
+    for label, link in mail.links:
+        pages[label] = await context.new_page()
+        await pages[label].goto(link, wait_until="networkidle")
+        assert await pages[label].evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
+    assert (set(requests), problems, (await world.read(asked))["status"]) == ({"GET"}, [], "pending")
+    await pages["Production"].get_by_role("button", name="Confirm").click()
+    assert "was recorded: Production" in await pages["Production"].get_by_role("status").inner_text()
+    assert (await world.read(asked))["answer"]["value"] == "production"
+    await pages["Staging"].get_by_role("button", name="Confirm").click()
+    assert "already closed" in await pages["Staging"].get_by_role("status").inner_text()
+
+
+async def test_with_no_settings_it_serves_local_mail_and_prints_how_to_connect(world, browser):
+    server = await world.spawn(api_key=None)
+    assert "local mail" in server.output
+    key = re.search(r'--header "Authorization: Bearer (\S+)"', server.output)[1]
+    asked = await world.ask(key=key)
+    link = (await eventually(lambda: re.search(r"http://\S+/mail/\w+\n", server.output)))[0].strip()
+    page = await browser.new_page(viewport=PHONE, java_script_enabled=False)
+    await page.goto(link)
+    await page.get_by_role("link", name="Staging").click()
+    await page.get_by_role("button", name="Confirm").click()
+    await page.get_by_role("status").wait_for()
+    assert (await world.read(asked, key))["answer"]["value"] == "staging"
+    files = [path for path in (world.folder / "data").rglob("*") if path.is_file()]
+    assert {path.stat().st_mode & 0o777 for path in files} == {0o600}
+
+
+@pytest.mark.parametrize("channel", ["local", "slack"])
+async def test_the_demo_waits_for_the_click_and_prints_what_the_agent_got(world, channel):
+    demo = Process(await (world.with_slack() if channel == "slack" else world).launch("demo"))
+    world.processes.append(demo)
+    if channel == "slack":
+        await world.people.click(await world.card(), "Production")
+    else:
+        link = (await eventually(lambda: re.search(r"http://\S+/mail/\w+\n", demo.output), 60))[0].strip()
+        await world.press(re.search(r'href="([^"]+o=1)"', (await world.http.get(link)).text)[1])
+    assert await demo.process.wait() == 0
+    await demo.end()
+    assert '"value": "production"' in demo.output
+    assert all("✅ Production" in str(card) for card in world.slack.cards())
+    assert not (world.folder / "data").exists()
+
+
+async def test_keys_are_added_and_revoked_on_a_running_server(world):
+    await world.spawn()
+    code, out, _ = await world.command("keys", "add", "ci", "--max-hold", "50")
+    key = out.strip()
+    assert (code, out) == (0, f"{key}\n")
+    assert (await world.ask(key=key))["status"] == "pending"
+    assert key.encode() not in b"".join(path.read_bytes() for path in (world.folder / "data").glob("askbridge.db*"))
+    assert "revoke ci" in (await world.command("keys", "add", "ci"))[2]
+    await world.command("keys", "revoke", "ci")
+    assert (await world.http.post(f"{world.url}/mcp", headers={"Authorization": f"Bearer {key}"})).status_code == 401
+    assert re.search(r"ci +revoked .* max hold 50 s", (await world.command("keys", "list"))[1])
+
+
+async def test_a_channel_with_no_approvers_or_a_port_in_use_stops_start_up(world):
+    await world.spawn()
+    code, _, err = await world.command("serve")
+    assert (code, "ASKBRIDGE_PORT" in err) == (2, True)
+    code, _, err = await world.with_slack(slack_approvers=" ").command("serve")
+    assert (code, "set ASKBRIDGE_SLACK_APPROVERS" in err, "Traceback" in err) == (2, True, False)

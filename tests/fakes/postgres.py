@@ -1,0 +1,49 @@
+"""A real PostgreSQL cluster in a scratch folder."""
+
+import shutil
+import subprocess
+import tempfile
+import uuid
+from pathlib import Path
+
+import psycopg
+
+from tests.fakes.machine import free_port, is_root
+
+
+def binaries():
+    found = [*sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb"), reverse=True), shutil.which("initdb")]
+    return next((Path(path).parent for path in found if path), None)
+
+
+class Postgres:
+    def __init__(self, durable=False):
+        self.folder = Path(tempfile.mkdtemp(prefix="askbridge-pg-"))
+        self.port = free_port()
+        self._options = f"-p {self.port} -h 127.0.0.1 -k {self.folder} -c fsync={'on' if durable else 'off'}"
+        if is_root():  # PostgreSQL refuses to run as root
+            shutil.chown(self.folder, "nobody")
+        self._run("initdb", "-U", "askbridge", "-A", "trust", "-E", "UTF8", "--locale=C", "--no-sync")
+        self.start()
+
+    def _run(self, program, *arguments):
+        command = [binaries() / program, "-D", self.folder / "data", *arguments]
+        user = {"user": "nobody"} if is_root() else {}
+        subprocess.run(command, check=True, stdout=subprocess.DEVNULL, cwd=self.folder, **user)
+
+    def start(self):
+        self._run("pg_ctl", "-w", "-o", self._options, "-l", self.folder / "log", "start")
+
+    def stop(self):
+        """With no checkpoint, as in a crash."""
+        self._run("pg_ctl", "-w", "-m", "immediate", "stop")
+
+    def remove(self):
+        self.stop()
+        shutil.rmtree(self.folder)
+
+    def new_database(self):
+        name, server = f"t{uuid.uuid4().hex}", f"postgresql://askbridge@127.0.0.1:{self.port}"
+        with psycopg.connect(f"{server}/postgres", autocommit=True) as conn:
+            conn.execute(f"CREATE DATABASE {name}")
+        return f"{server}/{name}"

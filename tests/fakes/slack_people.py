@@ -1,0 +1,115 @@
+"""What people do in the fake Slack, sent over the socket or as signed HTTP requests."""
+
+import asyncio
+import hashlib
+import hmac
+import json
+import random
+import time
+import uuid
+from urllib.parse import urlencode
+
+import aiohttp
+
+from tests.fakes import slack_rules as rules
+from tests.fakes.slack import ANA, SIGNING_SECRET, TEAM
+
+ACK_SECONDS = 10  # Slack allows 3, but a test must not depend on the machine's speed
+
+
+def signed(body, secret=SIGNING_SECRET, at=None):
+    at = str(int(at or time.time()))
+    mac = hmac.new(secret.encode(), f"v0:{at}:".encode() + body, hashlib.sha256).hexdigest()
+    return {"X-Slack-Request-Timestamp": at, "X-Slack-Signature": f"v0={mac}"}
+
+
+class SlackPeople:
+    def __init__(self, slack):
+        self.slack = slack
+        self.request_url = None  # set for HTTP mode
+
+    async def deliver(self, kind, payload, retry=0):
+        """Send a payload, and return the acknowledgement's body."""
+        if self.request_url:
+            return await self._post(kind, payload, retry)
+        envelope = {"envelope_id": uuid.uuid4().hex, "type": kind, "payload": payload, "retry_attempt": retry}
+        ack = self.slack.acks[envelope["envelope_id"]] = asyncio.get_running_loop().create_future()
+        try:
+            await random.choice(self.slack.sockets).send_json(envelope)
+            return await asyncio.wait_for(ack, ACK_SECONDS)
+        finally:
+            del self.slack.acks[envelope["envelope_id"]]
+
+    async def _post(self, kind, payload, retry):
+        form = {"payload": json.dumps(payload)} if kind == "interactive" else payload
+        body = (json.dumps(payload) if kind == "events_api" else urlencode(form)).encode()
+        headers = signed(body) | {"X-Slack-Retry-Num": str(retry)}
+        headers["Content-Type"] = "application/json" if kind == "events_api" else "application/x-www-form-urlencoded"
+        async with aiohttp.request("POST", self.request_url, data=body, headers=headers) as response:
+            response.raise_for_status()
+            return json.loads(await response.text() or "{}")
+
+    def _interaction(self, kind, user):
+        trigger = uuid.uuid4().hex
+        self.slack.triggers[trigger] = (user, time.monotonic())
+        who = {"id": user, "team_id": self.slack.users[user]["team_id"]}
+        return {"type": kind, "user": who, "team": {"id": TEAM}, "api_app_id": "A1", "trigger_id": trigger}
+
+    def click_payload(self, surface, label, user=ANA, *, nth=0, pick=None, ticked=()):
+        """Press the button with this label, or with `pick` choose from the menu. `ticked` are the boxes ticked first."""
+        found = [
+            (block, element)
+            for block, element in rules.controls(surface)
+            if (
+                element["type"] == "static_select" if pick is not None else element.get("text", {}).get("text") == label
+            )
+        ]
+        assert len(found) > nth, f"no {label!r} among {rules.labels(surface)}"
+        block, element = found[nth]
+        action = {"type": element["type"], "action_id": element["action_id"], "block_id": block["block_id"]}
+        action |= {"value": element["value"]} if pick is None else {"selected_option": element["options"][pick]}
+        state = {
+            block["block_id"]: {element["action_id"]: {"selected_options": [element["options"][i] for i in ticked]}}
+            for block, element in rules.controls(surface)
+            if element["type"] in ("checkboxes", "multi_static_select")
+        }
+        payload = self._interaction("block_actions", user) | {"actions": [action]}
+        if surface.get("type") in ("modal", "home"):
+            return payload | {"view": {**surface, "state": {"values": state}}}
+        response_url = f"{self.slack.url}/respond/{user}" + ("" if "ts" in surface else "?ephemeral=1")
+        where = {"channel": {"id": surface.get("channel", "C1")}, "response_url": response_url}
+        return payload | where | {"state": {"values": state}, **({"message": surface} if "ts" in surface else {})}
+
+    async def click(self, surface, label=None, user=ANA, **how):
+        return await self.deliver("interactive", self.click_payload(surface, label, user, **how))
+
+    async def submit(self, value, user=ANA):
+        """Fill in the open modal's one field, and submit it."""
+        view = self.slack.views[user]
+        (block,) = [block for block in view["blocks"] if block["type"] == "input"]
+        entered = {"selected_option": {"value": value}} if "options" in block["element"] else {"value": value}
+        state = {"values": {block["block_id"]: {block["element"]["action_id"]: entered}}}
+        ack = await self.deliver(
+            "interactive", self._interaction("view_submission", user) | {"view": view | {"state": state}}
+        )
+        if "view" in ack:
+            rules.check_view(ack["view"])
+        return ack
+
+    def write(self, card, text, user=ANA, **fields):
+        """Put a reply in a card's thread, without telling the app."""
+        team = self.slack.users[user]["team_id"]
+        return self.slack.add_message(card["channel"], thread_ts=card["ts"], user=user, team=team, text=text, **fields)
+
+    async def event(self, event, retry=0):
+        payload = {"type": "event_callback", "team_id": TEAM, "event_id": uuid.uuid4().hex, "event": event}
+        return await self.deliver("events_api", payload, retry)
+
+    async def reply(self, card, text, user=ANA, **fields):
+        return await self.event(self.write(card, text, user, **fields))
+
+    async def command(self, text="", user=ANA):
+        payload = {"command": "/askbridge", "text": text, "user_id": user, "team_id": TEAM, "channel_id": "C1"}
+        ack = await self.deliver("slash_commands", payload)
+        rules.check_message(ack)
+        return ack

@@ -1,0 +1,103 @@
+"""The invariants that the database itself holds, on SQLite and on PostgreSQL."""
+
+import asyncio
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+from sqlalchemy import exc, text
+from sqlmodel import SQLModel
+
+from storage import outbox, questions, state
+from storage.database import Database, StorageError
+from storage.schema import migrate
+
+
+@pytest.fixture
+def db(database_url):
+    db = Database(database_url)
+    migrate(db)
+    yield db
+    db.close()
+
+
+def test_the_migrations_build_the_tables_that_the_models_describe(db):
+    def is_modelled(name, *_):
+        return "search" not in (name or "")  # full-text search is each database's own
+
+    with db.reading() as tx:
+        context = MigrationContext.configure(tx.conn, opts={"include_name": is_modelled})
+        assert compare_metadata(context, SQLModel.metadata) == []
+
+
+def test_servers_that_start_together_migrate_one_at_a_time(database_url):
+
+    code = f"from storage import database, schema; schema.migrate(database.Database({database_url!r}))"
+    with ThreadPoolExecutor() as pool:
+        runs = list(pool.map(lambda _: subprocess.run([sys.executable, "-c", code], capture_output=True), range(3)))
+    assert [(run.returncode, run.stderr) for run in runs] == [(0, b"")] * 3
+
+
+def test_a_database_from_a_newer_release_is_refused_untouched(db):
+    with db.writing() as tx:
+        tx.conn.execute(text("UPDATE alembic_version SET version_num = '9999'"))
+    with pytest.raises(StorageError, match="newer release"):
+        migrate(db)
+    with db.reading() as tx:
+        assert tx.conn.execute(text("SELECT version_num FROM alembic_version")).scalar() == "9999"
+
+
+@pytest.mark.usefixtures("each_database")
+async def test_the_database_refuses_a_second_outcome_and_a_second_open_copy(world):
+    await world.start()
+    closed, first, second = [await world.ask(question=words) for words in ("a", "b", "c")]
+    await world.call("cancel_question", questionId=closed["questionId"])
+    with pytest.raises(exc.IntegrityError, match="keeps its outcome"), world.core.writing() as tx:
+        questions.change(tx.conn, closed["questionId"], status="answered")
+    with pytest.raises(exc.IntegrityError), world.core.writing() as tx:
+        questions.change(tx.conn, first["questionId"], status="answered")  # with no outcome
+    with pytest.raises(exc.IntegrityError), world.core.writing() as tx:
+        questions.change(
+            tx.conn, second["questionId"], fingerprint=questions.get(tx.conn, first["questionId"]).fingerprint
+        )
+
+
+async def test_a_failed_transaction_stores_and_announces_nothing(db):
+    announced = []
+    db.on_commit = announced.extend
+
+    def fail(tx):
+        state.put(tx.conn, "k", {"v": 1})
+        tx.topics.add("never")
+        raise LookupError
+
+    results = await asyncio.gather(db.write(fail), db.write(lambda tx: tx.topics.add("sent")), return_exceptions=True)
+    assert isinstance(results[0], LookupError)
+    assert await db.read(lambda tx: state.get(tx.conn, "k")) == {}
+    assert announced == ["sent"]
+
+
+def test_a_claim_is_a_lease_and_takes_the_most_urgent_job(db):
+    with db.writing() as tx:
+        for key, priority, due_at in (("normal", 1, 0), ("blocking", 0, 0), ("later", 0, 500)):
+            outbox.put(tx.conn, key=key, kind="send", lane="l", payload={}, priority=priority, due_at=due_at)
+        claimed = [outbox.claim(tx.conn, "l", owner, 1, 11) for owner in "abc"]
+        assert [job and (job.key, job.unsure) for job in claimed] == [("blocking", False), ("normal", False), None]
+        outbox.renew(tx.conn, ["b"], 30)
+        orphan = outbox.claim(tx.conn, "l", "d", 12, 22)
+        assert (orphan.key, orphan.unsure, orphan.attempts) == ("blocking", True, 2)
+        assert outbox.claim(tx.conn, "l", "e", 12, 22) is None
+
+
+def test_sqlite_commits_durably_into_a_private_file(tmp_path):
+    db = Database(f"sqlite:///{tmp_path}/a.db")
+    with db.reading() as tx:
+        assert [tx.conn.execute(text(f"PRAGMA {name}")).scalar() for name in ("journal_mode", "synchronous")] == [
+            "wal",
+            2,
+        ]
+    db.close()
+    assert (tmp_path / "a.db").stat().st_mode & 0o777 == 0o600

@@ -1,0 +1,255 @@
+"""A running askbridge with everything around it, reached only as its users reach it.
+
+`start` runs the server in this process, on a clock that a test can move. `spawn` runs a real server process.
+"""
+
+import asyncio
+import json
+import re
+import signal
+import sys
+import time
+from contextlib import AsyncExitStack
+from urllib.parse import parse_qs, urlsplit
+
+import httpx
+
+from bridge import server
+from bridge.app import Bridge
+from bridge.config import load_settings
+from bridge.core import events, keys
+from bridge.mcp.client import connect
+from storage import events as stored_events
+from storage import outbox
+from tests.fakes import slack as fake
+from tests.fakes import slack_rules as rules
+from tests.fakes.machine import clean_environment
+from tests.fakes.slack_people import SlackPeople
+from tests.fakes.smtp import SmtpServer
+
+KEY = "abk_test-key"
+ANA_MAIL, BEN_MAIL, SENDER = "ana@example.test", "ben@example.test", "agent@example.test"
+DEPLOY = {
+    "question": "Where should release 2.4 go?",
+    "options": [{"label": "Staging", "value": "staging"}, {"label": "Production", "value": "production"}],
+}
+ASKBRIDGE = [sys.executable, "-m", "bridge"]
+
+
+async def eventually(condition, seconds=30):
+    """The first true value of a condition, which may be async."""
+    deadline = time.monotonic() + seconds
+    while True:
+        value = condition()
+        if value := await value if asyncio.iscoroutine(value) else value:
+            return value
+        assert time.monotonic() < deadline, "the condition never came true"
+        await asyncio.sleep(0.02)
+
+
+class Process:
+    """A real `askbridge serve`."""
+
+    def __init__(self, process):
+        self.process, self.output = process, ""
+        self._reader = asyncio.create_task(self._read())
+
+    async def _read(self):
+        while chunk := await self.process.stdout.read(65_536):
+            self.output += chunk.decode(errors="replace")
+
+    async def ready(self):
+        await eventually(lambda: "/mcp --header" in self.output or self.process.returncode is not None, 60)
+        assert self.process.returncode is None, self.output
+        self.url = re.search(r"listening on (\S+)", self.output)[1]
+
+    async def end(self, how=signal.SIGKILL):
+        if self.process.returncode is None:
+            self.process.send_signal(how)
+        await self._reader
+        return await self.process.wait()
+
+
+class World:
+    def __init__(self, folder):
+        self.folder = folder
+        self.slack, self.smtp = fake.FakeSlack(), SmtpServer()
+        self.people = SlackPeople(self.slack)
+        self.env = {"ASKBRIDGE_DATA_DIR": str(folder / "data"), "ASKBRIDGE_PORT": "0", "ASKBRIDGE_API_KEY": KEY}
+        self.ahead = 0
+        self.local_mail = []
+        self.processes = []
+        self._running = AsyncExitStack()
+
+    async def __aenter__(self):
+        await self.slack.start()
+        await self.smtp.start()
+        self.http = httpx.AsyncClient(trust_env=False, timeout=60, verify=False)
+        return self
+
+    async def __aexit__(self, *_):
+        await self.stop()
+        for process in self.processes:
+            await process.end()
+        await self.http.aclose()
+        await self.slack.stop()
+        await self.smtp.stop()
+        assert self.slack.violations == []
+
+    def set(self, **settings):
+        """Settings by their name less the prefix. None removes one."""
+        for name, value in settings.items():
+            name = name if name.isupper() else f"ASKBRIDGE_{name.upper()}"
+            self.env.pop(name, None) if value is None else self.env.update({name: str(value)})
+        return self
+
+    def with_slack(self, mode="socket", **settings):
+        credential = (
+            {"SLACK_APP_TOKEN": fake.APP_TOKEN} if mode == "socket" else {"SLACK_SIGNING_SECRET": fake.SIGNING_SECRET}
+        )
+        self.set(SLACK_BOT_TOKEN=fake.BOT_TOKEN, SLACK_API_URL=f"{self.slack.url}/api/", **credential)
+        self.set(slack_channel=fake.CHANNEL, slack_approvers=f"{fake.ANA},{fake.BEN}", slack_posts_per_second=1000)
+        return self.set(**settings)
+
+    def with_email(self, **settings):
+        self.set(smtp_host="127.0.0.1", smtp_port=self.smtp.port, smtp_security="none")
+        return self.set(email_from=SENDER, email_to=ANA_MAIL).set(**settings)
+
+    def clock(self):
+        return time.time() + self.ahead
+
+    async def start(self, **settings):
+        listener, loaded = server.listen(load_settings(self.set(**settings).env))
+        self.bridge = Bridge(loaded, lambda title, link: self.local_mail.append(link), self.clock)
+        self.core = self.bridge.core
+        # In a task of its own, since a test and its fixture may not share one.
+        ready, done = asyncio.Event(), asyncio.Event()
+
+        async def run():
+            async with server.serving(self.bridge, listener):
+                ready.set()
+                await done.wait()
+
+        task = asyncio.create_task(run())
+        await eventually(lambda: ready.is_set() or task.done())
+        self._running.push_async_callback(lambda: task)
+        self._running.callback(done.set)
+        return await self._reached_at(loaded.local_url)
+
+    async def spawn(self, *arguments, **settings):
+        process = Process(await self.launch("serve", *arguments, **settings))
+        self.processes.append(process)
+        await process.ready()
+        await self._reached_at(process.url)
+        return process
+
+    async def launch(self, *arguments, **settings):
+        return await asyncio.create_subprocess_exec(
+            *ASKBRIDGE,
+            *arguments,
+            env=clean_environment(**self.set(**settings).env),
+            cwd=self.folder,
+            stdout=asyncio.subprocess.PIPE,
+            stderr=asyncio.subprocess.STDOUT,
+        )
+
+    async def _reached_at(self, url):
+        self.url = url
+        self.set(port=urlsplit(url).port)  # so that old links work after a restart
+        if "SLACK_SIGNING_SECRET" in self.env:
+            self.people.request_url = f"{url}/slack/events"
+        return self
+
+    async def stop(self):
+        await self._running.aclose()
+
+    async def restart(self, away=0, **settings):
+        await self.stop()
+        self.ahead += away
+        return await self.start(**settings)
+
+    async def command(self, *arguments, stdin=""):
+        """Run the command line. Returns (exit code, standard output, standard error)."""
+        pipes = dict.fromkeys(("stdin", "stdout", "stderr"), asyncio.subprocess.PIPE)
+        process = await asyncio.create_subprocess_exec(
+            *ASKBRIDGE, *arguments, env=clean_environment(**self.env), cwd=self.folder, **pipes
+        )
+        out, err = await process.communicate(stdin.encode())
+        return process.returncode, out.decode(), err.decode()
+
+    async def pass_time(self, seconds, asleep=False):
+        """Move the clock, and let everything that falls due happen."""
+        self.ahead += seconds
+        if not asleep:
+            self.bridge.timers.last_seen = self.clock()
+        await self.bridge.timers.sweep()
+        await self.settle()
+
+    async def settle(self):
+        """Wait until the outbox has sent all that is due."""
+
+        async def idle():
+            await self.bridge.dispatcher.sweep()
+            await self.bridge.dispatcher.drain(30)
+            return not await self.core.read(lambda tx: outbox.due_lanes(tx.conn, tx.now))
+
+        await eventually(idle)
+
+    async def add_key(self, name, **limits):
+        return await self.core.write(keys.add, name, **limits)
+
+    async def events(self, type_=None):
+        found = await self.core.read(lambda tx: stored_events.after(tx.conn, 0, 10_000))
+        return [events.as_json(event) for event in found if type_ in (None, event.type)]
+
+    def client(self, key=None, mode="auto"):
+        return connect(self.url, key or self.env["ASKBRIDGE_API_KEY"], mode)
+
+    async def call(self, tool, key=None, mode="auto", **arguments):
+        async with self.client(key, mode) as client:
+            result = await client.call_tool(tool, arguments)
+        assert json.loads(result.content[0].text) == result.structured_content
+        return {**result.structured_content, "isError": result.is_error}
+
+    async def ask(self, **arguments):
+        arguments = {name: value for name, value in (DEPLOY | arguments).items() if value is not None}
+        return await self.call("request_input", **arguments)
+
+    async def read(self, asked, key=None, hold=0):
+        return await self.call("wait_for_answer", key, questionId=asked["questionId"], holdSeconds=hold)
+
+    async def held(self, call):
+        """Start a call, and return its task once the server holds it."""
+        parked = len(await self.events("park"))
+        task = asyncio.create_task(call)
+
+        async def is_parked():
+            return task.done() or len(await self.events("park")) > parked
+
+        await eventually(is_parked)
+        return task
+
+    async def card(self, nth=0, channel=None):
+        await eventually(lambda: len(self.slack.cards(channel)) > nth)
+        if hasattr(self, "bridge"):
+            await self.settle()
+        return self.slack.cards(channel)[nth]
+
+    async def mail(self, nth=0, to=ANA_MAIL):
+        await eventually(lambda: len(self.smtp.to(to)) > nth)
+        if hasattr(self, "bridge"):
+            await self.settle()
+        return self.smtp.to(to)[nth]
+
+    async def settled(self, card):
+        await eventually(lambda: set(rules.labels(card)) <= {"Read all"} and len(list(rules.controls(card))) <= 1)
+        return rules.shown(card)
+
+    async def private_note(self, nth=0):
+        await eventually(lambda: len(self.slack.private) > nth)
+        return self.slack.private[nth]
+
+    async def press(self, link, **form):
+        """Submit the form on the page that an email's button opens."""
+        query = parse_qs(urlsplit(link).query)
+        return await self.http.post(link, data={"do": "choose", **query, **form})
