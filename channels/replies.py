@@ -57,7 +57,7 @@ def read_reply(written: str, prompt: Prompt, names: Collection[str] = ()) -> Rea
         return Reading("words", text=confirmed, confirmed=True)
     if prompt.irreversible and _trim(fold(bare)) in ("confirm", "confirmed"):
         return Reading("unclear")
-    return Reading("words", text=words)
+    return Reading("words", text=without_signature(written, names, keep_sign_off=True))
 
 
 def _as_pick(text: str, prompt: Prompt) -> Reading | None:

@@ -90,7 +90,8 @@ def without_greeting(text: str) -> str:
     return text[match.end() :].strip() if match and not _CONDITION.search(match[0]) else text
 
 
-def without_signature(text: str, names: Collection[str] = ()) -> str:
+def without_signature(text: str, names: Collection[str] = (), *, keep_sign_off: bool = False) -> str:
+    """`keep_sign_off` is for words that are passed on: a typed "Thanks, Ana" does no harm there."""
     lines = [line.rstrip() for line in text.strip().split("\n")]
     known = {word for name in names for word in _words(name.partition("@")[0].casefold()) if len(word) > 1}
     del lines[_footer_start(lines) :]
@@ -98,6 +99,8 @@ def without_signature(text: str, names: Collection[str] = ()) -> str:
         tail = [line.strip(" \t*_") or line.strip() for line in lines[start:] if line.strip()]
         apart = start > 0 and not lines[start - 1]
         if lines[start] and _is_signature(tail, known, apart=apart, alone=start == 0):
+            if keep_sign_off and len(tail) <= 2 and _SIGN_OFF.fullmatch(tail[0]) and not _is_sent_from(tail[-1]):
+                break
             return "\n".join(lines[:start]).strip()
     return "\n".join(lines).strip()
 
@@ -137,7 +140,14 @@ def _is_signature(tail: list[str], known: set[str], *, apart: bool, alone: bool)
     if _is_sent_from(first):
         return not rest or _is_signature(rest, known, apart=True, alone=False)
     if _RULE.fullmatch(first):
-        return not rest or _is_signature(rest, known, apart=True, alone=False)
+        footer = (
+            rest and _has_contact(rest[-1]) and not any(_CONDITION.search(_LINK.sub("", line[:400])) for line in rest)
+        )
+        return (
+            bool(footer and len(rest) <= 3 and first[0] == "_")
+            or not rest
+            or _is_signature(rest, known, apart=True, alone=False)
+        )
     if len(first) > _LONGEST_LINE:
         return False
     if sign_off := _SIGN_OFF.fullmatch(first):

@@ -1,7 +1,7 @@
 """`askbridge doctor`."""
 
 import asyncio
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -13,7 +13,9 @@ if TYPE_CHECKING:
     from channels.base import Finding
 
 
-def doctor() -> None:
+def doctor(
+    round_trip: Annotated[bool, typer.Option("--round-trip", help="Send a mail and see it arrive by IMAP.")] = False,
+) -> None:
     """Check the settings, the database and each channel, and give the fix for whatever fails."""
     from bridge.config import load_settings
     from bridge.wiring import open_core
@@ -25,6 +27,7 @@ def doctor() -> None:
         core.db.close()
     findings = [Finding("Settings", "valid"), Finding("Database", core.db.label)]
     findings += asyncio.run(examine_slack(settings, core.team))
+    findings += asyncio.run(examine_email(settings, round_trip=round_trip))
     raise typer.Exit(0 if report(findings) else 1)
 
 
@@ -35,6 +38,13 @@ async def examine_slack(settings: "Settings", team: "Team") -> list["Finding"]:
 
     channels = dict.fromkeys(route.slack_channel for route in team.routes.values() if route.slack_channel)
     return await examine(slack, channels, [person.slack for person in team.people.values() if person.slack])
+
+
+async def examine_email(settings: "Settings", *, round_trip: bool = False) -> list["Finding"]:
+    from channels.email.doctor import examine
+
+    email = settings.email()
+    return await examine(email, round_trip=round_trip) if email else []
 
 
 def report(findings: list["Finding"]) -> bool:

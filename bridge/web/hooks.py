@@ -1,9 +1,19 @@
 """What providers post to us."""
 
+import asyncio
+import base64
+
 from fastapi import APIRouter, Request, Response
 
-from bridge.core.errors import Refusal
+from bridge.core.errors import Refusal, invalid
+from bridge.core.tokens import same
 from bridge.web.parts import Parts
+from channels.email.parse import MAX_MESSAGE_BYTES
+from channels.email.providers import unwrap
+from channels.email.signing import DnsUnavailable
+
+INBOUND_PATH = "/inbound/email"
+LIMITS = {INBOUND_PATH: MAX_MESSAGE_BYTES}
 
 
 def routes(parts: Parts) -> APIRouter:
@@ -16,4 +26,33 @@ def routes(parts: Parts) -> APIRouter:
         response = await parts.slack.handle_http(await request.body(), request.headers)
         return Response(response.body, response.status, response.first_headers_without_set_cookie())
 
+    @router.post(INBOUND_PATH)
+    async def inbound_email(request: Request) -> dict[str, str]:
+        """2xx once the mail is handled or found to be unrelated. Anything else makes the provider try again."""
+        secret = parts.settings.inbound_secret
+        if secret is None or parts.email is None:
+            raise Refusal("not_found", "Replies by webhook are off. Set ASKBRIDGE_INBOUND_SECRET.")
+        if not same(_password(request.headers.get("authorization", "")), secret):
+            raise Refusal(
+                "unauthorized", "Give ASKBRIDGE_INBOUND_SECRET as the bearer token or the basic-auth password."
+            )
+        try:
+            raw, to = await asyncio.to_thread(unwrap, request.headers.get("content-type", ""), await request.body())
+        except ValueError as error:
+            raise invalid(str(error)) from None
+        try:
+            return {"result": await parts.email.receiver.receive(raw, to)}
+        except DnsUnavailable:
+            raise Refusal("unavailable", "The sender's DKIM key could not be fetched. Send the mail again.") from None
+
     return router
+
+
+def _password(authorization: str) -> str:
+    scheme, _, value = authorization.partition(" ")
+    if scheme.lower() != "basic":
+        return value.strip()
+    try:
+        return base64.b64decode(value).decode().partition(":")[2]
+    except ValueError:
+        return ""

@@ -33,4 +33,4 @@ def build(parts: Parts, mcp: ASGIApp) -> ASGIApp:
         code = "not_found" if error.status_code == 404 else "invalid_argument"
         return JSONResponse({"code": code, "message": error.detail}, error.status_code, error.headers)
 
-    return edge.Edge(app, mcp, {})
+    return edge.Edge(app, mcp, hooks.LIMITS)

@@ -6,8 +6,10 @@ from email.message import EmailMessage
 
 from channels.base import Card, Desk, Note
 from channels.email import compose
+from channels.email.imap import Mailbox
 from channels.email.local import LocalMail
 from channels.email.oauth import AccessTokens
+from channels.email.receive import Receiver
 from channels.email.settings import EmailSettings
 from channels.email.smtp import Smtp
 
@@ -22,18 +24,22 @@ class EmailChannel:
         tokens = AccessTokens(settings.oauth, settings.data_dir) if settings.oauth else None
         self._smtp = Smtp(settings.smtp, tokens) if settings.smtp else None
         self.local = LocalMail(settings.data_dir)
+        self.receiver = Receiver(settings, desk)
+        self._mailbox = Mailbox(settings.imap, settings.folder, tokens, desk, self.receiver) if settings.imap else None
 
     async def start(self) -> None:
-        pass
+        if self._mailbox:
+            self._mailbox.start()
 
     async def stop(self) -> None:
-        pass
+        if self._mailbox:
+            await self._mailbox.stop()
 
     async def health(self) -> dict[str, str]:
-        return {}
+        return {"imap": self._mailbox.state} if self._mailbox else {}
 
     async def heard_until(self, delivery_id: str, deadline: float) -> bool:
-        return True
+        return self._mailbox is None or await self._mailbox.read_until(deadline)
 
     async def send(self, card: Card) -> str:
         mail = await asyncio.to_thread(compose.card_mail, self._settings, card, self._desk.now())
@@ -48,6 +54,9 @@ class EmailChannel:
     async def note(self, card: Card, note: Note) -> None:
         mail = await asyncio.to_thread(compose.note_mail, self._settings, card, note, self._desk.now())
         await self._deliver(note.id, mail, card.address)
+
+    async def send_plain(self, to: str, subject: str, text: str, unique: str) -> None:
+        await self._deliver(unique, compose.plain_mail(self._settings, to, subject, text, unique, self._desk.now()), to)
 
     async def _deliver(self, name: str, mail: EmailMessage, to: str) -> None:
         if self._smtp:

@@ -71,6 +71,12 @@ def card_mail(settings: EmailSettings, card: Card, now: float, *, reminder: Note
     return mail
 
 
+def card_text(settings: EmailSettings, card: Card) -> str:
+    """What we sent, to recognise it in a reply."""
+    items = [_item(settings, card.prompt, card.tokens[0], 1)]
+    return _templates.get_template("card.txt").render(card=card, items=items, lead="", replies=True)
+
+
 def note_mail(settings: EmailSettings, card: Card, note: Note, now: float) -> EmailMessage:
     if note.reminder:  # with the buttons again, so that nobody has to look for the first mail
         return card_mail(settings, card, now, reminder=note)

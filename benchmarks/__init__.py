@@ -1,0 +1,1 @@
+"""Benchmarks, the fault run and the fuzz target. Run each as `python -m benchmarks.NAME`."""

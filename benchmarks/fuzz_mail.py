@@ -1,0 +1,37 @@
+"""A coverage-guided fuzz target for everything that reads incoming mail. Needs `pip install atheris`.
+
+python -m benchmarks.fuzz_mail -max_total_time=600 -timeout=5 SCRATCH_FOLDER [FOLDER_OF_SAMPLES]
+"""
+
+import re
+import sys
+from contextlib import suppress
+
+import atheris
+
+with atheris.instrument_imports(include=["channels"]):
+    from channels.base import Option, Prompt
+    from channels.email import mime, parse, providers
+    from channels.replies import read_reply
+
+OPTIONS = (Option("Staging", "s"), Option("Send back", "b", needs_note=True))
+PROMPT = Prompt(id="", ref="Q-1", question="?", agent="a", options=OPTIONS, multiple=True, irreversible=True)
+FORMS = ("application/json", "application/x-www-form-urlencoded", "multipart/form-data; boundary=b")
+
+
+def read(data: bytes) -> None:
+    for header in (b"", b"\n", b"Content-Type: text/html\n\n"):
+        mail = parse.parse(header + data)
+        with suppress(mime.TooComplex):
+            words, _ = parse.own_words(mail.text or "", [mail.display_name, mail.address], "1. Staging")
+            assert set(words.split()) <= set(re.sub("[\ufeff\u200b\u200e\u200f]", "", mail.text or "").split())
+            reading = read_reply(words, PROMPT, [mail.display_name])
+            assert words or reading.kind == "empty"
+        (mail.address + mail.display_name + mail.subject + mail.bounce_reason).encode()  # it can be stored
+    with suppress(ValueError):
+        providers.unwrap(FORMS[len(data) % len(FORMS)], data)
+
+
+if __name__ == "__main__":
+    atheris.Setup(sys.argv, read)
+    atheris.Fuzz()

@@ -1,0 +1,86 @@
+"""The CPU time that a 10 MB message of an awkward shape costs, and the longest that it stalls the event loop.
+
+python -m benchmarks.mail_shapes
+"""
+
+import asyncio
+import base64
+import time
+from contextlib import suppress
+
+from channels.base import Option, Prompt
+from channels.email import parse, signing
+from channels.email.mime import TooComplex
+from channels.replies import read_reply
+
+SIZE = 10_000_000
+PROMPT = Prompt(
+    id="", ref="Q-1", question="?", agent="a", options=(Option("A", "a"), Option("B", "b")), irreversible=True
+)
+
+
+def fill(piece: bytes, size: int = SIZE) -> bytes:
+    return piece * (size // len(piece))
+
+
+def shapes() -> dict[str, bytes]:
+    plain, html = b"From: a@b.test\n\n", b"From: a@b.test\nContent-Type: text/html\n\n"
+    mixed = b"From: a@b.test\nContent-Type: multipart/mixed; boundary=b\n\n"
+    nested = b"".join(b"Content-Type: multipart/mixed; boundary=b%d\n\n--b%d\n" % (n, n) for n in range(5_000))
+    texts = [b"a\n", b"\n", b" ", b"a", b"> a\n", b">\nb\n", b"From: a@b.c 2026\n", b"+", b"ab-", b"\xff", b"-", b"1 "]
+    made = {f"text of {piece!r}": plain + fill(piece) for piece in texts}
+    # Just under the caps, where the line-by-line rules do run; an attachment makes up the size.
+    padding = b"\n--b\nContent-Type: image/png\n\n" + fill(b"A")
+    for piece in [*texts, b"Thanks,\n", b"On 1.1.2026 10:00 x\n", b"A@" * 30 + b"\n", b"confidential intended\n\n"]:
+        made[f"capped text of {piece!r}"] = (
+            mixed + b"--b\n\n" + fill(piece, min(399_000, 3_900 * len(piece)) if b"\n" in piece else 399_000) + padding
+        )
+    for piece in (b"<div>", b"<a ", b"<!--", b"&amp;", b"<br>", b"data:a;base64,"):
+        made[f"HTML of {piece!r}"] = html + fill(piece)
+        made[f"capped HTML of {piece!r}"] = mixed + b"--b\nContent-Type: text/html\n\n" + piece * 39_000 + padding
+    return made | {
+        "many headers": fill(b"X: y\n") + b"\n2",
+        "one folded header": b"To: a" + fill(b"\n b") + b"\n\n2",
+        "encoded words": b"Subject: " + fill(b"=?utf-8?q?a?= ") + b"\n\n2",
+        "many parts": mixed + fill(b"--b\n\nx\n"),
+        "large part headers": mixed + (b"--b\n" + b"X:\n" * 5_000 + b"\nx\n") * 99 + padding,
+        "near boundaries": mixed + b"--b\n\n" + fill(b"\n--bb"),
+        "deep nesting": nested + fill(b"\n"),
+        "flowed": b"Content-Type: text/plain; format=flowed\n\n" + fill(b"a \n"),
+        "many flowed parts": mixed
+        + (b"--b\nContent-Type: text/plain; format=flowed\n\n" + fill(b"a \n", 17_000)) * 99
+        + padding,
+        "quoted-printable": b"Content-Transfer-Encoding: quoted-printable\n\n" + fill(b"=41=\n"),
+        "an attachment": mixed
+        + b"--b\n\n2\n--b\nContent-Type: image/png\n\n"
+        + base64.encodebytes(fill(b"x", 7_500_000)),
+    }
+
+
+def handle(raw: bytes) -> None:
+    mail = parse.parse(raw)
+    signing.vouched_for(raw, mail.address, "token", mail.text or "", lambda *_, **__: None)
+    with suppress(TooComplex):
+        read_reply(parse.own_words(mail.text or "", ["Ana"], "What we sent")[0], PROMPT, ["Ana"])
+
+
+async def measure(raw: bytes) -> tuple[float, float]:
+    started, stall = time.process_time(), 0.0
+    task = asyncio.ensure_future(asyncio.to_thread(handle, raw))
+    while not task.done():
+        before = time.perf_counter()
+        await asyncio.sleep(0.002)
+        stall = max(stall, time.perf_counter() - before)
+    task.result()
+    return time.process_time() - started, stall
+
+
+def main() -> None:
+    results = {name: asyncio.run(measure(raw)) for name, raw in shapes().items()}
+    for name, (cpu, stall) in sorted(results.items(), key=lambda item: -item[1][0])[:8]:
+        print(f"{cpu:6.2f} s CPU  {stall * 1_000:5.0f} ms stall  {name[:70]}")
+    print(f"{len(results)} shapes; the longest stall was {max(stall for _, stall in results.values()) * 1_000:.0f} ms")
+
+
+if __name__ == "__main__":
+    main()
