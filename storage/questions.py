@@ -52,3 +52,34 @@ def closed_on(conn: Connection, routes: Collection[str], limit: int, before: flo
         newest = newest.where(_c.closed_at < before)
     found = [row for route in routes for row in _rows.all(conn, newest.where(_c.route == route))]
     return sorted(found, key=lambda row: row.closed_at or 0, reverse=True)[:limit]
+
+
+def of_task(conn: Connection, task_id: str) -> list[Question]:
+    return _rows.all(conn, _all.where(_c.task_id == task_id).order_by(_c.number))
+
+
+def open_of(conn: Connection, agent: str, limit: int) -> list[Question]:
+    return _rows.all(conn, _all.where(_OPEN, _c.agent == agent).order_by(_c.closed_at, _c.number).limit(limit))
+
+
+def uncollected_by(conn: Connection, agent: str, limit: int) -> list[Question]:
+    """Oldest first."""
+    waiting = _all.where(_CLOSED, _c.collected_at.is_(None), _c.agent == agent)
+    return _rows.all(conn, waiting.order_by(_c.closed_at).limit(limit))
+
+
+def closed_of(conn: Connection, agent: str, limit: int) -> list[Question]:
+    """Latest first."""
+    return _rows.all(conn, _all.where(_CLOSED, _c.agent == agent).order_by(_c.closed_at.desc()).limit(limit))
+
+
+def page(conn: Connection, limit: int, *, agent: str, before: int | None, status: str | None) -> list[Question]:
+    """Newest first."""
+    statement = _all.where(_c.agent == agent).order_by(_c.number.desc()).limit(limit)
+    if status:
+        statement = statement.where(_OPEN if status == "pending" else _c.status == status)
+    return _rows.all(conn, statement if before is None else statement.where(_c.number < before))
+
+
+def after(conn: Connection, number: int, limit: int) -> list[Question]:
+    return _rows.all(conn, _all.where(_c.number > number).order_by(_c.number).limit(limit))

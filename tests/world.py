@@ -36,6 +36,10 @@ DEPLOY = {
 ASKBRIDGE = [sys.executable, "-m", "bridge"]
 
 
+def credentials(run):
+    return {name: run[name] for name in ("id", "runId", "leaseToken")}
+
+
 async def eventually(condition, seconds=30):
     """The first true value of a condition, which may be async."""
     deadline = time.monotonic() + seconds

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from bridge import __version__
-from bridge.cli import demo, doctor, keys, manifest, serve
+from bridge.cli import demo, doctor, export, keys, manifest, serve
 
 app = typer.Typer(
     help="An agent asks; a person answers in Slack or by email; the waiting call returns.",
@@ -34,3 +34,4 @@ app.command()(demo.demo)
 app.command()(doctor.doctor)
 app.add_typer(keys.app, name="keys")
 app.command("slack-manifest")(manifest.slack_manifest)
+app.command()(export.export)

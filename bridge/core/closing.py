@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from bridge.core import cards, events, jobs
+from bridge.core import cards, events, jobs, verdicts
 from bridge.core.context import Tx
 from bridge.core.prompts import outcome_of
 from channels import wording
@@ -26,6 +26,8 @@ def close(
     question, placed = cards.change(tx, question, status=status, outcome=outcome, closed_at=tx.now, held_until=None)
     timers.clear(tx.conn, question.id)
     events.record(tx, status, question, **{name: value for name, value in outcome.items() if value})
+    if question.kind == "review":
+        verdicts.apply(tx, question)
     for delivery in placed:
         if delivery.state == "sent":
             tell_outcome(tx, question, delivery)

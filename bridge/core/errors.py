@@ -37,3 +37,10 @@ def unavailable() -> Refusal:
     return Refusal(
         "unavailable", "askbridge cannot use its database just now. Repeat the same call shortly; that is safe."
     )
+
+
+def relay_not_allowed() -> Refusal:
+    return Refusal(
+        "relay_not_allowed",
+        "Only a person's own answer counts here. Ask the user to answer the card in Slack or email, then wait for it.",
+    )

@@ -9,6 +9,7 @@ from bridge.core.context import Tx
 from bridge.core.errors import Refusal, invalid
 from bridge.core.tokens import digest
 from storage import keys
+from storage.models import AgentKey
 
 DEFAULT_AGENT = "default"
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,63}")
@@ -27,7 +28,17 @@ def new_key() -> str:
 
 def authenticate(tx: Tx, key: str) -> Agent | None:
     row = keys.by_hash(tx.conn, digest(key))
-    return Agent(row.name, row.max_hold, tuple(row.routes)) if row and row.revoked_at is None else None
+    return _agent(row) if row and row.revoked_at is None else None
+
+
+def agent_named(tx: Tx, name: str) -> Agent:
+    """For work that goes on in an agent's name, even after its key was revoked."""
+    row = keys.find(tx.conn, name)
+    return _agent(row) if row else Agent(name)
+
+
+def _agent(row: AgentKey) -> Agent:
+    return Agent(row.name, row.max_hold, tuple(row.routes))
 
 
 def add(tx: Tx, name: str, *, max_hold: int | None = None, routes: Sequence[str] = ()) -> str:

@@ -68,9 +68,14 @@ class AskArguments(Arguments):
     idempotency_key: str | None = Field(
         None, max_length=MAX_NAME, description="Names this one action. The same key always finds the same question."
     )
+    id: str | None = Field(None, max_length=MAX_NAME, description="From start_task, with runId and leaseToken.")
+    run_id: str | None = Field(None, max_length=MAX_NAME)
+    lease_token: str | None = Field(None, max_length=MAX_NAME)
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
+        if len({self.id is None, self.run_id is None, self.lease_token is None}) > 1:
+            raise ValueError("`id`, `runId` and `leaseToken` come from start_task: give all or none.")
         options = self.options or []
         for what, seen in (("label", [fold(o.label) for o in options]), ("value", [o.value for o in options])):
             for index, item in enumerate(seen):

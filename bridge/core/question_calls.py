@@ -1,8 +1,10 @@
 """The four question tools, as MCP and REST both call them."""
 
-from bridge.core import questions, results, waiting
+from typing import Any
+
+from bridge.core import questions, results, routing, runs, tasks, waiting
 from bridge.core.context import Core, Tx
-from bridge.core.errors import Refusal, invalid
+from bridge.core.errors import invalid, relay_not_allowed
 from bridge.core.question_arguments import AskArguments, CancelArguments, RelayArguments, WaitArguments
 from bridge.core.results import Result
 from bridge.core.waiting import Caller, Hold
@@ -17,9 +19,20 @@ async def request_input(core: Core, caller: Caller, arguments: AskArguments) -> 
 
 
 def ask(tx: Tx, caller: Caller, arguments: AskArguments) -> Hold:
+    on_task: dict[str, Any] = {}
     content = questions.fingerprint(caller.agent, arguments)
     found = questions.find_repeat(tx, caller.agent, content, arguments.idempotency_key)
-    question = found or questions.create(tx, caller.agent, arguments, content)
+    if arguments.id and arguments.run_id and arguments.lease_token:
+        task = tasks.existing(tx, arguments.id)
+        run, generation = runs.identify(tx, caller.agent, arguments.run_id, arguments.lease_token, task.id)
+        # Any token of the run repeats a question. Only a working one asks a new one.
+        if found is None or (generation >= run.generation and runs.is_live(tx, run)):
+            runs.use(tx, run, generation)
+        # Naming another project must not lead off the task's route.
+        if routing.route_of_project(tx.team, task.project) or not arguments.project:
+            arguments = arguments.model_copy(update={"project": task.project})
+        on_task = {"task_id": task.id, "task_title": task.title, "run_id": run.id, "run_generation": generation}
+    question = found or questions.create(tx, caller.agent, arguments, content, **on_task)
     given = arguments.hold_seconds
     if arguments.channel == "form":
         seconds = caller.hold_for(FORM_HOLD if given is None else given)
@@ -50,13 +63,6 @@ async def relay_answer(core: Core, caller: Caller, arguments: RelayArguments) ->
     if result["status"] == "pending":  # past its deadline, and about to expire
         return await wait_for_answer(core, caller, WaitArguments.model_validate({"questionId": result["questionId"]}))
     return result
-
-
-def relay_not_allowed() -> Refusal:
-    return Refusal(
-        "relay_not_allowed",
-        "Only a person's own answer counts here. Ask the user to answer the card in Slack or email, then wait for it.",
-    )
 
 
 async def cancel_question(core: Core, caller: Caller, arguments: CancelArguments) -> Result:

@@ -2,9 +2,10 @@
 
 from typing import Any
 
-from bridge.core import events, routing
+from bridge.core import events, routing, runs
 from bridge.core.context import Tx
 from bridge.core.events import iso
+from bridge.core.keys import Agent
 from storage import deliveries, questions
 from storage.models import Delivery, Question
 
@@ -14,7 +15,9 @@ Result = dict[str, Any]
 def hand_over(tx: Tx, question: Question, *, repeat: bool = False) -> Result:
     """The result of a call about this one question. Returning an outcome starts the time in which repeats find it."""
     result = describe(tx, question, repeat=repeat)
+    result |= runs.credentials_with(tx, question)
     if question.closed_at is not None and question.first_returned_at is None:
+        runs.collected(tx, question)
         questions.change(tx.conn, question.id, first_returned_at=tx.now, collected_at=question.collected_at or tx.now)
     return result
 
@@ -43,15 +46,29 @@ def describe(tx: Tx, question: Question, *, repeat: bool = False, queue_size: in
     return result
 
 
-def listed(tx: Tx, found: list[Question]) -> list[Result]:
-    """Results for a list, which says what each question was and does not count as returning its outcome."""
+def listed(tx: Tx, found: list[Question], agent: Agent | None) -> list[Result]:
+    """Results for a list, which does not count as returning an outcome. Only the asker is given credentials."""
     sizes = {route: questions.count_open_on(tx.conn, route) for route in {question.route for question in found}}
     return [
         describe(tx, question, queue_size=sizes[question.route])
-        | {"question": question.question, "askedAt": iso(question.created_at), "session": question.session}
-        | {"kind": question.kind, "project": question.project, "taskId": question.task_id}
+        | about(question)
+        | (runs.credentials_with(tx, question) if agent and agent.name == question.agent else {})
         for question in found
     ]
+
+
+def about(question: Question) -> Result:
+    """What was asked, for a reader who did not just ask it."""
+    return {
+        "question": question.question,
+        "kind": question.kind,
+        "agent": question.agent,
+        "askedAt": iso(question.created_at),
+        "project": question.project,
+        "session": question.session,
+        "taskId": question.task_id,
+        "collected": question.collected_at is not None,
+    }
 
 
 def is_error(result: Result) -> bool:

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Callable, Mapping
 
-from bridge.core import expiry, followups
+from bridge.core import expiry, followups, reviews, runs
 from bridge.core.context import Core, Tx
 from channels.base import Channel
 from storage import timers
@@ -21,6 +21,8 @@ _RULES: dict[str, Callable[[Tx, Timer], None]] = {
     "remind": followups.remind,
     "escalate": followups.escalate,
     "snooze": followups.end_snooze,
+    "lease": runs.release_if_silent,
+    "review": reviews.bring_back,
 }
 
 

@@ -4,17 +4,28 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Any
 
-from bridge.core import question_calls
+from bridge.core import question_calls, task_calls
 from bridge.core.arguments import Arguments
 from bridge.core.context import Core
 from bridge.core.question_arguments import AskArguments, CancelArguments, RelayArguments, WaitArguments
 from bridge.core.results import Result
+from bridge.core.task_arguments import (
+    CompleteArguments,
+    ContextArguments,
+    DecisionArguments,
+    ProgressArguments,
+    StartArguments,
+    WorkArguments,
+)
 from bridge.core.waiting import Caller
 
 INSTRUCTIONS = """\
 askbridge reaches a person in Slack or by email when a decision is theirs to make.
-1. At a real fork, or before something irreversible, call request_input with options. Never invent an answer.
-2. If it returns pending, stop. The answer will wait: repeat the same call, or call wait_for_answer, to read it."""
+1. When you begin, get_my_work shows answers that came meanwhile, and get_context what was decided before.
+2. For work that may outlast this conversation, start_task, and report_progress to keep the claim.
+3. At a real fork, or before something irreversible, request_input with options. Never invent an answer.
+4. If it returns pending, stop. The answer will wait: repeat the call, or start_task with the task's id, to get it.
+5. complete_task sends your work for review. record_decision keeps what should not be asked again."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,6 +84,62 @@ _TOOLS = (
         "that outcome instead.",
         destructive=True,
         reaches_people=True,
+    ),
+    Tool(
+        "start_task",
+        "Start or resume a task",
+        StartArguments,
+        task_calls.start_task,
+        "Create and claim a task (`title`), or claim or resume one (`id`). Returns `id`, `runId` and `leaseToken` for "
+        "the other tools, the `answers` that came meanwhile, and a `rework` note if the work was sent back. On "
+        "`task_claimed` or `attention_limit`, do as the message says.",
+        idempotent=False,
+    ),
+    Tool(
+        "report_progress",
+        "Keep a claim",
+        ProgressArguments,
+        task_calls.report_progress,
+        "Renew your claim, at least every `renewEverySeconds`. Nobody is notified. Not needed while a question of this "
+        "run is open. Use the newest `leaseToken` that you were given. On `lease_lost`, stop work on the task.",
+    ),
+    Tool(
+        "complete_task",
+        "Hand in a task",
+        CompleteArguments,
+        task_calls.complete_task,
+        "End your run and send a review card: Accept, Send back, Drop or Later. Be honest in `notDone`. Don't wait for "
+        "the verdict; get_my_work shows it.",
+        reaches_people=True,
+    ),
+    Tool(
+        "get_my_work",
+        "See your work",
+        WorkArguments,
+        task_calls.get_my_work,
+        "Your tasks and those that are free to claim, your open questions, and outcomes (uncollected ones first). Call "
+        "it when you begin, not in a loop.",
+        read_only=True,
+    ),
+    Tool(
+        "record_decision",
+        "Record a verdict or a decision",
+        DecisionArguments,
+        task_calls.record_decision,
+        "Two forms. Verdict (`id`, `decision`, `note`): relay what the user said about a task in review, never your "
+        "own view; it is shown as relayed. Record (`title`, `outcome`, …): keep a decision or a lesson for later "
+        "agents. A record is never edited; replace one with `supersedesId`.",
+        idempotent=False,
+        reaches_people=True,
+    ),
+    Tool(
+        "get_context",
+        "Recall decisions",
+        ContextArguments,
+        task_calls.get_context,
+        "The decisions in force, best match first, and answers that people gave you earlier. Look here before you "
+        "ask. Earlier answers are history, not permission.",
+        read_only=True,
     ),
 )
 TOOLS = {tool.name: tool for tool in _TOOLS}

@@ -1,0 +1,45 @@
+"""`askbridge export`."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from bridge.cli.support import fail, opened_core
+
+
+class Format(StrEnum):
+    jsonl = "jsonl"
+    csv = "csv"
+
+
+def export(
+    folder: Annotated[Path, typer.Argument(help="Where to write.")] = Path("askbridge-export"),
+    format_: Annotated[Format, typer.Option("--format", help="For questions and events.")] = Format.jsonl,
+) -> None:
+    """Write decisions as MADR Markdown files, and questions and events as JSON Lines or CSV."""
+    from bridge.core import exports
+
+    with opened_core() as core, core.reading() as tx:
+        tables = {
+            "questions": (exports.all_questions(tx), exports.QUESTION_COLUMNS),
+            "events": (exports.all_events(tx), exports.EVENT_COLUMNS),
+        }
+        try:
+            (folder / "decisions").mkdir(parents=True, exist_ok=True)
+            for decision in exports.all_decisions(tx):
+                (folder / "decisions" / exports.madr_name(decision)).write_text(
+                    exports.madr(decision), encoding="utf-8"
+                )
+            for name, (records, columns) in tables.items():
+                # Excel reads a CSV file as UTF-8 only if it has a BOM.
+                encoding = "utf-8-sig" if format_ is Format.csv else "utf-8"
+                with (folder / f"{name}.{format_}").open("w", encoding=encoding, newline="") as file:
+                    if format_ is Format.csv:
+                        exports.write_csv(records, columns, file)
+                    else:
+                        exports.write_lines(records, file)
+        except OSError as error:
+            fail(f"Cannot write to {folder}: {error.strerror}.")
+    typer.echo(f"Wrote decisions/, questions.{format_} and events.{format_} in {folder}.")
