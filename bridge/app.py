@@ -4,8 +4,9 @@ import asyncio
 import logging
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from datetime import UTC
+from functools import partial
 
 from apscheduler.schedulers.asyncio import AsyncIOScheduler
 from starlette.types import ASGIApp
@@ -18,6 +19,7 @@ from bridge.core.sending import Sending
 from bridge.core.waiting import SafetyNet
 from bridge.environment import ConfigError
 from bridge.mcp.server import McpEndpoint
+from bridge.roster import Roster
 from bridge.web import site
 from bridge.wiring import open_core
 from channels.base import Channel
@@ -28,6 +30,7 @@ from storage.database import StorageError
 log = logging.getLogger(__name__)
 
 POLL_SECONDS = 1
+LOOK_UP_SECONDS = 5
 SHUTDOWN_GRACE = 1.5
 
 Announce = Callable[[str, str], None]
@@ -37,7 +40,8 @@ class Bridge:
     def __init__(self, settings: Settings, announce: Announce, clock: Clock = time.time, *, adopt_secret: bool = False):
         """Opens and migrates the database. `announce` is told of each mail that is delivered locally."""
         self.settings, self._announce = settings, announce
-        self.core = open_core(settings, clock)
+        self.roster = Roster(settings)
+        self.core = open_core(settings, clock, self.roster)
         self.channels: dict[str, Channel] = {}
         try:
             self._prepare(adopt_secret)
@@ -89,12 +93,21 @@ class Bridge:
             self._every(sweeps.SWEEP_SECONDS, "outbox", self.dispatcher.sweep)
             self._every(delivery.RENEW_SECONDS, "leases", self.dispatcher.renew)
             self._every(POLL_SECONDS, "wake-ups", SafetyNet(core).sweep)
+            if settings.team_file:
+                self._every(sweeps.SWEEP_SECONDS, "team file", lambda: self.roster.reload(core))
+            if settings.team_file and slack:
+                look_up = partial(self.roster.look_up, core, slack.people.by_email)
+                self._every(POLL_SECONDS, "Slack ids", look_up)
+                with suppress(TimeoutError):  # so that the first question reaches everyone in Slack
+                    await asyncio.wait_for(look_up(), LOOK_UP_SECONDS)
             self.scheduler.start()
             stack.push_async_callback(self._stop_sweeps)
 
             mcp = McpEndpoint(core, settings)
             await stack.enter_async_context(mcp.running())
-            yield site.build(site.Parts(core, settings, desk, self.channels, slack, email), mcp)
+            yield site.build(
+                site.Parts(core, settings, desk, self.channels, slack, email, self.roster, self.dispatcher), mcp
+            )
 
     def _every(self, seconds: float, name: str, sweep: Callable[[], Awaitable[None]]) -> None:
         async def run() -> None:

@@ -4,14 +4,14 @@ import time
 
 from bridge.config import Settings
 from bridge.core.context import Clock, Core, Policy
-from bridge.core.team import Team, with_default
 from bridge.core.tokens import Tokens
+from bridge.roster import Roster
 from storage.database import Database
 from storage.schema import migrate
 
 
-def open_core(settings: Settings, clock: Clock = time.time) -> Core:
-    team = with_default(Team(), settings.default_route())
+def open_core(settings: Settings, clock: Clock = time.time, roster: Roster | None = None) -> Core:
+    roster = roster or Roster(settings)
     policy = Policy(
         channels=frozenset(name for name, on in (("slack", settings.slack()), ("email", settings.email())) if on),
         base_url=settings.base_url,
@@ -26,7 +26,9 @@ def open_core(settings: Settings, clock: Clock = time.time) -> Core:
     db = Database(settings.database)
     try:
         migrate(db)
+        core = Core(db, roster.team(), policy, tokens, clock)
+        roster.recall_slack_ids(core)
     except BaseException:
         db.close()
         raise
-    return Core(db, team, policy, tokens, clock)
+    return core

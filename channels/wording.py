@@ -82,6 +82,12 @@ def how_to_reply(prompt: Prompt) -> str:
     return text
 
 
+def voters(prompt: Prompt) -> str:
+    """Who made the quorum of a closed question."""
+    agreed = [vote.by for vote in prompt.votes if prompt.outcome and vote.text == prompt.outcome.text]
+    return f"Chosen by {', '.join(agreed)}." if len(agreed) > 1 else ""
+
+
 def terms(prompt: Prompt, timezone: str, by_reply: bool = False) -> list[str]:
     """The small print of an open question."""
     lines = ["You can choose more than one."] if prompt.multiple else []

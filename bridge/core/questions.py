@@ -121,7 +121,9 @@ def create(
         collected_at=None if kind == "question" else tx.now,  # only a question's outcome waits to be collected
         **on_task,
     )
-    events.record(tx, "asked", question, question=question.question, kind=kind, route=route.name)
+    events.record(
+        tx, "asked", question, question=question.question, kind=kind, route=route.name, people=question.people
+    )
     placed = cards.fan_out(tx, question, route, routed.people)
     if question.expires_at is not None:
         timers.put(tx.conn, question.id, "expire", question.expires_at)

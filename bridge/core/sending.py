@@ -110,7 +110,9 @@ def _sent(tx: Tx, job: Job, drawn: _Drawn | None, message_id: str | None) -> Non
         question = questions.get(tx.conn, delivery.question_id)
         if question.id in versions:
             deliveries.change(tx.conn, delivery.id, state="sent", error=None, message_id=message_id)
-            events.record(tx, "delivered", question, channel=delivery.channel, to=delivery.address)
+            events.record(
+                tx, "delivered", question, channel=delivery.channel, to=delivery.address, people=delivery.people
+            )
             # The question may have moved on while the card was under way, or the card was found from an earlier try.
             if job.unsure or question.version != versions[question.id]:
                 cards.redraw(tx, delivery)

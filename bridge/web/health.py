@@ -29,6 +29,8 @@ def routes(parts: Parts) -> APIRouter:
                 await parts.core.read(lambda tx: events.last_id(tx.conn))
         except (StorageError, TimeoutError):
             checks["database"] = "unavailable"
+        if parts.settings.team_file:
+            checks["team_file"] = parts.roster.problem or "ok"
         for channel in parts.channels.values():
             checks |= await channel.health()
         if checks["database"] != "ok" or parts.core.signals.closing:

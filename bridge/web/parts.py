@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING
 
 from bridge.config import Settings
 from bridge.core.context import Core
+from bridge.core.delivery import Dispatcher
+from bridge.roster import Roster
 from channels.base import Channel, Desk
 from channels.email.channel import EmailChannel
 
@@ -21,3 +23,5 @@ class Parts:
     channels: Mapping[str, Channel]
     slack: "SlackChannel | None"
     email: EmailChannel | None
+    roster: Roster
+    dispatcher: Dispatcher

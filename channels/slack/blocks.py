@@ -96,6 +96,8 @@ def draw(prompt: Prompt, share: float, mentions: tuple[str, ...] = (), *, thread
         blocks, cut = blocks + context, cut or context_cut
     if prompt.outcome:
         blocks += settled(prompt.outcome, room)
+        if voters := wording.voters(prompt):
+            blocks.append(small(plain(voters, 600)))
         return blocks + controls.actions("more", prompt.id, [controls.button("Read all", "read")] if cut else [])
     if needs_list(prompt):
         listing = option_lines(prompt)
