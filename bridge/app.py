@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import time
+import uuid
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from datetime import UTC
@@ -12,7 +13,7 @@ from apscheduler.schedulers.asyncio import AsyncIOScheduler
 from starlette.types import ASGIApp
 
 from bridge.config import Settings
-from bridge.core import cards, delivery, keys, secret, sweeps
+from bridge.core import cards, delivery, housekeeping, keys, queues, secret, sweeps
 from bridge.core.context import Clock
 from bridge.core.desk import FrontDesk
 from bridge.core.sending import Sending
@@ -26,10 +27,12 @@ from channels.base import Channel
 from channels.email.channel import EmailChannel
 from storage import notifications
 from storage.database import StorageError
+from storage.models import Job
 
 log = logging.getLogger(__name__)
 
 POLL_SECONDS = 1
+TIDY_SECONDS = 3_600
 LOOK_UP_SECONDS = 5
 SHUTDOWN_GRACE = 1.5
 
@@ -80,6 +83,15 @@ class Bridge:
                 await channel.start()
 
             handlers = Sending(core, self.channels).handlers()
+            if email:
+                handlers["sign_in"] = delivery.Handler(partial(self._mail_sign_in_link, email))
+            handlers["webhook"] = delivery.Handler(_discard)  # those that were queued before the setting was removed
+            if settings.webhook_url and settings.webhook_secret:
+                from bridge.webhooks import Webhooks
+
+                webhooks = Webhooks(settings.webhook_url, settings.webhook_secret)
+                stack.push_async_callback(webhooks.close)
+                handlers["webhook"] = delivery.Handler(webhooks.send)
             rates = {name: channel.posts_per_second for name, channel in self.channels.items()}
             self.dispatcher = delivery.Dispatcher(core, handlers, rates)
             stack.push_async_callback(self.dispatcher.stop, SHUTDOWN_GRACE)
@@ -93,6 +105,7 @@ class Bridge:
             self._every(sweeps.SWEEP_SECONDS, "outbox", self.dispatcher.sweep)
             self._every(delivery.RENEW_SECONDS, "leases", self.dispatcher.renew)
             self._every(POLL_SECONDS, "wake-ups", SafetyNet(core).sweep)
+            self._every(TIDY_SECONDS, "retention", partial(housekeeping.tidy, core))
             if settings.team_file:
                 self._every(sweeps.SWEEP_SECONDS, "team file", lambda: self.roster.reload(core))
             if settings.team_file and slack:
@@ -108,6 +121,14 @@ class Bridge:
             yield site.build(
                 site.Parts(core, settings, desk, self.channels, slack, email, self.roster, self.dispatcher), mcp
             )
+
+    async def _mail_sign_in_link(self, email: EmailChannel, job: Job) -> None:
+        """The link is made as it is sent, so that the outbox never holds one."""
+        person = self.core.team.find(job.payload["person"])
+        if person and person.email:
+            link = queues.sign_in_link(self.core, person)
+            text = f"This link signs you in. It works once, for 15 minutes.\n\n{link}\n"
+            await email.send_plain(person.email, "Sign in to askbridge", text, uuid.uuid4().hex)
 
     def _every(self, seconds: float, name: str, sweep: Callable[[], Awaitable[None]]) -> None:
         async def run() -> None:
@@ -127,3 +148,7 @@ class Bridge:
     async def _finish_background(self) -> None:
         if self.core.background:
             await asyncio.wait(self.core.background, timeout=SHUTDOWN_GRACE)
+
+
+async def _discard(job: Job) -> None:
+    pass

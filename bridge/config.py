@@ -197,7 +197,7 @@ class Settings(BaseModel):
 
     @property
     def database(self) -> str:
-        return self.database_url or f"sqlite:///{self.data_dir / 'askbridge.db'}"
+        return self.database_url or f"sqlite:///{self.data_dir / environment.DATABASE_FILE}"
 
     @property
     def local_mail(self) -> bool:

@@ -8,10 +8,9 @@ import os
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
-from dotenv.parser import parse_stream
-
 DEFAULT_HOST, DEFAULT_PORT = "127.0.0.1", 8765
-API_KEY_FILE, SECRET_KEY_FILE = "api-key", "secret-key"
+API_KEY_FILE, SECRET_KEY_FILE, DATABASE_FILE = "api-key", "secret-key", "askbridge.db"
+LOOPBACK = ("127.0.0.1", "localhost", "::1")
 
 
 class ConfigError(Exception):
@@ -29,6 +28,8 @@ def read_text(path: Path) -> str:
 
 def read_env_file(path: Path) -> dict[str, str]:
     """A `$` stays a `$`, since passwords have them."""
+    from dotenv.parser import parse_stream
+
     values = {}
     for entry in parse_stream(io.StringIO(read_text(path))):
         if entry.error or (entry.key and entry.value is None):
@@ -40,9 +41,9 @@ def read_env_file(path: Path) -> dict[str, str]:
     return values
 
 
-def load(path: Path = Path(".env")) -> dict[str, str]:
+def load(path: Path | None = Path(".env")) -> dict[str, str]:
     """askbridge's settings. An empty value counts as not set."""
-    merged = {**(read_env_file(path) if path.is_file() else {}), **os.environ}
+    merged = {**(read_env_file(path) if path and path.is_file() else {}), **os.environ}
     ours = {name.upper(): value.strip() for name, value in merged.items()}
     return {name: value for name, value in ours.items() if name.startswith(("ASKBRIDGE_", "SLACK_")) and value}
 

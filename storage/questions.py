@@ -73,9 +73,9 @@ def closed_of(conn: Connection, agent: str, limit: int) -> list[Question]:
     return _rows.all(conn, _all.where(_CLOSED, _c.agent == agent).order_by(_c.closed_at.desc()).limit(limit))
 
 
-def page(conn: Connection, limit: int, *, agent: str, before: int | None, status: str | None) -> list[Question]:
+def page(conn: Connection, limit: int, *, agent: str | None, before: int | None, status: str | None) -> list[Question]:
     """Newest first."""
-    statement = _all.where(_c.agent == agent).order_by(_c.number.desc()).limit(limit)
+    statement = (_all.where(_c.agent == agent) if agent else _all).order_by(_c.number.desc()).limit(limit)
     if status:
         statement = statement.where(_OPEN if status == "pending" else _c.status == status)
     return _rows.all(conn, statement if before is None else statement.where(_c.number < before))
@@ -83,3 +83,10 @@ def page(conn: Connection, limit: int, *, agent: str, before: int | None, status
 
 def after(conn: Connection, number: int, limit: int) -> list[Question]:
     return _rows.all(conn, _all.where(_c.number > number).order_by(_c.number).limit(limit))
+
+
+def seconds_to_answer(conn: Connection, routes: Collection[str], limit: int) -> list[float]:
+    """Among each route's latest outcomes."""
+    latest = select(_c.closed_at - _c.created_at, _c.status).where(_CLOSED).order_by(_c.closed_at.desc()).limit(limit)
+    rows = (row for route in routes for row in conn.execute(latest.where(_c.route == route)))
+    return [seconds for seconds, status in rows if status == "answered"]

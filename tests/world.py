@@ -17,7 +17,7 @@ import httpx
 from bridge import server
 from bridge.app import Bridge
 from bridge.config import load_settings
-from bridge.core import events, keys
+from bridge.core import events, keys, queues
 from bridge.mcp.client import connect
 from storage import events as stored_events
 from storage import outbox
@@ -206,8 +206,11 @@ class World:
         found = await self.core.read(lambda tx: stored_events.after(tx.conn, 0, 10_000))
         return [events.as_json(event) for event in found if type_ in (None, event.type)]
 
-    def client(self, key=None, mode="auto"):
-        return connect(self.url, key or self.env["ASKBRIDGE_API_KEY"], mode)
+    def client(self, key=None, mode="auto", **options):
+        return connect(self.url, key or self.env["ASKBRIDGE_API_KEY"], mode, **options)
+
+    async def rest(self, method, path, key=KEY, **request):
+        return await self.http.request(method, self.url + path, headers={"Authorization": f"Bearer {key}"}, **request)
 
     async def call(self, tool, key=None, mode="auto", **arguments):
         async with self.client(key, mode) as client:
@@ -257,3 +260,8 @@ class World:
         """Submit the form on the page that an email's button opens."""
         query = parse_qs(urlsplit(link).query)
         return await self.http.post(link, data={"do": "choose", **query, **form})
+
+    async def sign_in(self, person):
+        """Sign `self.http` in to the inbox. Returns the token that its forms carry."""
+        await self.http.post(self.url + urlsplit(queues.sign_in_link(self.core, self.core.team.find(person))).path)
+        return re.search(r'name="csrf" value="(\w+)"', (await self.http.get(f"{self.url}/inbox")).text)[1]

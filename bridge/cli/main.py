@@ -5,7 +5,21 @@ from typing import Annotated
 import typer
 
 from bridge import __version__
-from bridge.cli import demo, doctor, export, keys, manifest, serve
+from bridge.cli import (
+    ask,
+    backup,
+    clients,
+    connect,
+    demo,
+    doctor,
+    export,
+    inbox,
+    init,
+    keys,
+    manifest,
+    questions,
+    serve,
+)
 
 app = typer.Typer(
     help="An agent asks; a person answers in Slack or by email; the waiting call returns.",
@@ -29,9 +43,10 @@ def _options(
     pass
 
 
-app.command()(serve.serve)
-app.command()(demo.demo)
-app.command()(doctor.doctor)
-app.add_typer(keys.app, name="keys")
+for _command in (serve.serve, demo.demo, init.init, doctor.doctor, ask.ask):
+    app.command()(_command)
+app.command("list")(questions.list_)
+for _other in (questions.show, connect.connect, clients.stdio, clients.hook, inbox.inbox, export.export, backup.backup):
+    app.command()(_other)
 app.command("slack-manifest")(manifest.slack_manifest)
-app.command()(export.export)
+app.add_typer(keys.app, name="keys")

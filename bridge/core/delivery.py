@@ -136,7 +136,7 @@ class Dispatcher:
                 raise
             except Exception as raised:
                 error = _as_delivery_error(raised)
-                self.failures[job.lane.partition(":")[0]] += 1
+                self.failures[job.lane.partition(":")[0].removesuffix("-update")] += 1
                 details = {"job": job.kind, "lane": job.lane, "error": str(error), "permanent": error.permanent}
                 log.warning("delivery.failed", extra=details)
                 await self._core.write(self._failed, job, error)

@@ -9,6 +9,7 @@ from bridge.core.question_arguments import AskArguments, CancelArguments, RelayA
 from bridge.core.results import Result
 from bridge.core.waiting import Caller, Hold
 from channels.base import Receipt
+from storage.models import Question
 
 FORM_HOLD = 120
 REPEAT_HOLD, LONGEST_REPEAT_HOLD = 20, 30
@@ -18,7 +19,8 @@ async def request_input(core: Core, caller: Caller, arguments: AskArguments) -> 
     return await waiting.finish(core, caller, await core.write(ask, caller, arguments))
 
 
-def ask(tx: Tx, caller: Caller, arguments: AskArguments) -> Hold:
+def find_or_create(tx: Tx, caller: Caller, arguments: AskArguments) -> tuple[Question, bool]:
+    """The question, and whether the call is a repeat."""
     on_task: dict[str, Any] = {}
     content = questions.fingerprint(caller.agent, arguments)
     found = questions.find_repeat(tx, caller.agent, content, arguments.idempotency_key)
@@ -32,13 +34,17 @@ def ask(tx: Tx, caller: Caller, arguments: AskArguments) -> Hold:
         if routing.route_of_project(tx.team, task.project) or not arguments.project:
             arguments = arguments.model_copy(update={"project": task.project})
         on_task = {"task_id": task.id, "task_title": task.title, "run_id": run.id, "run_generation": generation}
-    question = found or questions.create(tx, caller.agent, arguments, content, **on_task)
+    return found or questions.create(tx, caller.agent, arguments, content, **on_task), found is not None
+
+
+def ask(tx: Tx, caller: Caller, arguments: AskArguments) -> Hold:
+    question, repeat = find_or_create(tx, caller, arguments)
     given = arguments.hold_seconds
     if arguments.channel == "form":
         seconds = caller.hold_for(FORM_HOLD if given is None else given)
     else:
-        seconds = caller.hold_for(REPEAT_HOLD if given is None else given, LONGEST_REPEAT_HOLD) if found else 0
-    return waiting.begin(tx, caller, question, seconds, repeat=found is not None)
+        seconds = caller.hold_for(REPEAT_HOLD if given is None else given, LONGEST_REPEAT_HOLD) if repeat else 0
+    return waiting.begin(tx, caller, question, seconds, repeat=repeat)
 
 
 async def wait_for_answer(core: Core, caller: Caller, arguments: WaitArguments) -> Result:

@@ -2,11 +2,11 @@
 
 import secrets
 
-from bridge.core import routing
+from bridge.core import jobs, routing
 from bridge.core.context import Core, Tx
 from bridge.core.team import Person
 from channels.base import Sender
-from storage import questions
+from storage import marks, questions
 from storage.models import Question
 
 MOST_OPEN = 500
@@ -27,3 +27,10 @@ def open_for(tx: Tx, sender: Sender) -> list[Question]:
 def sign_in_link(core: Core, person: Person) -> str:
     claims = {"person": person.name, "nonce": secrets.token_urlsafe(12)}
     return f"{core.policy.base_url}/inbox/sign-in/{core.tokens.seal('sign-in', claims, core.clock() + SIGN_IN_SECONDS)}"
+
+
+def mail_sign_in_link(tx: Tx, address: str) -> None:
+    """Anyone can ask for this, so it is at most one mail a minute, to the address that the team has for them."""
+    person = tx.team.find(address) if "@" in address and "email" in tx.policy.channels else None
+    if person and person.email and marks.first_time(tx.conn, f"sign-in:{person.name}:{tx.now // 60}", tx.now):
+        jobs.queue(tx, "sign_in", person.name, jobs.lane("email", person.email), {"person": person.name})

@@ -65,9 +65,9 @@ def relay_verdict(tx: Tx, agent: Agent, arguments: DecisionArguments) -> Result:
     task = tasks.existing(tx, arguments.id or "")
     if task.review_id is None:
         raise invalid("This task is not in review. A verdict follows complete_task.")
-    review = stored_questions.get(tx.conn, task.review_id)
-    deferred = task.status == "review" and review.closed_at is not None
-    if review.closed_at is not None and not (deferred and arguments.decision != "deferred"):
+    review = stored_questions.find(tx.conn, task.review_id)  # retention may have removed it
+    deferred = task.status == "review" and review is not None and review.closed_at is not None
+    if review is None or (review.closed_at is not None and not (deferred and arguments.decision != "deferred")):
         verdict = task.verdict or {}
         told = f"The task already has the verdict `{verdict['decision']}`, by {verdict['by']}; nothing was changed."
         return _result(tx, agent, task, told, recorded=False)
@@ -87,10 +87,7 @@ def relay_verdict(tx: Tx, agent: Agent, arguments: DecisionArguments) -> Result:
 
 
 def _result(tx: Tx, agent: Agent, task: Task, next_: str, **more: object) -> Result:
-    route = (
-        stored_questions.get(tx.conn, task.review_id).route
-        if task.review_id
-        else routing.choose(tx.team, agent, project=task.project).route.name
-    )
+    review = stored_questions.find(tx.conn, task.review_id)
+    route = review.route if review else routing.choose(tx.team, agent, project=task.project).route.name
     size = stored_questions.count_open_on(tx.conn, route)
     return {"task": tasks.describe(tx, agent, task), "queueSize": size, **more, "next": next_}

@@ -67,8 +67,8 @@ class WorkArguments(Arguments):
 
 class Considered(Arguments):
     title: str = Field(max_length=MAX_TITLE)
-    pros: Items = []
-    cons: Items = []
+    pros: Items = Field([])
+    cons: Items = Field([])
 
 
 def _considered(given: Any) -> Any:

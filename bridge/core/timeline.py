@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from bridge.core import events
+from bridge.core import events, results
 from bridge.core.context import Tx
 from channels import wording
 from channels.base import Outcome
@@ -10,6 +10,12 @@ from storage import events as stored
 from storage.models import Question
 
 _ESCALATED = {"no_answer": "Escalated to {names}", "unreached": "Nobody was reached, so escalated to {names}"}
+
+
+def whole(tx: Tx, question: Question) -> results.Result:
+    """Reading it does not count as returning the outcome."""
+    labels = [option["label"] for option in question.options]
+    return results.listed(tx, [question], None)[0] | {"options": labels, "events": of_question(tx, question)}
 
 
 def of_question(tx: Tx, question: Question) -> list[dict[str, Any]]:

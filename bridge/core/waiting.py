@@ -84,6 +84,8 @@ async def finish(core: Core, caller: Caller, hold: Hold) -> Result:
             left_early = hold.result["status"] == "pending" and loop.time() - started < hold.seconds
             if left_early and len(core.signals.watches[question_id]) == 1 and not core.signals.closing:
                 core.in_background(_release(core, question_id))
+    if core.signals.closing and hold.result["status"] == "pending":
+        return hold.result | {"restarting": True}
     return hold.result
 
 

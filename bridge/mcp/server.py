@@ -26,9 +26,12 @@ from bridge.core import bearer, results, routing
 from bridge.core.arguments import parse
 from bridge.core.context import Core
 from bridge.core.errors import Refusal, unavailable
+from bridge.core.question_arguments import AskArguments
+from bridge.core.schemas import flat_schema
 from bridge.core.waiting import Caller
-from bridge.mcp.schemas import flat_schema
-from bridge.mcp.tools import INSTRUCTIONS, TOOLS, Tool
+from bridge.environment import LOOPBACK
+from bridge.mcp import forms
+from bridge.mcp.tools import INSTRUCTIONS, TOOLS, as_result, listing
 from storage.database import StorageError
 
 log = logging.getLogger(__name__)
@@ -39,7 +42,7 @@ _LOOPBACK = ("127.0.0.1", "localhost", "[::1]")
 
 class McpEndpoint:
     def __init__(self, core: Core, settings: Settings) -> None:
-        self._core = core
+        self._core, self._client_forms = core, settings.client_forms
         self._schemas = {name: flat_schema(tool.arguments) for name, tool in TOOLS.items()}
         self._calls: dict[tuple[object, ...], list[Caller]] = defaultdict(list)
         server: Server[Any] = Server(
@@ -78,9 +81,11 @@ class McpEndpoint:
     async def _list_tools(self, context: Context, _: object) -> types.ListToolsResult:
         assert context.request
         names = ", ".join(routing.names_for(self._core.team, context.request.scope["agent"]))
-        return types.ListToolsResult(tools=[_listing(tool, self._schemas[name], names) for name, tool in TOOLS.items()])
+        return types.ListToolsResult(tools=[listing(tool, names) for tool in TOOLS.values()])
 
-    async def _call_tool(self, context: Context, params: types.CallToolRequestParams) -> types.CallToolResult:
+    async def _call_tool(
+        self, context: Context, params: types.CallToolRequestParams
+    ) -> types.CallToolResult | types.InputRequiredResult:
         assert context.request
         tool = TOOLS.get(params.name)
         if tool is None:
@@ -94,13 +99,18 @@ class McpEndpoint:
         key = _call_key(context.request.scope, context.request_id)
         self._calls[key].append(caller)
         try:
-            result = await tool.call(self._core, caller, parse(tool.arguments, params.arguments))
-            return _result(result, is_error=results.is_error(result))
+            arguments = parse(tool.arguments, params.arguments)
+            if self._client_forms and isinstance(arguments, AskArguments) and arguments.channel == "form":
+                form = await forms.step(self._core, caller, arguments, params) if forms.is_supported(context) else None
+                if form:
+                    return form
+            result = await tool.call(self._core, caller, arguments)
+            return as_result(result, is_error=results.is_error(result), structured=tool.structured)
         except Refusal as refusal:
-            return _result(refusal.as_json(), is_error=True)
+            return as_result(refusal.as_json(), is_error=True)
         except StorageError as error:
             log.warning("call.storage_failed", extra={"tool": tool.name, "error": str(error)})
-            return _result(unavailable().as_json(), is_error=True)
+            return as_result(unavailable().as_json(), is_error=True)
         finally:
             self._calls[key].remove(caller)
             if not self._calls[key]:
@@ -111,26 +121,6 @@ def _call_key(scope: Scope, request_id: object) -> tuple[object, ...]:
     return scope["agent"].name, (scope.get("client") or [None])[0], str(request_id)
 
 
-def _result(content: dict[str, Any], *, is_error: bool) -> types.CallToolResult:
-    text = types.TextContent(type="text", text=json.dumps(content, ensure_ascii=False))
-    return types.CallToolResult(content=[text], structured_content=content, is_error=is_error)
-
-
-def _listing(tool: Tool, schema: dict[str, Any], names: str) -> types.Tool:
-    if to := schema["properties"].get("to"):
-        described = {**to, "description": f"{to['description']} One of: {names}."[:1_024]}
-        schema = {**schema, "properties": {**schema["properties"], "to": described}}
-    hints = types.ToolAnnotations(
-        read_only_hint=tool.read_only,
-        destructive_hint=tool.destructive,
-        idempotent_hint=tool.idempotent,
-        open_world_hint=tool.reaches_people,
-    )
-    return types.Tool(
-        name=tool.name, title=tool.title, description=tool.description, input_schema=schema, annotations=hints
-    )
-
-
 def _security(settings: Settings) -> TransportSecuritySettings:
     """On loopback the names of this server are known. Elsewhere they are not, and the key guards it alone."""
     names = [*_LOOPBACK, *(urlsplit(url).netloc for url in (settings.local_url, settings.base_url))]
@@ -138,5 +128,5 @@ def _security(settings: Settings) -> TransportSecuritySettings:
     return TransportSecuritySettings(
         allowed_hosts=hosts,
         allowed_origins=[f"{scheme}://{host}" for scheme in ("http", "https") for host in hosts],
-        validate_host=settings.host in ("127.0.0.1", "localhost", "::1"),
+        validate_host=settings.host in LOOPBACK,
     )

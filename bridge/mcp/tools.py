@@ -1,14 +1,18 @@
 """The tools, and what an agent is told about them."""
 
+import json
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Any
 
-from bridge.core import question_calls, task_calls
+import mcp_types as types
+
+from bridge.core import permissions, question_calls, task_calls
 from bridge.core.arguments import Arguments
 from bridge.core.context import Core
 from bridge.core.question_arguments import AskArguments, CancelArguments, RelayArguments, WaitArguments
 from bridge.core.results import Result
+from bridge.core.schemas import flat_schema
 from bridge.core.task_arguments import (
     CompleteArguments,
     ContextArguments,
@@ -39,6 +43,7 @@ class Tool:
     idempotent: bool = True
     destructive: bool = False
     reaches_people: bool = False
+    structured: bool = True
 
 
 _TOOLS = (
@@ -141,5 +146,38 @@ _TOOLS = (
         "ask. Earlier answers are history, not permission.",
         read_only=True,
     ),
+    Tool(
+        "request_permission",
+        "Ask permission for a tool call",
+        permissions.PermissionArguments,
+        permissions.request_permission,
+        "For Claude Code's --permission-prompt-tool, which calls it by itself. Don't call it; use request_input.",
+        idempotent=False,
+        reaches_people=True,
+        structured=False,  # Claude Code reportedly rejects a result that has it
+    ),
 )
 TOOLS = {tool.name: tool for tool in _TOOLS}
+
+
+def listing(tool: Tool, names: str = "") -> types.Tool:
+    """`names` are what `to` takes."""
+    schema = flat_schema(tool.arguments)
+    if names and (to := schema["properties"].get("to")):
+        to["description"] = f"{to['description']} One of: {names}."[:1_024]
+    hints = types.ToolAnnotations(
+        read_only_hint=tool.read_only,
+        destructive_hint=tool.destructive,
+        idempotent_hint=tool.idempotent,
+        open_world_hint=tool.reaches_people,
+    )
+    return types.Tool(
+        name=tool.name, title=tool.title, description=tool.description, input_schema=schema, annotations=hints
+    )
+
+
+def as_result(content: Result, *, is_error: bool, structured: bool = True) -> types.CallToolResult:
+    text = types.TextContent(type="text", text=json.dumps(content, ensure_ascii=False))
+    if structured:
+        return types.CallToolResult(content=[text], structured_content=content, is_error=is_error)
+    return types.CallToolResult(content=[text], is_error=is_error)

@@ -12,7 +12,7 @@ from channels import markup, wording
 from channels.text import one_line, visible
 
 FOLDER = Path(__file__).with_name("templates")
-_STYLE = (FOLDER / "style.css").read_text(encoding="utf-8")
+_STYLE = "".join((FOLDER / name).read_text(encoding="utf-8") for name in ("style.css", "inbox.css"))
 _STYLE_HASH = base64.b64encode(hashlib.sha256(_STYLE.encode()).digest()).decode()
 
 templates = Environment(
@@ -44,6 +44,13 @@ def guarded(
 
 def page(name: str, status: int = 200, /, **values: object) -> HTMLResponse:
     return guarded(templates.get_template(name).render(values), status)
+
+
+def inbox_page(name: str, status: int = 200, /, **values: object) -> HTMLResponse:
+    response = guarded(templates.get_template(name).render(values), status, scripts=True)
+    # Under no-referrer a browser posts `Origin: null`, and our own forms could not be told from another site's.
+    response.headers["Referrer-Policy"] = "same-origin"
+    return response
 
 
 def message(title: str, text: str, status: int = 200) -> HTMLResponse:

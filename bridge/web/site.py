@@ -1,13 +1,14 @@
 """Every route, as one ASGI application."""
 
 from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp
 
 from bridge import __version__
-from bridge.core.errors import Refusal
-from bridge.web import edge, health, hooks, links
+from bridge.core.errors import Refusal, invalid
+from bridge.web import claude_code, edge, health, hooks, inbox, links, metrics, rest, sessions
 from bridge.web.parts import Parts
 from storage.database import StorageError
 
@@ -17,7 +18,7 @@ __all__ = ["Parts", "build"]
 def build(parts: Parts, mcp: ASGIApp) -> ASGIApp:
     # The interactive documentation would load scripts from elsewhere; /openapi.json is served.
     app = FastAPI(title="askbridge", version=__version__, docs_url=None, redoc_url=None)
-    for module in (hooks, links, health):
+    for module in (hooks, links, rest, claude_code, sessions, inbox, health, metrics):
         app.include_router(module.routes(parts))
 
     @app.exception_handler(Refusal)
@@ -27,6 +28,14 @@ def build(parts: Parts, mcp: ASGIApp) -> ASGIApp:
     @app.exception_handler(StorageError)
     async def storage_failed(_: Request, error: StorageError) -> Response:
         return edge.storage_failed(error)
+
+    @app.exception_handler(RequestValidationError)
+    async def malformed(_: Request, error: RequestValidationError) -> Response:
+        return edge.refused(invalid(" ".join(f"`{each['loc'][-1]}`: {each['msg']}." for each in error.errors())))
+
+    @app.exception_handler(sessions.TurnedAway)
+    async def turned_away(_: Request, error: sessions.TurnedAway) -> Response:
+        return error.response
 
     @app.exception_handler(HTTPException)
     async def not_routed(_: Request, error: HTTPException) -> Response:

@@ -1,12 +1,18 @@
 """Flat JSON schemas. Some model back ends reject `anyOf` and `$ref`, which pydantic uses for optional and nested."""
 
+from functools import cache
 from typing import Any
 
 from pydantic import BaseModel
 
 
+@cache
+def _schema(model: type[BaseModel]) -> dict[str, Any]:
+    return model.model_json_schema()
+
+
 def flat_schema(model: type[BaseModel]) -> dict[str, Any]:
-    schema = model.model_json_schema()
+    schema = _schema(model)
     flat = _flatten(schema, schema.get("$defs", {}))
     flat.pop("description", None)
     return flat

@@ -1,0 +1,54 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
+
+.PHONY: demo serve test lint chaos bench constraints
+
+demo: .venv/.runtime  ## One question, from an agent to your browser and back
+	$(BIN)/askbridge demo
+
+serve: .venv/.runtime
+	$(BIN)/askbridge serve
+
+test: .venv/.test
+	$(BIN)/pytest -q -n auto --maxprocesses 4 $(ARGS)
+
+lint: .venv/.lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+chaos: .venv/.test  ## The fault run
+	$(BIN)/python -m benchmarks.chaos $(ARGS)
+
+bench: .venv/.test .tools/peer/.installed
+	$(BIN)/python -m benchmarks.speed --peer .tools/peer/bin/awaithumans $(ARGS)
+
+constraints:
+	$(PYTHON) -m venv --clear .tools/resolve
+	.tools/resolve/bin/pip install --quiet -e '.[test,lint]'
+	{ head -n 1 constraints.txt; .tools/resolve/bin/pip freeze --exclude-editable; } > .tools/constraints.txt
+	mv .tools/constraints.txt constraints.txt
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "askbridge needs Python 3.11 or later. Try: make PYTHON=python3.12")'
+	$(PYTHON) -m venv .venv
+
+.venv/.runtime: pyproject.toml constraints.txt | $(BIN)/python
+	@echo "Installing askbridge into .venv"
+	$(INSTALL) -e .
+	@touch $@
+
+.venv/.test: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) -e '.[test]'
+	@touch $@ .venv/.runtime
+
+.venv/.lint: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) -e '.[test,lint]'
+	@touch $@ .venv/.test .venv/.runtime
+
+.tools/peer/.installed:
+	$(PYTHON) -m venv .tools/peer
+	.tools/peer/bin/pip install --quiet 'awaithumans[server]==0.1.12'
+	@touch $@

@@ -1,0 +1,94 @@
+"""`askbridge ask`, for shell scripts and CI."""
+
+import json
+import signal
+import sys
+import time
+import uuid
+from contextlib import AbstractContextManager, nullcontext
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from bridge import environment
+from bridge.cli.support import fail, plain_errors
+from channels.text import visible
+
+if TYPE_CHECKING:
+    from bridge.cli.api import Api
+
+HOLD_SECONDS = 30
+RESTART_SECONDS = 600
+UNANSWERED, INTERRUPTED = 1, 130
+
+
+def ask(
+    question: str,
+    option: Annotated[list[str] | None, typer.Option("--option", "-o", help="A choice. Repeat it for each.")] = None,
+    context: Annotated[str | None, typer.Option(help="Markdown to show; - reads standard input.")] = None,
+    context_file: Annotated[Path | None, typer.Option(help="The same from a file; - is standard input.")] = None,
+    multiple: Annotated[bool, typer.Option("--multiple", help="Several options may be chosen.")] = False,
+    text: Annotated[bool, typer.Option(help="Whether own words are allowed.")] = True,
+    irreversible: Annotated[bool, typer.Option("--irreversible", help="Answering takes a second step.")] = False,
+    expires: Annotated[float | None, typer.Option(help="Give up after this many seconds.")] = None,
+    default: Annotated[str | None, typer.Option(help="The option that applies at expiry.")] = None,
+    recommended: str | None = None,
+    urgency: str | None = None,
+    to: Annotated[str | None, typer.Option(help="A configured person or route.")] = None,
+    project: str | None = None,
+    quorum: int | None = None,
+    key: Annotated[str | None, typer.Option(help="Names this action, so that a rerun finds the same question.")] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the whole result.")] = False,
+) -> None:
+    """Ask, wait, and print the answer. Exits 0 when answered, 1 when closed unanswered, 2 on an error."""
+    from bridge.cli.api import Api
+
+    with plain_errors():
+        api = Api(environment.load())
+        if "-" in (context, str(context_file)):
+            context = sys.stdin.buffer.read().decode("utf-8-sig", "replace")
+        elif context_file:
+            context = environment.read_text(context_file)
+    arguments = {"question": question, "options": option or None, "context": context, "multiple": multiple}
+    arguments |= {"allowText": text, "irreversible": irreversible, "recommended": recommended, "urgency": urgency}
+    # Each run is a new action: the yes to the last deploy must not approve this one.
+    terms = {"expiresInSeconds": expires, "defaultOption": default, "idempotencyKey": key or str(uuid.uuid4())}
+    routing = {"to": to, "project": project, "quorum": quorum, "holdSeconds": 0}
+    result = _wait(api, api.call("POST", "/questions", json=arguments | terms | routing), withdraw=key is None)
+    if as_json:
+        typer.echo(json.dumps(result, indent=2))
+    elif result["answer"]:
+        typer.echo(visible("\n".join(result["answer"]["values"]) or result["answer"]["text"]))
+    if not result["answer"]:
+        fail(f"{result['ref']} closed with no answer: {result['status']}.", UNANSWERED)
+
+
+def _wait(api: "Api", result: dict[str, Any], *, withdraw: bool) -> dict[str, Any]:
+    path, comments = f"/questions/{result['questionId']}", 0
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        with _spinner(f"Waiting for an answer to {result['ref']}"):
+            while result["status"] == "pending":
+                result = api.call("GET", path, params={"wait": HOLD_SECONDS}, patience=RESTART_SECONDS)
+                for comment in result["comments"][comments:]:
+                    typer.echo(visible(f"{comment['by']} commented: {comment['text']}"), err=True)
+                comments = len(result["comments"])
+                if result["status"] == "pending" and all(each["state"] == "failed" for each in result["deliveries"]):
+                    api.call("POST", f"{path}/cancel", json={"reason": "Nobody could be reached."})
+                    fail(" ".join(["Nobody was reached.", *(each["error"] for each in result["deliveries"])]))
+                if result.get("restarting"):
+                    time.sleep(0.5)
+    except KeyboardInterrupt:
+        if withdraw:  # nobody could ever read its answer
+            api.call("POST", f"{path}/cancel", json={"reason": "The command that asked was stopped."})
+        raise typer.Exit(INTERRUPTED) from None
+    return result
+
+
+def _spinner(label: str) -> AbstractContextManager[object]:
+    if not sys.stderr.isatty():
+        return nullcontext()
+    from rich.console import Console
+
+    return Console(stderr=True).status(label)

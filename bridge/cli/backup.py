@@ -1,0 +1,29 @@
+"""`askbridge backup`."""
+
+import time
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from bridge.cli.support import fail, plain_errors
+
+
+def backup(target: Annotated[Path, typer.Argument(help="A new file, or a folder to put one in.")] = Path()) -> None:
+    """Copy the database while the server runs. docs/operations.md says how to restore it."""
+    from bridge.config import load_settings
+    from storage.backup import back_up
+    from storage.database import parse_url
+
+    with plain_errors():
+        url = parse_url(load_settings().database)
+        if target.is_dir():
+            kind = "db" if url.get_backend_name() == "sqlite" else "dump"
+            target /= f"askbridge-{time.strftime('%Y%m%d-%H%M%S', time.gmtime())}.{kind}"
+        if target.exists():
+            fail(f"{target} exists already. Name a new file.")
+        try:
+            back_up(url, target)
+        except OSError as error:
+            fail(f"Cannot write {target}: {error.strerror}.")
+    typer.echo(target)

@@ -1,0 +1,85 @@
+"""`askbridge list` and `show`.
+
+Beside the database they see every agent's questions. With ASKBRIDGE_URL they ask that server, and see the key's own.
+"""
+
+import json
+from typing import Annotated, Any
+from urllib.parse import quote
+
+import typer
+
+from bridge import environment
+from bridge.cli.support import fail, opened_core, plain_errors
+from channels.text import one_line, shorten, visible
+
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+
+
+def _from_server(path: str, **params: Any) -> dict[str, Any] | None:
+    with plain_errors():
+        values = environment.load()
+        beside = (
+            "ASKBRIDGE_DATABASE_URL" in values or (environment.data_dir(values) / environment.DATABASE_FILE).exists()
+        )
+        if beside and "ASKBRIDGE_URL" not in values:
+            return None
+        from bridge.cli.api import Api
+
+        return Api(values).call("GET", path, params={name: value for name, value in params.items() if value})
+
+
+def list_(
+    status: Annotated[str | None, typer.Option(help="pending, answered, declined, expired or cancelled.")] = None,
+    limit: Annotated[int, typer.Option(min=1, max=200)] = 30,
+    as_json: AsJson = False,
+) -> None:
+    """List questions, newest first."""
+    if status not in (None, "pending", "answered", "declined", "expired", "cancelled"):
+        fail("--status is one of: pending, answered, declined, expired, cancelled.")
+    if page := _from_server("/questions", status=status, limit=limit):
+        items = page["items"]
+    else:
+        from bridge.core import results
+        from storage import questions
+
+        with opened_core() as core, core.reading() as tx:
+            items = results.listed(tx, questions.page(tx.conn, limit, agent=None, before=None, status=status), None)
+    if as_json:
+        typer.echo(json.dumps(items, indent=2))
+        return
+    for item in items:
+        answer = f" → {shorten(one_line(item['answer']['text']), 40)}" if item["answer"] else ""
+        relayed = f" ({via})" if item["answer"] and (via := item["answer"]["via"]) in ("relayed", "default") else ""
+        asked = f"{item['askedAt'][:16]}Z  {item['agent']}: {shorten(one_line(item['question']), 80)}"
+        typer.echo(f"{item['ref']:<7} {item['status']:<9}  {asked}{answer}{relayed}")
+    if not items:
+        typer.echo("No questions.", err=True)
+
+
+def show(
+    question: Annotated[str, typer.Argument(help="A ref such as Q-42, or an id.")], as_json: AsJson = False
+) -> None:
+    """Print a question's whole timeline: who was asked, when, how, and who said what."""
+    whole = _from_server(f"/questions/{quote(question, safe='')}/timeline")
+    if whole is None:
+        from bridge.core import questions, timeline
+
+        with opened_core() as core, core.reading() as tx:
+            found = questions.lookup(tx, question)
+            whole = (
+                timeline.whole(tx, found) if found else fail("There is no such question. `askbridge list` shows them.")
+            )
+    if as_json:
+        typer.echo(json.dumps(whole, indent=2))
+        return
+    # Indented, so that no line of the agent's can pass for a line of the timeline.
+    asked = "\n".join([whole["question"], *(f"- {label}" for label in whole["options"])])
+    typer.echo(f"{whole['ref']} is {whole['status']}\n\n  " + visible(asked).replace("\n", "\n  ") + "\n")
+    for event in whole["events"]:
+        typer.echo(f"{event['at'][:19]}Z  {one_line(event['summary'])}")
+    for delivery in whole["deliveries"]:
+        if delivery["state"] == "queued":
+            typer.echo(
+                f"Still to be sent by {delivery['channel']} to {delivery['to']}. {delivery['error'] or ''}".rstrip()
+            )

@@ -1,0 +1,117 @@
+"""The inbox's pages."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from datetime import datetime
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Query, Request, Response
+from fastapi.responses import FileResponse, RedirectResponse, StreamingResponse
+
+from bridge.core import events, inbox, timeline
+from bridge.core.context import Core, Tx
+from bridge.core.errors import Refusal
+from bridge.core.prompts import prompt_of
+from bridge.web import forms, pages, sessions
+from bridge.web.parts import Parts
+from bridge.web.rest import KEEP_ALIVE_SECONDS, LARGEST_ID, STREAM_HEADERS
+from bridge.web.sessions import Session, TurnedAway
+from channels import wording
+from channels.base import Receipt, Reply
+
+Search = Annotated[str, Query(max_length=200)]
+
+
+async def _render(name: str, session: Session, status: int = 200, /, **values: Any) -> Response:
+    def when(at: str) -> str:
+        return wording.when(datetime.fromisoformat(at).timestamp(), session.person.timezone)
+
+    common = {"session": session, "timezone": session.person.timezone, "when": when, "tab": name}
+    return await asyncio.to_thread(lambda: pages.inbox_page(f"inbox_{name}.html", status, **common, **values))
+
+
+def routes(parts: Parts) -> APIRouter:
+    router = APIRouter(prefix="/inbox", include_in_schema=False)
+    core = parts.core
+
+    async def question_page(
+        session: Session, name: str, receipt: Receipt | None = None, reply: Reply | None = None
+    ) -> Response:
+        def load(tx: Tx) -> dict[str, Any]:
+            question = inbox.visible(tx, session.sender, name)
+            return {"item": inbox.as_waiting(tx, question), "events": timeline.of_question(tx, question)}
+
+        unsent = reply if receipt and receipt.kind not in ("accepted", "noted") else None
+        status = forms.STATUS[receipt.kind] if receipt else 200
+        return await _render(
+            "question", session, status, receipt=receipt, unsent=unsent, **await _found(core.read(load))
+        )
+
+    @router.get("")
+    async def open_questions(request: Request) -> Response:
+        session = await sessions.session_of(core, request)
+        items, count = await core.read(inbox.waiting, session.sender)
+        return await _render("open", session, items=items, count=count)
+
+    @router.get("/q/{name}")
+    async def show(request: Request, name: str) -> Response:
+        return await question_page(await sessions.session_of(core, request), name)
+
+    @router.post("/q/{name}")
+    async def answer(request: Request, name: str) -> Response:
+        session, form = await sessions.posted(core, request)
+        question = await _found(core.read(inbox.visible, session.sender, name))
+        reply = forms.reply_from(form, prompt_of(question), session.sender)
+        return await question_page(session, name, await parts.desk.submit(reply) if reply else forms.NO_ACTION, reply)
+
+    @router.post("/q/{name}/retry")
+    async def retry(request: Request, name: str) -> Response:
+        session, _ = await sessions.posted(core, request)
+        await _found(core.write(inbox.retry, session.sender, name))
+        return RedirectResponse("/inbox", 303)
+
+    @router.get("/history")
+    async def history(request: Request, q: Search = "", before: float | None = None) -> Response:
+        session = await sessions.session_of(core, request)
+        prompts, following = await core.read(inbox.history, session.sender, q, before)
+        counts, median = await core.read(inbox.time_to_answer, session.sender)
+        return await _render(
+            "history", session, prompts=prompts, following=following, query=q, counts=counts, median=median
+        )
+
+    @router.get("/decisions")
+    async def decisions(
+        request: Request, q: Search = "", before: Annotated[int | None, Query(ge=0, le=LARGEST_ID)] = None
+    ) -> Response:
+        session = await sessions.session_of(core, request)
+        records, following = await core.read(inbox.records, session.sender, q, before)
+        return await _render("decisions", session, records=records, following=following, query=q)
+
+    @router.get("/live")
+    async def live(request: Request) -> Response:
+        await sessions.session_of(core, request)
+        return StreamingResponse(_changes(core), media_type="text/event-stream", headers=STREAM_HEADERS)
+
+    @router.get("/live.js")
+    async def script() -> Response:
+        return FileResponse(
+            pages.FOLDER / "live.js", media_type="text/javascript", headers={"Cache-Control": "no-cache"}
+        )
+
+    return router
+
+
+async def _found(lookup: Any) -> Any:
+    try:
+        return await lookup
+    except Refusal as refusal:
+        raise TurnedAway(pages.message("Not found", refusal.message, 404)) from None
+
+
+async def _changes(core: Core) -> AsyncIterator[str]:
+    """Says only that something changed, at most twice a second; the page then fetches itself."""
+    with core.signals.watch(events.ANY_QUESTION_TOPIC) as watch:
+        while not core.signals.closing:
+            yield "data: changed\n\n"
+            await asyncio.sleep(0.5)
+            await watch.wait(KEEP_ALIVE_SECONDS)

@@ -1,0 +1,33 @@
+"""Ask over MCP and wait. Needs `pip install mcp`, ASKBRIDGE_URL and ASKBRIDGE_API_KEY."""
+
+import asyncio
+import os
+import uuid
+
+import httpx2
+from mcp import Client
+from mcp.client.streamable_http import streamable_http_client
+
+
+async def main() -> None:
+    http = httpx2.AsyncClient(headers={"Authorization": f"Bearer {os.environ['ASKBRIDGE_API_KEY']}"}, timeout=60)
+    question = {
+        "question": "Where should I deploy?",
+        "options": ["Staging", "Production"],
+        "channel": "form",
+        "idempotencyKey": str(uuid.uuid4()),  # this run's own question
+    }
+    async with http, Client(streamable_http_client(f"{os.environ['ASKBRIDGE_URL']}/mcp", http_client=http)) as client:
+        # A repeat is a wait: it sends nothing new.
+        while (result := (await client.call_tool("request_input", question)).structured_content).get(
+            "status"
+        ) == "pending":
+            await asyncio.sleep(5)
+    print(
+        result["answer"]["text"]
+        if result.get("answer")
+        else f"No answer: {result.get('message', result.get('status'))}"
+    )
+
+
+asyncio.run(main())

@@ -1,0 +1,169 @@
+"""The command line, stdio and the examples, against a real server."""
+
+import ast
+import asyncio
+import json
+import os
+import re
+import signal
+import sys
+import tomllib
+from pathlib import Path
+
+import pytest
+from mcp import Client, StdioServerParameters
+
+from bridge import environment
+from bridge.cli.connect import CLIENTS
+from tests.fakes import slack as fake
+from tests.fakes import slack_rules as rules
+from tests.fakes import webhook
+from tests.fakes.machine import clean_environment, free_port
+from tests.world import ANA_MAIL, ASKBRIDGE, DEPLOY, SENDER, Process, eventually
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+
+
+async def test_ask_reads_its_context_and_waits_across_a_restart(world):
+    server = await world.with_slack().spawn()
+    call = asyncio.create_task(
+        world.command("ask", "Deploy?", "-o", "Yes", "-o", "No", "--context-file", "-", stdin="The plan")
+    )
+    card = await world.card()
+    await server.end()
+    await world.spawn()
+    await world.people.click(card, "Yes")
+    assert (await call, "The plan" in rules.shown(card)) == ((0, "Yes\n", ""), True)
+
+
+async def test_ask_asks_anew_each_run_and_its_exit_code_tells_the_ending(world):
+    await world.with_slack().start()
+    for nth, (label, code, status) in enumerate((("Yes", 0, "answered"), ("Dismiss", 1, "declined"))):
+        call = asyncio.create_task(world.command("ask", "Deploy?", "-o", "Yes", "--json"))
+        await world.people.click(await world.card(nth), label)
+        assert ((await call)[0], json.loads((await call)[1])["status"]) == (code, status)
+    stopped = await world.launch("ask", "Deploy?")
+    await eventually(lambda: len(world.core.signals.watches) == 1)
+    stopped.terminate()
+    assert "Withdrawn" in await world.settled(await world.card(2))
+    assert "duplicate" in (await world.command("ask", "Deploy?", "-o", "Yes", "-o", "yes"))[2]
+    code, _, err = await world.set(port=free_port()).command("ask", "Deploy?")
+    assert (code, "No server answers" in err) == (2, True)
+
+
+@pytest.mark.parametrize("remote", [False, True])
+async def test_list_and_show_print_escape_codes_as_text(world, remote):
+    await world.start()
+    await world.ask(question="Safe?\x1b[2J\x9b\u202e[red]", options=["\x1b]0;x\x07"])
+    await world.call("submit_answer", questionId="Q-1", answer="ok\x1b[1A")
+    for command in (["list"], ["show", "Q-1"]):
+        code, out, _ = await world.set(url=world.url if remote else None).command(*command)
+        assert (code, re.findall("[\x1b\x9b\x07\u202e]", out)) == (0, [])
+        assert "Safe?⟨U+001B⟩[2J⟨U+009B⟩⟨U+202E⟩[red]" in out
+    assert (await world.command("show", "Q-9"))[0] == 2
+
+
+@pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGTERM])
+async def test_stdio_forwards_progress_and_rides_out_a_restart(world, how):
+    server = await world.with_slack().spawn()
+    entry = json.loads((await world.command("connect", "claude-desktop"))[1])["mcpServers"]["askbridge"]
+    beats = []
+
+    async def on_progress(progress, total, message):
+        beats.append(message)
+
+    async with Client(StdioServerParameters(**entry), mode="legacy") as client:
+        call = asyncio.create_task(client.call_tool("request_input", DEPLOY | {"channel": "form"}, None, on_progress))
+        card = await world.card()
+        await eventually(lambda: DEPLOY["question"] in beats)
+        await server.end(how)
+        await world.spawn()
+        await world.people.click(card, "Staging")
+        assert ((await call).structured_content["answer"]["value"], len(world.slack.cards())) == ("staging", 1)
+
+
+async def test_stdio_says_plainly_when_there_is_no_server(world):
+    settings = clean_environment(**world.set(port=free_port()).env)
+    async with Client(
+        StdioServerParameters(command=sys.executable, args=[*ASKBRIDGE[1:], "stdio"], env=settings)
+    ) as client:
+        assert "request_input" in [tool.name for tool in (await client.list_tools()).tools]
+        result = await client.call_tool("request_input", DEPLOY)
+    assert (result.is_error, "askbridge serve" in result.content[0].text) == (True, True)
+
+
+async def test_connect_prints_a_working_key_in_each_clients_format(world):
+    await world.start()
+    for name in [*CLIENTS, "cursor"]:
+        code, out, _ = await world.command("connect", name)
+        {"codex": tomllib.loads, "openai-agents": ast.parse}.get(name, json.loads)(out)
+        assert (code, world.url in out) == (0, True)
+        assert (await world.ask(key=re.search(r"abk_[\w-]+", out)[0]))["status"] == "pending"
+    assert re.search(r"cursor-2 .* max hold 50 s", (await world.command("keys", "list"))[1])
+
+
+async def test_init_guides_checks_retries_and_ends_with_a_real_question(world):
+    world.set(SLACK_API_URL=f"{world.slack.url}/api/")
+    (world.folder / ".env").write_text("# Mine\nOTHER=1\n")
+    slack = ["y", "xoxb-wrong", fake.APP_TOKEN, fake.CHANNEL, fake.ANA, "y", fake.BOT_TOKEN, "", "", ""]
+    mail = ["y", "127.0.0.1", "none", str(world.smtp.port), "me", "pw", SENDER, ANA_MAIL, "", ""]
+    call = asyncio.create_task(world.command("init", stdin="\n".join(slack + mail) + "\n"))
+    await world.people.click(await world.card(), "Yes")
+    code, out, _ = await call
+    assert (code, "FAIL Slack bot token" in out, '"status": "answered"' in out) == (0, True, True)
+    written = environment.read_env_file(world.folder / ".env")
+    assert (written["OTHER"], written["SLACK_BOT_TOKEN"], written["ASKBRIDGE_SMTP_PASSWORD"]) == (
+        "1",
+        fake.BOT_TOKEN,
+        "pw",
+    )
+    assert (world.folder / ".env").stat().st_mode & 0o777 == 0o600
+
+
+async def test_init_from_flags_overwrites_nothing_unasked(world):
+    flags = [
+        "init",
+        "--no-test",
+        "--smtp-host",
+        "127.0.0.1",
+        "--smtp-port",
+        str(world.smtp.port),
+        "--smtp-security",
+        "none",
+    ]
+    flags += ["--email-from", SENDER, "--email-to"]
+    for more, code, kept in (
+        ([ANA_MAIL], 0, ANA_MAIL),
+        (["b@example.test"], 2, ANA_MAIL),
+        (["b@example.test", "--force"], 0, "b@example.test"),
+    ):
+        assert (await world.command(*flags, *more))[0] == code
+        assert environment.read_env_file(world.folder / ".env")["ASKBRIDGE_EMAIL_TO"] == kept
+
+
+async def test_the_examples_run(world):
+    port = free_port()
+    await world.with_slack().start(webhook_url=f"http://127.0.0.1:{port}/", webhook_secret=webhook.SECRET)
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+
+    async def run(*command):
+        settings = clean_environment(**world.env, ASKBRIDGE_URL=world.url, PATH=path)
+        pipes = {"stdout": asyncio.subprocess.PIPE, "stderr": asyncio.subprocess.STDOUT}
+        world.processes.append(
+            Process(await asyncio.create_subprocess_exec(*command, env=settings, cwd=world.folder, **pipes))
+        )
+        return world.processes[-1]
+
+    receiver = await run(sys.executable, EXAMPLES / "webhook_receiver.py", str(port))
+    gate = (EXAMPLES / "deploy-gate.sh", "echo", "deployed")
+    cases = [
+        ((sys.executable, EXAMPLES / "agent.py"), "Staging", 0, "Staging\n"),
+        (gate, "Reject", 1, "Not approved.\n"),
+        (gate, "Approve", 0, "deployed\n"),
+    ]
+    for nth, (command, label, code, output) in enumerate(cases):
+        example = await run(*command)
+        await world.people.click(await world.card(nth), label)
+        await example.process.wait()
+        assert (await example.end(), example.output) == (code, output)
+    await eventually(lambda: "answered Q-3" in receiver.output)
