@@ -45,7 +45,11 @@ async def _claims(core: Core, purpose: str, sealed: str) -> tuple[Person, str] |
     """Who a link or cookie is for, unless it has run out, was used up, or they have left the team."""
     claims = core.tokens.unseal(purpose, sealed, core.clock())
     person = core.team.find(claims["person"]) if claims else None
-    if claims is None or person is None or await core.read(lambda tx: bool(marks.find(tx.conn, f"spent:{claims['nonce']}"))):
+    if (
+        claims is None
+        or person is None
+        or await core.read(lambda tx: bool(marks.find(tx.conn, f"spent:{claims['nonce']}")))
+    ):
         return None
     return person, claims["nonce"]
 

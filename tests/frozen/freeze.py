@@ -1,0 +1,53 @@
+"""Freeze a database of this release, with the cards that it sent:  python -m tests.frozen.freeze"""
+
+import asyncio
+import json
+import sqlite3
+import tempfile
+from contextlib import closing
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from bridge import __version__
+from tests.world import DEPLOY, World
+
+SECRET = "frozen-for-tests"
+
+
+def dump(path):
+    """As SQL. The full-text index is left to its trigger, which is created before the rows go in."""
+    with closing(sqlite3.connect(path)) as db:
+        ours = "sql IS NOT NULL AND name NOT LIKE 'sqlite_%' AND name NOT LIKE 'decision_search_%'"
+        schema = db.execute(f"SELECT type, name, sql FROM sqlite_master WHERE {ours} ORDER BY rowid").fetchall()
+        lines = [f"{sql};" for _, _, sql in schema]
+        for table in (name for kind, name, _ in schema if kind == "table" and name != "decision_search"):
+            columns = ", ".join(f'quote("{row[1]}")' for row in db.execute(f"PRAGMA table_info({table})"))
+            lines += [
+                f"INSERT INTO {table} VALUES ({', '.join(row)});"
+                for row in db.execute(f"SELECT {columns} FROM {table}")
+            ]
+    return "\n".join(lines) + "\n"
+
+
+async def main(folder):
+    target = Path(__file__).with_name(f"release-{__version__.replace('.', '-')}.sql")
+    assert not target.exists(), "a frozen database is never made again"
+    async with World(folder) as world:
+        await world.with_slack().with_email().start(secret_key=SECRET)
+        key = await world.add_key("old")
+        for session in ("slack", "email", "answered"):
+            await world.ask(key=key, session=session)
+        await world.people.click(await world.card(2), "Staging")
+        run = await world.call("start_task", key, title="A task")
+        await world.call("record_decision", key, title="The queue lives in SQL", outcome="One store to operate.")
+        await world.settle()
+        link = urlsplit((await world.mail(1)).link("Production"))
+        sent = {"at": world.clock(), "secret": SECRET, "key": key, "link": f"{link.path}?{link.query}"}
+        sent |= {"call": DEPLOY | {"session": "slack"}, "run": {name: run[name] for name in ("runId", "leaseToken")}}
+        target.with_suffix(".json").write_text(json.dumps(sent | {"cards": world.slack.cards()}) + "\n")
+    target.write_text(dump(folder / "data" / "askbridge.db"), encoding="utf-8")
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        asyncio.run(main(Path(scratch)))
