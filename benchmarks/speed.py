@@ -26,6 +26,7 @@ from typing import Any
 from benchmarks import history
 from benchmarks.wire import Wire
 from bridge import server
+from tests.fakes import slack_rules as rules
 from tests.fakes.machine import clean_environment, free_port
 from tests.world import DEPLOY, KEY, World, eventually
 
@@ -154,16 +155,16 @@ async def measure_floor(figures: Figures, _: str | None) -> None:
 
 async def measure_wake(figures: Figures, _: str | None) -> None:
     async with askbridge() as (bench, pid):
-        await asyncio.sleep(3)
-        figures["idle MiB, with Slack"] = resident_kib(pid) / 1_024
         held = await hold_many(
             bench.url, HELD + CLICKS, "request_input", lambda: question(channel="form", holdSeconds=3_600)
         )
         await asyncio.gather(*(bench.posted[words] for _, _, words in held))
         times = []
         for call in random.Random(1).sample(held, CLICKS):
-            await asyncio.sleep(random.uniform(0.02, 0.06))
             times.append(await bench.wake_ms(*call))
+            while rules.labels(bench.posted[call[2]].result()):  # the next click comes once this card has settled
+                await asyncio.sleep(0.002)
+            await asyncio.sleep(0.003)
         figures["click to wake, p50 ms"] = statistics.median(times)
         figures["click to wake, p99 ms"] = statistics.quantiles(times, n=100)[98]
     for wire, _head, _words in held:
@@ -189,6 +190,18 @@ async def measure_memory(figures: Figures, _: str | None) -> None:
         assert await bench.wake_ms(*held[0])  # it is still alive
     for wire, _head, _words in held:
         wire.close()
+
+
+async def measure_idle(figures: Figures, _: str | None) -> None:
+    """On a database that exists: the start that migrates one also loads Alembic."""
+    with tempfile.TemporaryDirectory(prefix="askbridge-bench-") as folder:
+        async with World(Path(folder)) as world:
+            await world.command("keys", "list")
+            for name, set_up in (("idle MiB", world.set), ("idle MiB, with Slack", world.with_slack)):
+                process = await set_up().spawn()
+                await asyncio.sleep(3)
+                figures[name] = resident_kib(process.process.pid) / 1_024
+                await process.end()
 
 
 async def measure_history(figures: Figures, _: str | None) -> None:
@@ -257,7 +270,7 @@ async def measure_peer(figures: Figures, program: str | None) -> None:
 
 
 PARTS = {"floor": measure_floor, "wake": measure_wake, "rates": measure_rates, "memory": measure_memory}
-PARTS |= {"peer": measure_peer, "history": measure_history}
+PARTS |= {"idle": measure_idle, "peer": measure_peer, "history": measure_history}
 # (figure, compared with, at least, at most)
 TARGETS: list[tuple[str, str, float, float]] = [
     ("click to wake, p50 ms", "floor call, p50 ms", 0, 5),
@@ -266,6 +279,7 @@ TARGETS: list[tuple[str, str, float, float]] = [
     ("asks a second", "floor calls a second", 0.35, 1e9),
     ("asks a second", "peer asks a second", 5, 1e9),
     ("cycles a second", "peer cycles a second", 3, 1e9),
+    ("idle MiB", "peer idle MiB", 0, 1),
     ("idle MiB, with Slack", "peer idle MiB", 0, 1),
 ]
 

@@ -8,6 +8,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from datetime import UTC
 from functools import partial
+from typing import TYPE_CHECKING
 
 from apscheduler.schedulers.asyncio import AsyncIOScheduler
 from starlette.types import ASGIApp
@@ -24,10 +25,12 @@ from bridge.roster import Roster
 from bridge.web import site
 from bridge.wiring import open_core
 from channels.base import Channel
-from channels.email.channel import EmailChannel
 from storage import notifications
 from storage.database import StorageError
 from storage.models import Job
+
+if TYPE_CHECKING:
+    from channels.email.channel import EmailChannel
 
 log = logging.getLogger(__name__)
 
@@ -73,10 +76,12 @@ class Bridge:
             desk = FrontDesk(core)
             slack = email = None
             if slack_settings := settings.slack():
-                from channels.slack.channel import SlackChannel  # its SDK takes 20 MB, so only if it is used
+                from channels.slack.channel import SlackChannel  # a channel takes memory only if it is used
 
                 self.channels["slack"] = slack = SlackChannel(slack_settings, desk)
             if email_settings := settings.email():
+                from channels.email.channel import EmailChannel
+
                 self.channels["email"] = email = EmailChannel(email_settings, desk, self._announce)
             for channel in self.channels.values():
                 stack.push_async_callback(channel.stop)
@@ -122,7 +127,7 @@ class Bridge:
                 site.Parts(core, settings, desk, self.channels, slack, email, self.roster, self.dispatcher), mcp
             )
 
-    async def _mail_sign_in_link(self, email: EmailChannel, job: Job) -> None:
+    async def _mail_sign_in_link(self, email: "EmailChannel", job: Job) -> None:
         """The link is made as it is sent, so that the outbox never holds one."""
         person = self.core.team.find(job.payload["person"])
         if person and person.email:

@@ -8,13 +8,14 @@ import asyncio
 import json
 import sqlite3
 import uuid
+from collections import deque
 from collections.abc import Callable, Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from sqlalchemy import URL, Connection, Engine, create_engine, event, exc, make_url, text
 
@@ -23,6 +24,7 @@ T = TypeVar("T")
 WRITE_LOCK = 0x61736B62  # "askb"
 NOTIFY_CHANNEL = "askbridge"
 READERS = 4
+GROUP_SIZE = 32
 # A replica that freezes in a transaction holds the write lock no longer than this.
 STALLED_TRANSACTION_MS = 15_000
 TOPICS_PER_NOTIFY = 20  # a payload holds 8,000 bytes
@@ -40,6 +42,18 @@ class Transaction:
     conn: Connection
     # Announced to this process and to the other replicas once the transaction has committed.
     topics: set[str] = field(default_factory=set)
+    after_commit: list[Callable[[], None]] = field(default_factory=list)  # run on the event loop
+
+
+@dataclass(frozen=True, slots=True)
+class _Write:
+    work: Callable[[Transaction], Any]
+    exclusive: bool
+    future: asyncio.Future[Any]
+
+    def fail(self, error: Exception) -> None:
+        if not self.future.done():
+            self.future.set_exception(error)
 
 
 def parse_url(url: str) -> URL:
@@ -56,6 +70,7 @@ class Database:
         self.origin = uuid.uuid4().hex
         self.on_commit: Callable[[Collection[str]], None] = lambda topics: None
         self._engine = _postgres_engine(self.url) if self.postgres else _sqlite_engine(self.url)
+        self._waiting: deque[_Write] = deque()
         self._writer = ThreadPoolExecutor(1, "db-write")
         self._readers = ThreadPoolExecutor(READERS, "db-read")
 
@@ -98,17 +113,40 @@ class Database:
         return await asyncio.get_running_loop().run_in_executor(self._readers, run)
 
     async def write(self, work: Callable[[Transaction], T], *, exclusive: bool = True) -> T:
-        loop = asyncio.get_running_loop()
+        """`work` may be run twice, so it must change nothing but the transaction."""
+        write = _Write(work, exclusive, asyncio.get_running_loop().create_future())
+        self._waiting.append(write)
+        self._writer.submit(self._write_waiting)
+        return cast("T", await write.future)
 
-        def run() -> T:
-            with self.writing(exclusive=exclusive) as transaction:
-                result = work(transaction)
-            # From the thread, so that a commit is announced even if its caller was cancelled meanwhile.
-            if transaction.topics:
-                loop.call_soon_threadsafe(self.on_commit, transaction.topics)
-            return result
+    def _write_waiting(self) -> None:
+        """Writes that wait together share one commit, which is most of what a write costs."""
+        batch = [self._waiting.popleft() for _ in range(min(len(self._waiting), GROUP_SIZE))]
+        if batch := [write for write in batch if not write.future.cancelled()]:
+            self._commit(batch)
 
-        return await loop.run_in_executor(self._writer, run)
+    def _commit(self, batch: list[_Write]) -> None:
+        loop = batch[0].future.get_loop()
+        try:
+            with self.writing(exclusive=any(write.exclusive for write in batch)) as transaction:
+                results = [write.work(transaction) for write in batch]
+        except Exception as error:
+            for write in batch:
+                if len(batch) > 1 and not isinstance(error, StorageError):
+                    self._commit([write])  # one of them was refused, which must not undo the others
+                else:
+                    loop.call_soon_threadsafe(write.fail, error)
+        else:
+            loop.call_soon_threadsafe(self._committed, transaction, batch, results)
+
+    def _committed(self, transaction: Transaction, batch: list[_Write], results: list[Any]) -> None:
+        """A commit is announced even if its caller was cancelled meanwhile."""
+        for callback in transaction.after_commit:
+            callback()
+        for write, result in zip(batch, results, strict=True):
+            if not write.future.done():
+                write.future.set_result(result)
+        self.on_commit(transaction.topics)
 
     def close(self) -> None:
         self._writer.shutdown()

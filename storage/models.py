@@ -280,3 +280,12 @@ class Decision(SQLModel, table=True):
     fingerprint: str = Field(index=True)
     words: str = long_text()  # all of its text, folded, for the full-text index
     created_at: float = moment()
+
+
+class OpenCount(SQLModel, table=True):
+    """How many questions are open, by `agent:NAME` and `route:NAME`. Triggers keep it, since every call needs it."""
+
+    __tablename__ = "open_counts"
+
+    key: str = Field(primary_key=True)
+    size: int

@@ -2,12 +2,12 @@
 
 from collections.abc import Collection
 
-from sqlalchemy import Connection, bindparam, func, select
+from sqlalchemy import Connection, bindparam, select
 
-from storage.models import Question
+from storage.models import OpenCount, Question
 from storage.rows import Rows
 
-_rows = Rows(Question)
+_rows, _counts = Rows(Question), Rows(OpenCount, "key")
 _c, _all = _rows.c, _rows.table.select()
 find, get, add, change = _rows.find, _rows.get, _rows.add, _rows.change
 
@@ -16,8 +16,6 @@ _OPEN, _CLOSED = _c.closed_at.is_(None), _c.closed_at.is_not(None)
 
 _BY_CONTENT = _all.where(_c.fingerprint == bindparam("fingerprint")).order_by(_c.number.desc()).limit(1)
 _BY_KEY = _all.where(_c.agent == bindparam("agent"), _c.idempotency_key == bindparam("key"))
-_COUNT_FOR_AGENT = select(func.count()).where(_OPEN, _c.agent == bindparam("agent"))
-_COUNT_ON_ROUTE = select(func.count()).where(_OPEN, _c.route == bindparam("route"))
 
 
 def by_number(conn: Connection, number: int) -> Question | None:
@@ -33,11 +31,11 @@ def by_idempotency_key(conn: Connection, agent: str, key: str) -> Question | Non
 
 
 def count_open_for(conn: Connection, agent: str) -> int:
-    return conn.execute(_COUNT_FOR_AGENT, {"agent": agent}).scalar_one()
+    return count.size if (count := _counts.find(conn, f"agent:{agent}")) else 0
 
 
 def count_open_on(conn: Connection, route: str) -> int:
-    return conn.execute(_COUNT_ON_ROUTE, {"route": route}).scalar_one()
+    return count.size if (count := _counts.find(conn, f"route:{route}")) else 0
 
 
 def open_on(conn: Connection, routes: Collection[str], limit: int) -> list[Question]:

@@ -2,27 +2,30 @@
 
 from pathlib import Path
 
-from alembic import command
-from alembic.config import Config
-from alembic.migration import MigrationContext
-from alembic.script import ScriptDirectory
+from sqlalchemy import inspect, text
 
 from storage.database import Database, StorageError
+
+_MIGRATIONS = Path(__file__).with_name("migrations")
+# Each migration's file name begins with its revision.
+REVISIONS = sorted(path.name.partition("_")[0] for path in (_MIGRATIONS / "versions").glob("[0-9]*.py"))
 
 
 def migrate(db: Database) -> None:
     """Migrate in one transaction, under the write lock, so that replicas starting together take turns."""
-    config = Config()
-    config.set_main_option("script_location", str(Path(__file__).with_name("migrations")).replace("%", "%%"))
-    scripts = ScriptDirectory.from_config(config)
-    known = {script.revision for script in scripts.walk_revisions()}
     with db.writing() as transaction:
-        current = MigrationContext.configure(transaction.conn).get_current_revision()
-        if current is not None and current not in known:
+        conn = transaction.conn
+        current = None
+        if inspect(conn).has_table("alembic_version"):
+            current = conn.execute(text("SELECT version_num FROM alembic_version")).scalar()
+        if current is not None and current not in REVISIONS:
             raise StorageError(
-                f"the database is from a newer release (format {current}; this one reads up to "
-                f"{scripts.get_current_head()}). It was left untouched. Upgrade askbridge to open it"
+                f"the database is from a newer release (format {current}; this one reads up to {REVISIONS[-1]}). "
+                "It was left untouched. Upgrade askbridge to open it"
             )
-        if current != scripts.get_current_head():
-            config.attributes["connection"] = transaction.conn
-            command.upgrade(config, "head")
+        if current != REVISIONS[-1]:
+            from alembic import command, config  # 9 MB that most starts do not need
+
+            settings = config.Config(attributes={"connection": conn})
+            settings.set_main_option("script_location", str(_MIGRATIONS).replace("%", "%%"))
+            command.upgrade(settings, "head")

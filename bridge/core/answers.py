@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from bridge.core import cards, closing, events, followups, routing, votes
+from bridge.core import cards, closing, events, followups, routing, votes, waiting
 from bridge.core.context import Core, Tx
 from bridge.core.prompts import prompt_of
 from bridge.core.team import Person
@@ -25,7 +25,14 @@ class _NotTaken(Exception):
 
 async def submit_answer(core: Core, reply: Reply) -> Receipt:
     """Authorise, commit, queue the follow-ups and wake the waiters. When it returns, the answer is on disk."""
-    return await core.write(decide, reply)
+
+    def commit(tx: Tx) -> Receipt:
+        receipt = decide(tx, reply)
+        if receipt.kind == "accepted":
+            waiting.hand_to_held_calls(core, tx, reply.question_id)
+        return receipt
+
+    return await core.write(commit)
 
 
 def decide(tx: Tx, reply: Reply) -> Receipt:

@@ -40,6 +40,7 @@ class Tx:
 
     conn: Connection
     topics: set[str]
+    after_commit: list[Callable[[], None]]
     now: float
     team: Team
     policy: Policy
@@ -55,6 +56,7 @@ class Core:
         self.clock = clock
         self.signals = Signals()
         self.on_commit: list[Callable[[Collection[str]], None]] = [self.signals.publish]
+        self.recent_keys: dict[str, tuple[float, Any]] = {}  # see `bearer`
         self.background: set[asyncio.Task[None]] = set()
         db.on_commit = self._announce
 
@@ -88,7 +90,15 @@ class Core:
             yield self._tx(transaction)
 
     def _tx(self, transaction: Transaction) -> Tx:
-        return Tx(transaction.conn, transaction.topics, self.clock(), self.team, self.policy, self.tokens)
+        return Tx(
+            transaction.conn,
+            transaction.topics,
+            transaction.after_commit,
+            self.clock(),
+            self.team,
+            self.policy,
+            self.tokens,
+        )
 
     def _announce(self, topics: Collection[str]) -> None:
         for listener in self.on_commit:

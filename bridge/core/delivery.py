@@ -8,13 +8,14 @@ from collections import Counter
 from collections.abc import Awaitable, Callable, Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
+
+from sqlalchemy import Connection
 
 from bridge.core import jobs
 from bridge.core.context import Core, Tx
 from channels.base import DeliveryError
 from storage import outbox
-from storage.database import StorageError
+from storage.database import StorageError, Transaction
 from storage.models import Job
 
 log = logging.getLogger(__name__)
@@ -43,6 +44,9 @@ class _Lane:
     task: asyncio.Task[None] | None = None
     poked: bool = False
     free_at: float = 0  # when the lane has earned its next send, on the event loop's clock
+
+    def rest(self, now: float) -> float:
+        return self.free_at - now - (BURST - 1) * self.interval
 
 
 class Dispatcher:
@@ -102,32 +106,31 @@ class Dispatcher:
 
     async def _work(self, name: str, lane: _Lane) -> None:
         loop = asyncio.get_running_loop()
+        job = None
+
+        def claim(transaction: Transaction) -> Job | None:
+            return _claim(transaction.conn, name, self._core.clock())
+
         try:
-            while lane.poked and self._running:
-                # Pace before claiming, so that a blocking question that comes meanwhile goes first.
-                await asyncio.sleep(lane.free_at - loop.time() - (BURST - 1) * lane.interval)
-                lane.poked = False
-                if self._running and (job := await self._claim(name)):
-                    lane.poked = True
-                    pause = await self._attempt(job)
-                    lane.free_at = max(lane.free_at, loop.time()) + lane.interval
-                    if pause:
-                        lane.free_at = loop.time() + pause + (BURST - 1) * lane.interval
+            while job or (lane.poked and self._running):
+                if job is None:
+                    # Pace before claiming, so that a blocking question that comes meanwhile goes first.
+                    await asyncio.sleep(lane.rest(loop.time()))
+                    lane.poked = False
+                    job = await self._core.db.write(claim, exclusive=False) if self._running else None
+                if job:
+                    job = await self._attempt(job, lane)
         except StorageError as error:
             log.warning("outbox.storage_failed", extra={"error": str(error)})
         finally:
             lane.task = None
 
-    async def _claim(self, lane: str) -> Job | None:
-        owner, now = uuid.uuid4().hex, self._core.clock()
-        return await self._core.db.write(
-            lambda transaction: outbox.claim(transaction.conn, lane, owner, now, now + LEASE_SECONDS), exclusive=False
-        )
-
-    async def _attempt(self, job: Job) -> float | None:
-        """Returns for how long the provider wants this lane to rest."""
+    async def _attempt(self, job: Job, lane: _Lane) -> Job | None:
+        """Returns the next job, if the commit that ended this one could claim it too."""
         assert job.owner
         self._owners.add(job.owner)
+        clock = asyncio.get_running_loop().time
+        lane.poked, lane.free_at = True, max(lane.free_at, clock()) + lane.interval
         try:
             try:
                 async with asyncio.timeout(SEND_TIMEOUT):
@@ -140,9 +143,17 @@ class Dispatcher:
                 details = {"job": job.kind, "lane": job.lane, "error": str(error), "permanent": error.permanent}
                 log.warning("delivery.failed", extra=details)
                 await self._core.write(self._failed, job, error)
-                return error.retry_after
-            await self._core.write(partial(_done, job=job, record=record))
-            return None
+                if error.retry_after:  # the provider wants the whole lane to rest
+                    lane.free_at = clock() + error.retry_after + (BURST - 1) * lane.interval
+                return None
+            go_on = self._running and lane.rest(clock()) <= 0
+            lane.poked = not go_on
+
+            def finish(tx: Tx) -> Job | None:
+                _done(tx, job, record)
+                return _claim(tx.conn, job.lane, tx.now) if go_on else None
+
+            return await self._core.write(finish)
         finally:
             self._owners.discard(job.owner)
 
@@ -159,6 +170,10 @@ class Dispatcher:
             outbox.change(tx.conn, job.id, owner=None, due_at=due_at, unsure=job.unsure or error.unsure)
         if failed := self._handlers[job.kind].failed:
             failed(tx, job, error, final)
+
+
+def _claim(conn: Connection, lane: str, now: float) -> Job | None:
+    return outbox.claim(conn, lane, uuid.uuid4().hex, now, now + LEASE_SECONDS)
 
 
 def _done(tx: Tx, job: Job, record: Record | None) -> None:

@@ -1,17 +1,19 @@
-"""Wake-ups inside one process. A signal says only "look again"; the database says what happened."""
+"""Wake-ups inside one process. A signal says "look again"; the database says what happened."""
 
 import asyncio
 from collections.abc import Collection
+from typing import Any
 
 
 class Watch:
     """One listener. It costs no thread, connection or poll."""
 
-    __slots__ = ("_future", "_signals", "_topic", "_woken")
+    __slots__ = ("_future", "_signals", "_topic", "_woken", "result")
 
     def __init__(self, signals: "Signals", topic: str) -> None:
         self._signals, self._topic = signals, topic
         self._woken = False
+        self.result: dict[str, Any] | None = None
         self._future: asyncio.Future[None] | None = None
 
     def __enter__(self) -> "Watch":
@@ -58,6 +60,12 @@ class Signals:
         for topic in topics:
             for watch in self.watches.get(topic, ()):
                 watch.wake()
+
+    def hand(self, topic: str, result: dict[str, Any]) -> None:
+        """Wake with the outcome itself, which saves looking."""
+        for watch in self.watches.get(topic, ()):
+            watch.result = result
+            watch.wake()
 
     def close(self) -> None:
         """Release everyone, for a shutdown."""

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
+from functools import partial
 
 from bridge.core import events, results
 from bridge.core.context import Core, Tx
@@ -67,7 +68,10 @@ async def finish(core: Core, caller: Caller, hold: Hold) -> Result:
         try:
             # Something may have happened between the first look and registering.
             look = await core.read(_has_news, question_id, comments)
-            while not (core.signals.closing or caller.gone):
+            while caller.watch.result or not (core.signals.closing or caller.gone):
+                if caller.watch.result:
+                    hold.result = caller.watch.result | {"repeat": repeat}
+                    break
                 waited = loop.time() - started
                 if look or waited >= hold.seconds:
                     hold.result = await core.write(_look, question_id, repeat)
@@ -87,6 +91,12 @@ async def finish(core: Core, caller: Caller, hold: Hold) -> Result:
     if core.signals.closing and hold.result["status"] == "pending":
         return hold.result | {"restarting": True}
     return hold.result
+
+
+def hand_to_held_calls(core: Core, tx: Tx, question_id: str) -> None:
+    """Return an outcome to the calls that this process holds, in the commit that stores it and not in a second one."""
+    if question_id in core.signals.watches:
+        tx.after_commit.append(partial(core.signals.hand, question_id, _look(tx, question_id, repeat=False)))
 
 
 def _is_news(result: Result, comments: int) -> bool:

@@ -9,9 +9,9 @@ from bridge.core.context import Core
 from bridge.core.delivery import Dispatcher
 from bridge.roster import Roster
 from channels.base import Channel, Desk
-from channels.email.channel import EmailChannel
 
 if TYPE_CHECKING:
+    from channels.email.channel import EmailChannel
     from channels.slack.channel import SlackChannel
 
 
@@ -22,6 +22,6 @@ class Parts:
     desk: Desk
     channels: Mapping[str, Channel]
     slack: "SlackChannel | None"
-    email: EmailChannel | None
+    email: "EmailChannel | None"
     roster: Roster
     dispatcher: Dispatcher

@@ -81,7 +81,7 @@ class FakeSlack:
     def add_message(self, channel, **fields):
         message = {"type": "message", "channel": channel, "ts": f"{time.time():.3f}{next(self._serial) % 1000:03}"}
         self.messages.append(message | fields)
-        self.by_ts[message["ts"]] = self.messages[-1]
+        self.by_ts[self.messages[-1]["ts"]] = self.messages[-1]
         return self.messages[-1]
 
     def delete(self, message):
