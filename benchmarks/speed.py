@@ -50,8 +50,8 @@ async def timed(call: Awaitable[Any]) -> float:
     return (time.perf_counter() - started) * 1_000
 
 
-async def per_second(url: str, once: Callable[[Wire], Awaitable[Any]]) -> float:
-    wires = [await Wire.open(url, KEY) for _ in range(WORKERS)]
+async def per_second(url: str, once: Callable[[Wire], Awaitable[Any]], workers: int = WORKERS) -> float:
+    wires = [await Wire.open(url, KEY) for _ in range(workers)]
     await asyncio.gather(*map(once, wires))
     started, done = time.perf_counter(), 0
 
@@ -62,7 +62,9 @@ async def per_second(url: str, once: Callable[[Wire], Awaitable[Any]]) -> float:
             done += 1
         wire.close()
 
-    await asyncio.gather(*map(work, wires))
+    for outcome in await asyncio.gather(*map(work, wires), return_exceptions=True):
+        if outcome:
+            raise outcome
     return done / (time.perf_counter() - started)
 
 
@@ -265,8 +267,11 @@ async def measure_peer(figures: Figures, program: str | None) -> None:
             figures["peer idle MiB"] = resident_kib(pid) / 1_024
             times = [each for _ in range(8) for each in await asyncio.gather(*(wake_ms(url) for _ in range(8)))]
             figures["peer answer to wake, p50 ms"] = statistics.median(times)
-            figures["peer asks a second"] = await per_second(url, ask)
-            figures["peer cycles a second"] = await per_second(url, cycle)
+            for name, once in (("peer asks a second", ask), ("peer cycles a second", cycle)):
+                # It can answer 500 to concurrent writers, so it gets the best of the levels that it survives.
+                for workers in (1, 4, WORKERS):
+                    with suppress(RuntimeError):
+                        figures[name] = max(figures.get(name, 0), await per_second(url, once, workers))
 
 
 PARTS = {"floor": measure_floor, "wake": measure_wake, "rates": measure_rates, "memory": measure_memory}

@@ -37,7 +37,7 @@ log = logging.getLogger(__name__)
 POLL_SECONDS = 1
 TIDY_SECONDS = 3_600
 LOOK_UP_SECONDS = 5
-SHUTDOWN_GRACE = 1.5
+SHUTDOWN_GRACE = 1
 
 Announce = Callable[[str, str], None]
 

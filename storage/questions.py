@@ -9,7 +9,7 @@ from storage.rows import Rows
 
 _rows, _counts = Rows(Question), Rows(OpenCount, "key")
 _c, _all = _rows.c, _rows.table.select()
-find, get, add, change = _rows.find, _rows.get, _rows.add, _rows.change
+find, get, add, change, update = _rows.find, _rows.get, _rows.add, _rows.change, _rows.update
 
 # Spelled as in the partial indexes, which SQLite matches by their text.
 _OPEN, _CLOSED = _c.closed_at.is_(None), _c.closed_at.is_not(None)

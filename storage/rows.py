@@ -1,6 +1,7 @@
 """Typed access to Core results."""
 
 from collections.abc import Mapping
+from types import SimpleNamespace
 from typing import Any, Generic, TypeVar, cast
 
 from sqlalchemy import Connection, Executable, Insert, bindparam
@@ -20,8 +21,11 @@ class Rows(Generic[M]):
         self.c = self.table.c
         chosen = self.c[key] == bindparam("chosen")
         self._get = self.table.select().where(chosen)
-        self._add = self.table.insert().returning(self.table)
-        self._change = self.table.update().where(chosen).returning(self.table)
+        self._add = self.table.insert()
+        self._blank = dict.fromkeys(self.c.keys())
+        self._primary = [column.name for column in self.table.primary_key]
+        self._update = self.table.update().where(chosen)
+        self._change = self._update.returning(self.table)
 
     def first(self, conn: Connection, statement: Executable, values: Mapping[str, Any] | None = None) -> M | None:
         return cast("M | None", conn.execute(statement, values).first())
@@ -36,10 +40,16 @@ class Rows(Generic[M]):
         return cast("M", conn.execute(self._get, {"chosen": key}).one())
 
     def add(self, conn: Connection, /, **values: Any) -> M:
-        return cast("M", conn.execute(self._add, values).one())
+        """No column has a default, so the row is what went in, and need not be read back."""
+        key = zip(self._primary, conn.execute(self._add, values).inserted_primary_key or (), strict=True)
+        return cast("M", SimpleNamespace(**(self._blank | values | dict(key))))
 
     def change(self, conn: Connection, key: object, /, **values: Any) -> M:
         return cast("M", conn.execute(self._change, {"chosen": key, **values}).one())
+
+    def update(self, conn: Connection, key: object, /, **values: Any) -> None:
+        """Like `change`, for a caller that does not need the row."""
+        conn.execute(self._update, {"chosen": key, **values})
 
     def upserts(self, *keys: str, replace: tuple[str, ...]) -> dict[str, Insert]:
         """An insert that overwrites `replace` where `keys` exist already, by dialect name."""

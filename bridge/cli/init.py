@@ -1,6 +1,7 @@
 """`askbridge init`: a guided set-up."""
 
 import asyncio
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -92,7 +93,7 @@ def _interview(before: dict[str, str]) -> dict[str, str]:
                 secret = name.endswith(("TOKEN", "PASSWORD"))
                 default = answers.get(name, default)
                 answers[name] = typer.prompt(
-                    label, default, hide_input=secret, show_default=bool(default) and not secret
+                    label, default, hide_input=secret and sys.stdin.isatty(), show_default=bool(default) and not secret
                 ).strip()
             if answers.get("ASKBRIDGE_IMAP_HOST"):
                 answers |= {

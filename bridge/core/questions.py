@@ -15,6 +15,7 @@ from bridge.core.prompts import prompt_of
 from bridge.core.question_arguments import AskArguments, RelayArguments
 from channels.base import Option, Prompt, Receipt, Reply, Sender
 from channels.replies import read_reply
+from channels.text import storable
 from storage import questions, timers
 from storage.models import Question
 
@@ -138,7 +139,7 @@ def lookup(tx: Tx, name: str) -> Question | None:
     prefix, _, number = name.upper().partition("-")
     if prefix == "Q" and number.isascii() and number.isdigit() and len(number) < 18:
         return questions.by_number(tx.conn, int(number))
-    return questions.find(tx.conn, name.lower())
+    return questions.find(tx.conn, storable(name).lower())
 
 
 def own(tx: Tx, agent: Agent, question_id: str) -> Question:

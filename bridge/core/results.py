@@ -18,7 +18,7 @@ def hand_over(tx: Tx, question: Question, *, repeat: bool = False) -> Result:
     result |= runs.credentials_with(tx, question)
     if question.closed_at is not None and question.first_returned_at is None:
         runs.collected(tx, question)
-        questions.change(tx.conn, question.id, first_returned_at=tx.now, collected_at=question.collected_at or tx.now)
+        questions.update(tx.conn, question.id, first_returned_at=tx.now, collected_at=question.collected_at or tx.now)
     return result
 
 

@@ -67,7 +67,7 @@ def choose(team: Team, agent: Agent, *, project: str | None, to: str | None = No
         route = next(r for r in allowed if (person in r.ask if person else r.name == named))
     if route is None:
         if not agent.routes and allowed[0].name != DEFAULT_ROUTE and len(allowed) > 1:
-            raise invalid(f"There is no default route. Set `to` to one of: {', '.join(names)}.")
+            raise invalid(f"There is no default route. Give a route's `project`, or `to`: one of {', '.join(names)}.")
         route = allowed[0]
     if person and person not in route.ask:
         raise invalid(f"{person} is not on the route `{route.name}`, which asks: {', '.join(route.ask)}.")

@@ -16,6 +16,7 @@ SWEEP_SECONDS = 0.5
 # A longer gap between sweeps means that the machine slept or the database was away.
 ASLEEP_AFTER = 10
 BATCH = 500
+RETRY_SECONDS = 60
 
 _RULES: dict[str, Callable[[Tx, Timer], None]] = {
     "remind": followups.remind,
@@ -45,7 +46,8 @@ class Timers:
                 self.awake_since = self._core.clock()  # nor could an answer have been stored
                 raise
             except Exception:
-                log.exception("timer.crashed", extra={"timer": timer.kind})  # it must not hold up the others
+                log.exception("timer.failed", extra={"timer": timer.kind})  # it must not hold up the others
+                await self._core.write(_postpone, timer)
             self._tick()
 
     def _tick(self) -> None:
@@ -58,3 +60,9 @@ class Timers:
 def _fire(tx: Tx, timer: Timer) -> None:
     if taken := timers.take(tx.conn, timer.subject, timer.kind, person=timer.person, due_by=tx.now):
         _RULES[taken.kind](tx, taken)
+
+
+def _postpone(tx: Tx, timer: Timer) -> None:
+    """Say, a review whose route has been removed. A deadline stays where it is, since its time is the rule."""
+    if timer.kind != "expire" and timers.take(tx.conn, timer.subject, timer.kind, person=timer.person):
+        timers.put(tx.conn, timer.subject, timer.kind, tx.now + RETRY_SECONDS, person=timer.person, step=timer.step)

@@ -52,7 +52,7 @@ def begin(tx: Tx, caller: Caller, question: Question, seconds: float, *, repeat:
     hold = Hold(results.hand_over(tx, question, repeat=repeat), question.question)
     if seconds > 0 and question.closed_at is None and not results.nobody_reached(hold.result):
         hold.seconds = seconds
-        questions.change(tx.conn, question.id, held_until=max(question.held_until or 0, tx.now + seconds))
+        questions.update(tx.conn, question.id, held_until=max(question.held_until or 0, tx.now + seconds))
         events.record(tx, "park", question, tool=caller.tool, prompt=question.question, holdSeconds=seconds)
     return hold
 
@@ -113,7 +113,7 @@ def _look(tx: Tx, question_id: str, repeat: bool) -> Result:
 
 async def _release(core: Core, question_id: str) -> None:
     def release(tx: Tx) -> None:
-        questions.change(tx.conn, question_id, held_until=None)
+        questions.update(tx.conn, question_id, held_until=None)
         tx.topics.add(events.ANY_QUESTION_TOPIC)
 
     await core.write(release)

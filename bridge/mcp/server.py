@@ -27,7 +27,6 @@ from bridge.core.arguments import parse
 from bridge.core.context import Core
 from bridge.core.errors import Refusal, unavailable
 from bridge.core.question_arguments import AskArguments
-from bridge.core.schemas import flat_schema
 from bridge.core.waiting import Caller
 from bridge.environment import LOOPBACK
 from bridge.mcp import forms
@@ -43,13 +42,12 @@ _LOOPBACK = ("127.0.0.1", "localhost", "[::1]")
 class McpEndpoint:
     def __init__(self, core: Core, settings: Settings) -> None:
         self._core, self._client_forms = core, settings.client_forms
-        self._schemas = {name: flat_schema(tool.arguments) for name, tool in TOOLS.items()}
         self._calls: dict[tuple[object, ...], list[Caller]] = defaultdict(list)
         server: Server[Any] = Server(
             "askbridge",
             version=__version__,
             instructions=INSTRUCTIONS,
-            get_tool_input_schema=self._schemas.get,
+            get_tool_input_schema=lambda _: None,  # no argument travels in a header, so there is none to check
             on_list_tools=self._list_tools,
             on_call_tool=self._call_tool,
         )

@@ -2,6 +2,7 @@
 
 import asyncio
 import hashlib
+import logging
 import re
 from dataclasses import replace
 
@@ -14,6 +15,8 @@ from channels.email.settings import EmailSettings
 from channels.email.smtp import quote_server
 from channels.replies import read_reply
 from channels.wording import how_to_reply
+
+log = logging.getLogger(__name__)
 
 DNS_PATIENCE = 600  # after this a reply that cannot be verified is refused, so that it holds up no others
 _REF = re.compile(r"\[(Q-\d{1,12})\]")
@@ -38,7 +41,11 @@ class Receiver:
     async def receive(self, raw: bytes, envelope_to: str = "", at: float | None = None, *, whole: bool = True) -> str:
         """Returns what became of it. If this raises, nothing was stored and the mail must come again."""
         async with self._reading:
-            mail = await asyncio.to_thread(parse.parse, raw, envelope_to)
+            try:
+                mail = await asyncio.to_thread(parse.parse, raw, envelope_to)
+            except Exception:  # it would fail again, and hold up every mail behind it
+                log.exception("mail.parser_failed")
+                return "ignored"
         mail = mail if whole else replace(mail, text=None)
         found = {token: placement for token in mail.tokens if (placement := await self._desk.by_token(token))}
         placement = next(iter(found.values()), None)

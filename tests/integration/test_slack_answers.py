@@ -212,3 +212,12 @@ async def test_http_mode_checks_the_signature_before_anything_else(world):
         headers = headers | {"Content-Type": "application/json"}
         response = await world.http.post(f"{world.url}/slack/events", content=content, headers=headers)
         assert (response.status_code, "abc" in response.text) == (status, status == 200)
+
+
+async def test_at_every_limit_the_card_is_valid_and_the_agent_gets_the_whole_value(world):
+    await world.with_slack().start()
+    labels = [f"{'😀&' * 149}{number:02}" for number in range(25)]
+    asked, card = await world.ask(question="&" * 2_000, context="<" * 50_000, options=labels), await world.card()
+    await world.people.click(card, pick=24)
+    assert (await world.read(asked))["answer"]["value"] == labels[24]
+    await world.settled(card)
