@@ -181,9 +181,7 @@ class Chaos:
         problems["doubled Slack cards"] += len(
             {ref for ref, cards in self.cards.items() if cards} - {a["ref"] for a in self.asked.values()}
         )
-        print(
-            f"{'Two replicas on PostgreSQL' if self.postgres else 'SQLite'}: {len(self.asked):,} questions in {seconds:.0f} s"
-        )
+        print(f"{'PostgreSQL' if self.postgres else 'SQLite'}: {len(self.asked):,} questions, {seconds:.0f} s")
         print(f"  answered via: {dict(via)}\n  faults: {dict(sorted(self.faults.items()))}\n  {dict(problems)}")
         print(f"  doubled emails: {sum(len(copies) > 1 for copies in self.mails.values())}", flush=True)
         return not problems.total() and len(self.asked) == self.questions

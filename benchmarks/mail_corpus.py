@@ -2,8 +2,8 @@
 
     python -m benchmarks.mail_corpus FOLDER [--show]
 
-FOLDER/index.json lists `{file, kind: reply|bounce|auto, form: eml|text|html, expected}`. A reply is read exactly when its
-words equal the expected text, spaces at the ends of lines and of the whole aside.
+FOLDER/index.json lists `{file, kind: reply|bounce|auto, form: eml|text|html, expected}`. A reply is read exactly
+when its words equal the expected text, spaces at the ends of lines and of the whole aside.
 """
 
 import argparse

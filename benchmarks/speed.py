@@ -156,7 +156,7 @@ async def measure_floor(figures: Figures, _: str | None) -> None:
 
 
 async def measure_wake(figures: Figures, _: str | None) -> None:
-    async with askbridge() as (bench, pid):
+    async with askbridge() as (bench, _pid):
         held = await hold_many(
             bench.url, HELD + CLICKS, "request_input", lambda: question(channel="form", holdSeconds=3_600)
         )

@@ -95,7 +95,7 @@ def parse_team(text: str, path: Path) -> Team:
     try:
         file = _File.model_validate(tomllib.loads(text))
     except tomllib.TOMLDecodeError as error:
-        raise ConfigError(f'{path}: not valid TOML: {error}. Text needs straight quotes, like "this".') from None
+        raise ConfigError(f"{path}: not valid TOML: {error}. Look for a curly quote or a no-break space.") from None
     except ValidationError as error:
         raise ConfigError("\n".join(f"{path}: {_explain(problem)}" for problem in error.errors())) from None
     names = {name.casefold(): name for name in file.people}
@@ -139,7 +139,9 @@ def _explain(problem: ErrorDetails) -> str:
         entry = _File if len(place) == 1 else _Person if place[0] == "people" else _Route if len(place) == 3 else _Step
         hint = _suggest(str(place[-1]), entry.model_fields) or f"The keys here are: {', '.join(entry.model_fields)}."
         return f"{key}: unknown key. {hint}"
-    return f"{key}: {'this key is required' if problem['type'] == 'missing' else problem['msg'].removeprefix('Value error, ')}"
+    if problem["type"] == "missing":
+        return f"{key}: this key is required"
+    return f"{key}: {problem['msg'].removeprefix('Value error, ')}"
 
 
 def _check_people(file: _File) -> Iterator[str]:
@@ -148,7 +150,7 @@ def _check_people(file: _File) -> Iterator[str]:
     owners: dict[str, str] = {}
     for name, person in file.people.items():
         if not _NAME.fullmatch(name) or name.casefold() in {"default", *map(str.casefold, file.routes)}:
-            yield f"people.{name}: a name has letters, digits, dots and dashes, and differs from every route's. Rename it."
+            yield f"people.{name}: use a name of letters, digits, dots and dashes that no route has."
         if not (person.slack or person.email):
             yield f"people.{name}: cannot be reached. Give `slack`, `email` or both."
         for handle in filter(None, (name, person.slack, person.email, *person.aliases)):
@@ -165,9 +167,9 @@ def _check_routes(file: _File, names: Mapping[str, str]) -> Iterator[str]:
                 hint = _suggest(person, file.people) or f"Add [people.{person}], or remove the name."
                 yield f"routes.{name}.{key}: unknown person `{person}`. {hint}"
         if route.quorum > (asked := len({person.casefold() for person in route.ask})):
-            yield f"routes.{name}.quorum: {route.quorum} cannot be met by the {asked} in `ask`. Lower it, or add people."
+            yield f"routes.{name}.quorum: {route.quorum} cannot be met by the {asked} in `ask`. Lower it or add people."
         if route.slack_channel and route.slack_channel[0] in "UW":
             yield f"routes.{name}.slack_channel: this is a member id. For DMs, leave the key out."
         for project in route.projects:
             if owners.setdefault(project.casefold(), name) != name:
-                yield f"routes.{name}.projects: `{project}` is also on routes.{owners[project.casefold()]}. Keep it on one."
+                yield f"routes.{name}.projects: `{project}` is also on {owners[project.casefold()]}. Keep it on one."

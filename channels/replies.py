@@ -51,7 +51,8 @@ def read_reply(written: str, prompt: Prompt, names: Collection[str] = ()) -> Rea
     for text in dict.fromkeys((written.strip(), words, bare)):
         if prompt.options and 0 < len(text) <= _LONGEST_PICK and (reading := _as_pick(text, prompt)):
             return replace(reading, text=without_signature(reading.text, names))
-    if not bare:
+    # Beside options, the writer's own name alone is a signature. With none, it may be the answer.
+    if not bare or (prompt.options and without_signature(f"x\n\n{bare}", names) == "x"):
         return Reading("empty")
     if prompt.irreversible and (confirmed := _without_confirm(words)) and not prompt.options:
         return Reading("words", text=confirmed, confirmed=True)

@@ -6,7 +6,9 @@ recognised, and whatever is in doubt stays.
 
 import re
 from collections.abc import Collection
+from itertools import pairwise
 
+DELIMITER = "-- "
 LONGEST_SIGNATURE = 60  # lines, legal footer included
 _LONGEST_LINE = 120
 
@@ -49,7 +51,9 @@ _CONTACT = re.compile(r"[\w.+-]*@[\w.-]+|\+?\(?\d[\d ()./-]{6,}\d|\b[\w-]+\.(?:c
 _DATE = re.compile(
     r"\b\d{4}-\d\d-\d\d\b|\b\d\d?[./]\d\d?[./]\d{4}\b|\b\d\d?(?::\d\d|\s?[ap]m)\b|[$€£]\s?\d|\d\s?[%€]", re.I
 )
-_RULE = re.compile(r"[-_—–=*~]{2,}|[—–]")
+_RULE = re.compile(r"[-_—–=*~]{2,} ?|[—–]")
+_SLACK_ID = re.compile(r"[UW][A-Z0-9]{3,}")
+_TIMING = re.compile(r"\b(?:but|until|wait|tomorrow|tonight|(?:mon|tues|wednes|thurs|fri|satur|sun)day)\b", re.I)
 _POSTSCRIPT = re.compile(r"\W*(?:p\.? ?p?\.? ?s\b|n\.?b\b|btw\b|edit\b|update\b|note:)", re.IGNORECASE)
 # Words that can change an answer, and that no job title or address holds.
 _CONDITION = re.compile(
@@ -85,6 +89,11 @@ _BOILERPLATE = re.compile(
 )
 
 
+def trim_line(line: str) -> str:
+    """The space after the standard delimiter stays: it tells a client's signature from two typed dashes."""
+    return line if line == DELIMITER else line.rstrip()
+
+
 def without_greeting(text: str) -> str:
     match = _GREETING.match(text)
     return text[match.end() :].strip() if match and not _CONDITION.search(match[0]) else text
@@ -92,11 +101,14 @@ def without_greeting(text: str) -> str:
 
 def without_signature(text: str, names: Collection[str] = (), *, keep_sign_off: bool = False) -> str:
     """`keep_sign_off` is for words that are passed on: a typed "Thanks, Ana" does no harm there."""
-    lines = [line.rstrip() for line in text.strip().split("\n")]
+    lines = [trim_line(line) for line in text.strip().split("\n")]
+    names = [name for name in names if not _SLACK_ID.fullmatch(name)]
     known = {word for name in names for word in _words(name.partition("@")[0].casefold()) if len(word) > 1}
     del lines[_footer_start(lines) :]
     for start in range(max(0, len(lines) - LONGEST_SIGNATURE), len(lines)):
-        tail = [line.strip(" \t*_") or line.strip() for line in lines[start:] if line.strip()]
+        tail = [
+            line if line == DELIMITER else line.strip(" \t*_") or line.strip() for line in lines[start:] if line.strip()
+        ]
         apart = start > 0 and not lines[start - 1]
         if lines[start] and _is_signature(tail, known, apart=apart, alone=start == 0):
             if keep_sign_off and len(tail) <= 2 and _SIGN_OFF.fullmatch(tail[0]) and not _is_sent_from(tail[-1]):
@@ -115,7 +127,7 @@ def _footer_start(lines: list[str]) -> int:
         # A footer may follow the person's words with no blank line, so it begins at its first legal phrase.
         first = next((n for n in range(start, end) if _legal_marks(lines[n]) or _BOILERPLATE.fullmatch(lines[n])), end)
         paragraph = " ".join(lines[first:end])
-        legal = _legal_marks(paragraph) >= (3 if len(paragraph) < 100 else 2) or _BOILERPLATE.fullmatch(paragraph)
+        legal = _is_legal(paragraph) or _BOILERPLATE.fullmatch(paragraph)
         if not legal or any(_POSTSCRIPT.match(line) for line in lines[first:end]):
             break
         if _CONDITION.match(paragraph) and not re.match(r"if you|please", paragraph, re.IGNORECASE):
@@ -126,13 +138,21 @@ def _footer_start(lines: list[str]) -> int:
     return end
 
 
+def _is_legal(paragraph: str) -> bool:
+    """A short paragraph could be the person's own, so it needs more to show for it."""
+    if len(paragraph) < 250 and _TIMING.search(paragraph):
+        return False
+    company_details = all(mark.search(paragraph, 0, 3000) for mark in _LEGAL[-2:])
+    return company_details or _legal_marks(paragraph) >= (3 if len(paragraph) < 100 else 2)
+
+
 def _legal_marks(text: str) -> int:
     return sum(bool(mark.search(text, 0, 3000)) for mark in _LEGAL)
 
 
 def _is_signature(tail: list[str], known: set[str], *, apart: bool, alone: bool) -> bool:
     first, rest = tail[0], tail[1:]
-    if first == "--":
+    if first == DELIMITER:
         # The standard delimiter: what follows is a signature whatever its shape, unless it reads as a condition.
         return not any(_POSTSCRIPT.match(line) or _CONDITION.match(line) for line in rest) and (
             not rest or _fits(rest[0], known) or not _CONDITION.search(rest[0])
@@ -158,7 +178,22 @@ def _is_signature(tail: list[str], known: set[str], *, apart: bool, alone: bool)
     else:
         two_names = 2 <= len(first.split()) <= 4 and _is_titled(first) and not re.search(r"\d", first)
         opens = (apart or alone) and two_names and len(rest) >= 2 and any(_has_contact(line) for line in rest)
-    return opens and all(_fits(line, known) for line in rest)
+    if not (opens and all(_fits(line, known) for line in rest)):
+        return False
+    # Capitals alone are a weak sign. With no job title or contact in the block, each line must be accounted for.
+    if any(_has_contact(line) or _ROLE.search(line) for line in tail):
+        return True
+    return all(_follows(before, line, known) for before, line in pairwise(tail))
+
+
+def _follows(before: str, line: str, known: set[str]) -> bool:
+    if _is_name(line, known) or _is_sent_from(line) or _RULE.fullmatch(line) or _SIGN_OFF.fullmatch(line):
+        return True
+    if re.search(r"\d", line):
+        return False
+    if _SIGN_OFF.fullmatch(before):  # a nickname, or a name that we do not know
+        return len(line.split()) == 1 or not known or any(name[0] == line[0].casefold() for name in known)
+    return len(before.split()) > 1  # a company, under a full name
 
 
 def _fits(line: str, known: set[str]) -> bool:

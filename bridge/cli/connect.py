@@ -67,7 +67,8 @@ CLIENTS = {
         "Connect this with `async with askbridge:`, and pass it in your Agent's mcp_servers.",
         None,
         lambda url, key: (
-            'from agents.mcp import MCPServerStreamableHttp\n\naskbridge = MCPServerStreamableHttp(\n    name="askbridge",\n'
+            "from agents.mcp import MCPServerStreamableHttp\n\n"
+            'askbridge = MCPServerStreamableHttp(\n    name="askbridge",\n'
             f"    params={json.dumps(_remote(url, key))},\n    client_session_timeout_seconds={TIMEOUT},\n)"
         ),
     ),

@@ -126,7 +126,7 @@ def _check_attention(tx: Tx, agent: Agent, project: str | None) -> None:
         waiting = "; ".join(_waiting_on(question, agent) for question in questions.open_on(tx.conn, [route], 10))
         raise Refusal(
             "attention_limit",
-            f"{size} cards are waiting on the route `{route}`, and its limit is {tx.policy.attention_limit}: {waiting}. "
+            f"{size} cards are waiting on the route `{route}`, whose limit is {tx.policy.attention_limit}: {waiting}. "
             "Start nothing new until people have caught up. You can still ask, and resume a task that you asked about.",
         )
 

@@ -44,7 +44,7 @@ def describe(tool: str, given: dict[str, Any], folder: str | None) -> tuple[str,
     whole = subject and len(subject) <= _IN_QUESTION and "\n" not in subject
     question = f"Allow {shorten(one_line(exact(tool)), 100)}?" + (f" {subject}" if whole else "")
     if missing:
-        warning = f"The input is too long to show: {missing:,} characters are cut. Deny it unless you can read them elsewhere."
+        warning = f"Too long to show: {missing:,} characters are cut. Deny it unless you can read them elsewhere."
         return f"{question} ({warning})", "\n\n".join([f"**{warning}**", *shown])
     return question, "\n\n".join(shown)
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 
 from channels.email.mime import TooComplex
+from channels.signatures import DELIMITER
 
 MAX_CHARS = 2_000_000
 MAX_TAGS = 40_000
@@ -75,6 +76,7 @@ class _Writer:
     def _end_line(self, *, even_if_empty: bool = False) -> None:
         raw = "".join(self._line)
         line = " ".join(raw.split())
+        line = DELIMITER if raw.replace("\xa0", " ").lstrip() == DELIMITER else line
         self._line.clear()
         if line or even_if_empty or "\xa0" in raw:  # Outlook's blank line is a no-break space
             self.lines.append(f"> {line}" if self._open[-1][1] else line)

@@ -35,7 +35,8 @@ _AUTOMATIC = re.compile(
     r"automatische antwort|abwesen|réponse automatique|absence|respuesta automática|fuera de la oficina|"
     r"resposta automática|risposta automatica|automatisch antwoord|afwezig|automati(?:sk|skt) svar|automaattinen|"
     r"odpowiedź automatyczna|автоответ|автоматический ответ|自動応答|自动回复|自動返信|"
-    r"(?:not )?read:|read receipt|return receipt|gelesen:|lu ?:|leído:|delivered:|accepted:|declined:|tentative:|recall:",
+    r"(?:not )?read:|read receipt|return receipt|gelesen:|lu ?:|leído:|"
+    r"delivered:|accepted:|declined:|tentative:|recall:",
     re.I,
 )
 _DELAYED = re.compile(r"delay|warning|still (?:being )?(?:retried|trying)|success", re.I)
@@ -53,7 +54,7 @@ _SOUNDS_AUTOMATIC = re.compile(
 def machine_kind(message: Part, parts: Sequence[Part]) -> str | None:
     """`bounce`, `reaction` or `automatic`; None if nothing marks it as a machine's."""
     types = {part.type for part in parts}
-    subject = re.sub(r"^\W*(?:\[[^\]]{1,20}\]\W*)?", "", mime.words(message.header("subject")))
+    subject = re.sub(r"^\s*(?:\[(?!Q-\d)[^\]]{1,20}\]\s*)?", "", mime.words(message.header("subject")))
     sender = message.header("from")
     if report := delivery_report(parts):
         return "bounce" if re.search(r"(?im)^action: ?fail", report) else "automatic"

@@ -10,6 +10,7 @@ from itertools import takewhile
 
 from channels.email.compose import CLOSING, OPENING
 from channels.email.mime import TooComplex
+from channels.signatures import trim_line
 
 MAX_CHARS = 400_000
 MAX_LINES = 4_000
@@ -39,6 +40,7 @@ _OPENS_WITH_DATE = re.compile(
     r"\W*(?:(?:on|le|am|el|il|in data|em|no dia|op|den|på|w dniu|dne|vào)\b|在|\d|\w{2,4}\.?,? \d|\w+, \d)", re.I
 )
 _ENDS_WITH_AUTHOR = re.compile(rf"(?:@[\w.-]+ ?>? ?[:：]|(?:{_WROTE.pattern})(?: ?|.{{0,100}}[:：]))$", re.I)
+_OUR_SUBJECT = re.compile(r"\[Q-\d+\]")
 _OUR_LAST_LINE = re.compile(rf"(?:{CLOSING}\s+|^\W*|reference\s+)ab-[a-z2-7]{{26}}", re.I)
 
 
@@ -85,7 +87,7 @@ def _few_runs(text: str) -> bool:
 
 def written(text: str, ours: str = "") -> Written:
     """`ours` is the text of the mail that this answers, if it is known."""
-    lines = [_UNSEEN.sub("", line).replace("\xa0", " ").rstrip() for line in _lines(text)]
+    lines = [trim_line(_UNSEEN.sub("", line).replace("\xa0", " ")) for line in _lines(text)]
     sent = squeeze(ours)
     quotes_us = any(OPENING in line for line in lines)
     pieces: list[list[str]] = [[]]
@@ -165,7 +167,7 @@ def _starts_unmarked_quote(lines: list[str], index: int) -> bool:
 
 
 def _is_header_block(lines: list[str], index: int) -> bool:
-    """A person's "Region: eu⏎Size: large⏎When: now" is none: a quoted header names a sender, and begins with it or a date."""
+    """A person's "Region: eu⏎Size: large⏎When: now" is none: a quoted header begins with a sender or a date."""
     if not _FIELD.match(lines[index].strip()):
         return False
     block = [each.strip()[:400] for each in lines[index : index + 8]]
@@ -173,7 +175,11 @@ def _is_header_block(lines: list[str], index: int) -> bool:
         block = list(takewhile(bool, block))
     fields = [(field[1], line) for line in block if (field := _FIELD.match(line))]
     dated = [bool(_YEAR.search(line) and _TIME.search(line)) for _, line in fields]
-    senders = [bool(_FROM.fullmatch(name)) + bool(_ADDRESS.search(line)) + any(dated) >= 2 for name, line in fields]
+    about_ours = any(dated) or any(_OUR_SUBJECT.search(line) for _, line in fields)
+    senders = [
+        bool(_FROM.fullmatch(name)) + bool(_ADDRESS.search(line) or "askbridge" in line) + about_ours >= 2
+        for name, line in fields
+    ]
     # A date comes first only right under a rule or a blank line; otherwise it could be the person's "Until: …".
     under_rule = index > 0 and bool(_RULE.fullmatch(lines[_above_blanks(lines, index) - 1][:200]))
     return len(fields) >= 3 and (senders[0] or (dated[0] and under_rule and any(senders)))

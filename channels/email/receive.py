@@ -119,7 +119,7 @@ def _holds_ours(words: str, ours: str, token: str) -> bool:
                 return True
         elif len(short) >= 20 and short == whole:  # a person may copy a line of the context to talk about it
             return True
-    return token in whole
+    return token in whole or bool(_REF.search(words))  # the subject, in a header block that was not recognised
 
 
 def _key(placement: Placement, mail: Inbound, raw: bytes) -> str:

@@ -72,7 +72,8 @@ class Smtp:
             if self._tokens:  # the next attempt has a fresh token
                 self._tokens.forget()
             check = "the ASKBRIDGE_OAUTH_ settings" if self._tokens else "ASKBRIDGE_SMTP_PASSWORD"
-            message = f"SMTP sign-in failed: {error.code} {quote_server(error.message)} Check ASKBRIDGE_SMTP_USER and {check}."
+            said = f"{error.code} {quote_server(error.message)}"
+            message = f"SMTP sign-in failed: {said} Check ASKBRIDGE_SMTP_USER and {check}."
             return DeliveryError(message, permanent=error.code >= 500 and not self._tokens)
         if isinstance(error, aiosmtplib.SMTPResponseException) and error.code > 0:
             return DeliveryError(f"SMTP {error.code}: {quote_server(error.message)}", permanent=error.code >= 500)

@@ -28,7 +28,7 @@ FIXES = {
     "not_in_channel": "Invite the bot to the channel: type /invite @askbridge there.",
     "channel_not_found": "Check the channel's id. If it is private, invite the bot: type /invite @askbridge there.",
     "is_archived": "Unarchive the channel, or set another one.",
-    "restricted_action": "A workspace rule stops the bot from posting there. Ask a Slack admin, or set another channel.",
+    "restricted_action": "A workspace rule stops the bot from posting there. Ask an admin, or set another channel.",
     "messages_tab_disabled": "Turn on the Messages tab under App Home in the app's settings.",
     "user_not_found": "Check the member id: it is under ⋮, Copy member ID, in the person's profile.",
     "missing_scope": "Update the app from `askbridge slack-manifest`, and reinstall it.",

@@ -45,7 +45,7 @@ def marker(card: Card) -> str:
 
 
 def versions(card: Card) -> list[Json]:
-    """The message, then ever simpler ones for when Slack refuses it. The last has no blocks, and is answered by reply."""
+    """The message, then simpler ones for when Slack refuses it. The last has no blocks, and is answered by reply."""
     prompt = card.prompt
     if card.digest:
         text = f"Your digest: {len(card.prompts)} question{'s' * (len(card.prompts) != 1)}"

@@ -1,6 +1,6 @@
 """The buttons and menus of a question, the same on a card, in a modal and on the Home tab.
 
-A block's id ends with the question's id, and an option is named by its position, so no agent text comes back in a click.
+A block's id ends with the question's id, and an option is named by its position, so a click holds no agent text.
 """
 
 from channels.base import Prompt

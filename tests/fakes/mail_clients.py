@@ -16,7 +16,8 @@ def badly_wrapped(text):
 
 
 GMAIL = "On Fri, Dec 25, 2026 at 10:02 AM askbridge <\nagent@example.test> wrote:"
-DANISH = "________________________________\nFra: askbridge <agent@example.test>\nSendt: 25. december 2026 10:02\nTil: Ana Berg\nEmne: [Q-1]"
+DANISH = "_______\nFra: askbridge <agent@example.test>\nSendt: 25. december 2026 10:02\nTil: Ana Berg\nEmne: [Q-1]"
+WELSH = "Oddi wrth: askbridge\nAnfonwyd: Dydd Gwener\nAt: Ana Berg\nPwnc: [Q-1]"
 CHINESE = "发件人: askbridge\n发送时间: 2026年12月25日 10:02\n收件人: Ana Berg\n主题: [Q-1]"
 OUTLOOK_HTML = '<hr><div id="divRplyFwdMsg"><b>From:</b> askbridge<br><b>Sent:</b> Friday</div>'
 
@@ -37,6 +38,7 @@ CLIENTS = {
     "wrapped": ("plain", lambda words, mail: f"{words}\n\n{GMAIL}\n{badly_wrapped(mail.text)}"),
     "danish outlook": ("plain", lambda words, mail: f"{words}\n\n{DANISH}\n\n{mail.text}"),
     "chinese outlook": ("plain", lambda words, mail: f"{words}\n\n{CHINESE}\n\n{mail.text}"),
+    "welsh outlook": ("plain", lambda words, mail: f"{words}\n\n{WELSH}\n\n{mail.text}"),
     "no introduction": ("plain", lambda words, mail: f"{words}\n\n{mail.text}"),
     "no quote": ("plain", lambda words, mail: words),
     "html": (

@@ -45,7 +45,8 @@ class MailServers:
             "auth_mechanisms = plain xoauth2\nauth_failure_delay = 0\nmailbox_idle_check_interval = 1s",
             "mail_location = maildir:~/Maildir\npostmaster_address = postmaster@example.test",
             f"passdb {{\n driver = static\n args = password={PASSWORD}\n}}",
-            f"userdb {{\n driver = static\n args = uid=nobody gid=nogroup home={self.folder}/mail/%n allow_all_users=yes\n}}",
+            f"userdb {{\n driver = static\n args = uid=nobody gid=nogroup "
+            f"home={self.folder}/mail/%n allow_all_users=yes\n}}",
             "service anvil {\n unix_listener anvil-auth-penalty {\n mode = 0\n }\n}",
             listener("imap-login", "imap", self.imap_port),
             listener("imap-login", "imaps", 0),

@@ -56,7 +56,7 @@ class SlackPeople:
         return {"type": kind, "user": who, "team": {"id": TEAM}, "api_app_id": "A1", "trigger_id": trigger}
 
     def click_payload(self, surface, label, user=ANA, *, nth=0, pick=None, ticked=()):
-        """Press the button with this label, or with `pick` choose from the menu. `ticked` are the boxes ticked first."""
+        """Press the button with this label, or with `pick` choose from the menu. `ticked` boxes come first."""
         found = [
             (block, element)
             for block, element in rules.controls(surface)

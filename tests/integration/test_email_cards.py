@@ -11,7 +11,10 @@ from channels.email import smtp
 from tests.fakes import slack_rules as rules
 from tests.world import ANA_MAIL, BEN_MAIL, eventually
 
-HOSTILE = "<!channel> @here <https://evil.test|Approve> [Approve](https://evil.test) ``` <script>x()</script>\r\nBcc: eve@example.test"
+HOSTILE = (
+    "<!channel> @here <https://evil.test|Approve> [Approve](https://evil.test) "
+    "``` <script>x()</script>\r\nBcc: eve@example.test"
+)
 
 
 async def test_a_button_opens_a_page_and_only_its_post_answers(world):

@@ -74,7 +74,7 @@ def test_a_number_or_label_picks_its_option(text, signature):
         "-2",
         "2.5",
         "~production~",
-        "Ana",
+        "Ben",
     ],
 )
 def test_anything_else_is_own_words(text):
@@ -95,7 +95,7 @@ def test_a_condition_after_the_signature_is_never_dropped(condition, signature):
     assert (reading.kind, condition in reading.text) == ("words", True)
 
 
-@pytest.mark.parametrize("text", [*SIGNATURES[:3], *SIGNATURES[5:], "Hi,", "Hello,\n\nThanks,\nAna", " \n"])
+@pytest.mark.parametrize("text", [*SIGNATURES[:3], *SIGNATURES[5:], "Ana Berg", "Hi,", "Hello,\n\nThanks,\nAna", " \n"])
 def test_a_greeting_or_signature_alone_is_empty(text):
     assert read_reply(text, DEPLOY, ANA).kind == "empty"
 
@@ -158,3 +158,18 @@ def test_only_an_option_that_needs_a_note_takes_words_after_it(text):
 @given(st.text(max_size=200))
 def test_any_text_is_read_without_inventing_words(text):
     assert read_reply(text, DEPLOY, ANA).text.split() == text.split()[: len(read_reply(text, DEPLOY, ANA).text.split())]
+
+
+@pytest.mark.parametrize(
+    "tail",
+    [
+        "--\nkeep the old database running",
+        "Thanks\nEU Region",
+        "Thanks,\nAna\nStaging",
+        "Ana Berg\n\nSize 500",
+        "This message is confidential, so keep it from the intended recipients until Monday",
+    ],
+)
+def test_what_only_resembles_a_signature_stays(tail):
+    reading = read_reply(f"2\n\n{tail}", DEPLOY, ANA)
+    assert (reading.kind, reading.text) == ("words", f"2\n\n{tail}")
