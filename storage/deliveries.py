@@ -3,16 +3,17 @@
 from sqlalchemy import Connection, bindparam
 
 from storage.models import Delivery, Question, ReplyToken, table_of
+from storage.prepared import Prepared
 from storage.rows import Rows
 
 _rows, _tokens, _questions = Rows(Delivery), Rows(ReplyToken, "token_hash"), table_of(Question)
 _c, _all = _rows.c, _rows.table.select().order_by(_rows.c.number)
 find, get, add, change = _rows.find, _rows.get, _rows.add, _rows.change
 
-_OF_QUESTION = _all.where(_c.question_id == bindparam("question_id"))
-_OF_CARD = _all.where(_c.card_id == bindparam("card_id"))
-_BY_MESSAGE = _all.where(_c.message_id == bindparam("message_id"))
-_ADD_TOKEN = _tokens.upserts("token_hash", replace=("delivery_id",))
+_OF_QUESTION = Prepared(_all.where(_c.question_id == bindparam("question_id")))
+_OF_CARD = Prepared(_all.where(_c.card_id == bindparam("card_id")))
+_BY_MESSAGE = Prepared(_all.where(_c.message_id == bindparam("message_id")))
+_ADD_TOKEN = _tokens.upsert("token_hash", replace=("delivery_id",))
 
 
 def of_question(conn: Connection, question_id: str) -> list[Delivery]:
@@ -39,7 +40,7 @@ def of_open_questions(conn: Connection, *, state: str | None = None, channel: st
 
 
 def add_token(conn: Connection, delivery_id: str, token_hash: str) -> None:
-    conn.execute(_ADD_TOKEN[conn.dialect.name], {"token_hash": token_hash, "delivery_id": delivery_id})
+    _ADD_TOKEN.run(conn, {"token_hash": token_hash, "delivery_id": delivery_id})
 
 
 def by_token(conn: Connection, token_hash: str) -> Delivery | None:

@@ -3,12 +3,13 @@
 from sqlalchemy import Connection, bindparam
 
 from storage.models import AgentKey
+from storage.prepared import Prepared
 from storage.rows import Rows
 
 _rows = Rows(AgentKey, "name")
 find, add, change = _rows.find, _rows.add, _rows.change
 
-_BY_HASH = _rows.table.select().where(_rows.c.key_hash == bindparam("key_hash"))
+_BY_HASH = Prepared(_rows.table.select().where(_rows.c.key_hash == bindparam("key_hash")))
 
 
 def by_hash(conn: Connection, key_hash: str) -> AgentKey | None:

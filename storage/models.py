@@ -1,6 +1,6 @@
 """The tables.
 
-Queries are SQLAlchemy Core statements over these tables, which is twice as fast as an ORM session. The rows that they
+Queries are SQLAlchemy Core statements over these tables, not ORM sessions. The rows that they
 return are read-only and are typed as these classes. Times are seconds since the epoch.
 """
 

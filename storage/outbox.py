@@ -6,13 +6,14 @@ from typing import Any
 from sqlalchemy import Connection, bindparam, false, func, or_, select, true
 
 from storage.models import Job
+from storage.prepared import Prepared
 from storage.rows import Rows
 
 _rows = Rows(Job)
 _c, _table = _rows.c, _rows.table
 find, change = _rows.find, _rows.change
 
-_PUT = _rows.upserts("key", replace=("again",))
+_PUT = _rows.upsert("key", replace=("again",))
 _NEXT = (
     select(_c.id)
     .where(_c.lane == bindparam("in_lane"), _c.due_at <= bindparam("now"))
@@ -21,7 +22,7 @@ _NEXT = (
     .with_for_update(skip_locked=True)
     .scalar_subquery()
 )
-_CLAIM = (
+_CLAIM = Prepared(
     _table.update()
     .where(_c.id == _NEXT)
     .values(
@@ -33,10 +34,10 @@ _CLAIM = (
         unsure=or_(_c.unsure == true(), _c.owner.is_not(None)),
         again=false(),
     )
-    .returning(_table)
+    .returning(*_c)
 )
 _DUE_LANES = select(_c.lane).where(_c.due_at <= bindparam("now")).distinct()
-_REMOVE = _table.delete().where(_c.id == bindparam("job_id"))
+_REMOVE = Prepared(_table.delete().where(_c.id == bindparam("job_id")))
 _WITHDRAW = _table.delete().where(_c.key == bindparam("job_key"), _c.owner.is_(None), _c.unsure == false())
 
 
@@ -54,7 +55,7 @@ def put(
     """Queue a job. If one with this key is there, it is marked to run again should it be under way."""
     values = {"key": key, "kind": kind, "lane": lane, "payload": payload, "priority": priority, "unsure": unsure}
     fresh = {"created_at": due_at, "due_at": due_at, "attempts": 0, "again": True}
-    conn.execute(_PUT[conn.dialect.name], values | fresh)
+    _PUT.run(conn, values | fresh)
 
 
 def claim(conn: Connection, lane: str, owner: str, now: float, until: float) -> Job | None:
@@ -66,7 +67,7 @@ def renew(conn: Connection, owners: Collection[str], until: float) -> None:
 
 
 def remove(conn: Connection, job_id: int) -> None:
-    conn.execute(_REMOVE, {"job_id": job_id})
+    _REMOVE.run(conn, {"job_id": job_id})
 
 
 def withdraw(conn: Connection, key: str) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from sqlalchemy import Connection, bindparam, select
 
 from storage.models import OpenCount, Question
+from storage.prepared import Prepared
 from storage.rows import Rows
 
 _rows, _counts = Rows(Question), Rows(OpenCount, "key")
@@ -14,8 +15,8 @@ find, get, add, change, update = _rows.find, _rows.get, _rows.add, _rows.change,
 # Spelled as in the partial indexes, which SQLite matches by their text.
 _OPEN, _CLOSED = _c.closed_at.is_(None), _c.closed_at.is_not(None)
 
-_BY_CONTENT = _all.where(_c.fingerprint == bindparam("fingerprint")).order_by(_c.number.desc()).limit(1)
-_BY_KEY = _all.where(_c.agent == bindparam("agent"), _c.idempotency_key == bindparam("key"))
+_BY_CONTENT = Prepared(_all.where(_c.fingerprint == bindparam("fingerprint")).order_by(_c.number.desc()).limit(1))
+_BY_KEY = Prepared(_all.where(_c.agent == bindparam("agent"), _c.idempotency_key == bindparam("key")))
 
 
 def by_number(conn: Connection, number: int) -> Question | None:

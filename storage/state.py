@@ -8,7 +8,7 @@ from storage.models import State
 from storage.rows import Rows
 
 _rows = Rows(State, "key")
-_PUT = _rows.upserts("key", replace=("value",))
+_PUT = _rows.upsert("key", replace=("value",))
 
 
 def get(conn: Connection, key: str) -> dict[str, Any]:
@@ -17,4 +17,4 @@ def get(conn: Connection, key: str) -> dict[str, Any]:
 
 
 def put(conn: Connection, key: str, value: dict[str, Any]) -> None:
-    conn.execute(_PUT[conn.dialect.name], {"key": key, "value": value})
+    _PUT.run(conn, {"key": key, "value": value})

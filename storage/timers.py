@@ -3,19 +3,20 @@
 from sqlalchemy import Connection, bindparam
 
 from storage.models import Timer
+from storage.prepared import Prepared
 from storage.rows import Rows
 
 _rows = Rows(Timer, "subject")
 _c, _table = _rows.c, _rows.table
 
-_PUT = _rows.upserts("subject", "kind", "person", replace=("due_at", "step"))
-_CLEAR = _table.delete().where(_c.subject == bindparam("of"))
+_PUT = _rows.upsert("subject", "kind", "person", replace=("due_at", "step"))
+_CLEAR = Prepared(_table.delete().where(_c.subject == bindparam("of")))
 _DUE = _table.select().where(_c.due_at <= bindparam("now")).order_by(_c.due_at).limit(bindparam("most"))
 
 
 def put(conn: Connection, subject: str, kind: str, due_at: float, *, person: str = "", step: int = 0) -> None:
     values = {"subject": subject, "kind": kind, "person": person, "due_at": due_at, "step": step}
-    conn.execute(_PUT[conn.dialect.name], values)
+    _PUT.run(conn, values)
 
 
 def due(conn: Connection, now: float, limit: int) -> list[Timer]:
@@ -31,4 +32,4 @@ def take(conn: Connection, subject: str, kind: str, *, person: str = "", due_by:
 
 
 def clear(conn: Connection, subject: str) -> None:
-    conn.execute(_CLEAR, {"of": subject})
+    _CLEAR.run(conn, {"of": subject})
