@@ -2,11 +2,13 @@
 
 import random
 import sqlite3
-import uuid
 from contextlib import closing
+from itertools import accumulate
 from pathlib import Path
 
 WORDS = [f"w{number}" for number in range(5_000)]
+# Scattered over the index, as real UUIDs are.
+_ID = "printf('%08x-0000-4000-8000-%012d', i * 2654435761 % 4294967296, i)"
 _NUMBERS = "WITH RECURSIVE n(i) AS (SELECT 2 UNION ALL SELECT i + 1 FROM n WHERE i < ?) "
 
 
@@ -21,10 +23,10 @@ def _copy(db: sqlite3.Connection, table: str, where: str, count: int, **changed:
 def fill(path: Path, questions: int, decisions: int) -> None:
     """The database must hold one answered question and one decision. Words are drawn by Zipf's law."""
     chance = random.Random(1)
-    weights = [sum_ := 1.0] + [sum_ := sum_ + 1 / rank for rank in range(2, len(WORDS) + 1)]
+    weights = list(accumulate(1 / rank for rank in range(1, len(WORDS) + 1)))
     with closing(sqlite3.connect(path)) as db, db:
+        db.execute("PRAGMA journal_mode = OFF")
         db.execute("PRAGMA cache_size = -2000000")
-        db.create_function("id_of", 2, lambda kind, i: str(uuid.uuid5(uuid.NAMESPACE_OID, f"{kind}{i}")))
         db.create_function("words", 1, lambda count: " ".join(chance.choices(WORDS, cum_weights=weights, k=count)))
         own = {"number": "i", "fingerprint": "hex(randomblob(32))"}
         _copy(
@@ -33,11 +35,11 @@ def fill(path: Path, questions: int, decisions: int) -> None:
             "number = 1",
             questions,
             **own,
-            id="id_of('q', i)",
+            id=_ID,
             created_at="t.created_at - i",
             closed_at="t.closed_at - i",
         )
-        about = {"question_id": "id_of('q', i)"}
+        about = {"question_id": _ID}
         _copy(
             db,
             "deliveries",
@@ -45,9 +47,9 @@ def fill(path: Path, questions: int, decisions: int) -> None:
             questions,
             **about,
             number="i",
-            id="id_of('d', i)",
-            card_id="id_of('d', i)",
+            id=_ID,
+            card_id=_ID,
             message_id="'C1:' || i",
         )
         _copy(db, "events", "type IN ('asked', 'delivered', 'answered')", questions, **about, id="NULL")
-        _copy(db, "decisions", "number = 1", decisions, **own, id="id_of('m', i)", words="words(40)")
+        _copy(db, "decisions", "number = 1", decisions, **own, id=_ID, words="words(40)")

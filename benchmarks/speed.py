@@ -13,6 +13,7 @@ import json
 import os
 import random
 import re
+import signal
 import statistics
 import sys
 import tempfile
@@ -162,13 +163,17 @@ async def measure_wake(figures: Figures, _: str | None) -> None:
         )
         await asyncio.gather(*(bench.posted[words] for _, _, words in held))
         times = []
-        for call in random.Random(1).sample(held, CLICKS):
+        random.Random(1).shuffle(held)
+        for call in held[:CLICKS]:
             times.append(await bench.wake_ms(*call))
             while rules.labels(bench.posted[call[2]].result()):  # the next click comes once this card has settled
                 await asyncio.sleep(0.002)
             await asyncio.sleep(0.003)
         figures["click to wake, p50 ms"] = statistics.median(times)
         figures["click to wake, p99 ms"] = statistics.quantiles(times, n=100)[98]
+        figures["SIGTERM to exit, ms"] = await timed(bench.processes[0].end(signal.SIGTERM))
+        ended = await asyncio.gather(*(wire.result(head) for wire, head, _ in held[CLICKS:]), return_exceptions=True)
+        figures["held calls that got `pending`"] = sum(isinstance(result, dict) for result in ended)
     for wire, _head, _words in held:
         wire.close()
 
@@ -204,6 +209,10 @@ async def measure_idle(figures: Figures, _: str | None) -> None:
                 await asyncio.sleep(3)
                 figures[name] = resident_kib(process.process.pid) / 1_024
                 await process.end()
+            hook = json.dumps({"hook_event_name": "PreToolUse"})  # with no server, so this is start-up and a denial
+            figures["askbridge hook, ms"] = statistics.median(
+                [await timed(world.command("hook", stdin=hook)) for _ in range(20)]
+            )
 
 
 async def measure_history(figures: Figures, _: str | None) -> None:
