@@ -46,6 +46,7 @@ def shapes() -> dict[str, bytes]:
         "large part headers": mixed + (b"--b\n" + b"X:\n" * 5_000 + b"\nx\n") * 99 + padding,
         "near boundaries": mixed + b"--b\n\n" + fill(b"\n--bb"),
         "deep nesting": nested + fill(b"\n"),
+        "deep nesting of dashes": nested + fill(b"-"),
         "flowed": b"Content-Type: text/plain; format=flowed\n\n" + fill(b"a \n"),
         "many flowed parts": mixed
         + (b"--b\nContent-Type: text/plain; format=flowed\n\n" + fill(b"a \n", 17_000)) * 99

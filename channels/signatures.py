@@ -119,10 +119,10 @@ def without_signature(text: str, names: Collection[str] = (), *, keep_sign_off: 
 
 def _footer_start(lines: list[str]) -> int:
     """Where the legal paragraphs at the end begin."""
-    end = len(lines)
-    while end > max(0, len(lines) - LONGEST_SIGNATURE):
+    end, top = len(lines), max(0, len(lines) - LONGEST_SIGNATURE)
+    while end > top:
         start = end
-        while start and lines[start - 1] and not _RULE.fullmatch(lines[start - 1]):
+        while start > top and lines[start - 1] and not _RULE.fullmatch(lines[start - 1]):
             start -= 1
         # A footer may follow the person's words with no blank line, so it begins at its first legal phrase.
         first = next((n for n in range(start, end) if _legal_marks(lines[n]) or _BOILERPLATE.fullmatch(lines[n])), end)

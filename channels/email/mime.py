@@ -18,8 +18,10 @@ MAX_HEADER_BYTES = 256_000
 MAX_FIELD_CHARS = 16_000
 MAX_PARTS = 100
 MAX_DEPTH = 8
+MOST_BOUNDARY_HITS = 1_000
 
 _HEADER_END = re.compile(rb"\n\r?\n")
+_AFTER_BOUNDARY = re.compile(rb"(--)?[ \t]{0,20}\r?(?:\n|\Z)")
 _FIELD = re.compile(r"^([!-9;-~]{1,100}) ?:(.*(?:\n[ \t].*)*+)", re.MULTILINE)
 # Mail clients label these loosely, and mean the wider set.
 _WIDER = {
@@ -108,19 +110,22 @@ def children(part: Part) -> Iterator[Part]:
     boundary = part.parameter("boundary").encode("utf-8", "replace")
     if not boundary:
         return
-    if part.body.count(b"\n--" + boundary) > 100 * MAX_PARTS:
-        yield Part({}, b"", oversized=True)
-        return
-    delimiter = re.compile(rb"\n--" + re.escape(boundary) + rb"(--)?[ \t]{0,20}\r?(?=\n|\Z)")
-    body, start = b"\n" + part.body, None
-    for found in delimiter.finditer(body):
-        if start is not None:
-            yield parse(body[start : found.start()].removesuffix(b"\r"), MAX_FIELD_CHARS)
-        if found[1]:
+    body, mark = part.body, b"--" + boundary
+    start, at = None, 0
+    for _ in range(MOST_BOUNDARY_HITS):
+        found = body.find(mark, at)
+        if found < 0:
+            if start is not None:
+                yield parse(body[start:], MAX_FIELD_CHARS)
             return
-        start = found.end() + 1
-    if start is not None:
-        yield parse(body[start:], MAX_FIELD_CHARS)
+        at = found + len(mark)
+        if (found == 0 or body[found - 1 : found] == b"\n") and (rest := _AFTER_BOUNDARY.match(body, at)):
+            if start is not None:
+                yield parse(body[start : max(start, found - 1)].removesuffix(b"\r"), MAX_FIELD_CHARS)
+            if rest[1]:
+                return
+            start = rest.end()
+    yield Part({}, b"", oversized=True)
 
 
 def leaves(message: Part) -> tuple[list[Part], bool]:
