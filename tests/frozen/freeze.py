@@ -12,15 +12,16 @@ from bridge import __version__
 from tests.world import DEPLOY, World
 
 SECRET = "frozen-for-tests"
+DERIVED = ("decision_search", "open_counts")
 
 
 def dump(path):
-    """As SQL. The full-text index is left to its trigger, which is created before the rows go in."""
+    """As SQL. Derived tables are left to their triggers, which are created before the rows go in."""
     with closing(sqlite3.connect(path)) as db:
         ours = "sql IS NOT NULL AND name NOT LIKE 'sqlite_%' AND name NOT LIKE 'decision_search_%'"
         schema = db.execute(f"SELECT type, name, sql FROM sqlite_master WHERE {ours} ORDER BY rowid").fetchall()
         lines = [f"{sql};" for _, _, sql in schema]
-        for table in (name for kind, name, _ in schema if kind == "table" and name != "decision_search"):
+        for table in (name for kind, name, _ in schema if kind == "table" and name not in DERIVED):
             columns = ", ".join(f'quote("{row[1]}")' for row in db.execute(f"PRAGMA table_info({table})"))
             lines += [
                 f"INSERT INTO {table} VALUES ({', '.join(row)});"
