@@ -119,7 +119,7 @@ class Database:
         return cast("T", await write.future)
 
     def _write_waiting(self) -> None:
-        """Writes that wait together share one commit, which is most of what a write costs."""
+        """Writes that wait together share one commit, the dearest single step of a write."""
         batch = [self._waiting.popleft() for _ in range(min(len(self._waiting), GROUP_SIZE))]
         if batch := [write for write in batch if not write.future.cancelled()]:
             self._commit(batch)

@@ -1,7 +1,7 @@
 """Statements that run on every call.
 
-On SQLite, SQLAlchemy's work around a statement takes as long as the statement. So these are compiled once and given
-straight to the driver. On PostgreSQL the round trip outweighs that, and they run as any other.
+On SQLite they are compiled once and given straight to the driver, which saves SQLAlchemy's work around each one. On
+PostgreSQL they run as any other.
 """
 
 import sqlite3

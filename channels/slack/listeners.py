@@ -21,7 +21,6 @@ from channels.slack.threads import Threads
 
 log = logging.getLogger(__name__)
 
-COMMAND = "/askbridge"
 _ANY = re.compile(".*")
 _TRY_AGAIN = "askbridge could not record that, so nothing was changed. Please try again in a moment."
 
