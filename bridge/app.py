@@ -25,7 +25,6 @@ from bridge.roster import Roster
 from bridge.web import site
 from bridge.wiring import open_core
 from channels.base import Channel
-from storage import notifications
 from storage.database import StorageError
 from storage.models import Job
 
@@ -57,7 +56,7 @@ class Bridge:
 
     def _prepare(self, adopt_secret: bool) -> None:
         with self.core.writing() as tx:
-            if self.core.db.postgres and not adopt_secret and not secret.matches(tx):
+            if self.core.db.has_replicas and not adopt_secret and not secret.matches(tx):
                 raise ConfigError(
                     "ASKBRIDGE_SECRET_KEY differs from the secret that this database is used with. Give every replica "
                     "the same one. To change it, stop them all and start one with `askbridge serve --new-secret`."
@@ -71,7 +70,7 @@ class Bridge:
         """Start everything, give the ASGI application, and stop it all in reverse order."""
         core, settings = self.core, self.settings
         async with AsyncExitStack() as stack:
-            stack.push_async_callback(asyncio.to_thread, core.db.close)
+            stack.push_async_callback(core.db.finish)
             stack.push_async_callback(self._finish_background)
             desk = FrontDesk(core)
             slack = email = None
@@ -101,8 +100,7 @@ class Bridge:
             self.dispatcher = delivery.Dispatcher(core, handlers, rates)
             stack.push_async_callback(self.dispatcher.stop, SHUTDOWN_GRACE)
             await self.dispatcher.start()
-            if core.db.postgres:
-                stack.callback(asyncio.create_task(notifications.listen(core.db)).cancel)
+            stack.callback(asyncio.create_task(core.db.listen()).cancel)
 
             self.timers = sweeps.Timers(core, self.channels)
             self.scheduler = AsyncIOScheduler(timezone=UTC, job_defaults={"coalesce": True, "misfire_grace_time": None})

@@ -6,8 +6,8 @@ from bridge.config import Settings
 from bridge.core.context import Clock, Core, Policy
 from bridge.core.tokens import Tokens
 from bridge.roster import Roster
-from storage.database import Database
 from storage.schema import migrate
+from storage.urls import open_database
 
 
 def open_core(settings: Settings, clock: Clock = time.time, roster: Roster | None = None) -> Core:
@@ -23,7 +23,7 @@ def open_core(settings: Settings, clock: Clock = time.time, roster: Roster | Non
         webhooks=settings.webhook_url is not None,
     )
     tokens = Tokens(settings.signing_secret())
-    db = Database(settings.database)
+    db = open_database(settings.database)
     try:
         migrate(db)
         core = Core(db, roster.team(), policy, tokens, clock)

@@ -1,4 +1,9 @@
-"""Removing old history. Open questions, uncollected outcomes, tasks and decisions always stay."""
+"""Removing old history. Open questions, uncollected outcomes, tasks and decisions always stay.
+
+Finding what is old may read a whole table, so that is a read of its own, and holds up no write.
+"""
+
+from dataclasses import dataclass
 
 from sqlalchemy import Connection, exists, select
 
@@ -7,17 +12,33 @@ from storage.models import Event, Mark, Question, Task, table_of
 _questions, _events, _marks, _tasks = (table_of(model) for model in (Question, Event, Mark, Task))
 
 
-def remove_batch(conn: Connection, before: float, limit: int) -> int:
-    """Returns how many rows went. Deliveries and marks go with their question."""
+@dataclass(frozen=True, slots=True)
+class Old:
+    questions: list[str]
+    events: list[int]  # about no question
+
+    def __bool__(self) -> bool:
+        return bool(self.questions or self.events)
+
+
+def older_than(conn: Connection, before: float, limit: int) -> Old:
+    """It stays removable: neither a closed question nor a finished task ever opens again."""
     task_goes_on = exists().where(_tasks.c.id == _questions.c.task_id, _tasks.c.finished_at.is_(None))
-    old = select(_questions.c.id).where(
+    questions = select(_questions.c.id).where(
         _questions.c.closed_at < before, _questions.c.collected_at < before, ~task_goes_on
     )
-    ids = conn.execute(old.order_by(_questions.c.number).limit(limit)).scalars().all()
-    conn.execute(_events.delete().where(_events.c.question_id.in_(ids)))
-    conn.execute(_questions.delete().where(_questions.c.id.in_(ids)))
-    loose = select(_events.c.id).where(_events.c.question_id.is_(None), _events.c.at < before).limit(limit)
-    return len(ids) + conn.execute(_events.delete().where(_events.c.id.in_(loose))).rowcount
+    events = select(_events.c.id).where(_events.c.question_id.is_(None), _events.c.at < before)
+    return Old(
+        list(conn.scalars(questions.order_by(_questions.c.number).limit(limit))),
+        list(conn.scalars(events.limit(limit))),
+    )
+
+
+def remove(conn: Connection, old: Old) -> None:
+    """Deliveries and marks go with their question."""
+    conn.execute(_events.delete().where(_events.c.question_id.in_(old.questions)))
+    conn.execute(_questions.delete().where(_questions.c.id.in_(old.questions)))
+    conn.execute(_events.delete().where(_events.c.id.in_(old.events)))
 
 
 def remove_marks(conn: Connection, before: float) -> None:

@@ -13,7 +13,7 @@ def backup(target: Annotated[Path, typer.Argument(help="A new file, or a folder 
     """Copy the database while the server runs. docs/operations.md says how to restore it."""
     from bridge.config import load_settings
     from storage.backup import back_up
-    from storage.database import parse_url
+    from storage.urls import parse_url
 
     with plain_errors():
         url = parse_url(load_settings().database)

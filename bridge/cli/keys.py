@@ -1,6 +1,5 @@
 """`askbridge keys`. Changes take effect on a running server."""
 
-import time
 from typing import Annotated
 
 import typer
@@ -47,5 +46,4 @@ def revoke(name: str) -> None:
     with opened_core() as core:
         with core.writing() as tx:
             keys.revoke(tx, name)
-        time.sleep(keys.TRUSTED_SECONDS)
         typer.echo(f"Revoked {name}.", err=True)

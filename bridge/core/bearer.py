@@ -1,6 +1,4 @@
-"""From an Authorization header to an agent."""
-
-import time
+"""From an Authorization header to an agent. The key is looked up every time, so revoking it takes effect at once."""
 
 from bridge.core import keys
 from bridge.core.context import Core
@@ -8,16 +6,8 @@ from bridge.core.errors import Refusal
 
 
 async def authenticate(core: Core, authorization: str | None) -> keys.Agent:
-    now = time.monotonic()
-    checked_at, known = core.recent_keys.get(authorization or "", (0, None))
-    if isinstance(known, keys.Agent) and now - checked_at < keys.TRUSTED_SECONDS:
-        return known
     scheme, _, key = (authorization or "").partition(" ")
-    agent = await core.read(keys.authenticate, key.strip()) if scheme.lower() == "bearer" else None
+    agent = await core.peek(keys.authenticate, key.strip()) if scheme.lower() == "bearer" else None
     if agent is None:
         raise Refusal("unauthorized", "Send `Authorization: Bearer KEY`, with a key from `askbridge keys add NAME`.")
-    core.recent_keys = {
-        header: entry for header, entry in core.recent_keys.items() if now - entry[0] < keys.TRUSTED_SECONDS
-    }
-    core.recent_keys[authorization or ""] = (now, agent)
     return agent

@@ -56,12 +56,15 @@ class Core:
         self.clock = clock
         self.signals = Signals()
         self.on_commit: list[Callable[[Collection[str]], None]] = [self.signals.publish]
-        self.recent_keys: dict[str, tuple[float, Any]] = {}  # see `bearer`
         self.background: set[asyncio.Task[None]] = set()
         db.on_commit = self._announce
 
     async def read(self, rule: Callable[Concatenate[Tx, P], T], /, *args: P.args, **kwargs: P.kwargs) -> T:
         return await self.db.read(lambda transaction: rule(self._tx(transaction), *args, **kwargs))
+
+    async def peek(self, rule: Callable[Concatenate[Tx, P], T], /, *args: P.args, **kwargs: P.kwargs) -> T:
+        """Like `read`, and cheaper, for a few rows that are found by their keys."""
+        return await self.db.peek(lambda transaction: rule(self._tx(transaction), *args, **kwargs))
 
     async def write(self, rule: Callable[Concatenate[Tx, P], T], /, *args: P.args, **kwargs: P.kwargs) -> T:
         """Run a rule alone and commit it. If the rule raises, nothing is stored."""

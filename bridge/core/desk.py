@@ -24,20 +24,20 @@ class FrontDesk:
         return await answers.submit_answer(self._core, reply)
 
     async def admit(self, question_id: str, sender: Sender) -> Receipt:
-        return await self._core.read(answers.admit, question_id, sender)
+        return await self._core.peek(answers.admit, question_id, sender)
 
     def admits_workspace(self) -> bool:
         return any(route.workspace for route in self._core.team.routes.values())
 
     async def prompt(self, question_id: str) -> Prompt | None:
-        question = await self._core.read(questions.lookup, question_id)
+        question = await self._core.peek(questions.lookup, question_id)
         return prompt_of(question) if question else None
 
     async def by_token(self, token: str) -> Placement | None:
-        return await self._core.read(lambda tx: placement_of(tx, deliveries.by_token(tx.conn, digest(token.lower()))))
+        return await self._core.peek(lambda tx: placement_of(tx, deliveries.by_token(tx.conn, digest(token.lower()))))
 
     async def by_message(self, message_id: str) -> Placement | None:
-        return await self._core.read(lambda tx: placement_of(tx, deliveries.by_message(tx.conn, message_id)))
+        return await self._core.peek(lambda tx: placement_of(tx, deliveries.by_message(tx.conn, message_id)))
 
     async def by_ref(self, ref: str, address: str) -> Placement | None:
         def find(tx: Tx) -> Placement | None:
@@ -77,7 +77,7 @@ class FrontDesk:
             return True
 
         # SQLite serves one process, which need not wait for the lease of its own earlier life.
-        return not self._core.db.postgres or await self._core.write(take)
+        return not self._core.db.has_replicas or await self._core.write(take)
 
     async def recall(self, name: str) -> dict[str, Any]:
         return await self._core.read(lambda tx: state.get(tx.conn, name))

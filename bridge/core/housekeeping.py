@@ -3,12 +3,12 @@
 from bridge.core.context import Core
 from storage import retention
 
-BATCH = 200  # so that an answer never waits long for the write lock
+BATCH = 100  # so that an answer never waits long behind one
 MARKS_KEPT = 8 * 86_400  # longer than a sign-in lasts
 
 
 async def tidy(core: Core) -> None:
     await core.write(lambda tx: retention.remove_marks(tx.conn, tx.now - MARKS_KEPT))
     if days := core.policy.retention_days:
-        while await core.write(lambda tx: retention.remove_batch(tx.conn, tx.now - days * 86_400, BATCH)):
-            pass
+        while old := await core.read(lambda tx: retention.older_than(tx.conn, tx.now - days * 86_400, BATCH)):
+            await core.write(lambda tx, old: retention.remove(tx.conn, old), old)

@@ -12,8 +12,6 @@ from storage import keys
 from storage.models import AgentKey
 
 DEFAULT_AGENT = "default"
-# A busy agent's key is looked up this often. `askbridge keys revoke` waits this long before it says that it is done.
-TRUSTED_SECONDS = 0.2
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,63}")
 
 

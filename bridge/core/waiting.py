@@ -19,7 +19,7 @@ PROGRESS_SECONDS = 10
 LONGEST_HOLD = 3_600
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Caller:
     """One call of one agent."""
 
@@ -67,7 +67,7 @@ async def finish(core: Core, caller: Caller, hold: Hold) -> Result:
     with core.signals.watch(question_id) as caller.watch:
         try:
             # Something may have happened between the first look and registering.
-            look = await core.read(_has_news, question_id, comments)
+            look = await core.peek(_has_news, question_id, comments)
             while caller.watch.result or not (core.signals.closing or caller.gone):
                 if caller.watch.result:
                     hold.result = caller.watch.result | {"repeat": repeat}

@@ -42,7 +42,7 @@ _LOOPBACK = ("127.0.0.1", "localhost", "[::1]")
 class McpEndpoint:
     def __init__(self, core: Core, settings: Settings) -> None:
         self._core, self._client_forms = core, settings.client_forms
-        self._calls: dict[tuple[object, ...], list[Caller]] = defaultdict(list)
+        self._calls: dict[tuple[object, ...], set[Caller]] = defaultdict(set)
         server: Server[Any] = Server(
             "askbridge",
             version=__version__,
@@ -95,7 +95,7 @@ class McpEndpoint:
         wants_progress = context.meta is not None and context.meta.get("progress_token") is not None
         caller = Caller(context.request.scope["agent"], tool.name, progress if wants_progress else None)
         key = _call_key(context.request.scope, context.request_id)
-        self._calls[key].append(caller)
+        self._calls[key].add(caller)
         try:
             arguments = parse(tool.arguments, params.arguments)
             if self._client_forms and isinstance(arguments, AskArguments) and arguments.channel == "form":

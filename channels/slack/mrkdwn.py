@@ -39,6 +39,8 @@ def units(text: str) -> int:
 
 def _take(text: str, limit: int) -> int:
     """How many characters fit once escaped."""
+    if len(text) * len("&amp;") <= limit:
+        return len(text)
     used = 0
     for index, character in enumerate(text[: limit + 1]):
         used += len(_ENTITIES.get(character, "")) or (2 if character > "\uffff" else 1)

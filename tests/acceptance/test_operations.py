@@ -119,7 +119,7 @@ async def test_a_backup_taken_while_serving_restores_with_its_cards_answering(wo
     assert (await world.command("backup", str(target)))[0] == 2
     await world.call("cancel_question", questionId=asked["questionId"])
     restored = f"sqlite:///{target}"
-    if world.core.db.postgres:
+    if world.core.db.has_replicas:
         restored = request.getfixturevalue("postgres").new_database()
         subprocess.run([pg.binaries() / "pg_restore", "--no-owner", "--dbname", restored, target], check=True)
     await world.restart(database_url=restored)

@@ -36,7 +36,7 @@ async def test_superseding_leaves_the_old_record_and_happens_once(world):
 async def test_the_database_refuses_to_change_a_decision(world):
     await world.start()
     await record(world, "Kept")
-    wipe = "TRUNCATE decisions" if world.core.db.postgres else "REPLACE INTO decisions SELECT * FROM decisions"
+    wipe = "TRUNCATE decisions" if world.core.db.has_replicas else "REPLACE INTO decisions SELECT * FROM decisions"
     for statement in ("UPDATE decisions SET title = 'x'", "DELETE FROM decisions", wipe):
         with pytest.raises(exc.IntegrityError, match="never changed"), world.core.writing() as tx:
             tx.conn.execute(text(statement))

@@ -12,13 +12,14 @@ from sqlalchemy import exc, text
 from sqlmodel import SQLModel
 
 from storage import outbox, questions, state
-from storage.database import Database, StorageError
+from storage.database import StorageError
 from storage.schema import migrate
+from storage.urls import open_database
 
 
 @pytest.fixture
 def db(database_url):
-    db = Database(database_url)
+    db = open_database(database_url)
     migrate(db)
     yield db
     db.close()
@@ -34,8 +35,7 @@ def test_the_migrations_build_the_tables_that_the_models_describe(db):
 
 
 def test_servers_that_start_together_migrate_one_at_a_time(database_url):
-
-    code = f"from storage import database, schema; schema.migrate(database.Database({database_url!r}))"
+    code = f"from storage import schema, urls; schema.migrate(urls.open_database({database_url!r}))"
     with ThreadPoolExecutor() as pool:
         runs = list(pool.map(lambda _: subprocess.run([sys.executable, "-c", code], capture_output=True), range(3)))
     assert [(run.returncode, run.stderr) for run in runs] == [(0, b"")] * 3
@@ -93,7 +93,7 @@ def test_a_claim_is_a_lease_and_takes_the_most_urgent_job(db):
 
 
 def test_sqlite_commits_durably_into_a_private_file(tmp_path):
-    db = Database(f"sqlite:///{tmp_path}/a.db")
+    db = open_database(f"sqlite:///{tmp_path}/a.db")
     with db.reading() as tx:
         assert [tx.conn.execute(text(f"PRAGMA {name}")).scalar() for name in ("journal_mode", "synchronous")] == [
             "wal",
