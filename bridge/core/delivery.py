@@ -36,6 +36,8 @@ class Handler:
 
     run: Callable[[Job], Awaitable[Record | None]]
     failed: Callable[[Tx, Job, DeliveryError, bool], None] | None = None
+    draws_present: bool = False  # so it runs again if it was queued anew while under way
+    overwrites: bool = False  # so it runs again after losing its lease: it may have landed on top of a newer one
 
 
 @dataclass(slots=True)
@@ -97,7 +99,7 @@ class Dispatcher:
 
     def _poke(self, name: str) -> None:
         if name not in self._lanes:
-            rate = self._rates.get(name.partition(":")[0])
+            rate = None if jobs.is_for_updates(name) else self._rates.get(jobs.channel_of(name))
             self._lanes[name] = _Lane(1 / rate if rate else 0)
         lane = self._lanes[name]
         lane.poked = True
@@ -139,7 +141,7 @@ class Dispatcher:
                 raise
             except Exception as raised:
                 error = _as_delivery_error(raised)
-                self.failures[job.lane.partition(":")[0].removesuffix("-update")] += 1
+                self.failures[jobs.channel_of(job.lane)] += 1
                 details = {"job": job.kind, "lane": job.lane, "error": str(error), "permanent": error.permanent}
                 log.warning("delivery.failed", extra=details)
                 await self._core.write(self._failed, job, error)
@@ -150,7 +152,7 @@ class Dispatcher:
             lane.poked = not go_on
 
             def finish(tx: Tx) -> Job | None:
-                _done(tx, job, record)
+                _done(tx, job, self._handlers[job.kind], record)
                 return _claim(tx.conn, job.lane, tx.now) if go_on else None
 
             return await self._core.write(finish)
@@ -176,16 +178,15 @@ def _claim(conn: Connection, lane: str, now: float) -> Job | None:
     return outbox.claim(conn, lane, uuid.uuid4().hex, now, now + LEASE_SECONDS)
 
 
-def _done(tx: Tx, job: Job, record: Record | None) -> None:
+def _done(tx: Tx, job: Job, handler: Handler, record: Record | None) -> None:
     current = outbox.find(tx.conn, job.id)
     if current and current.owner == job.owner:
-        if current.again and job.kind in ("send", "update"):  # these draw the present state, which has moved on
+        if current.again and handler.draws_present:
             outbox.change(tx.conn, job.id, owner=None, due_at=tx.now, attempts=0, unsure=False, first_tried_at=None)
         else:
             outbox.remove(tx.conn, job.id)
-    elif job.kind == "update":
-        # The lease was lost, so this drawing may have landed on top of a newer one.
-        jobs.queue(tx, job.kind, job.payload["card"], job.lane, job.payload)
+    elif handler.overwrites:
+        jobs.queue_again(tx, job)
     if record:
         record(tx)
 

@@ -7,11 +7,13 @@ from typing import Any
 
 from bridge.core.context import Tx
 from storage import outbox
+from storage.models import Job
 
 LANE_TOPIC = "lane:"
 WEBHOOK_LANE = "webhook"
 PRIORITY = {"blocking": 0, "normal": 1, "low": 2}
 FOLLOW_UP = 1
+_UPDATES = "-update"
 
 
 def queue(
@@ -41,10 +43,22 @@ def queue(
         tx.topics.add(LANE_TOPIC + lane)
 
 
+def queue_again(tx: Tx, job: Job) -> None:
+    queue(tx, job.kind, job.key.removeprefix(f"{job.kind}:"), job.lane, job.payload, priority=job.priority)
+
+
 def withdraw(tx: Tx, kind: str, name: str) -> bool:
     return outbox.withdraw(tx.conn, f"{kind}:{name}")
 
 
 def lane(channel: str, address: str, *, updates: bool = False) -> str:
     """Redrawing has a lane of its own, so that it never waits behind paced posts."""
-    return f"{channel}{'-update' if updates else ''}:{address}"
+    return f"{channel}{_UPDATES if updates else ''}:{address}"
+
+
+def channel_of(lane: str) -> str:
+    return lane.partition(":")[0].removesuffix(_UPDATES)
+
+
+def is_for_updates(lane: str) -> bool:
+    return lane.partition(":")[0].endswith(_UPDATES)

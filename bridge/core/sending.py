@@ -27,8 +27,8 @@ class Sending:
 
     def handlers(self) -> dict[str, Handler]:
         return {
-            "send": Handler(self._send, _send_failed),
-            "update": Handler(self._update),
+            "send": Handler(self._send, _send_failed, draws_present=True),
+            "update": Handler(self._update, draws_present=True, overwrites=True),
             "note": Handler(self._note),
             "remind": Handler(self._remind),
         }
