@@ -5,7 +5,6 @@ in order.
 """
 
 import asyncio
-import json
 import uuid
 from abc import ABC, abstractmethod
 from collections import deque
@@ -15,6 +14,7 @@ from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
 from typing import Any, TypeVar, cast
 
+from pydantic_core import from_json, to_json
 from sqlalchemy import Connection, Engine, exc
 
 T = TypeVar("T")
@@ -25,7 +25,8 @@ ENGINE_OPTIONS: dict[str, Any] = {
     "pool_size": READERS + 2,
     "pool_use_lifo": True,
     "hide_parameters": True,  # keeps question text out of tracebacks
-    "json_serializer": json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode,
+    "json_serializer": lambda value: to_json(value).decode(),
+    "json_deserializer": from_json,
 }
 
 

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterator
 
 from channels import wording
 from channels.base import Card, Outcome, Prompt
@@ -44,25 +45,23 @@ def marker(card: Card) -> str:
     return f"digest:{card.id}" if card.digest else f"card:{card.prompt.id}"
 
 
-def versions(card: Card) -> list[Json]:
+def versions(card: Card) -> Iterator[Json]:
     """The message, then simpler ones for when Slack refuses it. The last has no blocks, and is answered by reply."""
     prompt = card.prompt
     if card.digest:
         text = f"Your digest: {len(card.prompts)} question{'s' * (len(card.prompts) != 1)}"
-        bare = f"{text}. Open this app's Home tab to answer."
-        return [{"text": text, "blocks": _digest(card, text)}, {"text": f"{bare} ({marker(card)})", "blocks": []}]
+        yield {"text": text, "blocks": _digest(card, text)}
+        yield {"text": f"{text}. Open this app's Home tab to answer. ({marker(card)})", "blocks": []}
+        return
     text = fallback(f"{prompt.ref}: {prompt.question}")
     if prompt.outcome:
         text = f"{text} — {fallback(wording.outcome_line(prompt.outcome))}"
-        bare = text
-    else:
+    yield {"text": text, "blocks": _card(card)}
+    yield {"text": text, "blocks": _simple(card)}
+    if not prompt.outcome:
         options = "".join(f"\n{fallback(label, 100)}" for label in controls.numbered_labels(prompt, 60))
-        bare = f"{text}{options}\nIn this thread: {fallback(wording.how_to_reply(prompt))}"
-    return [
-        {"text": text, "blocks": _card(card)},
-        {"text": text, "blocks": _simple(card)},
-        {"text": f"{bare}\n({marker(card)})", "blocks": []},
-    ]
+        text = f"{text}{options}\nIn this thread: {fallback(wording.how_to_reply(prompt))}"
+    yield {"text": f"{text}\n({marker(card)})", "blocks": []}
 
 
 def _card(card: Card) -> list[Json]:

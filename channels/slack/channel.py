@@ -98,15 +98,15 @@ class SlackChannel:
     async def _simplest_needed(self, method: str, card: Card, **arguments: Any) -> Json:
         # Drawing a large card takes some milliseconds, which the event loop cannot spare.
         large = sum(len(prompt.context or "") for prompt in card.prompts) > 5_000
-        *richer, barest = await asyncio.to_thread(blocks.versions, card) if large else blocks.versions(card)
-        for version in richer:
+        versions = blocks.versions(card)
+        while True:
+            version = await asyncio.to_thread(versions.__next__) if large else next(versions)
             try:
                 return await self._api.call(method, **(version | arguments))
             except SlackError as error:
-                if error.code not in TOO_RICH:
+                if error.code not in TOO_RICH or not version["blocks"]:
                     raise
                 log.warning("slack.card_simplified", extra={"ref": card.prompt.ref, "error": error.code})
-        return await self._api.call(method, **(barest | arguments))
 
     async def _conversation(self, address: str) -> str:
         if address[0] not in "UW":

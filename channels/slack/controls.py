@@ -57,7 +57,7 @@ def pickers(prompt: Prompt) -> list[Json]:
 def _buttons(prompt: Prompt) -> list[Json]:
     whole = [one_line(option.label) for option in prompt.options]
     labels = whole if fit_buttons(prompt) else numbered_labels(prompt, BUTTON_WIDTH - 3)
-    in_dialog = numbered_labels(prompt, 200, 250)
+    in_dialog = numbered_labels(prompt, 200, 250) if prompt.irreversible else []
     elements = []
     for index, option in enumerate(prompt.options):
         element = button(labels[index], f"choose:{index}", str(index))

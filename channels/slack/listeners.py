@@ -42,6 +42,7 @@ class Listeners:
             process_before_response=True,
             request_verification_enabled=False,  # done at the edge, before anything is parsed
             ignoring_self_events_enabled=False,
+            attaching_function_token_enabled=False,
             attaching_conversation_kwargs_enabled=False,
         )
         app.action(_ANY)(self._on_action)
