@@ -9,9 +9,9 @@ def main() -> None:
 
         sys.exit(hook.main(sys.argv[2:]))
 
-    from bridge.cli.main import app
+    from bridge.cli.main import run
 
-    app(prog_name="askbridge")
+    run(sys.argv[1:])
 
 
 if __name__ == "__main__":

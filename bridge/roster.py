@@ -9,7 +9,6 @@ from bridge.config import Settings
 from bridge.core.context import Core
 from bridge.core.team import Team, with_default
 from bridge.environment import ConfigError, read_text
-from bridge.team_file import parse_team
 from channels.base import DeliveryError
 from storage import state
 
@@ -31,7 +30,11 @@ class Roster:
         self.problem: str | None = None
 
     def _parse(self, text: str) -> Team:
-        team = parse_team(text, self._path) if self._path else Team()
+        team = Team()
+        if self._path:
+            from bridge.team_file import parse_team  # it takes memory only if there is a file
+
+            team = parse_team(text, self._path)
         if not with_default(team, self._settings.default_route()).routes:
             fix = "Add a [routes.NAME], or set ASKBRIDGE_SLACK_CHANNEL or ASKBRIDGE_EMAIL_TO."
             raise ConfigError(f"{self._path}: routes: there are none, so nobody would be asked. {fix}")

@@ -6,7 +6,7 @@ return are read-only and are typed as these classes. Times are seconds since the
 
 from typing import Any
 
-from sqlalchemy import JSON, BigInteger, CheckConstraint, Double, Index, Integer, Table, Text, UniqueConstraint, text
+from sqlalchemy import JSON, BigInteger, CheckConstraint, Double, Index, Integer, Table, Text, UniqueConstraint
 from sqlmodel import Field, SQLModel
 
 # SQLite only numbers rows by itself in a column that is declared INTEGER.
@@ -32,7 +32,8 @@ def long_text() -> Any:
 
 
 def partial(name: str, *columns: str, where: str, unique: bool = False) -> Index:
-    return Index(name, *columns, unique=unique, sqlite_where=text(where), postgresql_where=text(where))
+    """The migrations build it. Naming a dialect here would load that dialect in every process."""
+    return Index(name, *columns, unique=unique, info={"where": where})
 
 
 def table_of(model: type[SQLModel]) -> Table:

@@ -8,9 +8,10 @@ import sqlite3
 from collections import namedtuple
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
-from sqlalchemy import Connection, Dialect, exc
+from sqlalchemy import Connection, Dialect, Executable, exc
 
 Convert = Callable[[Any], Any] | None
 
@@ -24,15 +25,15 @@ class _Plan:
 
 
 class Prepared:
-    def __init__(self, statement: Any, on_postgres: Any = None) -> None:
-        self._statement = statement
-        self._on_postgres = statement if on_postgres is None else on_postgres
+    def __init__(self, statement: Executable | Callable[[str], Executable]) -> None:
+        """A statement that differs by database is given as a function of the dialect's name."""
+        self._in_dialect: Callable[[str], Any] = cache(statement) if callable(statement) else lambda _: statement
         self._plans: dict[tuple[str, ...], _Plan] = {}  # by the names given, which say what an insert or update sets
 
     def run(self, conn: Connection, values: Mapping[str, Any]) -> list[Any]:
         """The rows, if the statement returns any."""
         if conn.dialect.name != "sqlite":
-            result = conn.execute(self._on_postgres, values)
+            result = conn.execute(self._in_dialect(conn.dialect.name), values)
             return list(result) if result.returns_rows else []
         names = tuple(values)
         plan = self._plans.get(names) or self._plans.setdefault(names, self._plan(conn.dialect, names))
@@ -50,11 +51,12 @@ class Prepared:
         return [plan.row._make(row) for row in rows]
 
     def _plan(self, dialect: Dialect, names: tuple[str, ...]) -> _Plan:
-        compiled = self._statement.compile(dialect=dialect, column_keys=list(names))
+        statement = self._in_dialect(dialect.name)
+        compiled = statement.compile(dialect=dialect, column_keys=list(names))
         binds = [(name, compiled.binds[name]) for name in compiled.positiontup]
         if missing := [name for name, bind in binds if bind.required and name not in names]:
             raise TypeError(f"no value for {missing}")
-        columns = list(self._statement.exported_columns)
+        columns = list(statement.exported_columns)
         readers = [column.type.dialect_impl(dialect).result_processor(dialect, None) for column in columns]
         return _Plan(
             compiled.string,

@@ -1,11 +1,11 @@
 """Typed access to a table's rows."""
 
 from collections.abc import Mapping
+from importlib import import_module
 from types import SimpleNamespace
 from typing import Any, Generic, TypeVar, cast
 
 from sqlalchemy import Connection, Executable, bindparam, exc
-from sqlalchemy.dialects import postgresql, sqlite
 from sqlmodel import SQLModel
 
 from storage.models import table_of
@@ -60,13 +60,12 @@ class Rows(Generic[M]):
 
     def upsert(self, *keys: str, replace: tuple[str, ...]) -> Prepared:
         """An insert that overwrites `replace` where `keys` exist already."""
-        inserts: list[Any] = [dialect.insert(self.table).inline() for dialect in (sqlite, postgresql)]
-        return Prepared(
-            *(
-                each.on_conflict_do_update(index_elements=keys, set_={n: each.excluded[n] for n in replace})
-                for each in inserts
-            )
-        )
+
+        def in_dialect(name: str) -> Any:
+            insert = import_module(f"sqlalchemy.dialects.{name}").insert(self.table).inline()
+            return insert.on_conflict_do_update(index_elements=keys, set_={n: insert.excluded[n] for n in replace})
+
+        return Prepared(in_dialect)
 
     def _one(self, row: M | None) -> M:
         if row is None:

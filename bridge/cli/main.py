@@ -1,33 +1,50 @@
 """The command line."""
 
+from collections.abc import Sequence
+from pkgutil import resolve_name
 from typing import Annotated
 
 import typer
 
 from bridge import __version__
-from bridge.cli import (
-    ask,
-    backup,
-    clients,
-    connect,
-    demo,
-    doctor,
-    export,
-    inbox,
-    init,
-    keys,
-    manifest,
-    questions,
-    serve,
-)
 
-app = typer.Typer(
-    help="An agent asks; a person answers in Slack or by email; the waiting call returns.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,  # they would print local variables, secrets among them
-    rich_markup_mode=None,
-)
+# In the order that the help lists them.
+COMMANDS = {
+    "serve": "serve:serve",
+    "demo": "demo:demo",
+    "init": "init:init",
+    "doctor": "doctor:doctor",
+    "ask": "ask:ask",
+    "list": "questions:list_",
+    "show": "questions:show",
+    "connect": "connect:connect",
+    "stdio": "clients:stdio",
+    "hook": "clients:hook",
+    "inbox": "inbox:inbox",
+    "export": "export:export",
+    "backup": "backup:backup",
+    "slack-manifest": "manifest:slack_manifest",
+    "keys": "keys:app",
+}
+
+
+def run(arguments: Sequence[str]) -> None:
+    """Only the command that is named is loaded, so that a server does not carry the others for life."""
+    app = typer.Typer(
+        help="An agent asks; a person answers in Slack or by email; the waiting call returns.",
+        callback=_options,
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,  # they would print local variables, secrets among them
+        rich_markup_mode=None,
+    )
+    for name in COMMANDS.keys() & arguments[:1] or COMMANDS:
+        command = resolve_name(f"bridge.cli.{COMMANDS[name]}")
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, name=name)
+        else:
+            app.command(name)(command)
+    app(arguments, prog_name="askbridge")
 
 
 def _print_version(wanted: bool) -> None:
@@ -36,17 +53,7 @@ def _print_version(wanted: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _options(
     version: Annotated[bool, typer.Option("--version", help="Print the version.", callback=_print_version)] = False,
 ) -> None:
     pass
-
-
-for _command in (serve.serve, demo.demo, init.init, doctor.doctor, ask.ask):
-    app.command()(_command)
-app.command("list")(questions.list_)
-for _other in (questions.show, connect.connect, clients.stdio, clients.hook, inbox.inbox, export.export, backup.backup):
-    app.command()(_other)
-app.command("slack-manifest")(manifest.slack_manifest)
-app.add_typer(keys.app, name="keys")

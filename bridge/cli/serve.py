@@ -28,9 +28,11 @@ def serve(
 
         from bridge import logs, server
         from bridge.app import Bridge
+        from storage.schema import migrate_apart
 
         logs.configure(settings.log_format, settings.log_level)
         listener, settings = server.listen(settings)
+        migrate_apart(settings.database)
         bridge = Bridge(settings, _announce, adopt_secret=new_secret)
 
         async def main() -> None:

@@ -8,8 +8,8 @@ from fastapi import APIRouter, Request, Response
 from bridge.core.errors import Refusal, invalid
 from bridge.core.tokens import same
 from bridge.web.parts import Parts
-from channels.email.parse import MAX_MESSAGE_BYTES
 from channels.email.providers import unwrap
+from channels.email.settings import MAX_MESSAGE_BYTES
 from channels.email.signing import DnsUnavailable
 
 INBOUND_PATH = "/inbound/email"
@@ -30,7 +30,7 @@ def routes(parts: Parts) -> APIRouter:
     async def inbound_email(request: Request) -> dict[str, str]:
         """2xx once the mail is handled or found to be unrelated. Anything else makes the provider try again."""
         secret = parts.settings.inbound_secret
-        if secret is None or parts.email is None:
+        if secret is None or parts.email is None or parts.email.receiver is None:
             raise Refusal("not_found", "Replies by webhook are off. Set ASKBRIDGE_INBOUND_SECRET.")
         if not same(_password(request.headers.get("authorization", "")), secret):
             raise Refusal(

@@ -3,15 +3,18 @@
 import asyncio
 from collections.abc import Callable
 from email.message import EmailMessage
+from typing import TYPE_CHECKING
 
 from channels.base import Card, Desk, Note
 from channels.email import compose
-from channels.email.imap import Mailbox
 from channels.email.local import LocalMail
 from channels.email.oauth import AccessTokens
-from channels.email.receive import Receiver
 from channels.email.settings import EmailSettings
-from channels.email.smtp import Smtp
+
+if TYPE_CHECKING:
+    from channels.email.imap import Mailbox
+    from channels.email.receive import Receiver
+    from channels.email.smtp import Smtp
 
 
 class EmailChannel:
@@ -22,10 +25,20 @@ class EmailChannel:
         """`announce` is given the title and the link of each mail that is delivered locally."""
         self._settings, self._desk, self._announce = settings, desk, announce
         tokens = AccessTokens(settings.oauth, settings.data_dir) if settings.oauth else None
-        self._smtp = Smtp(settings.smtp, tokens) if settings.smtp else None
         self.local = LocalMail(settings.data_dir)
-        self.receiver = Receiver(settings, desk)
-        self._mailbox = Mailbox(settings.imap, settings.folder, tokens, desk, self.receiver) if settings.imap else None
+        self._smtp: Smtp | None = None
+        self.receiver: Receiver | None = None
+        self._mailbox: Mailbox | None = None
+        if settings.smtp:  # a part takes memory only if it is set up
+            from channels.email import smtp
+
+            self._smtp = smtp.Smtp(settings.smtp, tokens)
+        if settings.receives:
+            from channels.email import imap, receive
+
+            self.receiver = receive.Receiver(settings, desk)
+            if settings.imap:
+                self._mailbox = imap.Mailbox(settings.imap, settings.folder, tokens, desk, self.receiver)
 
     async def start(self) -> None:
         if self._mailbox:

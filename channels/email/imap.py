@@ -18,9 +18,8 @@ from imapclient.exceptions import LoginError
 
 from channels.base import Desk
 from channels.email.oauth import AccessTokens
-from channels.email.parse import MAX_MESSAGE_BYTES
 from channels.email.receive import Receiver
-from channels.email.settings import Server
+from channels.email.settings import MAX_MESSAGE_BYTES, Server
 from channels.email.smtp import quote_server, tls_context
 
 log = logging.getLogger(__name__)

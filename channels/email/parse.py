@@ -9,7 +9,6 @@ from channels.email import html, links, machines, mime, quotes
 from channels.email.mime import Part, TooComplex
 from channels.signatures import without_signature
 
-MAX_MESSAGE_BYTES = 30 * 1_024 * 1_024
 MAX_TOKENS = 30
 MAX_PIECES = 40
 _SEARCHED = 300_000

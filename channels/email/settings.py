@@ -5,6 +5,8 @@ from email.utils import parseaddr
 from pathlib import Path
 from typing import Literal
 
+MAX_MESSAGE_BYTES = 30 * 1_024 * 1_024
+
 Security = Literal["starttls", "tls", "none"]
 
 
