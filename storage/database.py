@@ -21,11 +21,17 @@ T = TypeVar("T")
 
 READERS = 4
 GROUP_SIZE = 32
+
+
+def as_json(value: Any) -> str:
+    return to_json(value).decode()
+
+
 ENGINE_OPTIONS: dict[str, Any] = {
     "pool_size": READERS + 2,
     "pool_use_lifo": True,
     "hide_parameters": True,  # keeps question text out of tracebacks
-    "json_serializer": lambda value: to_json(value).decode(),
+    "json_serializer": as_json,
     "json_deserializer": from_json,
 }
 
@@ -137,15 +143,16 @@ class Database(ABC):
         """`close`, once the writes under way are through."""
         if self._committing:
             await self._committing
-        await asyncio.to_thread(self.close)
+        await asyncio.to_thread(self._stop_threads)
+        self.close()
 
     def close(self) -> None:
+        self._stop_threads()
+        self._engine.dispose()
+
+    def _stop_threads(self) -> None:
         self._writer.shutdown()
         self._readers.shutdown()
-        self._disconnect()
-
-    def _disconnect(self) -> None:
-        self._engine.dispose()
 
 
 @contextmanager

@@ -8,7 +8,7 @@ from storage.rows import Rows
 
 _rows, _tokens, _questions = Rows(Delivery), Rows(ReplyToken, "token_hash"), table_of(Question)
 _c, _all = _rows.c, _rows.table.select().order_by(_rows.c.number)
-find, get, add, change = _rows.find, _rows.get, _rows.add, _rows.change
+find, get, add, change, update = _rows.find, _rows.get, _rows.add, _rows.change, _rows.update
 
 _OF_QUESTION = Prepared(_all.where(_c.question_id == bindparam("question_id")))
 _OF_CARD = Prepared(_all.where(_c.card_id == bindparam("card_id")))

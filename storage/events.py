@@ -3,6 +3,7 @@
 from sqlalchemy import Connection, bindparam, func, select
 
 from storage.models import Event
+from storage.prepared import Prepared
 from storage.rows import Rows
 
 _rows = Rows(Event)
@@ -12,6 +13,9 @@ add = _rows.add
 _AFTER = _all.where(_c.id > bindparam("after")).limit(bindparam("most"))
 _AFTER_FOR_AGENT = _AFTER.where(_c.agent == bindparam("agent"))
 _CHANGES = select(_c.id, _c.type, _c.agent, _c.question_id).where(_c.id > bindparam("after")).order_by(_c.id)
+_ONE_ABOUT = Prepared(
+    select(_c.id).where(_c.question_id == bindparam("question_id"), _c.id > bindparam("after")).limit(1)
+)
 
 
 def after(conn: Connection, event_id: int, limit: int, agent: str | None = None) -> list[Event]:
@@ -22,6 +26,10 @@ def after(conn: Connection, event_id: int, limit: int, agent: str | None = None)
 def changes_after(conn: Connection, event_id: int) -> list[Event]:
     """Like `after`, with only `id`, `type`, `agent` and `question_id` filled in."""
     return _rows.all(conn, _CHANGES, {"after": event_id})
+
+
+def any_about(conn: Connection, question_id: str, after: int) -> bool:
+    return bool(_ONE_ABOUT.run(conn, {"question_id": question_id, "after": after}))
 
 
 def of_question(conn: Connection, question_id: str) -> list[Event]:

@@ -11,7 +11,7 @@ from storage.rows import Rows
 
 _rows = Rows(Job)
 _c, _table = _rows.c, _rows.table
-find, change = _rows.find, _rows.change
+find, update = _rows.find, _rows.update
 
 _PUT = _rows.upsert("key", replace=("again",))
 _NEXT = (
@@ -38,6 +38,11 @@ _CLAIM = Prepared(
 )
 _DUE_LANES = select(_c.lane).where(_c.due_at <= bindparam("now")).distinct()
 _REMOVE = Prepared(_table.delete().where(_c.id == bindparam("job_id")))
+_FINISH = Prepared(
+    _table.delete()
+    .where(_c.id == bindparam("job_id"), _c.owner == bindparam("claimant"), _c.again == false())
+    .returning(_c.id)
+)
 _WITHDRAW = _table.delete().where(_c.key == bindparam("job_key"), _c.owner.is_(None), _c.unsure == false())
 
 
@@ -68,6 +73,11 @@ def renew(conn: Connection, owners: Collection[str], until: float) -> None:
 
 def remove(conn: Connection, job_id: int) -> None:
     _REMOVE.run(conn, {"job_id": job_id})
+
+
+def finish(conn: Connection, job: Job) -> bool:
+    """Remove a job that was sent, unless it has lost its lease or was queued anew meanwhile."""
+    return bool(_FINISH.run(conn, {"job_id": job.id, "claimant": job.owner}))
 
 
 def withdraw(conn: Connection, key: str) -> bool:

@@ -11,17 +11,35 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from sqlalchemy import Connection, Dialect, Executable, exc
+from pydantic_core import from_json
+from sqlalchemy import JSON, Boolean, Connection, Dialect, Executable, exc
 
-Convert = Callable[[Any], Any] | None
+from storage.database import as_json
+
+# The only types of ours that SQLite does not hold as they are.
+_READERS: dict[type, Callable[[Any], Any]] = {JSON: from_json, Boolean: bool}
 
 
 @dataclass(frozen=True, slots=True)
 class _Plan:
     sql: str
-    parameters: list[tuple[str, Any, Convert]]  # name, the value written in the statement, conversion
+    parameters: list[tuple[str, Any]]  # the name, and the value that is written in the statement
+    documents: list[int]  # the parameters that go in as JSON
     row: Any
-    conversions: list[tuple[int, Callable[[Any], Any]]]
+    readers: list[tuple[int, Callable[[Any], Any]]]
+
+    def run(self, driver: Any, values: Mapping[str, Any]) -> list[Any]:
+        given = [values.get(name, fixed) for name, fixed in self.parameters]
+        for index in self.documents:
+            if given[index] is not None:
+                given[index] = as_json(given[index])
+        rows = []
+        for row in map(list, driver.execute(self.sql, given)):
+            for index, read in self.readers:
+                if row[index] is not None:
+                    row[index] = read(row[index])
+            rows.append(self.row._make(row))
+        return rows
 
 
 class Prepared:
@@ -37,18 +55,10 @@ class Prepared:
             return list(result) if result.returns_rows else []
         names = tuple(values)
         plan = self._plans.get(names) or self._plans.setdefault(names, self._plan(conn.dialect, names))
-        given = [
-            convert(values.get(n, fixed)) if convert else values.get(n, fixed) for n, fixed, convert in plan.parameters
-        ]
-        driver: Any = conn.connection.driver_connection
         try:
-            rows = [list(row) for row in driver.execute(plan.sql, given)]
+            return plan.run(conn.connection.dbapi_connection, values)
         except sqlite3.Error as error:
             raise exc.DBAPIError.instance(plan.sql, None, error, sqlite3.Error) from error
-        for row in rows:
-            for index, conversion in plan.conversions:
-                row[index] = conversion(row[index])
-        return [plan.row._make(row) for row in rows]
 
     def _plan(self, dialect: Dialect, names: tuple[str, ...]) -> _Plan:
         statement = self._in_dialect(dialect.name)
@@ -57,10 +67,10 @@ class Prepared:
         if missing := [name for name, bind in binds if bind.required and name not in names]:
             raise TypeError(f"no value for {missing}")
         columns = list(statement.exported_columns)
-        readers = [column.type.dialect_impl(dialect).result_processor(dialect, None) for column in columns]
         return _Plan(
             compiled.string,
-            [(name, bind.value, bind.type.dialect_impl(dialect).bind_processor(dialect)) for name, bind in binds],
+            [(name, bind.value) for name, bind in binds],
+            [index for index, (_, bind) in enumerate(binds) if isinstance(bind.type, JSON)],
             namedtuple("Row", [column.key for column in columns]),
-            [(index, reader) for index, reader in enumerate(readers) if reader],
+            [(index, read) for index, column in enumerate(columns) if (read := _READERS.get(type(column.type)))],
         )

@@ -68,7 +68,7 @@ class Sqlite(Database):
                 if purpose == "write":
                     self._kept[purpose].exec_driver_sql("PRAGMA busy_timeout = 0")  # `_lock` does the waiting
             conn = self._kept[purpose]
-            driver: Any = conn.connection.driver_connection
+            driver: Any = conn.connection.dbapi_connection
             try:
                 try:
                     yield conn, driver
@@ -77,10 +77,10 @@ class Sqlite(Database):
             except sqlite3.Error as error:
                 raise StorageError(str(error)) from error
 
-    def _disconnect(self) -> None:
+    def close(self) -> None:
         while self._kept:
             self._kept.popitem()[1].close()
-        super()._disconnect()
+        super().close()
 
 
 async def _lock(driver: sqlite3.Connection) -> None:

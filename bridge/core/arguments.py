@@ -25,15 +25,18 @@ class Arguments(BaseModel):
         """Models send null or "" for what they mean to leave out."""
         if not isinstance(given, dict):
             return given
-        known = {field.alias or name: field for name, field in cls.model_fields.items()}
         tidy = {}
         for name, value in given.items():
             if isinstance(value, str):
                 # Leading spaces mean something in Markdown.
                 value = storable(value.rstrip() if name == "context" else value.strip())
-            if name not in known or value not in (None, ""):
+            if value not in (None, "") or name not in _names(cls):
                 tidy[name] = value
         return tidy
+
+
+def _names(model: type[Arguments]) -> list[str]:
+    return [field.alias or name for name, field in model.model_fields.items()]
 
 
 def from_json_text(value: Any) -> Any:
@@ -61,7 +64,7 @@ def _explain(model: type[Arguments], problem: ErrorDetails) -> str:
     limits = problem.get("ctx", {})
     match problem["type"]:
         case "extra_forbidden" if len(problem["loc"]) == 1:
-            known = [field.alias or key for key, field in model.model_fields.items()]
+            known = _names(model)
             close = difflib.get_close_matches(path[:80], known, 1)
             hint = f"Did you mean `{close[0]}`?" if close else f"The arguments are: {', '.join(known)}."
             return f"Unknown argument {name}. {hint}"

@@ -32,7 +32,7 @@ def close(
         if delivery.state == "sent":
             tell_outcome(tx, question, delivery)
         elif delivery.state == "queued" and not delivery.digest and jobs.withdraw(tx, "send", delivery.card_id):
-            deliveries.change(tx.conn, delivery.id, state="failed", error=delivery.error or cards.NOT_SENT)
+            deliveries.update(tx.conn, delivery.id, state="failed", error=delivery.error or cards.NOT_SENT)
     return question
 
 

@@ -160,8 +160,7 @@ class Dispatcher:
             self._owners.discard(job.owner)
 
     def _failed(self, tx: Tx, job: Job, error: DeliveryError) -> None:
-        current = outbox.find(tx.conn, job.id)
-        if current is None or current.owner != job.owner:
+        if not _still_ours(tx, job):
             return
         final = error.permanent or tx.now - (job.first_tried_at or tx.now) > GIVE_UP_AFTER
         if final:
@@ -169,7 +168,7 @@ class Dispatcher:
         else:
             backoff = min(LONGEST_BACKOFF, 2 ** min(job.attempts - 1, 10)) * random.uniform(0.7, 1.0)
             due_at = tx.now + (error.retry_after or backoff)
-            outbox.change(tx.conn, job.id, owner=None, due_at=due_at, unsure=job.unsure or error.unsure)
+            outbox.update(tx.conn, job.id, owner=None, due_at=due_at, unsure=job.unsure or error.unsure)
         if failed := self._handlers[job.kind].failed:
             failed(tx, job, error, final)
 
@@ -179,16 +178,21 @@ def _claim(conn: Connection, lane: str, now: float) -> Job | None:
 
 
 def _done(tx: Tx, job: Job, handler: Handler, record: Record | None) -> None:
-    current = outbox.find(tx.conn, job.id)
-    if current and current.owner == job.owner:
-        if current.again and handler.draws_present:
-            outbox.change(tx.conn, job.id, owner=None, due_at=tx.now, attempts=0, unsure=False, first_tried_at=None)
+    if not outbox.finish(tx.conn, job):
+        if not _still_ours(tx, job):
+            if handler.overwrites:
+                jobs.queue_again(tx, job)
+        elif handler.draws_present:
+            outbox.update(tx.conn, job.id, owner=None, due_at=tx.now, attempts=0, unsure=False, first_tried_at=None)
         else:
             outbox.remove(tx.conn, job.id)
-    elif handler.overwrites:
-        jobs.queue_again(tx, job)
     if record:
         record(tx)
+
+
+def _still_ours(tx: Tx, job: Job) -> bool:
+    current = outbox.find(tx.conn, job.id)
+    return current is not None and current.owner == job.owner
 
 
 def _as_delivery_error(error: Exception) -> DeliveryError:

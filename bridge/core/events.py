@@ -36,8 +36,8 @@ def topics_of(event: Event) -> list[str]:
     return topics
 
 
-def record(tx: Tx, type_: str, question: Question, /, **details: Any) -> None:
-    _append(tx, type_, question.agent, question.id, {"ref": ref(question), **details})
+def record(tx: Tx, type_: str, question: Question, /, **details: Any) -> Event:
+    return _append(tx, type_, question.agent, question.id, {"ref": ref(question), **details})
 
 
 def record_for(tx: Tx, type_: str, agent: str | None, /, **details: Any) -> None:
@@ -45,11 +45,12 @@ def record_for(tx: Tx, type_: str, agent: str | None, /, **details: Any) -> None
     _append(tx, type_, agent, None, details)
 
 
-def _append(tx: Tx, type_: str, agent: str | None, question_id: str | None, details: dict[str, Any]) -> None:
+def _append(tx: Tx, type_: str, agent: str | None, question_id: str | None, details: dict[str, Any]) -> Event:
     event = events.add(tx.conn, type=type_, at=tx.now, agent=agent, question_id=question_id, details=details)
     tx.topics.update(topics_of(event))
     if tx.policy.webhooks:
         jobs.queue(tx, "webhook", str(event.id), jobs.WEBHOOK_LANE, as_json(event))
+    return event
 
 
 def as_json(event: Event) -> dict[str, Any]:

@@ -4,7 +4,7 @@ import hashlib
 import json
 import uuid
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import fields
 from typing import Any
 
 from bridge.core import answers, cards, closing, events, followups, routing
@@ -100,7 +100,7 @@ def create(
         created_at=tx.now,
         question=arguments.question,
         context=arguments.context,
-        options=[{name: value for name, value in asdict(option).items() if value} for option in options],
+        options=[_as_stored(option) for option in options],
         multiple=arguments.multiple,
         allow_text=arguments.allow_text,
         recommended=arguments.value_of(arguments.recommended),
@@ -132,6 +132,10 @@ def create(
     if not placed:
         followups.escalate_if_unreached(tx, question.id)
     return question
+
+
+def _as_stored(option: Option) -> dict[str, Any]:
+    return {field.name: value for field in fields(option) if (value := getattr(option, field.name))}
 
 
 def lookup(tx: Tx, name: str) -> Question | None:

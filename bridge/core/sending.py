@@ -109,7 +109,7 @@ def _sent(tx: Tx, job: Job, drawn: _Drawn | None, message_id: str | None) -> Non
             continue
         question = questions.get(tx.conn, delivery.question_id)
         if question.id in versions:
-            deliveries.change(tx.conn, delivery.id, state="sent", error=None, message_id=message_id)
+            deliveries.update(tx.conn, delivery.id, state="sent", error=None, message_id=message_id)
             events.record(
                 tx, "delivered", question, channel=delivery.channel, to=delivery.address, people=delivery.people
             )
@@ -119,7 +119,7 @@ def _sent(tx: Tx, job: Job, drawn: _Drawn | None, message_id: str | None) -> Non
             if question.closed_at is not None:
                 closing.tell_outcome(tx, question, delivery)
         elif question.closed_at is not None:
-            deliveries.change(tx.conn, delivery.id, state="failed", error=delivery.error or cards.NOT_SENT)
+            deliveries.update(tx.conn, delivery.id, state="failed", error=delivery.error or cards.NOT_SENT)
 
 
 def _send_failed(tx: Tx, job: Job, error: DeliveryError, final: bool) -> None:
@@ -127,7 +127,7 @@ def _send_failed(tx: Tx, job: Job, error: DeliveryError, final: bool) -> None:
         if delivery.state == "queued" and final:
             _fail(tx, delivery, str(error))
         elif delivery.state == "queued":
-            deliveries.change(tx.conn, delivery.id, error=str(error))
+            deliveries.update(tx.conn, delivery.id, error=str(error))
 
 
 def bounced(tx: Tx, delivery_id: str, reason: str, key: str) -> None:
@@ -140,7 +140,7 @@ def bounced(tx: Tx, delivery_id: str, reason: str, key: str) -> None:
 
 
 def _fail(tx: Tx, delivery: Delivery, reason: str) -> None:
-    deliveries.change(tx.conn, delivery.id, state="failed", error=reason)
+    deliveries.update(tx.conn, delivery.id, state="failed", error=reason)
     question = questions.get(tx.conn, delivery.question_id)
     events.record(tx, "delivery_failed", question, channel=delivery.channel, to=delivery.address, error=reason)
     followups.escalate_if_unreached(tx, question.id)

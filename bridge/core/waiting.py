@@ -46,6 +46,7 @@ class Hold:
     result: Result
     prompt: str
     seconds: float = 0
+    parked: int = 0  # the id of its `park` event
 
 
 def begin(tx: Tx, caller: Caller, question: Question, seconds: float, *, repeat: bool = False) -> Hold:
@@ -53,7 +54,8 @@ def begin(tx: Tx, caller: Caller, question: Question, seconds: float, *, repeat:
     if seconds > 0 and question.closed_at is None and not results.nobody_reached(hold.result):
         hold.seconds = seconds
         questions.update(tx.conn, question.id, held_until=max(question.held_until or 0, tx.now + seconds))
-        events.record(tx, "park", question, tool=caller.tool, prompt=question.question, holdSeconds=seconds)
+        park = events.record(tx, "park", question, tool=caller.tool, prompt=question.question, holdSeconds=seconds)
+        hold.parked = park.id
     return hold
 
 
@@ -67,7 +69,7 @@ async def finish(core: Core, caller: Caller, hold: Hold) -> Result:
     with core.signals.watch(question_id) as caller.watch:
         try:
             # Something may have happened between the first look and registering.
-            look = await core.peek(_has_news, question_id, comments)
+            look = await core.peek(lambda tx: stored_events.any_about(tx.conn, question_id, hold.parked))
             while caller.watch.result or not (core.signals.closing or caller.gone):
                 if caller.watch.result:
                     hold.result = caller.watch.result | {"repeat": repeat}
@@ -101,10 +103,6 @@ def hand_to_held_calls(core: Core, tx: Tx, question_id: str) -> None:
 
 def _is_news(result: Result, comments: int) -> bool:
     return result["status"] != "pending" or len(result["comments"]) > comments or results.nobody_reached(result)
-
-
-def _has_news(tx: Tx, question_id: str, comments: int) -> bool:
-    return _is_news(results.describe(tx, questions.get(tx.conn, question_id), queue_size=0), comments)
 
 
 def _look(tx: Tx, question_id: str, repeat: bool) -> Result:
