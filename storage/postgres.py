@@ -7,9 +7,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from sqlalchemy import URL, create_engine, event, text
+from sqlalchemy import URL, Text, bindparam, create_engine, event, func, select
 
 from storage.database import ENGINE_OPTIONS, Database, StorageError, T, Transaction, Work, storage_errors
+from storage.prepared import Prepared
 
 log = logging.getLogger(__name__)
 
@@ -21,8 +22,8 @@ STALLED_TRANSACTION_MS = 15_000
 CONNECT_SECONDS = 5
 RECONNECT_SECONDS = 1
 
-_LOCK = text(f"SELECT pg_advisory_xact_lock({WRITE_LOCK})")
-_NOTIFY = text(f"SELECT pg_notify('{NOTIFY_CHANNEL}', :payload)")
+_LOCK = Prepared(select(func.pg_advisory_xact_lock(WRITE_LOCK).label("locked")))
+_NOTIFY = Prepared(select(func.pg_notify(NOTIFY_CHANNEL, bindparam("payload", type_=Text)).label("sent")))
 
 
 class Postgres(Database):
@@ -35,26 +36,26 @@ class Postgres(Database):
         except ImportError as error:
             raise StorageError("PostgreSQL needs its driver: install askbridge with the extra `postgres`") from error
         event.listen(self._engine, "connect", _configure)
+        self._snapshots = self._engine.execution_options(isolation_level="REPEATABLE READ")
         self.label = f"PostgreSQL, {url.host or 'local socket'}/{url.database}"
 
     @contextmanager
     def reading(self) -> Iterator[Transaction]:
-        with storage_errors(), self._engine.connect() as conn:
-            conn.exec_driver_sql("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
+        """It ends in a commit, since on a rollback the driver forgets the statements that it has prepared."""
+        with storage_errors(), self._snapshots.begin() as conn:
             yield Transaction(conn)
 
     @contextmanager
     def writing(self, *, exclusive: bool = True) -> Iterator[Transaction]:
-        with storage_errors(), self._engine.connect() as conn:
+        with storage_errors(), self._engine.begin() as conn:
             if exclusive:
-                conn.execute(_LOCK)
+                _LOCK.run(conn, {})
             transaction = Transaction(conn)
             yield transaction
             topics = sorted(transaction.topics)
             for start in range(0, len(topics), TOPICS_PER_NOTIFY):
                 payload = json.dumps([self.origin, *topics[start : start + TOPICS_PER_NOTIFY]])
-                conn.execute(_NOTIFY, {"payload": payload})
-            conn.commit()
+                _NOTIFY.run(conn, {"payload": payload})
 
     async def _transact(self, work: Work[T], exclusive: bool) -> T:
         def run() -> T:

@@ -26,7 +26,7 @@ class Sqlite(Database):
     def __init__(self, url: URL) -> None:
         _create(Path(url.database or ""))
         arguments = {"timeout": LOCK_SECONDS, "check_same_thread": False}
-        super().__init__(create_engine(url, connect_args=arguments, **ENGINE_OPTIONS))
+        super().__init__(create_engine(url, paramstyle="named", connect_args=arguments, **ENGINE_OPTIONS))
         event.listen(self._engine, "connect", _configure)
         self.label = f"SQLite, {url.database}"
         self._kept: dict[str, Connection] = {}
