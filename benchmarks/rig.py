@@ -3,6 +3,7 @@
 import asyncio
 import itertools
 import re
+import signal
 import sys
 import tempfile
 import time
@@ -136,6 +137,15 @@ class Bench(World):
                 await asyncio.sleep(0.002)
             await asyncio.sleep(0.003)
         return times
+
+    @asynccontextmanager
+    async def paused(self) -> AsyncIterator[None]:
+        self.processes[0].process.send_signal(signal.SIGSTOP)
+        try:
+            yield
+        finally:
+            self.processes[0].process.send_signal(signal.SIGCONT)
+        await asyncio.sleep(0.3)  # for what fell due meanwhile
 
     async def sent_all(self) -> None:
         async def is_empty() -> bool:

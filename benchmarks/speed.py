@@ -52,7 +52,8 @@ async def measure_wake(figures: Figures, program: str) -> None:
         random.Random(1).shuffle(held)
         wire, times = await Wire.open(floor_url, KEY), []
         for start in range(0, CLICKS, CLICKS_A_ROUND):
-            figures["floor call, p50 ms"].append(await median_ms(noop, wire, 200))
+            async with bench.paused():  # its held calls send progress, which would slow the floor
+                figures["floor call, p50 ms"].append(await median_ms(noop, wire, 200))
             times += await bench.clicks_ms(held[start : start + CLICKS_A_ROUND])
             figures["click to wake, p50 ms"].append(statistics.median(times[start:]))
         figures["click to wake, p99 ms"].append(statistics.quantiles(times, n=100)[98])

@@ -23,6 +23,7 @@ from bridge.environment import ConfigError
 from bridge.mcp.server import McpEndpoint
 from bridge.roster import Roster
 from bridge.web import site
+from bridge.web.parts import Parts
 from bridge.wiring import open_core
 from channels.base import Channel
 from storage.database import StorageError
@@ -30,6 +31,7 @@ from storage.models import Job
 
 if TYPE_CHECKING:
     from channels.email.channel import EmailChannel
+    from channels.slack.channel import SlackChannel
 
 log = logging.getLogger(__name__)
 
@@ -48,6 +50,8 @@ class Bridge:
         self.roster = Roster(settings)
         self.core = open_core(settings, clock, self.roster)
         self.channels: dict[str, Channel] = {}
+        self._slack: SlackChannel | None = None
+        self._email: EmailChannel | None = None
         try:
             self._prepare(adopt_secret)
         except BaseException:
@@ -68,62 +72,70 @@ class Bridge:
     @asynccontextmanager
     async def running(self) -> AsyncIterator[ASGIApp]:
         """Start everything, give the ASGI application, and stop it all in reverse order."""
-        core, settings = self.core, self.settings
+        core, desk = self.core, FrontDesk(self.core)
         async with AsyncExitStack() as stack:
             stack.push_async_callback(core.db.finish)
             stack.push_async_callback(self._finish_background)
-            desk = FrontDesk(core)
-            slack = email = None
-            if slack_settings := settings.slack():
-                from channels.slack.channel import SlackChannel  # a channel takes memory only if it is used
-
-                self.channels["slack"] = slack = SlackChannel(slack_settings, desk)
-            if email_settings := settings.email():
-                from channels.email.channel import EmailChannel
-
-                self.channels["email"] = email = EmailChannel(email_settings, desk, self._announce)
-            for channel in self.channels.values():
-                stack.push_async_callback(channel.stop)
-                await channel.start()
-
-            handlers = Sending(core, self.channels).handlers()
-            if email:
-                handlers["sign_in"] = delivery.Handler(partial(self._mail_sign_in_link, email))
-            handlers["webhook"] = delivery.Handler(_discard)  # those that were queued before the setting was removed
-            if settings.webhook_url and settings.webhook_secret:
-                from bridge.webhooks import Webhooks
-
-                webhooks = Webhooks(settings.webhook_url, settings.webhook_secret)
-                stack.push_async_callback(webhooks.close)
-                handlers["webhook"] = delivery.Handler(webhooks.send)
-            rates = {name: channel.posts_per_second for name, channel in self.channels.items()}
-            self.dispatcher = delivery.Dispatcher(core, handlers, rates)
-            stack.push_async_callback(self.dispatcher.stop, SHUTDOWN_GRACE)
-            await self.dispatcher.start()
+            await self._start_channels(stack, desk)
+            await self._start_outbox(stack)
             stack.callback(asyncio.create_task(core.db.listen()).cancel)
-
-            self.timers = sweeps.Timers(core, self.channels)
-            self.scheduler = AsyncIOScheduler(timezone=UTC, job_defaults={"coalesce": True, "misfire_grace_time": None})
-            self._every(sweeps.SWEEP_SECONDS, "timers", self.timers.sweep)
-            self._every(sweeps.SWEEP_SECONDS, "outbox", self.dispatcher.sweep)
-            self._every(delivery.RENEW_SECONDS, "leases", self.dispatcher.renew)
-            self._every(POLL_SECONDS, "wake-ups", SafetyNet(core).sweep)
-            self._every(TIDY_SECONDS, "retention", partial(housekeeping.tidy, core))
-            if settings.team_file:
-                self._every(sweeps.SWEEP_SECONDS, "team file", lambda: self.roster.reload(core))
-            if settings.team_file and slack:
-                look_up = partial(self.roster.look_up, core, slack.people.by_email)
-                self._every(POLL_SECONDS, "Slack ids", look_up)
-                with suppress(TimeoutError):  # so that the first question reaches everyone in Slack
-                    await asyncio.wait_for(look_up(), LOOK_UP_SECONDS)
-            self.scheduler.start()
-            stack.push_async_callback(self._stop_sweeps)
-
-            mcp = McpEndpoint(core, settings)
+            await self._start_sweeps(stack)
+            mcp = McpEndpoint(core, self.settings)
             await stack.enter_async_context(mcp.running())
-            yield site.build(
-                site.Parts(core, settings, desk, self.channels, slack, email, self.roster, self.dispatcher), mcp
+            parts = Parts(
+                core, self.settings, desk, self.channels, self._slack, self._email, self.roster, self.dispatcher
             )
+            yield site.build(parts, mcp)
+
+    async def _start_channels(self, stack: AsyncExitStack, desk: FrontDesk) -> None:
+        """Each is imported here, so that it takes memory only if it is set up."""
+        if slack := self.settings.slack():
+            from channels.slack.channel import SlackChannel
+
+            self.channels["slack"] = self._slack = SlackChannel(slack, desk)
+        if email := self.settings.email():
+            from channels.email.channel import EmailChannel
+
+            self.channels["email"] = self._email = EmailChannel(email, desk, self._announce)
+        for channel in self.channels.values():
+            stack.push_async_callback(channel.stop)
+            await channel.start()
+
+    async def _start_outbox(self, stack: AsyncExitStack) -> None:
+        handlers = Sending(self.core, self.channels).handlers()
+        # These two may have been queued before their settings were removed.
+        handlers["sign_in"] = handlers["webhook"] = delivery.Handler(_discard)
+        if self._email:
+            handlers["sign_in"] = delivery.Handler(partial(self._mail_sign_in_link, self._email))
+        if self.settings.webhook_url and self.settings.webhook_secret:
+            from bridge.webhooks import Webhooks
+
+            webhooks = Webhooks(self.settings.webhook_url, self.settings.webhook_secret)
+            stack.push_async_callback(webhooks.close)
+            handlers["webhook"] = delivery.Handler(webhooks.send)
+        rates = {name: channel.posts_per_second for name, channel in self.channels.items()}
+        self.dispatcher = delivery.Dispatcher(self.core, handlers, rates)
+        stack.push_async_callback(self.dispatcher.stop, SHUTDOWN_GRACE)
+        await self.dispatcher.start()
+
+    async def _start_sweeps(self, stack: AsyncExitStack) -> None:
+        core = self.core
+        self.timers = sweeps.Timers(core, self.channels)
+        self.scheduler = AsyncIOScheduler(timezone=UTC, job_defaults={"coalesce": True, "misfire_grace_time": None})
+        self._every(sweeps.SWEEP_SECONDS, "timers", self.timers.sweep)
+        self._every(sweeps.SWEEP_SECONDS, "outbox", self.dispatcher.sweep)
+        self._every(delivery.RENEW_SECONDS, "leases", self.dispatcher.renew)
+        self._every(POLL_SECONDS, "wake-ups", SafetyNet(core).sweep)
+        self._every(TIDY_SECONDS, "retention", partial(housekeeping.tidy, core))
+        if self.settings.team_file:
+            self._every(sweeps.SWEEP_SECONDS, "team file", partial(self.roster.reload, core))
+        if self.settings.team_file and self._slack:
+            look_up = partial(self.roster.look_up, core, self._slack.people.by_email)
+            self._every(POLL_SECONDS, "Slack ids", look_up)
+            with suppress(TimeoutError):  # so that the first question reaches everyone in Slack
+                await asyncio.wait_for(look_up(), LOOK_UP_SECONDS)
+        self.scheduler.start()
+        stack.push_async_callback(self._stop_sweeps)
 
     async def _mail_sign_in_link(self, email: "EmailChannel", job: Job) -> None:
         """The link is made as it is sent, so that the outbox never holds one."""

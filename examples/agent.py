@@ -18,16 +18,15 @@ async def main() -> None:
         "idempotencyKey": str(uuid.uuid4()),  # this run's own question
     }
     async with http, Client(streamable_http_client(f"{os.environ['ASKBRIDGE_URL']}/mcp", http_client=http)) as client:
-        # A repeat is a wait: it sends nothing new.
-        while (result := (await client.call_tool("request_input", question)).structured_content).get(
-            "status"
-        ) == "pending":
+        while True:  # a repeat is a wait: it sends nothing new
+            result = (await client.call_tool("request_input", question)).structured_content
+            if result.get("status") != "pending":
+                break
             await asyncio.sleep(5)
-    print(
-        result["answer"]["text"]
-        if result.get("answer")
-        else f"No answer: {result.get('message', result.get('status'))}"
-    )
+    if result.get("answer"):
+        print(result["answer"]["text"])
+    else:
+        print(f"No answer: {result.get('message') or result['status']}")
 
 
 asyncio.run(main())

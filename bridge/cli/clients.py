@@ -11,7 +11,7 @@ from bridge.cli.support import plain_errors
 
 
 def stdio() -> None:
-    """Speak MCP on standard input and output, forwarding to the running server."""
+    """Speak MCP on standard input and output. Calls are forwarded to the running server."""
     from bridge.mcp.stdio import Forwarder
 
     with plain_errors():

@@ -80,7 +80,7 @@ def connect(
     name: Annotated[str | None, typer.Option(help="The agent's name on cards. By default, the client's.")] = None,
     route: Annotated[list[str] | None, typer.Option(help="Tie the key to a route.")] = None,
 ) -> None:
-    """Make a key for a client, and print its configuration with the time-outs that it needs."""
+    """Print a client's configuration, with a new key. It has the time-outs that the client needs."""
     from bridge.core import keys
     from storage import keys as stored
 

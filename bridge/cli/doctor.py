@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 def doctor(
     round_trip: Annotated[bool, typer.Option("--round-trip", help="Send a mail and see it arrive by IMAP.")] = False,
 ) -> None:
-    """Check the settings, the database and each channel, and give the fix for whatever fails."""
+    """Check the set-up, and say how to mend it. Covers the settings, the database and each channel."""
     from bridge.config import load_settings
     from bridge.wiring import open_core
     from channels.base import Finding

@@ -18,7 +18,7 @@ def export(
     folder: Annotated[Path, typer.Argument(help="Where to write.")] = Path("askbridge-export"),
     format_: Annotated[Format, typer.Option("--format", help="For questions and events.")] = Format.jsonl,
 ) -> None:
-    """Write decisions as MADR Markdown files, and questions and events as JSON Lines or CSV."""
+    """Write out decisions, questions and events. Decisions are MADR Markdown; the rest JSON Lines or CSV."""
     from bridge.core import exports
 
     with opened_core() as core, core.reading() as tx:

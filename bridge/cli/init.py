@@ -53,9 +53,21 @@ def init(
     test: Annotated[bool, typer.Option(help="End with a real test question.")] = True,
 ) -> None:
     """Write .env, checking each channel on the way. With any setting given as a flag, nothing is asked."""
-    flags = (slack_bot_token, slack_app_token, slack_channel, slack_approvers, smtp_host, smtp_security, smtp_port)
-    flags_in_order = (*flags, smtp_user, smtp_password, email_from, email_to, public_url)
-    given = {name: value for name, value in zip([*_SLACK, *_EMAIL], flags_in_order, strict=False) if value}
+    flags = {
+        "SLACK_BOT_TOKEN": slack_bot_token,
+        "SLACK_APP_TOKEN": slack_app_token,
+        "ASKBRIDGE_SLACK_CHANNEL": slack_channel,
+        "ASKBRIDGE_SLACK_APPROVERS": slack_approvers,
+        "ASKBRIDGE_SMTP_HOST": smtp_host,
+        "ASKBRIDGE_SMTP_SECURITY": smtp_security,
+        "ASKBRIDGE_SMTP_PORT": smtp_port,
+        "ASKBRIDGE_SMTP_USER": smtp_user,
+        "ASKBRIDGE_SMTP_PASSWORD": smtp_password,
+        "ASKBRIDGE_EMAIL_FROM": email_from,
+        "ASKBRIDGE_EMAIL_TO": email_to,
+        "ASKBRIDGE_PUBLIC_URL": public_url,
+    }
+    given = {name: value for name, value in flags.items() if value}
     for pair in set_ or []:
         name, equals, value = pair.partition("=")
         if not equals or not name.startswith(("ASKBRIDGE_", "SLACK_")):
@@ -128,9 +140,8 @@ def _write(path: Path, given: dict[str, str]) -> None:
     import dotenv
 
     path.touch(mode=0o600)
-    path.write_text(
-        environment.read_text(path), encoding="utf-8"
-    )  # without a BOM, which the editor below keeps in a name
+    # Written back without a BOM, which the editor below would keep in the first name.
+    path.write_text(environment.read_text(path), encoding="utf-8")
     path.chmod(0o600)
     for name, value in given.items():
         dotenv.set_key(path, name, value, quote_mode="auto")

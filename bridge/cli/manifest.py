@@ -20,7 +20,7 @@ def slack_manifest(
     mode: Annotated[Mode | None, typer.Option(help="Socket Mode unless the settings or --url say HTTP.")] = None,
     url: Annotated[str | None, typer.Option(help="For HTTP mode. Overrides ASKBRIDGE_PUBLIC_URL.")] = None,
 ) -> None:
-    """Print the Slack app's manifest, and a link that creates the app from it."""
+    """Print the Slack app's manifest. A link that creates the app from it goes to standard error."""
     with plain_errors():
         values = environment.load()
     set_for_http = "SLACK_SIGNING_SECRET" in values and "SLACK_APP_TOKEN" not in values

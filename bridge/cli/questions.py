@@ -60,7 +60,7 @@ def list_(
 def show(
     question: Annotated[str, typer.Argument(help="A ref such as Q-42, or an id.")], as_json: AsJson = False
 ) -> None:
-    """Print a question's whole timeline: who was asked, when, how, and who said what."""
+    """Print a question's whole timeline. It says who was asked, when, how, and who said what."""
     whole = _from_server(f"/questions/{quote(question, safe='')}/timeline")
     if whole is None:
         from bridge.core import questions, timeline

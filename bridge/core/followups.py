@@ -86,7 +86,7 @@ def snooze(tx: Tx, question: Question, person: Person) -> Receipt:
         return Receipt(
             "unclear", f"{events.ref(question)} expires within the hour, so it cannot wait.", prompt_of(question)
         )
-    questions.change(tx.conn, question.id, paused={**question.paused, person.name: until})
+    questions.update(tx.conn, question.id, paused={**question.paused, person.name: until})
     timers.put(tx.conn, question.id, "snooze", until, person=person.name)
     return Receipt("noted", f"You will be reminded of {events.ref(question)} in an hour.", prompt_of(question))
 
@@ -125,7 +125,7 @@ def hand_over(tx: Tx, question: Question, person: Person, name: str) -> Receipt:
 
 
 def _add_people(tx: Tx, question: Question, people: list[Person]) -> None:
-    questions.change(tx.conn, question.id, people=list(dict.fromkeys([*question.people, *(p.name for p in people)])))
+    questions.update(tx.conn, question.id, people=list(dict.fromkeys([*question.people, *(p.name for p in people)])))
     cards.reach(tx, question, people)
 
 

@@ -86,7 +86,7 @@ def use(tx: Tx, run: Run, generation: int) -> Run:
         # A new token came with an outcome, perhaps in a list. With several uncollected, nobody can say which was read.
         uncollected = [q for q in asked_by(tx, run) if q.closed_at is not None and q.run_generation == run.generation]
         if len(uncollected) == 1 and uncollected[0].collected_at is None:
-            questions.change(tx.conn, uncollected[0].id, collected_at=tx.now)
+            questions.update(tx.conn, uncollected[0].id, collected_at=tx.now)
     return runs.change(tx.conn, run.id, generation=generation, lease_until=tx.now + tx.policy.lease_seconds)
 
 

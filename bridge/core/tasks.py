@@ -75,7 +75,7 @@ def start_task(tx: Tx, agent: Agent, arguments: StartArguments) -> Result:
     answers = results.listed(tx, closed + others, agent)
     for question in closed:
         if question.agent == agent.name and question.collected_at is None:
-            questions.change(tx.conn, question.id, collected_at=tx.now)
+            questions.update(tx.conn, question.id, collected_at=tx.now)
     return {
         "id": task.id,
         "runId": run.id,
@@ -106,7 +106,7 @@ def _claim(tx: Tx, agent: Agent, task: Task, run_id: str | None) -> tuple[Run, i
         runs.end(tx, held, "taken_over")
         run = runs.start(tx, agent, task)
         for question in asked:  # so that their answers bring this run's credentials
-            questions.change(tx.conn, question.id, run_id=run.id, run_generation=-1)
+            questions.update(tx.conn, question.id, run_id=run.id, run_generation=-1)
         return run, 0
     # Once the token that came with an outcome is in use, a conversation is at work, and this is a second one.
     if any(runs.keeps_claim(tx, question) or question.run_generation == held.generation for question in asked):

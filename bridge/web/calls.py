@@ -1,11 +1,12 @@
-"""What the routes for agents share."""
+"""What the routes share: an agent's call, and streams."""
 
 import asyncio
 import json
-from collections.abc import Coroutine
+from collections.abc import AsyncIterator, Coroutine
 from typing import Any, TypeVar
 
 from starlette.requests import ClientDisconnect, Request
+from starlette.responses import StreamingResponse
 
 from bridge.core import bearer
 from bridge.core.context import Core
@@ -13,6 +14,9 @@ from bridge.core.errors import invalid
 from bridge.core.waiting import Caller
 
 T = TypeVar("T")
+
+KEEP_ALIVE_SECONDS = 15
+LARGEST_ID = 2**62
 
 
 async def caller_of(core: Core, request: Request, tool: str) -> Caller:
@@ -45,3 +49,8 @@ async def while_connected(request: Request, call: Coroutine[Any, Any, T]) -> T:
     finally:
         work.cancel()
         gone.cancel()
+
+
+def event_stream(events: AsyncIterator[str]) -> StreamingResponse:
+    headers = {"Cache-Control": "no-store", "X-Accel-Buffering": "no"}
+    return StreamingResponse(events, media_type="text/event-stream", headers=headers)

@@ -2,10 +2,11 @@
 
 import asyncio
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Request, Response
 from fastapi.responses import JSONResponse
 
 from bridge import __version__
+from bridge.web.calls import caller_of
 from bridge.web.parts import Parts
 from storage import events
 from storage.database import StorageError
@@ -31,10 +32,16 @@ def routes(parts: Parts) -> APIRouter:
             checks["database"] = "unavailable"
         if parts.settings.team_file:
             checks["team_file"] = parts.roster.problem or "ok"
-        for channel in parts.channels.values():
-            checks |= await channel.health()
+        checks |= await parts.channel_states()
         if checks["database"] != "ok" or parts.core.signals.closing:
             return JSONResponse({"status": "unavailable", "checks": checks}, 503)
         return JSONResponse({"status": "ok" if set(checks.values()) == {"ok"} else "degraded", "checks": checks})
+
+    @router.get("/metrics", summary="Prometheus metrics; takes an agent's key", response_class=Response)
+    async def metrics(request: Request) -> Response:
+        from bridge.web.metrics import page  # only a server that is scraped pays for the library
+
+        await caller_of(parts.core, request, "metrics")
+        return await page(parts)
 
     return router

@@ -1,24 +1,25 @@
 """The inbox's pages."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable
 from datetime import datetime
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
 from fastapi import APIRouter, Query, Request, Response
-from fastapi.responses import FileResponse, RedirectResponse, StreamingResponse
+from fastapi.responses import FileResponse, RedirectResponse
 
 from bridge.core import events, inbox, timeline
 from bridge.core.context import Core, Tx
 from bridge.core.errors import Refusal
 from bridge.core.prompts import prompt_of
 from bridge.web import forms, pages, sessions
+from bridge.web.calls import KEEP_ALIVE_SECONDS, LARGEST_ID, event_stream
 from bridge.web.parts import Parts
-from bridge.web.rest import KEEP_ALIVE_SECONDS, LARGEST_ID, STREAM_HEADERS
 from bridge.web.sessions import Session, TurnedAway
 from channels import wording
 from channels.base import Receipt, Reply
 
+T = TypeVar("T")
 Search = Annotated[str, Query(max_length=200)]
 
 
@@ -90,7 +91,7 @@ def routes(parts: Parts) -> APIRouter:
     @router.get("/live")
     async def live(request: Request) -> Response:
         await sessions.session_of(core, request)
-        return StreamingResponse(_changes(core), media_type="text/event-stream", headers=STREAM_HEADERS)
+        return event_stream(_changes(core))
 
     @router.get("/live.js")
     async def script() -> Response:
@@ -101,7 +102,7 @@ def routes(parts: Parts) -> APIRouter:
     return router
 
 
-async def _found(lookup: Any) -> Any:
+async def _found(lookup: Awaitable[T]) -> T:
     try:
         return await lookup
     except Refusal as refusal:

@@ -8,6 +8,8 @@ from pydantic.alias_generators import to_camel
 from bridge.core.arguments import Arguments
 from bridge.core.schemas import flat_schema
 
+Status = Literal["pending", "answered", "declined", "expired", "cancelled"]
+
 
 class _Shape(BaseModel):
     model_config = ConfigDict(alias_generator=to_camel)
@@ -46,7 +48,7 @@ class Vote(_Shape):
 class QuestionResult(_Shape):
     question_id: str
     ref: str
-    status: Literal["pending", "answered", "declined", "expired", "cancelled"]
+    status: Status
     repeat: bool
     answer: Answer | None
     deliveries: list[Delivery]

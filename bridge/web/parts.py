@@ -25,3 +25,7 @@ class Parts:
     email: "EmailChannel | None"
     roster: Roster
     dispatcher: Dispatcher
+
+    async def channel_states(self) -> dict[str, str]:
+        """Each part of each channel: `ok`, or what is wrong."""
+        return {part: state for channel in self.channels.values() for part, state in (await channel.health()).items()}

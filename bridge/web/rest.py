@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import AsyncIterator
-from typing import Annotated, Literal
+from typing import Annotated
 
 from fastapi import APIRouter, Depends, Header, Query, Request, Response
 from fastapi.responses import JSONResponse, StreamingResponse
@@ -14,18 +14,14 @@ from bridge.core.context import Core, Tx
 from bridge.core.errors import Refusal
 from bridge.core.question_arguments import AskArguments, CancelArguments, RelayArguments, WaitArguments
 from bridge.core.results import Result
-from bridge.web.calls import caller_of, json_body, while_connected
-from bridge.web.openapi import QuestionList, QuestionResult, Timeline, described
+from bridge.web.calls import KEEP_ALIVE_SECONDS, LARGEST_ID, caller_of, event_stream, json_body, while_connected
+from bridge.web.openapi import QuestionList, QuestionResult, Status, Timeline, described
 from bridge.web.parts import Parts
 from storage import events as stored_events
 from storage import questions as stored_questions
 from storage.database import StorageError
 
-KEEP_ALIVE_SECONDS = 15
 EVENT_BATCH = 100
-LARGEST_ID = 2**62
-STREAM_HEADERS = {"Cache-Control": "no-store", "X-Accel-Buffering": "no"}
-Status = Literal["pending", "answered", "declined", "expired", "cancelled"]
 
 
 def routes(parts: Parts) -> APIRouter:
@@ -85,9 +81,7 @@ def routes(parts: Parts) -> APIRouter:
     ) -> Response:
         agent = (await caller_of(core, request, "events")).agent
         after = await core.read(lambda tx: stored_events.last_id(tx.conn)) if last_event_id is None else last_event_id
-        return StreamingResponse(
-            _events(core, request, agent.name, after), media_type="text/event-stream", headers=STREAM_HEADERS
-        )
+        return event_stream(_events(core, request, agent.name, after))
 
     return router
 

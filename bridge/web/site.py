@@ -8,17 +8,15 @@ from starlette.types import ASGIApp
 
 from bridge import __version__
 from bridge.core.errors import Refusal, invalid
-from bridge.web import claude_code, edge, health, hooks, inbox, links, metrics, rest, sessions
+from bridge.web import claude_code, edge, health, hooks, inbox, links, rest, sessions
 from bridge.web.parts import Parts
 from storage.database import StorageError
-
-__all__ = ["Parts", "build"]
 
 
 def build(parts: Parts, mcp: ASGIApp) -> ASGIApp:
     # The interactive documentation would load scripts from elsewhere; /openapi.json is served.
     app = FastAPI(title="askbridge", version=__version__, docs_url=None, redoc_url=None)
-    for module in (hooks, links, rest, claude_code, sessions, inbox, health, metrics):
+    for module in (hooks, links, rest, claude_code, sessions, inbox, health):
         app.include_router(module.routes(parts))
 
     @app.exception_handler(Refusal)
