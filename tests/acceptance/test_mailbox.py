@@ -6,6 +6,7 @@ import uuid
 
 import pytest
 import respx
+import trustme
 from imapclient import IMAPClient
 
 from channels.email import imap
@@ -67,6 +68,26 @@ async def test_a_reply_wakes_the_call_and_the_mailbox_is_left_as_it_was(world, o
     assert "was recorded" in (await office.mail(1)).text
     assert [b"\\Seen" in message[b"FLAGS"] for message in office.inbox(office.agent)] == [False]
     assert "iPhone" not in server.output
+
+
+@pytest.mark.parametrize("security", ["tls", "starttls"])
+@pytest.mark.parametrize("trusted", [True, False])
+async def test_the_mailbox_is_read_over_tls_only_with_a_trusted_certificate(world, office, servers, security, trusted):
+    (servers.authority if trusted else trustme.CA()).cert_pem.write_to_path(world.folder / "ca.pem")
+    port = servers.imaps_port if security == "tls" else servers.imap_port
+    await world.spawn(imap_security=security, imap_port=port, SSL_CERT_FILE=world.folder / "ca.pem")
+    asked = await world.ask()
+    if trusted:
+        for answer in ("7", "2"):  # the second comes while the connection idles
+            office.send(reply_to(await office.mail(), answer))
+            await office.mail(1)
+        assert (await world.read(asked, hold=30))["answer"]["value"] == "production"
+    else:
+
+        async def refused():
+            return "CERTIFICATE_VERIFY_FAILED" in (await world.http.get(f"{world.url}/readyz")).json()["checks"]["imap"]
+
+        await eventually(refused)
 
 
 async def test_mail_from_during_downtime_is_read_once_and_before_the_expiry(world, office):

@@ -10,6 +10,7 @@ import sys
 from contextlib import closing
 from pathlib import Path
 
+import psycopg
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
@@ -66,10 +67,8 @@ async def test_while_the_database_is_away_calls_are_refused_and_held_ones_surviv
     await asyncio.to_thread(postgres.stop)
     try:
         assert (await world.rest("POST", "/api/v1/questions", json={"question": "?"})).json()["code"] == "unavailable"
-        assert [(await world.http.get(f"{world.url}/{path}")).status_code for path in ("healthz", "readyz")] == [
-            200,
-            503,
-        ]
+        probes = [(await world.http.get(f"{world.url}/{path}")).status_code for path in ("healthz", "readyz")]
+        assert probes == [200, 503]
         await world.people.click(card, "Staging")
         assert "try again" in (await world.private_note())["text"]
     finally:
@@ -144,19 +143,21 @@ async def test_retention_removes_only_old_collected_outcomes(world):
 
 
 @pytest.mark.parametrize("frozen", sorted((ROOT / "tests/frozen").glob("*.sql")), ids=lambda path: path.stem)
-async def test_a_database_of_an_earlier_release_opens_and_its_cards_answer(world, frozen):
+async def test_a_database_of_an_earlier_release_opens_and_its_cards_answer(world, frozen, request):
     """Each fixture is made once, by `python -m tests.frozen.freeze`, and never edited."""
     sent = json.loads(frozen.with_suffix(".json").read_text(encoding="utf-8"))
-    with closing(sqlite3.connect(world.folder / "old.db")) as db:
-        db.executescript(frozen.read_text(encoding="utf-8"))
+    if frozen.stem.endswith("postgresql"):
+        url = request.getfixturevalue("postgres").new_database()
+        with psycopg.connect(url) as db:
+            db.execute(frozen.read_text(encoding="utf-8"))
+    else:
+        url = f"sqlite:///{world.folder}/old.db"
+        with closing(sqlite3.connect(world.folder / "old.db")) as db:
+            db.executescript(frozen.read_text(encoding="utf-8"))
     world.ahead = sent["at"] - world.clock()
     for card in sent["cards"]:
         world.slack.add_message(**card)
-    await (
-        world.with_slack()
-        .with_email()
-        .start(database_url=f"sqlite:///{world.folder}/old.db", secret_key=sent["secret"])
-    )
+    await world.with_slack().with_email().start(database_url=url, secret_key=sent["secret"])
     await world.people.click(world.slack.cards()[0], "Staging")
     await world.press(world.url + sent["link"])
     values = [(await world.read({"questionId": ref}, sent["key"]))["answer"]["value"] for ref in ("Q-1", "Q-2", "Q-3")]

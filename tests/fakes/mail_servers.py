@@ -8,6 +8,8 @@ import tempfile
 import time
 from pathlib import Path
 
+import trustme
+
 from tests.fakes.machine import free_port, is_root
 
 MASTER = Path("/usr/share/postfix/master.cf.dist")
@@ -21,7 +23,9 @@ def available():
 class MailServers:
     def __init__(self):
         self.folder = Path(tempfile.mkdtemp(prefix="abm-", dir="/tmp"))  # short, for the sockets in it
-        self.smtp_port, self.imap_port, lmtp_port = free_port(), free_port(), free_port()
+        self.smtp_port, self.imap_port, self.imaps_port, lmtp_port = (free_port() for _ in range(4))
+        self.authority = trustme.CA()
+        self.authority.issue_cert("127.0.0.1").private_key_and_cert_chain_pem.write_to_path(self.folder / "tls.pem")
         self.folder.chmod(0o755)
         for name in ("mail", "etc", "queue", "data"):
             (self.folder / name).mkdir()
@@ -41,7 +45,8 @@ class MailServers:
         # Any user exists, and has the one password, which also serves as the XOAUTH2 access token.
         lines = [
             f"base_dir = {self.folder}/run\nstate_dir = {self.folder}/state\nlog_path = {self.folder}/dovecot.log",
-            "listen = 127.0.0.1\nprotocols = imap lmtp\nssl = no\ndisable_plaintext_auth = no",
+            "listen = 127.0.0.1\nprotocols = imap lmtp\ndisable_plaintext_auth = no",
+            f"ssl = yes\nssl_cert = <{self.folder}/tls.pem\nssl_key = <{self.folder}/tls.pem",
             "auth_mechanisms = plain xoauth2\nauth_failure_delay = 0\nmailbox_idle_check_interval = 1s",
             "mail_location = maildir:~/Maildir\npostmaster_address = postmaster@example.test",
             f"passdb {{\n driver = static\n args = password={PASSWORD}\n}}",
@@ -49,7 +54,7 @@ class MailServers:
             f"home={self.folder}/mail/%n allow_all_users=yes\n}}",
             "service anvil {\n unix_listener anvil-auth-penalty {\n mode = 0\n }\n}",
             listener("imap-login", "imap", self.imap_port),
-            listener("imap-login", "imaps", 0),
+            listener("imap-login", "imaps", self.imaps_port),
             listener("lmtp", "lmtp", lmtp_port),
         ]
         (self.folder / "dovecot.conf").write_text("\n".join(lines) + "\n")

@@ -1,23 +1,28 @@
-"""Freeze a database of this release, with the cards that it sent:  python -m tests.frozen.freeze"""
+"""Freeze a database of this release of each kind, with the cards that it sent:  python -m tests.frozen.freeze
+
+One that exists is never made again.
+"""
 
 import asyncio
 import json
 import sqlite3
+import subprocess
 import tempfile
 from contextlib import closing
 from pathlib import Path
 from urllib.parse import urlsplit
 
 from bridge import __version__
+from tests.fakes import postgres as pg
 from tests.world import DEPLOY, World
 
 SECRET = "frozen-for-tests"
 DERIVED = ("decision_search", "open_counts")
 
 
-def dump(path):
+def dump_sqlite(url):
     """As SQL. Derived tables are left to their triggers, which are created before the rows go in."""
-    with closing(sqlite3.connect(path)) as db:
+    with closing(sqlite3.connect(url.removeprefix("sqlite:///"))) as db:
         ours = "sql IS NOT NULL AND name NOT LIKE 'sqlite_%' AND name NOT LIKE 'decision_search_%'"
         schema = db.execute(f"SELECT type, name, sql FROM sqlite_master WHERE {ours} ORDER BY rowid").fetchall()
         lines = [f"{sql};" for _, _, sql in schema]
@@ -30,11 +35,16 @@ def dump(path):
     return "\n".join(lines) + "\n"
 
 
-async def main(folder):
-    target = Path(__file__).with_name(f"release-{__version__.replace('.', '-')}.sql")
-    assert not target.exists(), "a frozen database is never made again"
+def dump_postgres(url):
+    """As SQL that any driver can run: with no comments, and none of psql's own commands."""
+    command = [pg.binaries() / "pg_dump", "--inserts", "--no-owner", "--no-privileges", url]
+    lines = subprocess.run(command, check=True, capture_output=True, encoding="utf-8").stdout.splitlines(keepends=True)
+    return "".join(line for line in lines if line.strip() and not line.startswith(("--", "\\")))
+
+
+async def freeze(target, folder, url, dump):
     async with World(folder) as world:
-        await world.with_slack().with_email().start(secret_key=SECRET)
+        await world.with_slack().with_email().start(secret_key=SECRET, database_url=url)
         key = await world.add_key("old")
         for session in ("slack", "email", "answered"):
             await world.ask(key=key, session=session)
@@ -46,9 +56,20 @@ async def main(folder):
         sent = {"at": world.clock(), "secret": SECRET, "key": key, "link": f"{link.path}?{link.query}"}
         sent |= {"call": DEPLOY | {"session": "slack"}, "run": {name: run[name] for name in ("runId", "leaseToken")}}
         target.with_suffix(".json").write_text(json.dumps(sent | {"cards": world.slack.cards()}) + "\n")
-    target.write_text(dump(folder / "data" / "askbridge.db"), encoding="utf-8")
+    target.write_text(dump(url), encoding="utf-8")
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch:
-        asyncio.run(main(Path(scratch)))
+    postgres = pg.Postgres()
+    try:
+        with tempfile.TemporaryDirectory() as scratch:
+            kinds = {
+                "": (f"sqlite:///{scratch}/a.db", dump_sqlite),
+                "-postgresql": (postgres.new_database(), dump_postgres),
+            }
+            for suffix, (url, dump) in kinds.items():
+                target = Path(__file__).with_name(f"release-{__version__.replace('.', '-')}{suffix}.sql")
+                if not target.exists():
+                    asyncio.run(freeze(target, Path(scratch), url, dump))
+    finally:
+        postgres.remove()

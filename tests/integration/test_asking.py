@@ -190,6 +190,20 @@ async def test_the_shared_query_catches_a_missed_wake_up(world):
     assert (await asyncio.wait_for(call, 30))["status"] == "answered"
 
 
+@both_databases
+async def test_an_answer_between_asking_and_waiting_is_not_missed(world, monkeypatch):
+    await world.with_slack().start()
+    world.bridge.scheduler.pause_job("wake-ups")
+    finish = waiting.finish
+
+    async def answered_first(*arguments):
+        await world.people.click(await world.card(), "Staging")
+        return await finish(*arguments)
+
+    monkeypatch.setattr(waiting, "finish", answered_first)
+    assert (await asyncio.wait_for(world.ask(channel="form", holdSeconds=3600), 30))["status"] == "answered"
+
+
 @pytest.mark.parametrize("mode", ["auto", "legacy"])
 async def test_an_answer_to_a_call_that_gave_up_is_not_counted_as_read(world, mode):
     await world.with_slack().start()

@@ -5,6 +5,8 @@ import json
 
 import pytest
 
+from bridge.core.delivery import LEASE_SECONDS, Dispatcher
+from bridge.core.sending import Sending
 from channels.slack.manifest import SCOPES
 from tests.fakes import slack_rules as rules
 from tests.fakes.slack import ANA, CHANNEL
@@ -62,6 +64,34 @@ async def test_a_question_that_closes_while_its_card_is_redrawn_ends_up_settled(
     await world.call("cancel_question", questionId=asked["questionId"])
     redrawing.set()
     assert "Withdrawn" in await world.settled(card)
+
+
+async def test_an_old_drawing_that_lands_after_its_lease_was_lost_is_drawn_over(world):
+    await world.with_slack().start()
+    world.bridge.scheduler.pause_job("leases")  # as if this replica had frozen
+    asked, card = await world.ask(irreversible=True), await world.card()
+    old_drawing = asyncio.Event()
+    world.slack.fail("chat.update", old_drawing)
+    await world.people.click(card, "Other…")
+    await world.people.submit("A comment")
+    await eventually(lambda: world.slack.count("chat.update"))
+    await world.call("cancel_question", questionId=asked["questionId"])
+    world.ahead += LEASE_SECONDS + 1
+    other_replica = Dispatcher(world.core, Sending(world.core, world.bridge.channels).handlers(), {})
+    await other_replica.start()
+    await world.settled(card)
+    await other_replica.drain(30)
+    await other_replica.stop(0)
+    old_drawing.set()
+    await world.settle()
+    assert (world.slack.count("chat.update"), rules.labels(card)) == (3, [])
+
+
+async def test_a_card_that_is_refused_even_as_plain_text_fails_with_the_reason(world):
+    await world.with_slack().start()
+    world.slack.fail("chat.postMessage", "invalid_blocks", "invalid_blocks", "msg_too_long")
+    (delivery,) = (await world.ask(channel="form"))["deliveries"]
+    assert (delivery["state"], delivery["error"]) == ("failed", "Slack: msg_too_long.")
 
 
 @pytest.mark.parametrize("refusals", [1, 2])

@@ -3,7 +3,9 @@
 import asyncio
 import subprocess
 import sys
+import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import pytest
 from alembic.autogenerate import compare_metadata
@@ -11,9 +13,9 @@ from alembic.migration import MigrationContext
 from sqlalchemy import exc, text
 from sqlmodel import SQLModel
 
-from storage import outbox, questions, state
+from storage import outbox, questions, sqlite, state
 from storage.database import StorageError
-from storage.schema import migrate
+from storage.schema import REVISIONS, migrate, migrate_apart
 from storage.urls import open_database
 
 
@@ -39,6 +41,12 @@ def test_servers_that_start_together_migrate_one_at_a_time(database_url):
     with ThreadPoolExecutor() as pool:
         runs = list(pool.map(lambda _: subprocess.run([sys.executable, "-c", code], capture_output=True), range(3)))
     assert [(run.returncode, run.stderr) for run in runs] == [(0, b"")] * 3
+
+
+def test_a_server_migrates_in_another_process(database_url):
+    migrate_apart(database_url)
+    with closing(open_database(database_url)) as db, db.reading() as tx:
+        assert tx.conn.execute(text("SELECT version_num FROM alembic_version")).scalar() == REVISIONS[-1]
 
 
 def test_a_database_from_a_newer_release_is_refused_untouched(db):
@@ -80,6 +88,55 @@ async def test_a_failed_transaction_stores_and_announces_nothing(db):
     assert announced == ["sent"]
 
 
+@pytest.mark.parametrize("exclusive", [True, False])
+async def test_a_write_is_committed_and_a_peek_sees_it(db, exclusive):
+    document = {"text": "é😀", "at": 1798211240.123456, "none": None, "list": [True, 2**53 + 1]}
+    assert await db.peek(lambda tx: state.get(tx.conn, "k")) == {}
+    await db.write(lambda tx: state.put(tx.conn, "k", document), exclusive=exclusive)
+    assert await db.peek(lambda tx: state.get(tx.conn, "k")) == document
+    with db.reading() as tx:
+        assert state.get(tx.conn, "k") == document
+
+
+async def test_a_write_that_waits_for_another_process_leaves_the_event_loop_free(db):
+    with db.writing() as tx:
+        state.put(tx.conn, "k", {"n": 1})
+        later = asyncio.create_task(db.write(lambda tx: state.get(tx.conn, "k")))
+        await asyncio.sleep(0.05)
+        assert (await db.peek(lambda tx: state.get(tx.conn, "k")), later.done()) == ({}, False)
+    assert await later == {"n": 1}
+
+
+async def test_nothing_is_acknowledged_before_its_commit_and_a_cancelled_caller_is_still_announced(tmp_path):
+    with closing(open_database(f"sqlite:///{tmp_path}/a.db")) as db:
+        migrate(db)
+        announced, worked, disk = [], asyncio.Event(), threading.Event()
+        db.on_commit = announced.extend
+        db._writer.submit(disk.wait)  # the commit queues behind this, as behind a slow disk
+
+        def work(tx):
+            state.put(tx.conn, "k", {"n": 1})
+            tx.topics.add("k")
+            worked.set()
+
+        write = asyncio.create_task(db.write(work))
+        await worked.wait()
+        seen = (await db.peek(lambda tx: state.get(tx.conn, "k")), write.done(), list(announced))
+        write.cancel()
+        disk.set()
+        assert seen == ({}, False, [])
+        assert (await db.write(lambda tx: state.get(tx.conn, "k")), announced) == ({"n": 1}, ["k"])
+
+
+async def test_sqlite_gives_up_on_a_lock_that_is_never_released_and_recovers(tmp_path, monkeypatch):
+    with closing(open_database(f"sqlite:///{tmp_path}/a.db")) as db:
+        migrate(db)
+        monkeypatch.setattr(sqlite, "LOCK_SECONDS", 0.02)
+        with db.writing(), pytest.raises(StorageError, match="locked"):
+            await db.write(lambda tx: state.put(tx.conn, "k", {"n": 1}))
+        assert await db.write(lambda tx: state.get(tx.conn, "k")) == {}
+
+
 def test_a_claim_is_a_lease_and_takes_the_most_urgent_job(db):
     with db.writing() as tx:
         for key, priority, due_at in (("normal", 1, 0), ("blocking", 0, 0), ("later", 0, 500)):
@@ -92,12 +149,10 @@ def test_a_claim_is_a_lease_and_takes_the_most_urgent_job(db):
         assert outbox.claim(tx.conn, "l", "e", 12, 22) is None
 
 
-def test_sqlite_commits_durably_into_a_private_file(tmp_path):
-    db = open_database(f"sqlite:///{tmp_path}/a.db")
-    with db.reading() as tx:
-        assert [tx.conn.execute(text(f"PRAGMA {name}")).scalar() for name in ("journal_mode", "synchronous")] == [
-            "wal",
-            2,
-        ]
-    db.close()
+async def test_sqlite_commits_durably_into_a_private_file(tmp_path):
+    def modes(tx):
+        return [tx.conn.execute(text(f"PRAGMA {name}")).scalar() for name in ("journal_mode", "synchronous")]
+
+    with closing(open_database(f"sqlite:///{tmp_path}/a.db")) as db, db.reading() as tx:
+        assert modes(tx) == await db.write(modes) == ["wal", 2]
     assert (tmp_path / "a.db").stat().st_mode & 0o777 == 0o600
