@@ -1,4 +1,4 @@
-"""The fault run: agents ask and people answer, while servers, the database, Slack and SMTP keep failing.
+"""The fault run: agents ask and people answer, while servers, the database, its disk, Slack and SMTP keep failing.
 
     python -m benchmarks.chaos [--short] [--only sqlite|postgresql]
 
@@ -14,18 +14,20 @@ import sys
 import tempfile
 import time
 from collections import Counter, defaultdict
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
 import aiohttp
 
+from benchmarks.disk import Disk, small_disk
 from bridge import server
 from tests.fakes import slack_people
 from tests.fakes import slack_rules as rules
 from tests.fakes.machine import free_port
 from tests.fakes.postgres import Postgres
-from tests.world import DEPLOY, KEY, World
+from tests.world import DEPLOY, KEY, World, eventually
 
 AGENTS = 100
 FAULT_RATE = 0.02
@@ -34,8 +36,9 @@ POST_FAULTS = ["took+drop", "took+500", "took+internal_error", "drop", 503, "ser
 
 
 class Chaos:
-    def __init__(self, world: World, postgres: Postgres | None, questions: int, kills: int) -> None:
-        self.world, self.postgres, self.questions, self.kills = world, postgres, questions, kills
+    def __init__(self, world: World, postgres: Postgres | None, disk: Disk | None, questions: int, blows: int) -> None:
+        """A blow is a `kill -9` or, given a disk, filling it."""
+        self.world, self.postgres, self.disk, self.questions, self.blows = world, postgres, disk, questions, blows
         self.chance = random.Random(1)
         self.ports = [free_port() for _ in range(2 if postgres else 1)]
         self.asked: dict[int, dict[str, Any]] = {}
@@ -43,7 +46,7 @@ class Chaos:
         self.cards: dict[str, list[Any]] = defaultdict(list)
         self.mails: dict[str, list[str]] = defaultdict(list)
         self.faults: Counter[str] = Counter()
-        self.done = self._read_cards = self._read_mails = 0
+        self.done = self.refused = self._read_cards = self._read_mails = 0
 
     async def run(self) -> bool:
         world, started = self.world, time.monotonic()
@@ -69,20 +72,46 @@ class Chaos:
         return None
 
     async def _break_things(self) -> None:
-        for kill in range(self.kills):
-            while self.done < (kill + 0.5) * self.questions / (self.kills + 1):
+        for blow in range(self.blows):
+            while self.done < (blow + 0.5) * self.questions / (self.blows + 1):
                 await asyncio.sleep(0.05)
             await asyncio.sleep(self.chance.uniform(0.2, 0.7))
-            if self.postgres and kill % 10 == 1:
-                await asyncio.to_thread(self.postgres.stop)
-                await asyncio.to_thread(self.postgres.start)
-                self.faults["database crashes"] += 1
-            index = self.chance.randrange(len(self.ports))
-            await self.servers[index].end()
-            self.servers[index] = await self.world.spawn(port=self.ports[index])
+            if self.disk:
+                await self._fill(self.disk, crash=blow % 2 == 1)
+            else:
+                if blow % 10 == 1:
+                    await self._crash_database()
+                await self._kill()
             self.world.smtp.rcpt_replies.extend(["451 try again"] * 2)
             self.world.smtp.data_replies.append("452 no room")
-            self.faults.update({"kill -9": 1, "SMTP 4xx": 3})
+            self.faults["SMTP 4xx"] += 3
+
+    async def _kill(self, meanwhile: Callable[[], None] = lambda: None) -> None:
+        index = self.chance.randrange(len(self.ports))
+        await self.servers[index].end()
+        meanwhile()
+        self.servers[index] = await self.world.spawn(port=self.ports[index])
+        self.faults["kill -9"] += 1
+
+    async def _crash_database(self) -> None:
+        if self.postgres:
+            await asyncio.to_thread(self.postgres.stop)
+            await asyncio.to_thread(self.postgres.start)
+            self.faults["database crashes"] += 1
+
+    async def _fill(self, disk: Disk, *, crash: bool) -> None:
+        """Until calls are refused. A crash at that point would show an acknowledgement that was only in memory."""
+        refused = self.refused
+        await asyncio.to_thread(disk.fill)
+        await eventually(lambda: self.refused > refused, 60)
+        await asyncio.sleep(2)
+        self.faults["full disks"] += 1
+        if crash and not self.postgres:
+            await self._kill(meanwhile=disk.free)
+            return
+        disk.free()
+        if crash or (self.postgres and not self.postgres.is_running()):  # PostgreSQL stops when its log cannot grow
+            await self._crash_database()
 
     async def _request(self, method: str, path: str, **request: Any) -> Any:
         """Try either replica until one answers."""
@@ -95,6 +124,7 @@ class Chaos:
                     if response.status != 503:
                         assert response.status == 200, (path, response.status, await response.text())
                         return await (response.json() if path.startswith("/api") else response.text())
+                    self.refused += 1
             except aiohttp.ClientError:
                 pass
             await asyncio.sleep(0.3)
@@ -181,24 +211,33 @@ class Chaos:
         problems["doubled Slack cards"] += len(
             {ref for ref, cards in self.cards.items() if cards} - {a["ref"] for a in self.asked.values()}
         )
-        print(f"{'PostgreSQL' if self.postgres else 'SQLite'}: {len(self.asked):,} questions, {seconds:.0f} s")
+        name = ("PostgreSQL" if self.postgres else "SQLite") + (", on a disk that fills" if self.disk else "")
+        print(f"{name}: {len(self.asked):,} questions, {self.refused:,} calls refused with 503, {seconds:.0f} s")
         print(f"  answered via: {dict(via)}\n  faults: {dict(sorted(self.faults.items()))}\n  {dict(problems)}")
         print(f"  doubled emails: {sum(len(copies) > 1 for copies in self.mails.values())}", flush=True)
         return not problems.total() and len(self.asked) == self.questions
 
 
-async def main(databases: list[str], questions: int, kills: int) -> bool:
+async def run(database: str, questions: int, blows: int, disk: Disk | None = None) -> bool:
+    postgres = Postgres(durable=True, inside=disk and disk.folder) if database == "postgresql" else None
+    try:
+        with tempfile.TemporaryDirectory(prefix="askbridge-chaos-", dir=disk and disk.folder) as folder:
+            async with World(Path(folder)) as world:
+                return await Chaos(world, postgres, disk, questions, blows).run()
+    finally:
+        if postgres:
+            postgres.remove()
+
+
+async def main(databases: list[str], *, short: bool) -> bool:
     slack_people.ACK_SECONDS = 3
-    passed = []
-    for database in databases:
-        postgres = Postgres(durable=True) if database == "postgresql" else None
-        try:
-            with tempfile.TemporaryDirectory(prefix="askbridge-chaos-") as folder:
-                async with World(Path(folder)) as world:
-                    passed.append(await Chaos(world, postgres, questions, kills).run())
-        finally:
-            if postgres:
-                postgres.remove()
+    if short:
+        return all([await run(database, 300, 3) for database in databases])
+    passed = [await run(database, 5_000, 50) for database in databases]
+    with small_disk() as disk:
+        if disk is None:
+            print("The full disk is skipped: it needs root, to mount a tmpfs.")
+        passed += [await run(database, 1_000, 4, disk) for database in databases if disk]
     return all(passed)
 
 
@@ -207,5 +246,4 @@ if __name__ == "__main__":
     arguments.add_argument("--short", action="store_true", help="300 questions and 3 kills on each database")
     arguments.add_argument("--only", choices=["sqlite", "postgresql"])
     given = arguments.parse_args()
-    size = (300, 3) if given.short else (5_000, 50)
-    sys.exit(not server.run(main([given.only] if given.only else ["sqlite", "postgresql"], *size)))
+    sys.exit(not server.run(main([given.only] if given.only else ["sqlite", "postgresql"], short=given.short)))

@@ -17,8 +17,8 @@ def binaries():
 
 
 class Postgres:
-    def __init__(self, durable=False):
-        self.folder = Path(tempfile.mkdtemp(prefix="askbridge-pg-"))
+    def __init__(self, durable=False, inside=None):
+        self.folder = Path(tempfile.mkdtemp(prefix="askbridge-pg-", dir=inside))
         self.port = free_port()
         self._options = f"-p {self.port} -h 127.0.0.1 -k {self.folder} -c fsync={'on' if durable else 'off'}"
         if is_root():  # PostgreSQL refuses to run as root
@@ -26,17 +26,20 @@ class Postgres:
         self._run("initdb", "-U", "askbridge", "-A", "trust", "-E", "UTF8", "--locale=C", "--no-sync")
         self.start()
 
-    def _run(self, program, *arguments):
+    def _run(self, program, *arguments, check=True):
         command = [binaries() / program, "-D", self.folder / "data", *arguments]
         user = {"user": "nobody"} if is_root() else {}
-        subprocess.run(command, check=True, stdout=subprocess.DEVNULL, cwd=self.folder, **user)
+        return subprocess.run(command, check=check, stdout=subprocess.DEVNULL, cwd=self.folder, **user)
 
     def start(self):
         self._run("pg_ctl", "-w", "-o", self._options, "-l", self.folder / "log", "start")
 
     def stop(self):
-        """With no checkpoint, as in a crash."""
-        self._run("pg_ctl", "-w", "-m", "immediate", "stop")
+        """With no checkpoint, as in a crash. It may have stopped by itself, on a full disk."""
+        self._run("pg_ctl", "-w", "-m", "immediate", "stop", check=self.is_running())
+
+    def is_running(self):
+        return self._run("pg_ctl", "status", check=False).returncode == 0
 
     def remove(self):
         self.stop()
