@@ -13,10 +13,12 @@ import math
 import random
 import signal
 import statistics
+import sys
 import tempfile
 from collections import defaultdict
 from collections.abc import Awaitable, Callable
 from pathlib import Path
+from subprocess import PIPE
 from typing import Any
 
 from benchmarks import history, peer
@@ -31,6 +33,7 @@ ROUNDS = 5
 HELD, MANY_HELD = 2_000, 10_000
 CLICK_ROUNDS, CLICKS_A_ROUND = 20, 20
 CLICKS = CLICK_ROUNDS * CLICKS_A_ROUND
+LIBRARIES = "mcp, fastapi, uvicorn, uvloop, sqlmodel, sqlite3, apscheduler.schedulers.asyncio, slack_bolt.async_app"
 Figures = defaultdict[str, list[float]]
 
 
@@ -101,12 +104,17 @@ async def measure_held(figures: Figures, _: str) -> None:
 async def measure_idle(figures: Figures, program: str) -> None:
     """Each server three seconds after its first start."""
 
-    async def idle_mib(pid: int) -> float:
-        await asyncio.sleep(3)
+    async def idle_mib(pid: int, after: float = 3) -> float:
+        await asyncio.sleep(after)
         return resident_kib(pid) / 1_024
 
     async with peer.running(program) as (_, pid):
         figures["peer idle MiB"].append(await idle_mib(pid))
+    only_importing = await asyncio.create_subprocess_exec(
+        sys.executable, "-c", f"import {LIBRARIES}; input()", stdin=PIPE
+    )
+    figures["MiB of importing the main libraries, with Slack's"].append(await idle_mib(only_importing.pid, 10))
+    await only_importing.communicate(b"\n")
     async with askbridge() as bench:
         figures["idle MiB, with Slack"].append(await idle_mib(bench.processes[0].process.pid))
     with tempfile.TemporaryDirectory(prefix="askbridge-bench-") as folder:
