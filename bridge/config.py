@@ -5,6 +5,7 @@ import difflib
 import re
 import secrets
 from collections.abc import Mapping
+from contextlib import suppress
 from email.utils import parseaddr
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -19,6 +20,7 @@ from bridge.environment import ConfigError
 from bridge.values import Address, Duration, SlackConversation, SlackUser
 from channels.email.settings import EmailSettings, OAuthSettings, Security, Server
 from channels.slack.settings import SLACK_API, SlackSettings
+from storage.urls import parse_url
 
 LOCAL_SENDER, LOCAL_RECIPIENT = "askbridge@localhost", "you@localhost"
 _SLACK_OWN = ("slack_bot_token", "slack_app_token", "slack_signing_secret", "slack_api_url")
@@ -56,7 +58,10 @@ def _sender(value: str) -> str:
 def _database_url(value: str) -> str:
     if not re.match(r"sqlite(\+\w+)?:///(?!:memory:).|postgres(ql)?(\+\w+)?://", value):
         raise ValueError("must be sqlite:///PATH or postgresql://USER:PASSWORD@HOST/DATABASE")
-    return value
+    with suppress(ValueError):  # its own message could quote a piece of the password
+        if "@" not in (parse_url(value).host or ""):
+            return value
+    raise ValueError("has a malformed host or port. In a password, write @ as %40")
 
 
 def _starting_with(prefix: str, where: str) -> AfterValidator:

@@ -6,7 +6,9 @@
 import io
 import os
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from pathlib import Path
+from urllib.parse import urlsplit
 
 DEFAULT_HOST, DEFAULT_PORT = "127.0.0.1", 8765
 API_KEY_FILE, SECRET_KEY_FILE, DATABASE_FILE = "api-key", "secret-key", "askbridge.db"
@@ -67,11 +69,18 @@ def server_url(values: Mapping[str, str]) -> str:
     url = values.get("ASKBRIDGE_URL", local).rstrip("/").removesuffix("/mcp")
     if not url.startswith(("http://", "https://")):
         raise ConfigError("ASKBRIDGE_URL must start with http:// or https://.")
-    return url
+    with suppress(ValueError):
+        host, _ = urlsplit(url).hostname, urlsplit(url).port  # reading the port checks it
+        if host and url.isprintable():
+            return url
+    name = "ASKBRIDGE_URL" if "ASKBRIDGE_URL" in values else "ASKBRIDGE_HOST and ASKBRIDGE_PORT"
+    raise ConfigError(f"The server's address has a malformed host or port. Check {name}.")
 
 
 def client_key(values: Mapping[str, str]) -> str:
     if given := values.get("ASKBRIDGE_API_KEY"):
+        if not (given.isascii() and given.isprintable()):
+            raise ConfigError("ASKBRIDGE_API_KEY has a character that no key has. Copy it again, without quotes.")
         return given
     path = data_dir(values) / API_KEY_FILE
     if not path.exists():

@@ -159,7 +159,7 @@ class Database(ABC):
 def storage_errors() -> Iterator[None]:
     try:
         yield
-    except (exc.IntegrityError, exc.ProgrammingError, exc.DataError):
-        raise  # a fault in the caller, not in the database
     except exc.DBAPIError as error:
+        if error.statement and isinstance(error, exc.IntegrityError | exc.ProgrammingError | exc.DataError):
+            raise  # a fault in the caller, not in the database
         raise StorageError(str(error.orig).strip().partition("\n")[0]) from error

@@ -102,6 +102,30 @@ async def test_connect_prints_a_working_key_in_each_clients_format(world):
     assert re.search(r"cursor-2 .* max hold 50 s", (await world.command("keys", "list"))[1])
 
 
+@pytest.mark.parametrize(
+    ("command", "settings", "said"),
+    [
+        ("ask", {"url": "http://127.0.0.1:port"}, "Check ASKBRIDGE_URL"),
+        ("ask", {"port": "http"}, "Check ASKBRIDGE_HOST and ASKBRIDGE_PORT"),
+        ("ask", {"api_key": "“abk_key”"}, "ASKBRIDGE_API_KEY has a character"),
+        ("show", {"database_url": "sqlite:///a.db?timeout=long"}, "an option after its `?`"),
+        ("show", {"database_url": "postgresql://127.0.0.1:{port}/x?sslmod=require"}, 'option "sslmod"'),
+    ],
+)
+async def test_a_malformed_setting_ends_a_command_with_one_sentence(world, command, settings, said):
+    world.set(**{name: value.format(port=free_port()) for name, value in settings.items()})
+    code, _, err = await world.command(command, "Q-1")
+    assert (code, said in err, err.count("\n")) == (2, True, 1)
+
+
+async def test_a_tilde_in_the_database_url_is_the_home_folder_unless_the_file_is_elsewhere(world):
+    world.set(database_url="sqlite:///~/a.db", HOME=world.folder / "home")
+    await world.command("keys", "add", "kept")
+    assert sorted(world.folder.glob("*/a.db")) == [world.folder / "home/a.db"]
+    (world.folder / "home").rename(world.folder / "~")
+    assert "kept" in (await world.command("keys", "list"))[1]
+
+
 async def test_init_guides_checks_retries_and_ends_with_a_real_question(world):
     world.set(SLACK_API_URL=f"{world.slack.url}/api/")
     (world.folder / ".env").write_text("# Mine\nOTHER=1\n")

@@ -66,6 +66,8 @@ def test_the_environment_outranks_the_file(tmp_path, monkeypatch):
         ("ASKBRIDGE_PORT=http", "ASKBRIDGE_PORT"),
         ("ASKBRIDGE_PUBLIC_URL=ask.example.test", "starts with http"),
         ("ASKBRIDGE_DATABASE_URL=mysql://secret@x", "ASKBRIDGE_DATABASE_URL: must be"),
+        ("ASKBRIDGE_DATABASE_URL=postgresql://ana:my@secret@db/x", "write @ as %40"),
+        ("ASKBRIDGE_DATABASE_URL=postgresql://ana:secret/x", "ASKBRIDGE_DATABASE_URL: has a malformed host or port"),
         ("ASKBRIDGE_LEASE_SECONDS=0.5", "at least one second"),
         ("ASKBRIDGE_WEBHOOK_URL=http://127.0.0.1/x", "set ASKBRIDGE_WEBHOOK_SECRET"),
         ('A=1\n\nASKBRIDGE_HOST="unclosed\n', "line 3"),
