@@ -98,6 +98,17 @@ async def test_a_write_is_committed_and_a_peek_sees_it(db, exclusive):
         assert state.get(tx.conn, "k") == document
 
 
+async def test_a_postgres_write_does_not_inherit_the_snapshot_of_a_read_on_its_connection(postgres):
+    """Its snapshot would date from before it got the lock, and hide the write that it waited for."""
+
+    def session(tx):
+        return tuple(tx.conn.execute(text("SELECT pg_backend_pid(), current_setting('transaction_isolation')")).one())
+
+    with closing(open_database(postgres.new_database())) as db:
+        backend, level = await db.read(session)
+        assert (level, await db.write(session)) == ("repeatable read", (backend, "read committed"))
+
+
 async def test_a_write_that_waits_for_another_process_leaves_the_event_loop_free(db):
     with db.writing() as tx:
         state.put(tx.conn, "k", {"n": 1})
