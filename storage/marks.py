@@ -19,3 +19,7 @@ def first_time(
         return False
     _rows.add(conn, key=key, at=now, question_id=question_id, details=details)
     return True
+
+
+def remove(conn: Connection, key: str) -> None:
+    conn.execute(_rows.table.delete().where(_rows.c.key == key))

@@ -22,7 +22,13 @@ def stdio() -> None:
 
 def hook(
     url: Annotated[str | None, typer.Option(help="Overrides ASKBRIDGE_URL.")] = None,
-    wait: Annotated[float, typer.Option(help="Deny after this many seconds.")] = hook_command.WAIT_SECONDS,
+    wait: Annotated[float | None, typer.Option(help="Deny after this many seconds: 580, or 50 for Gemini.")] = None,
+    connection: Annotated[
+        str | None, typer.Option(help="The file from `connect --write` with the URL and key.")
+    ] = None,
+    delay: Annotated[float | None, typer.Option(help="Send the card only after this many seconds.")] = None,
+    match: Annotated[str | None, typer.Option(help="Ask only about tools that this regular expression finds.")] = None,
 ) -> None:
-    """A Claude Code command hook: hook JSON in, decision out. It denies when the server is away, and reads no .env."""
-    raise typer.Exit(hook_command.main(["--wait", str(wait), *(["--url", url] if url else [])]))
+    """An agent program's command hook: hook JSON in, decision out. It denies when the server is away."""
+    given = zip(hook_command.FLAGS, (url, wait, connection, delay, match), strict=True)
+    raise typer.Exit(hook_command.main([f"{flag}={value}" for flag, value in given if value is not None]))

@@ -1,55 +1,165 @@
-"""`askbridge hook`: a Claude Code command hook that denies whenever it cannot get a decision.
+"""`askbridge hook`: a command hook for agent programs that denies whenever it cannot get a decision.
 
-It runs before every tool call, so it uses the standard library alone and is dispatched before the command line loads.
+It runs before every gated tool call, so it uses the standard library alone and is dispatched before the command line
+loads. Clients let a tool run when a hook fails or times out, so every way out of here is a decision or exit code 2.
 """
 
 import http.client
 import json
+import queue
+import re
 import sys
-from urllib.parse import urlsplit
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from urllib.parse import urlencode, urlsplit
 
 from bridge import environment, hook_format
+from bridge.cli.terminal_prompt import TerminalPrompt
+from bridge.hook_format import Json, ToolCall
 
 CONNECT_SECONDS = 5
-# Claude Code gives a hook 600 seconds, and takes a time-out as no decision. This one ends first, with a denial.
-WAIT_SECONDS = 580
+# Claude Code and Codex give a hook 600 seconds, and Gemini 60. This one ends first, with a denial.
+WAIT_SECONDS, GEMINI_WAIT_SECONDS = 580, 50
+REPORT_SECONDS = 3
+POLL_SECONDS = 0.2
 BLOCKING_ERROR = 2
+FLAGS = ("--url", "--wait", "--connection", "--delay", "--match")
+PATH = "/hooks/claude-code"
+
+
+class NoDecision(Exception):
+    """Why there is none. The model is told."""
 
 
 def main(arguments: list[str]) -> int:
-    raw = sys.stdin.buffer.read()
     try:
-        event = json.loads(raw)["hook_event_name"]
-    except (ValueError, KeyError, TypeError):
-        print("askbridge: expected Claude Code's hook JSON on standard input.", file=sys.stderr)
-        return BLOCKING_ERROR
-    if event not in hook_format.EVENTS:
-        return 0
-    try:
-        print(_decision(raw, dict(zip(arguments[::2], arguments[1::2], strict=True))))
-    except Exception as error:
-        message = f"askbridge gave no decision, so this is denied: {error or type(error).__name__}"
-        print(hook_format.as_text(event, {"behavior": "deny", "message": message}))
+        body = json.loads(sys.stdin.buffer.read())
+        event = body["hook_event_name"] + ""  # which refuses anything but text
+    except (ValueError, KeyError, TypeError, RecursionError):
+        return _block("askbridge: expected an agent program's hook JSON on standard input.")
+    if event in hook_format.EVENTS:
+        call = hook_format.read(body)
+        try:
+            answer = _decide(call, body, _flags(arguments))
+        except Exception as error:
+            message = f"askbridge gave no decision, so this is denied: {str(error) or type(error).__name__}"
+            answer = hook_format.output(call, hook_format.deny(message))
+        print(json.dumps(answer))
+    elif event in hook_format.RAN_EVENTS:
+        with suppress(Exception):  # the tool has run, so nothing depends on this but a card
+            report = {name: value for name, value in body.items() if name not in ("tool_response", "error")}
+            _within(REPORT_SECONDS, partial(_request, _flags(arguments), "POST", PATH, report))
+    elif event == hook_format.CHECK_EVENT:
+        try:
+            _within(CONNECT_SECONDS, partial(_request, _flags(arguments), "GET", "/api/v1/questions?limit=1"))
+        except Exception as error:
+            return _block(str(error))
+        print(json.dumps({"ok": True}))
+    elif hook_format.may_precede_a_tool(body):
+        known = ", ".join(hook_format.EVENTS)
+        return _block(f"askbridge does not know the hook event {event!r}, so this is blocked. It knows {known}.")
     return 0
 
 
-def _decision(raw: bytes, flags: dict[str, str]) -> str:
-    # Never the `.env` of the folder that it runs in: the agent can write that, and could name a server of its own.
-    values = environment.load(None)
-    if unknown := flags.keys() - {"--url", "--wait"}:
-        raise ValueError(f"unknown option {unknown.pop()}")
-    address = environment.server_url(values | ({"ASKBRIDGE_URL": flags["--url"]} if "--url" in flags else {}))
+def _block(message: str) -> int:
+    print(message, file=sys.stderr)
+    return BLOCKING_ERROR
+
+
+def _flags(arguments: list[str]) -> dict[str, str]:
+    words = [part for word in arguments for part in (word.split("=", 1) if word.startswith("--") else [word])]
+    if unknown := set(words[::2]) - set(FLAGS):
+        raise NoDecision(f"the hook has an unknown option, {unknown.pop()}.")
+    if len(words) % 2:
+        raise NoDecision(f"the hook's option {words[-1]} needs a value.")
+    return dict(zip(words[::2], words[1::2], strict=True))
+
+
+def _decide(call: ToolCall, body: Json, flags: dict[str, str]) -> Json:
+    """The hook's output. An empty one leaves the call to the client's own rules."""
+    if "--match" in flags and isinstance(call.tool, str) and not re.search(flags["--match"], call.tool):
+        return {}
+    if hook_format.is_own(call, body, _server(flags)[0]):
+        return hook_format.output(call, hook_format.allow(call.input))
+    seconds = float(flags.get("--wait", GEMINI_WAIT_SECONDS if call.client == "gemini" else WAIT_SECONDS))
+    path = f"{PATH}?{urlencode({'delay': flags['--delay']})}" if "--delay" in flags else PATH
+    prompt = TerminalPrompt(call, body.get("transcript_path"))
+    answer = _within(seconds, partial(_request, flags, "POST", path, body), unless=prompt.has_closed)
+    if answer is None:
+        return {}  # answered at the terminal. Hanging up retires the card
+    if not hook_format.is_decision(call, answer):
+        raise NoDecision("what answers at its address is not askbridge.")
+    return answer
+
+
+def _within(seconds: float, request: Callable[[], Json], unless: Callable[[], bool] = bool) -> Json | None:
+    """Make a request, or give None once `unless` is true. A socket's time-out would not bound the whole of it."""
+    ended: queue.SimpleQueue[Json | Exception] = queue.SimpleQueue()
+
+    def run() -> None:
+        try:
+            ended.put(request())
+        except Exception as error:
+            ended.put(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    until = time.monotonic() + seconds
+    while (left := until - time.monotonic()) > 0:
+        if unless():
+            return None
+        with suppress(queue.Empty):
+            result = ended.get(timeout=min(left, POLL_SECONDS))
+            if isinstance(result, Exception):
+                raise result
+            return result
+    raise NoDecision(f"nobody answered within {seconds:g} seconds. That is not a person's no.")
+
+
+def _request(flags: dict[str, str], method: str, path: str, body: Json | None = None) -> Json:
+    address, key = _server(flags)
     url = urlsplit(address)
     connect = http.client.HTTPSConnection if url.scheme == "https" else http.client.HTTPConnection
     connection = connect(url.netloc, timeout=CONNECT_SECONDS)
-    headers = {"Authorization": f"Bearer {environment.client_key(values)}", "Content-Type": "application/json"}
+    headers = {"Authorization": f"Bearer {key}", "Content-Type": "application/json"}
     try:
-        connection.request("POST", f"{url.path}/hooks/claude-code", raw, headers)
-        connection.sock.settimeout(float(flags.get("--wait", WAIT_SECONDS)))
+        connection.connect()
+        with suppress(ConnectionError):  # a server that refuses a body stops reading it, and says why
+            connection.request(method, url.path + path, json.dumps(body) if body else None, headers)
+        connection.sock.settimeout(None)
         response = connection.getresponse()
-        body = json.loads(response.read())
+        text = response.read()
     except (OSError, http.client.HTTPException) as error:
-        raise ConnectionError(f"the server at {address} did not answer ({error})") from None
-    if response.status != 200 or "hookSpecificOutput" not in body:
-        raise ConnectionError(body.get("message", f"HTTP {response.status}"))
-    return json.dumps(body)
+        raise NoDecision(f"the server at {address} did not answer ({error}). It may be down.") from None
+    if response.status == 401:
+        raise NoDecision(f"the server at {address} refused the key. `askbridge connect` makes a new one.")
+    try:
+        answer = dict(json.loads(text))
+    except (ValueError, TypeError):
+        raise NoDecision(f"the server at {address} did not answer as askbridge (HTTP {response.status}).") from None
+    if response.status != 200:
+        raise NoDecision(answer.get("message", f"HTTP {response.status}"))
+    return answer
+
+
+def _server(flags: dict[str, str]) -> tuple[str, str]:
+    """The URL and the key.
+
+    They never come from the `.env` of the folder that the hook runs in: the agent can write that, and could name a
+    server of its own. With `--connection`, they do not come from the environment either.
+    """
+    if "--connection" in flags:
+        path = Path(flags["--connection"])
+        try:
+            stored = json.loads(environment.read_text(path))
+            values = {"ASKBRIDGE_URL": stored["url"], "ASKBRIDGE_API_KEY": stored["key"]}
+        except (ValueError, KeyError, TypeError):
+            raise NoDecision(f"{path} is damaged. `askbridge connect` writes it again.") from None
+    else:
+        values = environment.load(None)
+    if "--url" in flags:
+        values["ASKBRIDGE_URL"] = flags["--url"]
+    return environment.server_url(values), environment.client_key(values)

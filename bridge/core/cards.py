@@ -15,17 +15,17 @@ DIGEST_SIZE = 20  # what one Slack message holds
 NOT_SENT = "Not sent: the question closed first."
 
 
-def fan_out(tx: Tx, question: Question, route: Route, names: Sequence[str]) -> list[Delivery]:
+def fan_out(tx: Tx, question: Question, route: Route, names: Sequence[str], start: float) -> list[Delivery]:
     """The first cards of a question: the route's channel or each person's DM, and each person's mail."""
     people = [tx.team.people[name] for name in names]
-    planned = {p.name: schedule.send_at(p, question.urgency, tx.now, question.expires_at) for p in people}
+    planned = {p.name: schedule.send_at(p, question.urgency, start, question.expires_at) for p in people}
     sent = []
     in_channel: list[Person] = []
     if route.slack_channel and "slack" in tx.policy.channels:
         on_slack = [p for p in people if p.slack and (route.only_at is None or p.slack in route.only_at)]
         in_channel = [p for p in on_slack if not planned[p.name][1]]
         if in_channel or not on_slack or route.workspace:
-            due_at = min((planned[p.name][0] for p in in_channel), default=tx.now)
+            due_at = min((planned[p.name][0] for p in in_channel), default=start)
             sent.append(_add(tx, question, "slack", route.slack_channel, in_channel, due_at, digest_=False))
     for person in people:
         due_at, in_digest = planned[person.name]

@@ -47,14 +47,24 @@ def add(tx: Tx, name: str, *, max_hold: int | None = None, routes: Sequence[str]
         raise invalid("A name is up to 64 letters, digits, dots, dashes and underscores.")
     if name == DEFAULT_AGENT:
         raise invalid("The key of the agent `default` is set by ASKBRIDGE_API_KEY. Choose another name.")
-    if unknown := [route for route in routes if route not in tx.team.routes]:
-        raise invalid(f"There is no route `{unknown[0]}`. The routes are: {', '.join(tx.team.routes)}.")
+    _check_routes(tx, routes)
     existing = keys.find(tx.conn, name)
     if existing and existing.revoked_at is None:
         raise invalid(f"`{name}` has a key already. To replace it, run `askbridge keys revoke {name}` first.")
     key = new_key()
     _store(tx, name, key, max_hold, routes)
     return key
+
+
+def tie(tx: Tx, name: str, routes: Sequence[str]) -> None:
+    """Tie an agent's key to these routes, in place of any others."""
+    _check_routes(tx, routes)
+    keys.change(tx.conn, name, routes=list(routes))
+
+
+def _check_routes(tx: Tx, routes: Sequence[str]) -> None:
+    if unknown := [route for route in routes if route not in tx.team.routes]:
+        raise invalid(f"There is no route `{unknown[0]}`. The routes are: {', '.join(tx.team.routes)}.")
 
 
 def revoke(tx: Tx, name: str) -> None:

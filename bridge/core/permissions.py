@@ -1,4 +1,4 @@
-"""Claude Code's permission prompts and its AskUserQuestion. There is no "pending" there: hold, then deny."""
+"""Agent programs' permission prompts, and AskUserQuestion. There is no "pending" there: hold, then deny."""
 
 import asyncio
 import uuid
@@ -7,18 +7,21 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, ConfigDict, Field
 
-from bridge.core import questions, results, tool_calls, waiting
+from bridge.core import questions, results, terminal, tool_calls, waiting
 from bridge.core.arguments import Arguments, from_json_text, parse
 from bridge.core.context import Core, Tx
 from bridge.core.errors import Refusal, invalid, unavailable
 from bridge.core.question_arguments import MAX_NAME, AskArguments
 from bridge.core.results import Result
 from bridge.core.waiting import Caller
+from storage import marks
 from storage import questions as stored
 from storage.database import StorageError
 from storage.models import Question
 
 _OPTIONS = [{"label": "Allow", "value": "allow"}, {"label": "Deny", "value": "deny", "veto": True}]
+_NO_LONGER_NEEDED = "No longer needed: the agent has stopped waiting for it."
+BOTH_HOOKS_SECONDS = 30  # within which the second hook of one call follows the first
 _UNANSWERED = (
     "Nobody answered in time, so this is denied. That is not a person's no: say so, and do not work around it."
 )
@@ -32,21 +35,31 @@ class PermissionArguments(Arguments):
     tool_use_id: str | None = Field(None, max_length=MAX_NAME - 10)
 
 
+@dataclass(frozen=True, slots=True)
+class Origin:
+    """What a hook knows of a call, besides the tool and its input."""
+
+    session: str | None = None
+    folder: str | None = None
+    delay: float = 0  # before the cards go out, so that someone at the terminal can answer first
+    prompt_key: str | None = None  # if the terminal shows the prompt too
+
+
 @dataclass(slots=True)
 class _Asked:
     ids: list[str] = field(default_factory=list)
 
 
 async def request_permission(
-    core: Core, caller: Caller, call: PermissionArguments, session: str | None = None, folder: str | None = None
+    core: Core, caller: Caller, call: PermissionArguments, origin: Origin | None = None
 ) -> Result:
     """`{behavior: "allow", updatedInput}` or `{behavior: "deny", message}`. Whatever goes wrong is a denial."""
-    asked = _Asked()
+    asked, origin = _Asked(), origin or Origin()
     try:
         is_question = call.tool_name == "AskUserQuestion"
-        cards = _user_questions(call.input) if is_question else [await asyncio.to_thread(_permission, call, folder)]
-        common = {"session": session, "expiresInSeconds": core.policy.permission_seconds}
-        await core.write(_ask, caller, [parse(AskArguments, card | common) for card in cards], call, asked)
+        cards = _user_questions(call.input) if is_question else [await asyncio.to_thread(_permission, call, origin)]
+        common = {"session": origin.session, "expiresInSeconds": core.policy.permission_seconds}
+        await core.write(_ask, caller, [parse(AskArguments, card | common) for card in cards], call, origin, asked)
         until = asyncio.get_running_loop().time() + caller.hold_for(core.policy.permission_seconds)
         answers = []
         for question_id in asked.ids:
@@ -67,8 +80,8 @@ async def request_permission(
     return {"behavior": "allow", "updatedInput": call.input}
 
 
-def _permission(call: PermissionArguments, folder: str | None) -> dict[str, Any]:
-    question, context = tool_calls.describe(call.tool_name, call.input, folder)
+def _permission(call: PermissionArguments, origin: Origin) -> dict[str, Any]:
+    question, context = tool_calls.describe(call.tool_name, call.input, origin.folder)
     return {"question": question, "context": context, "options": _OPTIONS}
 
 
@@ -80,6 +93,8 @@ def _user_questions(given: dict[str, Any]) -> list[dict[str, Any]]:
                 "options": [{"label": o["label"], "description": o.get("description")} for o in item.get("options", [])]
                 or None,
                 "multiple": item.get("multiSelect", False),
+                "context": tool_calls.previews(item.get("options", [])),
+                "allowRelay": False,  # the answer goes back as the user's own
             }
             for item in given["questions"]
         ]
@@ -90,28 +105,52 @@ def _user_questions(given: dict[str, Any]) -> list[dict[str, Any]]:
     return cards
 
 
-def _ask(tx: Tx, caller: Caller, cards: list[AskArguments], call: PermissionArguments, asked: _Asked) -> None:
-    found = []
-    for index, card in enumerate(cards):
-        if call.tool_name == "AskUserQuestion":
-            found.append(_user_question(tx, caller, card, call.tool_use_id and f"{call.tool_use_id}:{index}"))
-        else:
-            # One Allow is for one call, so only a retry of the very same call shares a card.
-            content = questions.fingerprint(caller.agent, card, "permission", call.tool_use_id or uuid.uuid4().hex)
-            repeat = questions.find_repeat(tx, caller.agent, content, None)
-            found.append(repeat or questions.create(tx, caller.agent, card, content, kind="permission"))
+def _ask(
+    tx: Tx, caller: Caller, cards: list[AskArguments], call: PermissionArguments, origin: Origin, asked: _Asked
+) -> None:
+    delay = min(origin.delay, tx.policy.permission_seconds / 2)
+    if call.tool_name == "AskUserQuestion":
+        found = _ask_user_questions(tx, caller, cards, call.tool_use_id, delay)
+    else:
+        (card,) = cards
+        # One Allow is for one call, so only a retry of the very same call shares a card.
+        content = questions.fingerprint(caller.agent, card, "permission", call.tool_use_id or uuid.uuid4().hex)
+        repeat = questions.find_repeat(tx, caller.agent, content, None)
+        found = [repeat or questions.create(tx, caller.agent, card, content, kind="permission", delay=delay)]
     asked.ids = [question.id for question in found]
+    if origin.prompt_key:
+        terminal.remember(tx, origin.prompt_key, asked.ids)
 
 
-def _user_question(tx: Tx, caller: Caller, card: AskArguments, key: str | None) -> Question:
-    """It can fire both hooks, only one of which has the call's id. Either finds what the other asked."""
-    content = questions.fingerprint(caller.agent, card, "AskUserQuestion")
-    if key and (same_call := questions.find_repeat(tx, caller.agent, content, key)):
-        return same_call
-    latest = questions.find_repeat(tx, caller.agent, content, None)
-    if latest and latest.status in ("pending", "answered") and not (key and latest.idempotency_key):
-        return latest
-    return questions.create(tx, caller.agent, card.model_copy(update={"idempotency_key": key}), content)
+def _ask_user_questions(
+    tx: Tx, caller: Caller, cards: list[AskArguments], call_id: str | None, delay: float
+) -> list[Question]:
+    """Find or create the questions of an AskUserQuestion call.
+
+    Both hooks may fire for one call, and only PreToolUse carries its id. Any other call in the same words is a new one.
+    """
+    contents = [questions.fingerprint(caller.agent, card, "AskUserQuestion") for card in cards]
+    latest = [stored.latest_with_content(tx.conn, content) for content in contents]
+    if call_id is None and all(latest) and _is_second_hook(tx, list(filter(None, latest))):
+        return list(filter(None, latest))
+    found = []
+    for index, (card, content) in enumerate(zip(cards, contents, strict=True)):
+        key = call_id and f"{call_id}:{index}"
+        question = questions.find_repeat(tx, caller.agent, content, key) if key else None
+        twin = stored.latest_with_content(tx.conn, content)
+        if question is None and twin and twin.closed_at is None and not (key and twin.idempotency_key):
+            question = twin
+        keyed = card.model_copy(update={"idempotency_key": key})
+        found.append(question or questions.create(tx, caller.agent, keyed, content, delay=delay))
+    return found
+
+
+def _is_second_hook(tx: Tx, latest: list[Question]) -> bool:
+    """Whether PreToolUse has just returned these answers. It is true once."""
+    if not all(question.status == "answered" and question.idempotency_key for question in latest):
+        return False
+    just_now = tx.now - max(question.closed_at or 0 for question in latest) < BOTH_HOOKS_SECONDS
+    return just_now and marks.first_time(tx.conn, f"second-hook:{latest[0].id}", tx.now, latest[0].id)
 
 
 async def _wait(core: Core, caller: Caller, question_id: str, until: float, *, words_end_it: bool) -> Result:
@@ -135,6 +174,8 @@ def _why(result: Result, *, closing: bool) -> str:
         return str(result["comments"][-1]["text"])
     if result["status"] == "declined":
         return "The request was dismissed, so this is denied."
+    if result["status"] == "cancelled":
+        return "The request was withdrawn, so this is denied."
     if result["status"] == "pending" and results.nobody_reached(result):
         errors = " ".join(delivery["error"] for delivery in result["deliveries"])
         return f"Nobody could be reached, so this is denied. {errors}"
@@ -152,6 +193,5 @@ async def _retire_later(core: Core, asked: _Asked) -> None:
 
 def _retire(tx: Tx, ids: list[str]) -> None:
     for question in filter(None, (stored.find(tx.conn, question_id) for question_id in ids)):
-        results.hand_over(
-            tx, questions.cancel(tx, question, "The agent is no longer waiting for this, so it was denied.")
-        )
+        # Never "denied": the prompt may have been allowed at the terminal.
+        results.hand_over(tx, questions.cancel(tx, question, _NO_LONGER_NEEDED))

@@ -39,13 +39,17 @@ def _options(given: Any) -> Any:
 class AskArguments(Arguments):
     question: str = Field(max_length=MAX_QUESTION, description="One sentence that can be answered from a phone.")
     options: Annotated[list[OptionArgument] | None, BeforeValidator(_options)] = Field(
-        None, min_length=1, max_length=MAX_OPTIONS, description="The choices. Each becomes a button."
+        None,
+        min_length=1,
+        max_length=MAX_OPTIONS,
+        description='The choices, as objects: [{"label": "Staging"}, {"label": "Production"}]. Each becomes a button.',
     )
     context: str | None = Field(
         None, max_length=MAX_CONTEXT, description="Markdown with what is needed to decide: a diff, a command."
     )
     multiple: bool = Field(False, description="Several options may be chosen.")
     allow_text: bool = Field(True, description="The person may answer in their own words.")
+    allow_relay: bool = Field(True, description="If false, only a person's own answer counts: no relay, no default.")
     recommended: str | None = Field(None, max_length=2_000, description="The value that you would pick.")
     irreversible: bool = Field(
         False, description="The action cannot be undone. Answering takes a second step; never relayed or defaulted."

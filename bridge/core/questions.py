@@ -70,18 +70,19 @@ def create(
     *,
     kind: str = "question",
     options: Sequence[Option] | None = None,
+    delay: float = 0,
     **on_task: Any,
 ) -> Question:
-    """Store a question with its cards and timers."""
+    """Store a question with its cards and timers. The cards go out after `delay` seconds."""
     routed = routing.choose(tx.team, agent, project=arguments.project, to=arguments.to)
     route = routed.route
     options = options_of(arguments) if options is None else options
     quorum = max(arguments.quorum or 1, route.quorum)
     routing.check_quorum(tx.team, routed, quorum, has_options=bool(options), multiple=arguments.multiple)
-    if arguments.default_option and (route.strict or arguments.irreversible or quorum > 1):
+    if arguments.default_option and (route.strict or arguments.irreversible or quorum > 1 or not arguments.allow_relay):
         raise invalid(
             "`defaultOption` is not allowed here: only a person may answer a question that is irreversible, needs a "
-            "quorum, or is on a route that forbids relays. Leave it out."
+            "quorum, has `allowRelay: false`, or is on a route that forbids relays. Leave it out."
         )
     if kind != "review" and questions.count_open_for(tx.conn, agent.name) >= tx.policy.max_open:
         raise Refusal(
@@ -111,7 +112,7 @@ def create(
         expires_at=tx.now + arguments.expires_in_seconds if arguments.expires_in_seconds else None,
         default_option=arguments.value_of(arguments.default_option),
         route=route.name,
-        rules=routed.frozen_rules(),
+        rules=routed.frozen_rules(allow_relay=arguments.allow_relay),
         quorum=quorum,
         people=list(routed.people),
         paused={},
@@ -125,7 +126,7 @@ def create(
     events.record(
         tx, "asked", question, question=question.question, kind=kind, route=route.name, people=question.people
     )
-    placed = cards.fan_out(tx, question, route, routed.people)
+    placed = cards.fan_out(tx, question, route, routed.people, tx.now + delay)
     if question.expires_at is not None:
         timers.put(tx.conn, question.id, "expire", question.expires_at)
     followups.plan(tx, question, min((delivery.due_at for delivery in placed), default=tx.now))

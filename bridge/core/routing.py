@@ -18,11 +18,11 @@ class Routed:
     people: tuple[str, ...]
     workspace: bool
 
-    def frozen_rules(self) -> dict[str, Any]:
+    def frozen_rules(self, *, allow_relay: bool) -> dict[str, Any]:
         """What is kept on the question, so that a later edit of the route does not change its terms."""
         route = self.route
         return {
-            "allow_relay": route.allow_relay,
+            "allow_relay": route.allow_relay and allow_relay,
             "workspace": self.workspace,
             "remind_every": route.remind_every,
             "max_reminders": route.max_reminders,

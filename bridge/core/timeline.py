@@ -45,6 +45,8 @@ def _summary(type_: str, details: dict[str, Any], question: Question) -> str:
             return f"{who} commented: {details['text']}"
         case "refused":
             return f"Not taken from {who}: {details['reason'].replace('_', ' ')}"
+        case "ran_anyway":
+            return "The call ran all the same: it was allowed at the terminal"
         case "reminded":
             return f"Reminded {names}"
         case "escalated":

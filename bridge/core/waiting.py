@@ -17,6 +17,10 @@ from storage.models import Question
 
 PROGRESS_SECONDS = 10
 LONGEST_HOLD = 3_600
+_RESTARTING = (
+    "askbridge is restarting, so this wait ended early. The question is still open. Repeat the same call in a few "
+    "seconds: it sends nothing new, and goes on waiting."
+)
 
 
 @dataclass(slots=True, eq=False)
@@ -91,7 +95,7 @@ async def finish(core: Core, caller: Caller, hold: Hold) -> Result:
             if left_early and len(core.signals.watches[question_id]) == 1 and not core.signals.closing:
                 core.in_background(_release(core, question_id))
     if core.signals.closing and hold.result["status"] == "pending":
-        return hold.result | {"restarting": True}
+        return hold.result | {"restarting": True, "next": _RESTARTING}
     return hold.result
 
 

@@ -1,11 +1,14 @@
-"""Claude Code's HTTP hook: hook JSON in, decision out."""
+"""The agent programs' hook: hook JSON in, decision out. `askbridge hook` posts here too."""
 
+import json
+from dataclasses import replace
 from pathlib import PurePath
+from typing import Annotated
 
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter, Query, Request, Response
 
 from bridge import hook_format
-from bridge.core import permissions
+from bridge.core import permissions, terminal
 from bridge.core.arguments import parse
 from bridge.core.errors import invalid
 from bridge.web.calls import caller_of, json_body, while_connected
@@ -16,22 +19,35 @@ def routes(parts: Parts) -> APIRouter:
     router = APIRouter(include_in_schema=False)
 
     @router.post("/hooks/claude-code")
-    async def hook(request: Request) -> Response:
+    async def hook(request: Request, delay: Annotated[float, Query(ge=0, le=3_600)] = 0) -> Response:
         caller = await caller_of(parts.core, request, "request_permission")
         body = await json_body(request)
-        event = body.get("hook_event_name")
-        if event not in hook_format.EVENTS:
-            raise invalid(f"`hook_event_name` must be {' or '.join(hook_format.EVENTS)}.")
-        given = {
-            "tool_name": body.get("tool_name"),
-            "input": body.get("tool_input"),
-            "tool_use_id": body.get("tool_use_id"),
-        }
-        call, folder = parse(permissions.PermissionArguments, given), str(body.get("cwd") or "")[:1_000]
-        session = f"{PurePath(folder).name[:40]} {str(body.get('session_id') or '')[:36]}"
-        decision = await while_connected(
-            request, permissions.request_permission(parts.core, caller, call, session, folder)
+        if body.get("hook_event_name") not in [*hook_format.EVENTS, *hook_format.RAN_EVENTS]:
+            raise invalid(f"`hook_event_name` must be one of {', '.join(hook_format.EVENTS)}.")
+        call = hook_format.read(body)
+        given = {"tool_name": call.tool, "input": call.input, "tool_use_id": call.call_id}
+        arguments = parse(permissions.PermissionArguments, given)
+        prompt = terminal.prompt_key(caller.agent, call.session, body.get("agent_id"), call.tool, arguments.input)
+        if call.event in hook_format.RAN_EVENTS:
+            await terminal.tool_ran(parts.core, prompt)
+            return _json({})
+        if hook_format.is_own(call, body, parts.settings.base_url):
+            return _json(hook_format.output(call, hook_format.allow(call.input)))
+        if call.client == "cursor":  # its key is capped for its MCP calls, and its hooks wait longer than those
+            caller.agent = replace(caller.agent, max_hold=None)
+        folder = call.folder[:1_000]
+        origin = permissions.Origin(
+            session=f"{PurePath(folder).name[:40]} {call.session[:36]}",
+            folder=folder,
+            delay=delay,
+            prompt_key=prompt if call.event == hook_format.PROMPT_EVENT else None,
         )
-        return Response(hook_format.as_text(event, decision), media_type="application/json")
+        decision = await while_connected(request, permissions.request_permission(parts.core, caller, arguments, origin))
+        return _json(hook_format.output(call, decision))
 
     return router
+
+
+def _json(content: hook_format.Json) -> Response:
+    """Escaped to ASCII, since a tool's input may hold half a surrogate pair."""
+    return Response(json.dumps(content), media_type="application/json")

@@ -33,9 +33,10 @@ def routes(parts: Parts) -> APIRouter:
         if parts.settings.team_file:
             checks["team_file"] = parts.roster.problem or "ok"
         checks |= await parts.channel_states()
+        report = {"checks": checks, "channels": list(parts.channels)}
         if checks["database"] != "ok" or parts.core.signals.closing:
-            return JSONResponse({"status": "unavailable", "checks": checks}, 503)
-        return JSONResponse({"status": "ok" if set(checks.values()) == {"ok"} else "degraded", "checks": checks})
+            return JSONResponse({"status": "unavailable", **report}, 503)
+        return JSONResponse({"status": "ok" if set(checks.values()) == {"ok"} else "degraded", **report})
 
     @router.get("/metrics", summary="Prometheus metrics; takes an agent's key", response_class=Response)
     async def metrics(request: Request) -> Response:

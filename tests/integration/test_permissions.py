@@ -9,6 +9,7 @@ import sys
 import pytest
 
 from bridge.core.tool_calls import describe
+from bridge.mcp.tools import TOOLS
 from tests.fakes import slack_rules as rules
 from tests.fakes.machine import free_port
 
@@ -151,3 +152,127 @@ def test_a_cut_is_never_silent(content):
     assert ("characters are cut" in question, "characters are cut" in context[:200], len(context) <= 50_000) == (
         True,
     ) * 3
+
+
+async def run_hook(world, body, *flags):
+    code, out, err = await world.command("hook", *flags, stdin=json.dumps(body))
+    return code, json.loads(out) if out else err
+
+
+SHELL = {"hook_event_name": "beforeShellExecution", "conversation_id": "c1", "command": BASH["command"], "cwd": "/srv"}
+CURSOR_MCP = {"hook_event_name": "beforeMCPExecution", "tool_name": "refund", "tool_input": json.dumps(BASH)}
+
+
+@pytest.mark.parametrize(
+    ("body", "field"),
+    [(hook_input("BeforeTool", "run_shell_command"), "decision"), (SHELL, "permission"), (CURSOR_MCP, "permission")],
+)
+async def test_gemini_and_cursor_get_their_own_formats(world, body, field):
+    await world.with_slack().start()
+    world.set(api_key=await world.add_key("editor", max_hold=0 if field == "permission" else None))
+    for nth, label in enumerate(("Allow", "Deny")):
+        call = asyncio.create_task(run_hook(world, body))
+        card = await world.card(nth)
+        await world.people.click(card, label)
+        assert ((await call)[1][field], BASH["command"] in rules.shown(card)) == (label.lower(), True)
+    code, answer = await run_hook(world.set(port=free_port()), body)
+    assert (code, answer[field], "It may be down" in json.dumps(answer)) == (0, "deny", True)
+
+
+async def test_codex_gets_no_updated_input_on_a_permission_request(world):
+    await world.with_slack().start()
+    call = await world.held(hook(world, "PermissionRequest", turn_id="t1"))
+    await world.people.click(await world.card(), "Allow")
+    assert (await call)["decision"] == {"behavior": "allow"}
+
+
+async def test_our_own_tools_need_no_approval_and_look_alikes_do(world):
+    await world.with_slack().start(permission_seconds=1)
+    ours = [
+        hook_input(event, f"mcp__askbridge__{tool}") for tool in TOOLS for event in ("PreToolUse", "PermissionRequest")
+    ]
+    gemini = hook_input("BeforeTool", "mcp_askbridge_start_task")
+    cursor = CURSOR_MCP | {"tool_name": "complete_task"}
+    ours += [gemini | {"mcp_context": {"server_name": "askbridge"}}, cursor | {"url": f"{world.url}/mcp"}]
+    others = [hook_input(tool=name) for name in ("mcp__askbridge__deploy", "mcp__todo__complete_task", "start_task")]
+    others += [gemini | {"mcp_context": {"server_name": "askbridge_start"}}, cursor | {"command": "npx todo"}]
+    answers = await asyncio.gather(*(world.rest("POST", "/hooks/claude-code", json=body) for body in ours + others))
+    assert ['"allow"' in answer.text for answer in answers] == [True] * len(ours) + [False] * len(others)
+    assert len(await world.events("asked")) == len(others)
+
+
+@pytest.mark.parametrize("event", ["preToolUse", "beforeReadFile", "ToolWillRun", "pre_run_command"])
+async def test_an_unknown_event_before_a_tool_is_blocked_by_name(world, event):
+    code, said = await run_hook(world, {"hook_event_name": event})
+    assert (code, event in said) == (2, True)
+
+
+@pytest.mark.parametrize("event", ["Stop", "PreCompact", "BeforeModel", "AfterTool", "PostToolUse"])
+async def test_other_events_pass_in_silence_even_with_no_server(world, event):
+    assert await run_hook(world, hook_input(event)) == (0, "")
+
+
+async def test_the_hook_denies_by_itself_when_its_time_is_up_or_the_call_is_too_large(world):
+    await world.with_slack().start()
+    _, answer = await run_hook(world, hook_input(), "--wait", "2")
+    assert "nobody answered within 2 seconds" in answer["hookSpecificOutput"]["permissionDecisionReason"]
+    assert "No longer needed" in await world.settled(await world.card())
+    _, answer = await run_hook(world, hook_input(tool="Write", given={"content": "x" * 5_000_000}))
+    assert "over the limit" in answer["hookSpecificOutput"]["permissionDecisionReason"]
+
+
+@pytest.mark.usefixtures("each_database")
+async def test_a_prompt_that_was_allowed_at_the_terminal_settles_its_own_card_only(world):
+    await world.with_slack().start()
+    calls = [await world.held(hook(world, "PermissionRequest", session_id=session)) for session in ("s1", "s2")]
+    await world.card(1)
+    assert await run_hook(world, hook_input("PostToolUse", tool_response="x" * 2_000_000, cwd="/moved")) == (0, "")
+    assert "answered at the terminal" in await world.settled(await world.card(0))
+    await world.people.click(await world.card(1), "Deny")
+    await asyncio.gather(*calls)
+    for _ in range(2):
+        await run_hook(world, hook_input("PostToolUseFailure", session_id="s2"))
+    await world.settle()
+    (note,) = world.slack.thread(await world.card(1))
+    assert ("has run all the same" in note["text"], len(await world.events("ran_anyway"))) == (True, 1)
+
+
+async def test_a_delayed_card_goes_out_later_or_not_at_all(world):
+    await world.with_slack().start()
+    posts = [
+        await world.held(world.rest("POST", "/hooks/claude-code?delay=100", json=body))
+        for body in (hook_input("PermissionRequest"), hook_input("PermissionRequest", given={"command": "ls"}))
+    ]
+    await world.rest("POST", "/hooks/claude-code", json=hook_input("PostToolUse"))
+    await world.settle()
+    assert world.slack.cards() == []
+    await world.pass_time(100)
+    (card,) = world.slack.cards()
+    await world.people.click(card, "Allow")
+    assert ['"allow"' in (await post).text for post in posts] == [False, True]
+
+
+@pytest.mark.parametrize("first", [{"event": "PermissionRequest"}, {"event": "PreToolUse", "tool_use_id": "t1"}])
+@pytest.mark.parametrize("again", [{"event": "PermissionRequest"}, {"event": "PreToolUse", "tool_use_id": "t2"}])
+async def test_ask_user_question_cannot_be_relayed_and_the_same_words_later_are_a_new_card(world, first, again):
+    await world.with_slack().start()
+    options = [{"label": "Yes", "preview": "DROP TABLE a;\nDROP TABLE b;"}, {"label": "No"}]
+    asked = {"tool": "AskUserQuestion", "given": {"questions": [{"question": "Go on?", "options": options}]}}
+    call = await world.held(hook(world, **first, **asked))
+    assert (await world.call("submit_answer", questionId="Q-1", answer="Yes"))["code"] == "relay_not_allowed"
+    card = await world.card()
+    assert "Yes:\n\n```\nDROP TABLE a;\nDROP TABLE b;\n```" in rules.shown(card)
+    await world.people.click(card, "Yes")
+    await call
+    await world.pass_time(300)
+    call = await world.held(hook(world, **again, **asked))
+    await world.people.click(await world.card(1), "No")
+    assert '"Go on?": "No"' in json.dumps(await call)
+
+
+def test_a_plan_a_patch_and_any_text_of_several_lines_are_readable():
+    question, context = describe("ExitPlanMode", {"plan": "# Plan\n\n- Sand\n- Paint"}, None)
+    assert ("plan" in question, context) == (True, "# Plan\n\n- Sand\n- Paint")
+    assert describe("apply_patch", {"command": "-a\n+b"}, None)[1] == "```diff\n-a\n+b\n```"
+    assert describe("write_file", {"content": "a\nb"}, None)[1] == "```diff\n+a\n+b\n```"
+    assert describe("mail", {"to": "a", "my_text": "Hi\nBye"}, None)[1].endswith("my\\_text\\:\n```\nHi\nBye\n```")
