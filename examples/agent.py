@@ -13,7 +13,7 @@ async def main() -> None:
     http = httpx2.AsyncClient(headers={"Authorization": f"Bearer {os.environ['ASKBRIDGE_API_KEY']}"}, timeout=60)
     question = {
         "question": "Where should I deploy?",
-        "options": ["Staging", "Production"],
+        "options": [{"label": "Staging"}, {"label": "Production"}],
         "channel": "form",
         "idempotencyKey": str(uuid.uuid4()),  # this run's own question
     }

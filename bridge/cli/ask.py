@@ -21,6 +21,10 @@ if TYPE_CHECKING:
 HOLD_SECONDS = 30
 RESTART_SECONDS = 600
 UNANSWERED, INTERRUPTED = 1, 130
+_NOT_GIVEN_HERE = {
+    "relayed": "This answer was relayed by the agent `{by}`, not given by a person. --no-relay refuses relays.",
+    "default": "Nobody answered in time, so this is the default.",
+}
 
 
 def ask(
@@ -39,11 +43,18 @@ def ask(
     project: str | None = None,
     quorum: int | None = None,
     key: Annotated[str | None, typer.Option(help="Names this action, so that a rerun finds the same question.")] = None,
+    require: Annotated[
+        str | None, typer.Option(metavar="LABEL", help="Exit 0 only if a person chooses this option.")
+    ] = None,
+    relay: Annotated[bool, typer.Option(help="Whether an agent with this key may relay the answer.")] = True,
     as_json: Annotated[bool, typer.Option("--json", help="Print the whole result.")] = False,
 ) -> None:
     """Ask, wait, and print the answer. Exits 0 when answered, 1 when closed unanswered, 2 on an error."""
     from bridge.cli.api import Api
 
+    required = _required(require, option or [])
+    if default and (required or not relay):
+        fail("--default is an answer that nobody gave, so it cannot go with --require or --no-relay.")
     with plain_errors():
         api = Api(environment.load())
         if "-" in (context, str(context_file)):
@@ -52,6 +63,8 @@ def ask(
             context = environment.read_text(context_file)
     arguments = {"question": question, "options": option or None, "context": context, "multiple": multiple}
     arguments |= {"allowText": text, "irreversible": irreversible, "recommended": recommended, "urgency": urgency}
+    if required or not relay:
+        arguments["allowRelay"] = False
     # Each run is a new action: the yes to the last deploy must not approve this one.
     terms = {"expiresInSeconds": expires, "defaultOption": default, "idempotencyKey": key or str(uuid.uuid4())}
     routing = {"to": to, "project": project, "quorum": quorum, "holdSeconds": 0}
@@ -62,6 +75,19 @@ def ask(
         typer.echo(visible("\n".join(result["answer"]["values"]) or result["answer"]["text"]))
     if not result["answer"]:
         fail(f"{result['ref']} closed with no answer: {result['status']}.", UNANSWERED)
+    answer = result["answer"]
+    if answer["via"] in _NOT_GIVEN_HERE:
+        typer.echo(f"askbridge: {_NOT_GIVEN_HERE[answer['via']].format(by=answer['by'])}", err=True)
+    if required and required not in answer["values"]:
+        fail(f"{result['ref']} was answered, but not with {visible(required)}.", UNANSWERED)
+
+
+def _required(label: str | None, options: list[str]) -> str | None:
+    """The value of the option that `--require` names."""
+    if label is None:
+        return None
+    found = [option.strip() for option in options if option.strip().casefold() == label.strip().casefold()]
+    return found[0] if found else fail(f"--require must name one of the options: {', '.join(options) or 'add -o'}.")
 
 
 def _wait(api: "Api", result: dict[str, Any], *, withdraw: bool) -> dict[str, Any]:

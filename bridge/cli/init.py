@@ -12,7 +12,10 @@ from bridge.cli import demo, doctor
 from bridge.cli.support import fail, plain_errors
 from channels.slack.manifest import creation_link, manifest
 
-TEST_QUESTION = {"question": "This is askbridge's test question. Does it look right?", "options": ["Yes", "No"]}
+TEST_QUESTION = {
+    "question": "This is askbridge's test question. Does it look right?",
+    "options": [{"label": "Yes"}, {"label": "No"}],
+}
 # setting: (what to ask, the default). With an empty default it can be left out; with None it is needed.
 _SLACK = {
     "SLACK_BOT_TOKEN": ("Bot User OAuth Token (xoxb-…)", None),
@@ -85,7 +88,7 @@ def init(
         if replaced and not force and not (guided and typer.confirm(f".env already sets {replaced}. Replace?")):
             fail(f".env already sets {replaced}, so nothing was written. --force replaces them.")
         _write(path, given)
-        typer.echo(f"Wrote {path}. Next: `askbridge serve`, and `askbridge connect CLIENT`.")
+        typer.echo(f"Wrote {path}. Next: `askbridge serve`, and `askbridge connect CLIENT --write`.")
         if test:
             raise typer.Exit(demo.ask_once(before | given, TEST_QUESTION, browser=True))
 
