@@ -63,7 +63,7 @@ class Process:
             self.output += chunk.decode(errors="replace")
 
     async def ready(self):
-        await eventually(lambda: "/mcp --header" in self.output or self.process.returncode is not None, 60)
+        await eventually(lambda: "askbridge connect" in self.output or self.process.returncode is not None, 60)
         assert self.process.returncode is None, self.output
         self.url = re.search(r"listening on (\S+)", self.output)[1]
 

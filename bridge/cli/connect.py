@@ -1,102 +1,190 @@
-"""`askbridge connect CLIENT`: a key for a client, and its configuration."""
+"""`askbridge connect CLIENT`: a key for a client, and its configuration, printed or written."""
 
+import asyncio
 import itertools
-import json
-import sys
-from collections.abc import Callable
-from dataclasses import dataclass
+import subprocess
+from collections.abc import Sequence
+from contextlib import ExitStack, suppress
+from dataclasses import replace
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from bridge import environment
-from bridge.cli.support import fail, opened_core
+from bridge.cli.setups import checks, clients, files, gates
+from bridge.cli.setups.base import Client, Connection
+from bridge.cli.support import fail, opened_core, plain_errors
+from bridge.core import keys
+from bridge.core.context import Tx
+from bridge.environment import ConfigError
+from bridge.mcp.client import diagnose
+from storage import keys as stored_keys
 
-TIMEOUT = 3_660  # a little over the longest hold
-
-
-@dataclass(frozen=True, slots=True)
-class _Client:
-    where: str
-    max_hold: int | None  # for a client that gives up early and cannot be told otherwise
-    configuration: Callable[[str, str], str]
-
-
-def _remote(url: str, key: str) -> dict[str, object]:
-    return {"url": f"{url}/mcp", "headers": {"Authorization": f"Bearer {key}"}}
-
-
-def _servers(section: str, entry: dict[str, object]) -> str:
-    return json.dumps({section: {"askbridge": entry}}, indent=2)
-
-
-def _by_stdio(url: str, key: str) -> dict[str, object]:
-    # The interpreter by its full path, since a desktop app does not have the shell's PATH.
-    return {
-        "command": sys.executable,
-        "args": ["-m", "bridge", "stdio"],
-        "env": {"ASKBRIDGE_URL": url, "ASKBRIDGE_API_KEY": key},
-    }
-
-
-CLIENTS = {
-    "claude-code": _Client(
-        "Put this in .mcp.json, and keep that file out of git. Or run:\n"
-        '  claude mcp add --transport http askbridge {url}/mcp --header "Authorization: Bearer {key}"',
-        None,
-        lambda url, key: _servers("mcpServers", {"type": "http", **_remote(url, key), "timeout": TIMEOUT * 1_000}),
-    ),
-    "claude-desktop": _Client(
-        "Add this to claude_desktop_config.json.", 50, lambda url, key: _servers("mcpServers", _by_stdio(url, key))
-    ),
-    "cursor": _Client("Add this to .cursor/mcp.json.", 50, lambda url, key: _servers("mcpServers", _remote(url, key))),
-    "codex": _Client(
-        "Add this to ~/.codex/config.toml.",
-        None,
-        lambda url, key: (
-            f"# In the shell that starts Codex: export ASKBRIDGE_API_KEY={key}\n[mcp_servers.askbridge]\n"
-            f'url = "{url}/mcp"\nbearer_token_env_var = "ASKBRIDGE_API_KEY"\ntool_timeout_sec = {TIMEOUT}'
-        ),
-    ),
-    "vscode": _Client(
-        "Add this to .vscode/mcp.json.",
-        240,
-        lambda url, key: _servers("servers", {"type": "http", **_remote(url, key)}),
-    ),
-    "openai-agents": _Client(
-        "Connect this with `async with askbridge:`, and pass it in your Agent's mcp_servers.",
-        None,
-        lambda url, key: (
-            "from agents.mcp import MCPServerStreamableHttp\n\n"
-            'askbridge = MCPServerStreamableHttp(\n    name="askbridge",\n'
-            f"    params={json.dumps(_remote(url, key))},\n    client_session_timeout_seconds={TIMEOUT},\n)"
-        ),
-    ),
-}
+HOOK_OUTWAITS_SERVER_BY = 40
 
 
 def connect(
-    client: Annotated[str, typer.Argument(help=", ".join(CLIENTS))],
+    client: Annotated[str, typer.Argument(help=", ".join(clients.CLIENTS))],
+    write: Annotated[bool, typer.Option("--write", help="Put the set-up where the client reads it.")] = False,
+    approvals: Annotated[
+        bool | None, typer.Option(help="Send the client's own permission prompts to the person too.")
+    ] = None,
+    delay: Annotated[
+        float | None, typer.Option(min=0, max=3_600, help="Seconds before such a prompt's card goes out. Default 5.")
+    ] = None,
+    gate: Annotated[
+        list[str] | None,
+        typer.Option(metavar="PATTERN", help="Each call of these tools needs an approval. * matches anything."),
+    ] = None,
+    no_gate: Annotated[bool, typer.Option("--no-gate", help="Remove the gates of earlier runs.")] = False,
     name: Annotated[str | None, typer.Option(help="The agent's name on cards. By default, the client's.")] = None,
     route: Annotated[list[str] | None, typer.Option(help="Tie the key to a route.")] = None,
+    url: Annotated[str | None, typer.Option(help="Where the client finds the server. Overrides ASKBRIDGE_URL.")] = None,
+    key: Annotated[str | None, typer.Option(help="A key from a server elsewhere; - asks for it.")] = None,
 ) -> None:
-    """Print a client's configuration, with a new key. It has the time-outs that the client needs."""
-    from bridge.core import keys
-    from storage import keys as stored
+    """Connect an agent program. It makes a key, and prints the configuration or writes it."""
+    with plain_errors(), ExitStack() as stack:
+        chosen = clients.named(client)
+        connection = _earlier(chosen) if write else Connection(url="", key="")
+        notes = _what_it_cannot_do(chosen, write=write, approvals=bool(approvals), gated=bool(gate))
+        kept_gates = [] if no_gate else connection.gates
+        connection = replace(
+            connection,
+            approvals=chosen.has_approvals and (connection.approvals if approvals is None else approvals),
+            delay=connection.delay if delay is None else delay,
+            gates=list(dict.fromkeys([*kept_gates, *gates.read(chosen, gate or [])])),
+        )
+        values = environment.load() | ({"ASKBRIDGE_URL": url} if url else {})
+        if key or (connection.file and connection.key and connection.name is None and connection.url and not name):
+            if name or route:
+                fail("--name and --route belong to the key. Give them to `askbridge keys add` beside the server.")
+            connection = _with_given_key(connection, key, values)
+        else:
+            # The files are written inside the transaction, so a failure leaves no key, and two runs take turns.
+            tx = stack.enter_context(stack.enter_context(opened_core()).writing())
+            connection = _with_own_key(tx, chosen, connection, name, route, values)
+        said = _write(chosen, connection) if write else []
+    if write:
+        typer.echo("\n".join(said), err=True)
+        notes += _warnings(chosen, connection)
+    else:
+        _print(chosen, connection)
+    for pattern in gates.unknown(chosen, connection.gates):
+        tools = ", ".join(chosen.gated_tools or ())
+        notes.append(f"`{pattern}` matches no tool that is known here ({tools}, {chosen.mcp_prefix}…). Check it.")
+    for note in [*notes, *chosen.notes(connection)]:
+        typer.echo(f"\nNote: {note}", err=True)
 
-    kind = next(
-        (known for known in CLIENTS if known.replace("-", "") == "".join(filter(str.isalnum, client.lower()))), None
+
+def _what_it_cannot_do(client: Client, *, write: bool, approvals: bool, gated: bool) -> list[str]:
+    """A gate that cannot be had is an error, since someone would rely on it. The rest is a note."""
+    if write and not client.files(Connection(url="", key="")):
+        fail(f"{client.title} is set up in your own code. Leave out --write, and paste what is printed.")
+    if gated and client.gated_tools is None:
+        fail(f"{client.title} cannot be gated: it has no command hook before a tool call. Nothing was changed.")
+    if approvals and not client.has_approvals:
+        instead = " --gate works for it." if client.gated_tools else ""
+        return [f"--approvals does nothing: {client.title} has no hook for its own permission prompts.{instead}"]
+    return []
+
+
+def _earlier(client: Client) -> Connection:
+    """The connection that a rerun goes on from. A key that was pasted into the client's file is taken over."""
+    if stored := files.stored_connection(client):
+        return stored
+    first = next(iter(client.files(Connection(url="", key=""))), None)
+    pasted = first and files.server_entry(first, files.read(first).data)
+    return Connection(url="", key=(pasted and pasted.key) or "", file=files.connection_path(client))
+
+
+def _with_given_key(connection: Connection, key: str | None, values: dict[str, str]) -> Connection:
+    """For a server whose database is out of reach, as it should be where a gate matters."""
+    key = typer.prompt("Key", hide_input=True, err=True) if key == "-" else key or connection.key
+    known = {"ASKBRIDGE_URL": connection.url} if connection.url else {}
+    url, key = environment.server_url(known | values), environment.client_key({"ASKBRIDGE_API_KEY": str(key).strip()})
+    if (url, key) != (connection.url, connection.key) and (problem := asyncio.run(diagnose(url, key))):
+        fail(f"{problem.partition('. ')[0]}, so nothing was changed. Check --url and --key.")
+    return replace(connection, url=url, key=key, name=None)
+
+
+def _with_own_key(
+    tx: Tx,
+    client: Client,
+    connection: Connection,
+    name: str | None,
+    routes: Sequence[str] | None,
+    values: dict[str, str],
+) -> Connection:
+    if connection.file and not connection.key:  # another run may have just ended
+        earlier = _earlier(client)
+        connection = replace(connection, key=earlier.key, name=earlier.name)
+    agent = keys.authenticate(tx, connection.key)
+    if agent and agent.name != keys.DEFAULT_AGENT and name in (None, agent.name):
+        name, key = agent.name, connection.key
+        if routes:
+            keys.tie(tx, name, routes)
+    else:
+        # A key that was revoked gets a successor with its name and its routes.
+        former = stored_keys.find(tx.conn, connection.name) if connection.name and name is None else None
+        if former and former.revoked_at:
+            name, routes = former.name, routes or former.routes
+        numbered = (f"{client.name}-{number}" if number > 1 else client.name for number in itertools.count(1))
+        name = name or next(each for each in numbered if stored_keys.find(tx.conn, each) is None)
+        key = keys.add(tx, name, max_hold=client.max_hold, routes=routes or ())
+    url = environment.server_url(values) if "ASKBRIDGE_URL" in values else tx.policy.base_url
+    return replace(connection, url=url, key=key, name=name, wait=tx.policy.permission_seconds + HOOK_OUTWAITS_SERVER_BY)
+
+
+def _write(client: Client, connection: Connection) -> list[str]:
+    """Write the set-up, and return the lines that say what was done."""
+    try:
+        changes = [change for file in client.files(connection) if (change := files.change_for(file))]
+        copies = files.write([*files.keep(connection), *changes], connection.key)
+    except ConfigError as error:
+        raise ConfigError(f"{error} Nothing was changed.") from None
+    agent = f" as the agent `{connection.name}`{_cap(client)}" if connection.name else ""
+    lines = [f"{client.title} is connected to {connection.url}{agent}."]
+    lines += [f"  Wrote {path}" + (f" (the old one is {copy.name})" if copy else "") for path, copy in copies.items()]
+    lines += [] if copies else ["  Its files were right already, so nothing was changed."]
+    lines += ["  Its permission prompts go to the person too."] if connection.approvals else []
+    lines += [f"  These tools need an approval: {', '.join(connection.gates)}"] if connection.gates else []
+    return [*lines, f"Start it anew. `askbridge doctor --client {client.name}` checks the set-up."]
+
+
+def _warnings(client: Client, connection: Connection) -> list[str]:
+    wanted = client.files(connection)
+    warnings = []
+    if problem := asyncio.run(diagnose(connection.url, connection.key)):
+        mend = "Run `connect` in the server's folder." if "refused the key" in problem else "Start `askbridge serve`."
+        warnings.append(f"{problem.partition('. ')[0]}. {mend}")
+    if _is_in_git(wanted[0].path):
+        warnings.append(f"{wanted[0].path} now holds a key, and git tracks it. Do not commit it.")
+    with suppress(ConfigError):  # a project's own broken file is `doctor`'s to report
+        warnings += [f"{each}. Remove it." for each in checks.doubled_hooks(checks.configuration(client, wanted))]
+    return warnings
+
+
+def _is_in_git(path: Path) -> bool:
+    command = ["git", "-C", str(path.resolve().parent), "ls-files", "--error-unmatch", path.resolve().name]
+    try:
+        return subprocess.run(command, capture_output=True).returncode == 0
+    except OSError:
+        return False
+
+
+def _print(client: Client, connection: Connection) -> None:
+    """The server's entry goes to standard output, alone, so that it can be sent to a file."""
+    wanted = client.files(connection)
+    made = f"Made the key `{connection.name}`{_cap(client)}. " if connection.name else ""
+    typer.echo(
+        f"{made}Add this to {(wanted[0].paste_into or wanted[0].path) if wanted else 'your program'}.\n", err=True
     )
-    if kind is None:
-        fail(f"Unknown client. Choose one of: {', '.join(CLIENTS)}.")
-    chosen = CLIENTS[kind]
-    with opened_core() as core:
-        with core.writing() as tx:
-            numbered = (f"{kind}-{number}" if number > 1 else kind for number in itertools.count(1))
-            name = name or next(each for each in numbered if stored.find(tx.conn, each) is None)
-            key = keys.add(tx, name, max_hold=chosen.max_hold, routes=route or ())
-        values = environment.load()
-        url = environment.server_url(values) if "ASKBRIDGE_URL" in values else core.policy.base_url
-    cap = f", whose calls wait at most {chosen.max_hold} seconds" if chosen.max_hold else ""
-    typer.echo(f"Made the key `{name}`{cap}. {chosen.where.format(url=url, key=key)}\n", err=True)
-    typer.echo(chosen.configuration(url, key))
+    typer.echo(client.printed(connection) if client.printed else files.printed(wanted[0]))
+    for file in wanted[1:]:
+        if text := files.printed(file):
+            typer.echo(f"\nAdd this to {file.path}:\n\n{text}", err=True)
+
+
+def _cap(client: Client) -> str:
+    return f", whose calls wait at most {client.max_hold} seconds" if client.max_hold else ""

@@ -1,10 +1,14 @@
 """`askbridge doctor`."""
 
 import asyncio
+from collections.abc import Collection
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
+from urllib.parse import urlsplit
 
 import typer
 
+from bridge import environment
 from bridge.cli.support import plain_errors
 
 if TYPE_CHECKING:
@@ -15,20 +19,55 @@ if TYPE_CHECKING:
 
 def doctor(
     round_trip: Annotated[bool, typer.Option("--round-trip", help="Send a mail and see it arrive by IMAP.")] = False,
+    client: Annotated[str | None, typer.Option(help="Check this client's set-up instead, from its side.")] = None,
 ) -> None:
-    """Check the set-up, and say how to mend it. Covers the settings, the database and each channel."""
+    """Check the set-up, and say how to mend it. Covers the settings, the database, the server and each channel."""
     from bridge.config import load_settings
     from bridge.wiring import open_core
     from channels.base import Finding
 
+    if client:
+        from bridge.cli.setups import checks, clients
+
+        with plain_errors():
+            raise typer.Exit(0 if report(checks.examine(clients.named(client))) else 1)
     with plain_errors():
-        settings = load_settings()
+        values = environment.load()
+        settings = load_settings(values)
+        url = environment.server_url(values)
         core = open_core(settings)
         core.db.close()
-    findings = [Finding("Settings", "valid"), Finding("Database", core.db.label)]
+    env_file = Path(".env").absolute()
+    source = (
+        f"read from {env_file} and" if env_file.is_file() else f"there is no .env in {env_file.parent}, so read from"
+    )
+    findings = [Finding("Settings", f"valid; {source} the environment"), Finding("Database", core.db.label)]
+    findings += examine_server(url, core.policy.channels)
     findings += asyncio.run(examine_slack(settings, core.team))
     findings += asyncio.run(examine_email(settings, round_trip=round_trip))
     raise typer.Exit(0 if report(findings) else 1)
+
+
+def examine_server(url: str, channels: Collection[str]) -> list["Finding"]:
+    """Whether a server is running, and whether these are its settings. If they are not, the other checks say little."""
+    import httpx
+
+    from channels.base import Finding
+
+    try:
+        ready = httpx.get(f"{url}/readyz", trust_env=urlsplit(url).hostname not in environment.LOOPBACK).json()
+        states, running = dict(ready["checks"]), list(ready.get("channels", channels))
+    except httpx.HTTPError:
+        return [Finding("Server", f"none is running at {url}. `askbridge serve` starts one")]
+    except (ValueError, KeyError, TypeError):
+        return [Finding("Server", f"what answers at {url} is not askbridge", "Stop it, or set ASKBRIDGE_PORT.")]
+    findings = [Finding("Server", f"running at {url}")]
+    if set(running) != set(channels):
+        theirs, ours = (" and ".join(sorted(name.title() for name in names)) for names in (running, channels))
+        detail = f"the running server has {theirs}, but these settings have {ours}"
+        findings.append(Finding("Settings", detail, "Run `doctor` in the server's folder, or restart the server."))
+    problems = {part: state for part, state in states.items() if state != "ok"}
+    return findings + [Finding(f"Server's {part}", state, "See the server's log.") for part, state in problems.items()]
 
 
 async def examine_slack(settings: "Settings", team: "Team") -> list["Finding"]:

@@ -1,7 +1,6 @@
 """`askbridge serve`."""
 
 import gc
-import shlex
 import sys
 from typing import TYPE_CHECKING, Annotated
 
@@ -85,16 +84,11 @@ def summary(bridge: "Bridge") -> list[str]:
 
 
 def _connect_lines(bridge: "Bridge") -> list[str]:
-    settings = bridge.settings
-    if not bridge.default_key_works:
-        return ["The key `default` is revoked. Make another with `askbridge keys add NAME`."]
-    if settings.api_key:
-        key = "$ASKBRIDGE_API_KEY"
-    elif sys.stdout.isatty() or settings.local_mail:
-        key = settings.default_key()
-    else:  # this output is being kept as a log
-        key = f"$(cat {shlex.quote(str(settings.data_dir / environment.API_KEY_FILE))})"
-    return [
-        "Connect an agent:",
-        f'  claude mcp add --transport http askbridge {settings.base_url}/mcp --header "Authorization: Bearer {key}"',
+    """No key is shown. An agent that had the shell scripts' key could relay answers to their questions."""
+    lines = [
+        "Connect an agent, from this folder in another terminal:",
+        "  askbridge connect claude-code --write   # or codex, gemini, opencode, cursor, vscode, claude-desktop",
     ]
+    if not bridge.default_key_works:
+        lines.append("The key `default`, which `askbridge ask` uses, is revoked. `askbridge keys add` makes another.")
+    return lines

@@ -10,11 +10,14 @@ import sys
 import tomllib
 from pathlib import Path
 
+import jsonschema
 import pytest
 from mcp import Client, StdioServerParameters
 
 from bridge import environment
-from bridge.cli.connect import CLIENTS
+from bridge.cli import demo, init
+from bridge.cli.setups.clients import CLIENTS
+from bridge.mcp.tools import TOOLS, listing
 from tests.fakes import slack as fake
 from tests.fakes import slack_rules as rules
 from tests.fakes import webhook
@@ -191,3 +194,76 @@ async def test_the_examples_run(world):
         await example.process.wait()
         assert (await example.end(), example.output) == (code, output)
     await eventually(lambda: "answered Q-3" in receiver.output)
+
+
+async def test_ask_marks_a_relay_and_require_takes_only_a_persons_choice(world):
+    await world.with_slack().start()
+    ask = ("ask", "Deploy?", "-o", "Yes", "-o", "No")
+    call = asyncio.create_task(world.command(*ask))
+    await world.card()
+    await world.call("submit_answer", questionId="Q-1", answer="Yes")
+    code, out, err = await call
+    assert (code, out, "relayed by the agent `default`" in err) == (0, "Yes\n", True)
+    for nth, (label, expected) in enumerate((("Yes", 0), ("No", 1), ("Other…", 1)), 1):
+        call = asyncio.create_task(world.command(*ask, "--require", "yes"))
+        card = await world.card(nth)
+        relayed = await world.call("submit_answer", questionId=f"Q-{nth + 1}", answer="Yes")
+        await world.people.click(card, label)
+        if label == "Other…":
+            await world.people.submit("Yes")
+        assert (relayed["code"], (await call)[0]) == ("relay_not_allowed", expected)
+    for wrong in (["--require", "Maybe"], ["--require", "Yes", "--default", "Yes", "--expires", "1"]):
+        assert (await world.command(*ask, *wrong))[0] == 2
+    assert len(await world.events("asked")) == 4
+
+
+async def test_allow_relay_false_forbids_relays_and_defaults(world):
+    await world.start()
+    asked = await world.ask(allowRelay=False)
+    relayed = await world.call("submit_answer", questionId="Q-1", answer="Staging")
+    assert (asked["relayAllowed"], relayed["code"]) == (False, "relay_not_allowed")
+    refused = await world.ask(allowRelay=False, defaultOption="staging", expiresInSeconds=5)
+    assert "allowRelay" in refused["message"]
+
+
+async def test_sigterm_tells_a_held_call_to_repeat_itself(world):
+    server = await world.with_slack().spawn()
+    call = asyncio.create_task(world.ask(channel="form"))
+    await world.card()
+    await server.end(signal.SIGTERM)
+    told = (await call)["next"]
+    assert ("Repeat the same call" in told, "stop" in told) == (True, False)
+
+
+async def test_doctor_names_its_env_file_and_notices_that_the_server_has_other_settings(world):
+    code, out, _ = await world.set(port=free_port()).command("doctor")
+    assert (code, f"no .env in {world.folder}" in out, "none is running" in out) == (0, True, True)
+    ours = dict(world.env)
+    await world.with_slack().start()
+    theirs, world.env = world.env, ours
+    code, out, _ = await world.command("doctor")
+    assert (code, "the running server has Slack" in out) == (1, True)
+    (world.folder / ".env").write_text("".join(f"{name}={value}\n" for name, value in theirs.items()))
+    await eventually(lambda: world.slack.sockets)
+    code, out, _ = await world.command("doctor")
+    assert (code, str(world.folder / ".env") in out, f"running at {world.url}" in out) == (0, True, True)
+
+
+def test_every_example_of_a_question_passes_the_published_schema():
+    examples = [demo.QUESTION, init.TEST_QUESTION]
+    for page in [EXAMPLES.parent / "README.md", *(EXAMPLES.parent / "docs").rglob("*.md")]:
+        examples += map(
+            json.loads, re.findall(r"""(?:```json\n|-d ')(\{\s*"question".*?)(?:```|')""", page.read_text(), re.S)
+        )
+    for options in re.findall(r'"options": (\[.*\])', (EXAMPLES / "agent.py").read_text()):
+        examples.append({"question": "?", "options": json.loads(options)})
+    schema = listing(TOOLS["request_input"]).input_schema
+    examples.append(
+        {
+            "question": "?",
+            "options": json.loads(re.search(r"\[.*\]", schema["properties"]["options"]["description"])[0]),
+        }
+    )
+    assert len(examples) >= 5
+    for example in examples:
+        jsonschema.validate(example, schema)

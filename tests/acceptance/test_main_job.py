@@ -85,7 +85,8 @@ async def test_links_left_open_in_a_browser_answer_nothing_until_the_button_is_p
 async def test_with_no_settings_it_serves_local_mail_and_prints_how_to_connect(world, browser):
     server = await world.spawn(api_key=None)
     assert "local mail" in server.output
-    key = re.search(r'--header "Authorization: Bearer (\S+)"', server.output)[1]
+    assert "abk_" not in server.output
+    key = re.search(r"abk_[\w-]+", (await world.command("connect", "claude-code"))[1])[0]
     asked = await world.ask(key=key)
     link = (await eventually(lambda: re.search(r"http://\S+/mail/\w+\n", server.output)))[0].strip()
     page = await browser.new_page(viewport=PHONE, java_script_enabled=False)

@@ -24,5 +24,13 @@ def free_port():
 
 def clean_environment(**values):
     """The developer's own settings and proxies must never reach a server under test."""
-    kept = {k: v for k, v in os.environ.items() if not k.upper().startswith(("ASKBRIDGE_", "SLACK_"))}
+    theirs = (
+        "ASKBRIDGE_",
+        "SLACK_",
+        "XDG_",
+        "CLAUDE_",
+        "CODEX_",
+        "GEMINI_",
+    )  # the last four lead out of a scratch HOME
+    kept = {k: v for k, v in os.environ.items() if not k.upper().startswith(theirs)}
     return kept | {"no_proxy": "127.0.0.1,localhost", "BROWSER": "true"} | values

@@ -1,0 +1,1 @@
+"""What each agent program needs in its configuration, and how that is printed, written and checked."""

@@ -1,0 +1,83 @@
+"""Claude Code."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from bridge.cli.setups import gates
+from bridge.cli.setups.base import (
+    CALL_SECONDS,
+    Client,
+    ConfigFile,
+    Connection,
+    home,
+    hook_group,
+    hooks,
+    our_hooks,
+    server,
+    strict_json,
+)
+from bridge.cli.setups.edits import Edit, Entries, Value
+from bridge.hook_format import PROMPT_EVENT, RAN_EVENTS, own_tool_names
+from channels.base import Finding
+
+REPORT_SECONDS = 10
+
+
+def _files(connection: Connection) -> list[ConfigFile]:
+    # Without `alwaysLoad`, the tools are hidden behind a search.
+    entry = {"type": "http", **connection.remote, "timeout": CALL_SECONDS * 1_000, "alwaysLoad": True}
+    gate = hook_group(connection.hook_command(), connection.hook_seconds, gates.matcher(connection.gates))
+    prompt = hook_group(connection.hook_command("--delay", f"{connection.delay:g}"), connection.hook_seconds)
+    ran = hook_group(connection.hook_command(blocks=False), REPORT_SECONDS)
+    settings: list[Edit] = [
+        # Under -p, allow rules count in the user's settings, and not in those of a folder that is not yet trusted.
+        Entries(("permissions", "allow"), own_tool_names("claude-code")),
+        # Otherwise a call goes to the background after two minutes, and the model carries on without the answer.
+        Value(("env", "CLAUDE_CODE_MCP_AUTO_BACKGROUND_MS"), "0"),
+        hooks("PreToolUse", gate if connection.gates else None),
+        hooks(PROMPT_EVENT, prompt if connection.approvals else None),
+        *(hooks(event, ran if connection.approvals else None) for event in RAN_EVENTS),
+    ]
+    return [
+        ConfigFile(
+            home("CLAUDE_CONFIG_DIR", "") / ".claude.json",
+            strict_json,
+            [server("mcpServers", entry)],
+            paste_into=".mcp.json, and keep that file out of git",
+        ),
+        ConfigFile(home("CLAUDE_CONFIG_DIR", ".claude") / "settings.json", strict_json, settings),
+    ]
+
+
+def _notes(connection: Connection) -> list[str]:
+    if connection.file:
+        return []
+    header = f'--header "Authorization: Bearer {connection.key}"'
+    return [
+        f"In place of .mcp.json, you can run: claude mcp add --transport http askbridge {connection.url}/mcp {header}"
+    ]
+
+
+def _checks(files: Mapping[Path, dict[str, Any]]) -> list[Finding]:
+    if not any(any(our_hooks(data)) for data in files.values()):
+        return []
+    off = [path for path, data in files.items() if data.get("disableAllHooks")]
+    return [Finding("Hooks", f"{path} turns every hook off", "Remove `disableAllHooks` from it.") for path in off]
+
+
+CLIENT = Client(
+    name="claude-code",
+    title="Claude Code",
+    files=_files,
+    in_folder=(".mcp.json", ".claude/settings.json", ".claude/settings.local.json"),
+    has_approvals=True,
+    gated_tools=(
+        *("Bash", "PowerShell", "Monitor", "Edit", "Write", "NotebookEdit", "Read", "Glob", "Grep", "WebFetch"),
+        *("WebSearch", "Agent", "Skill", "Workflow", "AskUserQuestion", "ExitPlanMode"),
+    ),
+    aliases={"shell": "Bash"},
+    mcp_prefix="mcp__",
+    notes=_notes,
+    checks=_checks,
+)

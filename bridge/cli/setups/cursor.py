@@ -1,0 +1,48 @@
+"""Cursor. This follows its documentation, and has not been run against the program."""
+
+from fnmatch import fnmatch
+from pathlib import Path
+
+from bridge.cli.setups import gates
+from bridge.cli.setups.base import Client, ConfigFile, Connection, commented_json, hooks, server
+from bridge.cli.setups.edits import Edit, Value
+from bridge.hook_format import CURSOR_SHELL
+
+
+def _files(connection: Connection) -> list[ConfigFile]:
+    terms = {"timeout": connection.hook_seconds, "failClosed": True}
+    shell = {"command": connection.hook_command(), **terms}
+    # This event is not narrowed by a tool's name, so the hook does that itself.
+    mcp = {"command": connection.hook_command("--match", gates.matcher(connection.gates)), **terms}
+    gates_shell = any(fnmatch(CURSOR_SHELL, pattern) for pattern in connection.gates)
+    edits: list[Edit] = [
+        *([Value(("version",), 1)] if connection.gates else []),
+        hooks("beforeShellExecution", shell if gates_shell else None),
+        hooks("beforeMCPExecution", mcp if set(connection.gates) - {CURSOR_SHELL} else None),
+    ]
+    folder = Path.home() / ".cursor"
+    return [
+        ConfigFile(folder / "mcp.json", commented_json, [server("mcpServers", connection.remote)]),
+        ConfigFile(folder / "hooks.json", commented_json, edits),
+    ]
+
+
+def _notes(connection: Connection) -> list[str]:
+    if not connection.gates:
+        return []
+    return [
+        "Cursor's hooks are untried: they follow its documentation. Check that a gated call sends a card.",
+        "They gate the shell and MCP tools. Cursor's own file edits cannot be gated.",
+    ]
+
+
+CLIENT = Client(
+    name="cursor",
+    title="Cursor",
+    files=_files,
+    max_hold=50,
+    in_folder=(".cursor/mcp.json", ".cursor/hooks.json"),
+    gated_tools=(CURSOR_SHELL,),
+    aliases={"bash": CURSOR_SHELL},
+    notes=_notes,
+)

@@ -1,0 +1,193 @@
+"""`connect --write` and `doctor --client`, on a scratch home."""
+
+import asyncio
+import json
+import re
+import subprocess
+import sys
+import tomllib
+
+import pytest
+
+from bridge.cli.setups.clients import CLIENTS
+from tests.fakes.machine import free_port
+
+CLAUDE, CODEX, GEMINI = ".claude/settings.json", ".codex/config.toml", ".gemini/settings.json"
+THEIRS = {
+    "claude-code": (".claude.json", '{\n\t"mcpServers": {\n\t\t"other": {"command": "é"}\n\t},\n\t"n": 1.50\n}'),
+    "codex": (CODEX, '# Mine\nmodel = "x"  # why\n\n[mcp_servers.other]\ncommand = "é"\n\n[tui]\na = 1\n'),
+    "gemini": (
+        GEMINI,
+        '// Mine\r\n{\r\n  "mcpServers": {\r\n    "other": {"url": "http://a//b"} // why\r\n  }\r\n}\r\n',
+    ),
+    "opencode": (".config/opencode/opencode.jsonc", '{\n  /* Mine */\n  "mcp": {\n    "other": {},\n  },\n}\n'),
+    "cursor": (".cursor/mcp.json", '{\n  "mcpServers": {\n    "other": {}\n  }\n}\n'),
+}
+
+
+@pytest.fixture
+def home(world):
+    world.set(HOME=world.folder / "home")
+    (world.folder / "home").mkdir()
+    return world.folder / "home"
+
+
+def put(path, text):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(text.encode())
+
+
+def everything(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+async def agents(world):
+    return re.findall(r"^(\S+) +added", (await world.command("keys", "list"))[1], re.MULTILINE)
+
+
+@pytest.mark.parametrize("client", [name for name in CLIENTS if name != "openai-agents"])
+async def test_a_rerun_changes_nothing_and_doctor_passes(world, home, client):
+    await world.start()
+    assert (await world.command("doctor", "--client", client))[0] == 1
+    twice = await asyncio.gather(*(world.command("connect", client, "--write") for _ in range(2)))
+    written = everything(home)
+    code, _, said = await world.command("connect", client, "--write")
+    assert ([code for code, _, _ in twice], code, "nothing was changed" in said) == ([0, 0], 0, True)
+    assert (everything(home), await agents(world)) == (written, sorted([client, "default"]))
+    assert {path.stat().st_mode & 0o777 for path, text in written.items() if b"abk_" in text} == {0o600}
+    code, out, _ = await world.command("doctor", "--client", client)
+    assert (code, "lists 11 tools" in out) == (0, True), out
+
+
+@pytest.mark.parametrize("client", THEIRS)
+async def test_the_rest_of_a_file_is_kept_with_a_copy_and_a_broken_one_is_left_alone(world, home, client):
+    name, text = THEIRS[client]
+    put(home / name, text + "\n}=")
+    before = everything(home)
+    code, _, said = await world.command("connect", client, "--write")
+    assert (code, f"{home / name} has a syntax error" in said) == (2, True)
+    assert (everything(home), await agents(world)) == (before, [])
+    put(home / name, text)
+    assert (await world.command("connect", client, "--write"))[0] == 0
+    after = (home / name).read_bytes().decode()
+    remaining = iter(after)
+    assert all(character in remaining for character in text)
+    assert ("abk_" in after, after.count("\n") - after.count("\r\n") if "\r" in text else 0) == (True, 0)
+    assert [copy.read_bytes().decode() for copy in home.rglob("*.bak")] == [text]
+
+
+async def test_a_broken_second_file_stops_the_first_from_being_written(world, home):
+    for text in ("{", '{"permissions": {"allow": "Bash"}}', '{"hooks": []}', "[]"):
+        put(home / CLAUDE, text)
+        code, _, said = await world.command("connect", "claude-code", "--write")
+        assert (code, str(home / CLAUDE) in said, list(everything(home))) == (2, True, [home / CLAUDE])
+    assert await agents(world) == []
+
+
+async def test_gates_add_up_until_they_are_removed_and_other_hooks_stay(world, home):
+    mine = {"matcher": "Read", "hooks": [{"type": "command", "command": "askbridge hook"}]}
+    put(home / "dotfiles.json", json.dumps({"hooks": {"PreToolUse": [mine]}}))
+    (home / CLAUDE).parent.mkdir()
+    (home / CLAUDE).symlink_to(home / "dotfiles.json")
+
+    async def hooks(*flags):
+        assert (await world.command("connect", "claude-code", "--write", *flags))[0] == 0
+        return json.loads((home / "dotfiles.json").read_text())["hooks"]
+
+    await hooks("--gate", "bash", "--approvals")
+    await hooks("--gate", "mcp__pay__.*")
+    found = await hooks()
+    assert [entry["matcher"] for entry in found["PreToolUse"]] == ["Read", "^(Bash|mcp__pay__.*)$"]
+    assert ("PermissionRequest" in found, "abk_" in json.dumps(found)) == (True, False)
+    assert await hooks("--no-gate", "--no-approvals") == {"PreToolUse": [mine]}
+
+
+async def test_what_cannot_be_gated_is_said(world, home):
+    for arguments, said in (
+        (["opencode", "--gate", "bash"], "cannot be gated"),
+        (["claude-code", "--gate", "Bash(git push:*)"], "does not look at a call's arguments"),
+        (["openai-agents"], "in your own code"),
+    ):
+        code, _, err = await world.command("connect", *arguments, "--write")
+        assert (code, said in err, everything(home)) == (2, True, {})
+    _, _, err = await world.command("connect", "gemini", "--write", "--approvals", "--gate", "run_shel")
+    assert ("--approvals does nothing" in err, "`run_shel` matches no tool" in err) == (True, True)
+    assert "untried" in (await world.command("connect", "cursor", "--write", "--gate", "*"))[2]
+    hooks = json.loads((home / ".cursor/hooks.json").read_text())["hooks"]
+    assert {event: entry["failClosed"] for event, (entry,) in hooks.items()} == dict.fromkeys(
+        ("beforeShellExecution", "beforeMCPExecution"), True
+    )
+
+
+async def test_a_printed_set_up_is_whole_and_its_key_is_taken_over_by_write(world, home):
+    await world.start()
+    _, out, err = await world.command("connect", "claude-code", "--gate", "Bash")
+    assert everything(home) == {}
+    put(home / ".claude.json", out)
+    put(home / CLAUDE, re.search(r"^\{$.*^\}$", err, re.MULTILINE | re.DOTALL)[0])
+    code, out, _ = await world.command("doctor", "--client", "claude-code")
+    assert (code, "ok   PreToolUse hook" in out) == (0, True), out
+    assert "may send two cards" in (await world.command("connect", "claude-code", "--write", "--gate", "Bash"))[2]
+    assert await agents(world) == ["claude-code", "default"]
+
+
+async def test_doctor_finds_each_way_in_which_a_gate_is_not_there(world, home):
+    await world.start()
+
+    async def fails(client, said):
+        code, out, _ = await world.command("doctor", "--client", client)
+        return code == 1 and re.search(f"FAIL .*{said}", out)
+
+    for client in ("claude-code", "codex"):
+        await world.command("connect", client, "--write", "--gate", "Bash")
+    good = (home / CLAUDE).read_text()
+    put(home / CLAUDE, good.replace(sys.executable, "/moved/python"))
+    assert await fails("claude-code", "/moved/python")
+    put(home / CLAUDE, json.dumps(json.loads(good) | {"hooks": {}}))
+    assert await fails("claude-code", "lacks part")
+    put(home / CLAUDE, good)
+    put(world.folder / ".claude/settings.local.json", '{"disableAllHooks": true}')
+    assert await fails("claude-code", "turns every hook off")
+
+    assert await fails("codex", "Codex skips it")
+    trust = f'\n[hooks.state."{home / CODEX}:pre_tool_use:0:0"]\ntrusted_hash = "sha256:0"\n'
+    put(home / CODEX, (home / CODEX).read_text() + trust)
+    await world.command("connect", "codex", "--write", "--approvals")
+    assert await fails("codex", "PermissionRequest hook")
+    assert not await fails("codex", "PreToolUse")
+    await world.command("connect", "codex", "--write", "--no-approvals")
+    assert (await world.command("doctor", "--client", "codex"))[0] == 0
+    await world.command("connect", "codex", "--write", "--gate", "Edit")
+    assert await fails("codex", "Codex skips it")
+    await world.command("keys", "revoke", "codex")
+    assert await fails("codex", "refused the key")
+    await world.command("connect", "codex", "--write")
+    assert (not await fails("codex", "refused the key"), await agents(world)) == (
+        True,
+        ["claude-code", "codex", "default"],
+    )
+
+
+async def test_a_key_from_a_server_elsewhere_needs_no_database_and_the_hook_no_environment(world, home):
+    await world.with_slack().start()
+    key = await world.add_key("laptop")
+    world.env = {"HOME": str(home)}
+    for wrong in (
+        ["--url", world.url, "--key", "abk_wrong"],
+        ["--url", f"http://127.0.0.1:{free_port()}", "--key", key],
+    ):
+        assert ((await world.command("connect", "codex", "--write", *wrong))[0], everything(home)) == (2, {})
+    assert (await world.command("connect", "codex", "--write", "--url", world.url, "--key", "-", stdin=key + "\n"))[
+        0
+    ] == 0
+    assert (await world.command("connect", "codex", "--write", "--gate", "Bash"))[0] == 0
+    assert not list(home.rglob("*.db"))
+    (hook,) = tomllib.loads((home / CODEX).read_text())["hooks"]["PreToolUse"][0]["hooks"]
+    assert float(re.search(r"--wait (\d+)", hook["command"])[1]) < hook["timeout"]
+    body = json.dumps({"hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": {"command": "ls"}})
+    misleading = {"ASKBRIDGE_URL": f"http://127.0.0.1:{free_port()}"}
+    ran = asyncio.create_task(
+        asyncio.to_thread(subprocess.check_output, hook["command"], shell=True, input=body.encode(), env=misleading)
+    )
+    await world.people.click(await world.card(), "Allow")
+    assert (b'"allow"' in await ran, (await world.events("asked"))[0]["agent"]) == (True, "laptop")
