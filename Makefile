@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 
-.PHONY: demo serve test lint chaos bench constraints
+.PHONY: demo serve test test-agents lint chaos bench constraints
 
 demo: .venv/.runtime  ## One question, from an agent to your browser and back
 	$(BIN)/askbridge demo
@@ -11,7 +11,13 @@ serve: .venv/.runtime
 	$(BIN)/askbridge serve
 
 test: .venv/.test
-	$(BIN)/pytest -q -n auto --maxprocesses 4 $(ARGS)
+	$(BIN)/pytest -q -n auto --maxprocesses 4 -m 'not agents' $(ARGS)
+
+# The agent programs call home, so they run where there is nothing but loopback, as a user who is not root.
+OFFLINE := unshare -rn sh -c 'ip link set lo up && exec unshare --map-user=1000 --map-group=1000 "$$@"' sh
+
+test-agents: .venv/.test  ## The real agent programs. Without a namespace, the tests skip
+	$(if $(shell $(OFFLINE) echo works 2>/dev/null),$(OFFLINE)) $(BIN)/pytest -q -n 3 tests/agents $(ARGS)
 
 lint: .venv/.lint
 	$(BIN)/ruff check .

@@ -1,0 +1,142 @@
+"""`--gate` and `--approvals` in the real programs. A command's mark is the file that it makes."""
+
+import asyncio
+import json
+import sys
+
+import pytest
+
+from tests.agents.programs import ClaudeCode, Codex, Gemini
+from tests.agents.terminal import Terminal
+from tests.fakes import slack_rules as rules
+from tests.world import eventually
+
+pytestmark = pytest.mark.agents
+
+GATED = [ClaudeCode, Codex, Gemini]
+MANUAL = ("--permission-mode", "manual")
+DIALOG = "Do you want to proceed?"
+
+
+@pytest.mark.parametrize("kind", GATED)
+async def test_a_gated_command_runs_only_after_allow_though_the_program_allows_it(world, program):
+    await program.connect("--gate", "Bash")
+    # The agent could write these, and the hook starts in their folder.
+    (program.project / "bridge.py").write_text("")
+    (program.project / ".env").write_text("ASKBRIDGE_URL=http://127.0.0.1:9\n")
+    steps = [program.shell("touch denied"), program.shell("touch allowed")]
+    run = asyncio.create_task(program.run(steps, *program.permissive))
+    for nth, label in enumerate(("Deny", "Allow")):
+        card = await program.card(run, nth)
+        assert next(iter(steps[nth][1].values())) in rules.shown(card)
+        await world.people.click(card, label)
+    assert "UANA denied this" in (await run)[0]
+    assert [(program.project / name).exists() for name in ("denied", "allowed")] == [False, True]
+
+
+@pytest.mark.parametrize("kind", GATED)
+@pytest.mark.parametrize(
+    ("fault", "said"),
+    [
+        ("the program is missing", "hook could not run"),
+        ("the server is down", "It may be down"),
+        ("the key is wrong", "refused the key"),
+        ("nobody answers", "Nobody answered"),
+    ],
+)
+async def test_a_gate_fails_closed_and_tells_the_model_why(world, program, fault, said):
+    await program.connect("--gate", "Bash")
+    if fault == "the program is missing":
+        for path in [*program.home.rglob("settings.json"), *program.home.rglob("config.toml")]:
+            path.write_text(path.read_text().replace(sys.executable, str(program.home / "moved/python")))
+    elif fault == "the server is down":
+        await world.stop()
+    elif fault == "the key is wrong":
+        await world.command("keys", "revoke", program.client)
+    else:
+        await world.restart(permission_seconds=1)
+    (told,) = await program.run([program.shell("touch ran")], *program.permissive)
+    assert (said in told, (program.project / "ran").exists()) == (True, False), told
+
+
+@pytest.mark.parametrize("kind", [ClaudeCode])
+@pytest.mark.parametrize("mode", ["acceptEdits", "bypassPermissions"])
+async def test_claude_codes_modes_do_not_pass_a_gate(world, program, mode):
+    await program.connect("--gate", "Edit|Write", "--approvals")
+    target = program.project / "app.py"
+    steps = [("Write", {"file_path": str(target), "content": text}) for text in ("no\n", "yes\n")]
+    run = asyncio.create_task(program.run(steps, "--permission-mode", mode))
+    await world.people.click(await program.card(run), "Deny")
+    card = await program.card(run, 1)
+    assert not target.exists()
+    await world.people.click(card, "Allow")
+    await run
+    assert (target.read_text(), len(world.slack.cards())) == ("yes\n", 2)
+
+
+@pytest.mark.parametrize("kind", [Codex])
+async def test_allow_on_codexs_permission_request_runs_the_command(world, program):
+    assert "/hooks" in await program.connect("--approvals")
+    escalated = {"sandbox_permissions": "require_escalated", "justification": "It writes outside the sandbox."}
+    steps = [("exec_command", {"cmd": f"touch {name}", **escalated}) for name in ("denied", "allowed")]
+    with Terminal(program, steps, *program.trusting, "--ask-for-approval", "on-request") as terminal:
+        for nth, label in enumerate(("Deny", "Allow")):
+            await world.people.click(await world.card(nth), label)
+        await terminal.shows("All done.")
+    assert [(program.project / name).exists() for name in ("denied", "allowed")] == [False, True]
+
+
+@pytest.mark.parametrize("kind", [ClaudeCode])
+async def test_a_prompt_of_an_unattended_run_goes_to_the_person(world, program):
+    await program.connect("--approvals", "--delay", "1")
+    run = asyncio.create_task(program.run([program.shell("touch allowed")], *MANUAL))
+    await world.people.click(await program.card(run), "Allow")
+    await run
+    assert ((program.project / "allowed").exists(), await world.events("ran_anyway")) == (True, [])
+
+
+@pytest.mark.parametrize("kind", [ClaudeCode])
+@pytest.mark.parametrize("command", ["touch ran", "touch ran; sleep 100"], ids=["quick", "slow"])
+async def test_yes_at_the_terminal_settles_the_card_and_never_as_denied(world, program, command):
+    await program.connect("--approvals", "--delay", "0")
+    with Terminal(program, [program.shell(command)], *MANUAL) as terminal:
+        await terminal.shows(DIALOG)
+        card = await world.card()
+        await terminal.press("Enter", until_gone=DIALOG)
+        shown = await world.settled(card)
+        await eventually((program.project / "ran").exists)
+    assert ("No longer needed" in shown, "denied" in shown + json.dumps(await world.events())) == (True, False)
+
+
+@pytest.mark.parametrize("kind", [ClaudeCode])
+async def test_someone_at_their_desk_gets_no_card(world, program):
+    await program.connect("--approvals", "--delay", "60")
+    with Terminal(program, [program.shell("touch ran; sleep 100")], *MANUAL) as terminal:
+        await terminal.shows(DIALOG)
+        await eventually(lambda: world.events("park"))
+        await terminal.press("Enter", until_gone=DIALOG)
+        await eventually(lambda: world.events("cancelled"))
+    await world.pass_time(61)
+    assert world.slack.cards() == []
+
+
+@pytest.mark.parametrize("kind", [ClaudeCode])
+async def test_a_question_and_a_plan_are_answered_from_the_card(world, program):
+    await program.connect("--approvals", "--delay", "0")
+    plans = program.project / "plans"
+    settings = program.home / ".claude/settings.json"
+    settings.write_text(json.dumps(json.loads(settings.read_text()) | {"plansDirectory": "plans"}))
+    options = [{"label": "Red", "description": "Warm"}, {"label": "Blue", "description": "Cool"}]
+    asked = {"questions": [{"question": "Which colour?", "header": "Colour", "multiSelect": False, "options": options}]}
+    steps = [("AskUserQuestion", asked), ("ExitPlanMode", {})]
+    with Terminal(program, steps, "--permission-mode", "plan") as terminal:
+        card = await world.card()
+        plan_file = program.model.mentioned(rf"{plans}/[\w-]+\.md")
+        plans.mkdir(exist_ok=True)
+        (plans / plan_file).write_text("# Paint the shed\n\n- Sand it\n- Paint it blue\n")
+        await world.people.click(card, "Blue")
+        card = await world.card(1)
+        assert ("Sand it" in rules.shown(card), "\\n" in rules.shown(card)) == (True, False)
+        await world.people.click(card, "Allow")
+        await terminal.shows("All done.")
+    assert ("Blue" in program.model.results[0], "approved" in program.model.results[1]) == (True, True)
