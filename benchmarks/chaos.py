@@ -22,7 +22,7 @@ from urllib.parse import urlsplit
 import aiohttp
 
 from benchmarks.disk import Disk, small_disk
-from bridge import server
+from bridge.service import http_server
 from tests.fakes import slack_people
 from tests.fakes import slack_rules as rules
 from tests.fakes.machine import free_port
@@ -246,4 +246,4 @@ if __name__ == "__main__":
     arguments.add_argument("--short", action="store_true", help="300 questions and 3 kills on each database")
     arguments.add_argument("--only", choices=["sqlite", "postgresql"])
     given = arguments.parse_args()
-    sys.exit(not server.run(main([given.only] if given.only else ["sqlite", "postgresql"], short=given.short)))
+    sys.exit(not http_server.run(main([given.only] if given.only else ["sqlite", "postgresql"], short=given.short)))

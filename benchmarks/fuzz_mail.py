@@ -10,9 +10,9 @@ from contextlib import suppress
 import atheris
 
 with atheris.instrument_imports(include=["channels"]):
-    from channels.base import Option, Prompt
-    from channels.email import mime, parse, providers
-    from channels.replies import read_reply
+    from channels.email.inbound import mime, parse, providers
+    from channels.text.replies import read_reply
+    from channels.values import Option, Prompt
 
 OPTIONS = (Option("Staging", "s"), Option("Send back", "b", needs_note=True))
 PROMPT = Prompt(id="", ref="Q-1", question="?", agent="a", options=OPTIONS, multiple=True, irreversible=True)

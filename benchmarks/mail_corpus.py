@@ -11,7 +11,7 @@ import json
 from collections import Counter
 from pathlib import Path
 
-from channels.email import parse
+from channels.email.inbound import parse
 
 
 def as_message(path: Path, form: str) -> bytes:

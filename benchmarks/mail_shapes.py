@@ -8,10 +8,10 @@ import base64
 import time
 from contextlib import suppress
 
-from channels.base import Option, Prompt
-from channels.email import parse, signing
-from channels.email.mime import TooComplex
-from channels.replies import read_reply
+from channels.email.inbound import dkim_check, parse
+from channels.email.inbound.mime import TooComplex
+from channels.text.replies import read_reply
+from channels.values import Option, Prompt
 
 SIZE = 10_000_000
 PROMPT = Prompt(
@@ -60,7 +60,7 @@ def shapes() -> dict[str, bytes]:
 
 def handle(raw: bytes) -> None:
     mail = parse.parse(raw)
-    signing.vouched_for(raw, mail.address, "token", mail.text or "", lambda *_, **__: None)
+    dkim_check.vouched_for(raw, mail.address, "token", mail.text or "", lambda *_, **__: None)
     with suppress(TooComplex):
         read_reply(parse.own_words(mail.text or "", ["Ana"], "What we sent")[0], PROMPT, ["Ana"])
 

@@ -24,7 +24,7 @@ from typing import Any
 from benchmarks import history, peer
 from benchmarks.rig import Bench, askbridge, floor, holding, per_second, question, resident_kib, timed
 from benchmarks.wire import Wire
-from bridge import server
+from bridge.service import http_server
 from tests.fakes.postgres import Postgres
 from tests.fakes.slack import SIGNING_SECRET
 from tests.world import KEY, World
@@ -220,4 +220,4 @@ if __name__ == "__main__":
     arguments.add_argument("--peer", required=True, help="the awaithumans program, in its own environment")
     arguments.add_argument("--only", nargs="+", choices=list(PARTS), default=list(PARTS))
     given = arguments.parse_args()
-    server.run(main(given.only, given.peer))
+    http_server.run(main(given.only, given.peer))

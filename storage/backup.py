@@ -9,7 +9,7 @@ from pathlib import Path
 
 from sqlalchemy import URL
 
-from storage.database import StorageError
+from storage.engine.database import StorageError
 
 
 def back_up(url: URL, target: Path) -> None:

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from sqlalchemy import Connection, inspect, text
 
-from storage.database import Database, StorageError
-from storage.urls import open_database
+from storage.engine.database import Database, StorageError
+from storage.engine.urls import open_database
 
 _MIGRATIONS = Path(__file__).with_name("migrations")
 # Each migration's file name begins with its revision.

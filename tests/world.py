@@ -14,13 +14,14 @@ from urllib.parse import parse_qs, urlsplit
 
 import httpx
 
-from bridge import server
-from bridge.app import Bridge
-from bridge.config import load_settings
-from bridge.core import events, keys, queues
+from bridge.core import agents, events
+from bridge.inbox import sign_in
 from bridge.mcp.client import connect
-from storage import events as stored_events
-from storage import outbox
+from bridge.service import http_server
+from bridge.service.app import Bridge
+from bridge.settings.model import load_settings
+from storage.queries import events as stored_events
+from storage.queries import outbox
 from tests.fakes import slack as fake
 from tests.fakes import slack_rules as rules
 from tests.fakes.machine import clean_environment
@@ -123,14 +124,14 @@ class World:
         return time.time() + self.ahead
 
     async def start(self, **settings):
-        listener, loaded = server.listen(load_settings(self.set(**settings).env))
+        listener, loaded = http_server.listen(load_settings(self.set(**settings).env))
         self.bridge = Bridge(loaded, lambda title, link: self.local_mail.append(link), self.clock)
         self.core = self.bridge.core
         # In a task of its own, since a test and its fixture may not share one.
         ready, done = asyncio.Event(), asyncio.Event()
 
         async def run():
-            async with server.serving(self.bridge, listener):
+            async with http_server.serving(self.bridge, listener):
                 ready.set()
                 await done.wait()
 
@@ -200,7 +201,7 @@ class World:
         await eventually(idle)
 
     async def add_key(self, name, **limits):
-        return await self.core.write(keys.add, name, **limits)
+        return await self.core.write(agents.add, name, **limits)
 
     async def events(self, type_=None):
         found = await self.core.read(lambda tx: stored_events.after(tx.conn, 0, 10_000))
@@ -263,5 +264,5 @@ class World:
 
     async def sign_in(self, person):
         """Sign `self.http` in to the inbox. Returns the token that its forms carry."""
-        await self.http.post(self.url + urlsplit(queues.sign_in_link(self.core, self.core.team.find(person))).path)
+        await self.http.post(self.url + urlsplit(sign_in.sign_in_link(self.core, self.core.team.find(person))).path)
         return re.search(r'name="csrf" value="(\w+)"', (await self.http.get(f"{self.url}/inbox")).text)[1]

@@ -6,8 +6,8 @@ from urllib.parse import urlsplit
 
 import httpx
 
-from bridge import environment
 from bridge.cli.support import fail
+from bridge.settings import environment
 
 RETRY_SECONDS = 0.5
 

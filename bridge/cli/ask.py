@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from bridge import environment
 from bridge.cli.support import fail, plain_errors
-from channels.text import visible
+from bridge.settings import environment
+from channels.text.plain import visible
 
 if TYPE_CHECKING:
     from bridge.cli.api import Api

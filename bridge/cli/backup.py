@@ -11,9 +11,9 @@ from bridge.cli.support import fail, plain_errors
 
 def backup(target: Annotated[Path, typer.Argument(help="A new file, or a folder to put one in.")] = Path()) -> None:
     """Copy the database while the server runs. docs/operations.md says how to restore it."""
-    from bridge.config import load_settings
+    from bridge.settings.model import load_settings
     from storage.backup import back_up
-    from storage.urls import parse_url
+    from storage.engine.urls import parse_url
 
     with plain_errors():
         url = parse_url(load_settings().database)

@@ -5,9 +5,9 @@ from typing import Annotated
 
 import typer
 
-from bridge import environment
 from bridge.cli import hook as hook_command
 from bridge.cli.support import plain_errors
+from bridge.settings import environment
 
 
 def stdio() -> None:

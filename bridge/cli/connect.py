@@ -11,15 +11,15 @@ from typing import Annotated
 
 import typer
 
-from bridge import environment
 from bridge.cli.setups import checks, clients, files, gates
 from bridge.cli.setups.base import Client, Connection
 from bridge.cli.support import fail, opened_core, plain_errors
-from bridge.core import keys
-from bridge.core.context import Tx
-from bridge.environment import ConfigError
+from bridge.core import agents
+from bridge.core.transaction import Tx
 from bridge.mcp.client import diagnose
-from storage import keys as stored_keys
+from bridge.settings import environment
+from bridge.settings.environment import ConfigError
+from storage.queries import keys as stored_keys
 
 HOOK_OUTWAITS_SERVER_BY = 40
 
@@ -119,11 +119,11 @@ def _with_own_key(
     if connection.file and not connection.key:  # another run may have just ended
         earlier = _earlier(client)
         connection = replace(connection, key=earlier.key, name=earlier.name)
-    agent = keys.authenticate(tx, connection.key)
-    if agent and agent.name != keys.DEFAULT_AGENT and name in (None, agent.name):
+    agent = agents.authenticate(tx, connection.key)
+    if agent and agent.name != agents.DEFAULT_AGENT and name in (None, agent.name):
         name, key = agent.name, connection.key
         if routes:
-            keys.tie(tx, name, routes)
+            agents.tie(tx, name, routes)
     else:
         # A key that was revoked gets a successor with its name and its routes.
         former = stored_keys.find(tx.conn, connection.name) if connection.name and name is None else None
@@ -131,7 +131,7 @@ def _with_own_key(
             name, routes = former.name, routes or former.routes
         numbered = (f"{client.name}-{number}" if number > 1 else client.name for number in itertools.count(1))
         name = name or next(each for each in numbered if stored_keys.find(tx.conn, each) is None)
-        key = keys.add(tx, name, max_hold=client.max_hold, routes=routes or ())
+        key = agents.add(tx, name, max_hold=client.max_hold, routes=routes or ())
     url = environment.server_url(values) if "ASKBRIDGE_URL" in values else tx.policy.base_url
     return replace(connection, url=url, key=key, name=name, wait=tx.policy.permission_seconds + HOOK_OUTWAITS_SERVER_BY)
 

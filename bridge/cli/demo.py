@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from bridge import environment
 from bridge.cli.serve import summary
 from bridge.cli.support import fail, plain_errors
+from bridge.settings import environment
 
 if TYPE_CHECKING:
-    from bridge.app import Bridge
+    from bridge.service.app import Bridge
 
 QUESTION = {
     "question": "Release 2.4 has passed its tests. Where should I deploy it?",
@@ -37,9 +37,9 @@ def demo(browser: Annotated[bool, typer.Option(help="Open the email in a browser
 
 def ask_once(values: dict[str, str], question: dict[str, Any], *, browser: bool) -> int:
     """Run a server on a scratch database until a person has answered. Returns the exit code."""
-    from bridge import logs, server
-    from bridge.app import Bridge
-    from bridge.config import load_settings
+    from bridge.service import http_server, logs
+    from bridge.service.app import Bridge
+    from bridge.settings.model import load_settings
 
     def announce(title: str, link: str) -> None:
         typer.echo(f"\nThe email is here. Open it and press a button:\n  {link}\n")
@@ -51,24 +51,24 @@ def ask_once(values: dict[str, str], question: dict[str, Any], *, browser: bool)
         settings = load_settings(kept | {"ASKBRIDGE_DATA_DIR": scratch})
         logs.configure("text", "warning")
         try:
-            listener, settings = server.listen(settings)
+            listener, settings = http_server.listen(settings)
         except environment.ConfigError:
             if not settings.local_mail:  # clicks would go to the other server
                 fail(f"{settings.local_url} is in use. If askbridge is running, try `askbridge ask`, or stop it first.")
-            listener, settings = server.listen(settings.model_copy(update={"port": 0, "public_url": None}))
+            listener, settings = http_server.listen(settings.model_copy(update={"port": 0, "public_url": None}))
         bridge = Bridge(settings, announce)
 
         async def main() -> int:
-            async with server.serving(bridge, listener):
+            async with http_server.serving(bridge, listener):
                 typer.echo("\n".join(summary(bridge)))
-                return await _ask(bridge, question, server.stop_signal())
+                return await _ask(bridge, question, http_server.stop_signal())
 
-        return server.run(main())
+        return http_server.run(main())
 
 
 async def _ask(bridge: "Bridge", question: dict[str, Any], stop: asyncio.Event) -> int:
-    from bridge.core import results
     from bridge.mcp.client import connect
+    from bridge.questions import results
 
     async with connect(bridge.settings.local_url, bridge.settings.default_key()) as client:
 

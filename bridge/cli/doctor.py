@@ -8,13 +8,13 @@ from urllib.parse import urlsplit
 
 import typer
 
-from bridge import environment
 from bridge.cli.support import plain_errors
+from bridge.settings import environment
 
 if TYPE_CHECKING:
-    from bridge.config import Settings
     from bridge.core.team import Team
-    from channels.base import Finding
+    from bridge.settings.model import Settings
+    from channels.values import Finding
 
 
 def doctor(
@@ -22,9 +22,9 @@ def doctor(
     client: Annotated[str | None, typer.Option(help="Check this client's set-up instead, from its side.")] = None,
 ) -> None:
     """Check the set-up, and say how to mend it. Covers the settings, the database, the server and each channel."""
-    from bridge.config import load_settings
-    from bridge.wiring import open_core
-    from channels.base import Finding
+    from bridge.service.open_core import open_core
+    from bridge.settings.model import load_settings
+    from channels.values import Finding
 
     if client:
         from bridge.cli.setups import checks, clients
@@ -52,7 +52,7 @@ def examine_server(url: str, channels: Collection[str]) -> list["Finding"]:
     """Whether a server is running, and whether these are its settings. If they are not, the other checks say little."""
     import httpx
 
-    from channels.base import Finding
+    from channels.values import Finding
 
     try:
         ready = httpx.get(f"{url}/readyz", trust_env=urlsplit(url).hostname not in environment.LOOPBACK).json()

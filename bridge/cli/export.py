@@ -19,7 +19,7 @@ def export(
     format_: Annotated[Format, typer.Option("--format", help="For questions and events.")] = Format.jsonl,
 ) -> None:
     """Write out decisions, questions and events. Decisions are MADR Markdown; the rest JSON Lines or CSV."""
-    from bridge.core import exports
+    from bridge.service import exports
 
     with opened_core() as core, core.reading() as tx:
         tables = {

@@ -17,9 +17,10 @@ from functools import partial
 from pathlib import Path
 from urllib.parse import urlencode, urlsplit
 
-from bridge import environment, hook_format
+from bridge.approvals import hook_format
+from bridge.approvals.hook_format import Json, ToolCall
 from bridge.cli.terminal_prompt import TerminalPrompt
-from bridge.hook_format import Json, ToolCall
+from bridge.settings import environment
 
 CONNECT_SECONDS = 5
 # Claude Code and Codex give a hook 600 seconds, and Gemini 60. This one ends first, with a denial.

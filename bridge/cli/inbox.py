@@ -9,7 +9,7 @@ from bridge.cli.support import fail, opened_core
 
 def inbox(person: Annotated[str | None, typer.Argument(help="A name, Slack id or address.")] = None) -> None:
     """Print a link that signs a person in to the inbox. It works once, for 15 minutes."""
-    from bridge.core import queues
+    from bridge.inbox import sign_in
 
     with opened_core() as core:
         people = core.team.people
@@ -19,4 +19,4 @@ def inbox(person: Annotated[str | None, typer.Argument(help="A name, Slack id or
         if found is None:
             fail(f"Say who signs in: askbridge inbox PERSON, one of: {', '.join(people) or '(nobody is named)'}.")
         typer.echo(f"Signs in as {found.name}:", err=True)
-        typer.echo(queues.sign_in_link(core, found))
+        typer.echo(sign_in.sign_in_link(core, found))

@@ -7,9 +7,9 @@ from typing import Annotated
 
 import typer
 
-from bridge import environment
 from bridge.cli import demo, doctor
 from bridge.cli.support import fail, plain_errors
+from bridge.settings import environment
 from channels.slack.manifest import creation_link, manifest
 
 TEST_QUESTION = {
@@ -124,8 +124,8 @@ def _interview(before: dict[str, str]) -> dict[str, str]:
 
 
 def _works(values: dict[str, str]) -> bool:
-    from bridge.config import load_settings
-    from bridge.roster import Roster
+    from bridge.settings.model import load_settings
+    from bridge.settings.team_loader import Roster
 
     try:
         settings = load_settings(values)

@@ -16,11 +16,11 @@ def add(
     route: Annotated[list[str] | None, typer.Option(help="Tie the key to a route. Repeat it for several.")] = None,
 ) -> None:
     """Make a key, and print it. It is shown this once."""
-    from bridge.core import keys
+    from bridge.core import agents
 
     with opened_core() as core:
         with core.writing() as tx:
-            key = keys.add(tx, name, max_hold=max_hold, routes=route or ())
+            key = agents.add(tx, name, max_hold=max_hold, routes=route or ())
         typer.echo(key)
 
 
@@ -28,7 +28,7 @@ def add(
 def list_() -> None:
     """List the keys' names and limits."""
     from bridge.core.events import iso
-    from storage import keys
+    from storage.queries import keys
 
     with opened_core() as core, core.reading() as tx:
         for key in keys.every(tx.conn):
@@ -41,9 +41,9 @@ def list_() -> None:
 @app.command()
 def revoke(name: str) -> None:
     """Stop a key from working. Its questions stay."""
-    from bridge.core import keys
+    from bridge.core import agents
 
     with opened_core() as core:
         with core.writing() as tx:
-            keys.revoke(tx, name)
+            agents.revoke(tx, name)
         typer.echo(f"Revoked {name}.", err=True)

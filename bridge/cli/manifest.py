@@ -6,8 +6,8 @@ from typing import Annotated
 
 import typer
 
-from bridge import environment
 from bridge.cli.support import fail, plain_errors
+from bridge.settings import environment
 from channels.slack.manifest import creation_link, manifest
 
 

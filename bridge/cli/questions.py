@@ -9,9 +9,9 @@ from urllib.parse import quote
 
 import typer
 
-from bridge import environment
 from bridge.cli.support import fail, opened_core, plain_errors
-from channels.text import one_line, shorten, visible
+from bridge.settings import environment
+from channels.text.plain import one_line, shorten, visible
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
@@ -40,8 +40,8 @@ def list_(
     if page := _from_server("/questions", status=status, limit=limit):
         items = page["items"]
     else:
-        from bridge.core import results
-        from storage import questions
+        from bridge.questions import results
+        from storage.queries import questions
 
         with opened_core() as core, core.reading() as tx:
             items = results.listed(tx, questions.page(tx.conn, limit, agent=None, before=None, status=status), None)
@@ -63,10 +63,10 @@ def show(
     """Print a question's whole timeline. It says who was asked, when, how, and who said what."""
     whole = _from_server(f"/questions/{quote(question, safe='')}/timeline")
     if whole is None:
-        from bridge.core import questions, timeline
+        from bridge.questions import asking, timeline
 
         with opened_core() as core, core.reading() as tx:
-            found = questions.lookup(tx, question)
+            found = asking.lookup(tx, question)
             whole = (
                 timeline.whole(tx, found) if found else fail("There is no such question. `askbridge list` shows them.")
             )

@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from bridge import __version__, environment
+from bridge import __version__
 from bridge.cli.support import plain_errors
+from bridge.settings import environment
 
 if TYPE_CHECKING:
-    from bridge.app import Bridge
+    from bridge.service.app import Bridge
 
 
 def serve(
@@ -19,24 +20,24 @@ def serve(
     new_secret: Annotated[bool, typer.Option("--new-secret", help="Accept a changed ASKBRIDGE_SECRET_KEY.")] = False,
 ) -> None:
     """Run the server. With no settings: SQLite, and mail delivered locally."""
-    from bridge.config import load_settings
+    from bridge.settings.model import load_settings
 
     with plain_errors():
         flags = {"ASKBRIDGE_HOST": host, "ASKBRIDGE_PORT": port}
         settings = load_settings(environment.load() | {k: str(v) for k, v in flags.items() if v is not None})
 
-        from bridge import logs, server
-        from bridge.app import Bridge
+        from bridge.service import http_server, logs
+        from bridge.service.app import Bridge
         from storage.schema import migrate_apart
 
         logs.configure(settings.log_format, settings.log_level)
-        listener, settings = server.listen(settings)
+        listener, settings = http_server.listen(settings)
         migrate_apart(settings.database)
         bridge = Bridge(settings, _announce, adopt_secret=new_secret)
 
         async def main() -> None:
-            stop = server.stop_signal()
-            async with server.serving(bridge, listener):
+            stop = http_server.stop_signal()
+            async with http_server.serving(bridge, listener):
                 # What is loaded by now lives for ever; collecting over it again and again causes the slow calls.
                 gc.collect()
                 gc.freeze()
@@ -44,7 +45,7 @@ def serve(
                 typer.echo("\n".join([*summary(bridge), "", *_connect_lines(bridge), ""]))
                 await stop.wait()
 
-        server.run(main())
+        http_server.run(main())
 
 
 def _announce(title: str, link: str) -> None:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NoReturn
 import typer
 
 if TYPE_CHECKING:
-    from bridge.core.context import Core
+    from bridge.core.transaction import Core
 
 USAGE_ERROR = 2
 
@@ -21,14 +21,14 @@ def fail(message: str, code: int = USAGE_ERROR) -> NoReturn:
 def plain_errors() -> Iterator[None]:
     """What the user can mend is said in a sentence, with no traceback."""
     from bridge.core.errors import Refusal
-    from bridge.environment import ConfigError
+    from bridge.settings.environment import ConfigError
 
     try:
         yield
     except (ConfigError, Refusal) as error:
         fail(str(error))
     except Exception as error:
-        from storage.database import StorageError
+        from storage.engine.database import StorageError
 
         if not isinstance(error, StorageError):
             raise
@@ -38,8 +38,8 @@ def plain_errors() -> Iterator[None]:
 @contextmanager
 def opened_core() -> Iterator["Core"]:
     """The server's own database, for commands that run beside it."""
-    from bridge.config import load_settings
-    from bridge.wiring import open_core
+    from bridge.service.open_core import open_core
+    from bridge.settings.model import load_settings
 
     with plain_errors():
         core = open_core(load_settings())

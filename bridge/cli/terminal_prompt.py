@@ -9,7 +9,7 @@ import json
 from contextlib import suppress
 from pathlib import Path
 
-from bridge.hook_format import PROMPT_EVENT, ToolCall
+from bridge.approvals.hook_format import PROMPT_EVENT, ToolCall
 
 LOOKS_TO_BE_SURE = 2  # the status may flicker between one dialog and the next
 

@@ -1,1 +1,1 @@
-"""The rules, free of HTTP. Start reading at `answers.submit_answer`."""
+"""What every rule builds on: the transaction, refusals, events, the outbox, agents and the team."""

@@ -9,7 +9,7 @@ from pydantic.alias_generators import to_camel
 from pydantic_core import ErrorDetails
 
 from bridge.core.errors import invalid
-from channels.text import one_line, shorten, storable
+from channels.text.plain import one_line, shorten, storable
 
 A = TypeVar("A", bound="Arguments")
 

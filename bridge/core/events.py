@@ -3,10 +3,10 @@
 from datetime import UTC, datetime
 from typing import Any
 
-from bridge.core import jobs
-from bridge.core.context import Tx
-from storage import events
+from bridge.core import outbox
+from bridge.core.transaction import Tx
 from storage.models import Event, Question
+from storage.queries import events
 
 ANY_QUESTION_TOPIC = "questions"
 # What a held call may have to return for.
@@ -49,7 +49,7 @@ def _append(tx: Tx, type_: str, agent: str | None, question_id: str | None, deta
     event = events.add(tx.conn, type=type_, at=tx.now, agent=agent, question_id=question_id, details=details)
     tx.topics.update(topics_of(event))
     if tx.policy.webhooks:
-        jobs.queue(tx, "webhook", str(event.id), jobs.WEBHOOK_LANE, as_json(event))
+        outbox.queue(tx, "webhook", str(event.id), outbox.WEBHOOK_LANE, as_json(event))
     return event
 
 

@@ -9,7 +9,7 @@ import httpx2
 from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
 
-from bridge.environment import LOOPBACK
+from bridge.settings.environment import LOOPBACK
 
 READ_SECONDS = 60  # a held call sends a keep-alive every 15
 

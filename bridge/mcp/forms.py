@@ -9,13 +9,14 @@ import mcp_types as types
 from mcp.server.context import ServerRequestContext
 from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 
-from bridge.core import answers, question_calls, routing
-from bridge.core.context import Core
-from bridge.core.prompts import prompt_of
-from bridge.core.question_arguments import AskArguments
-from bridge.core.waiting import Caller
-from channels.base import Prompt, Reply, Sender
-from channels.text import one_line, shorten, visible
+from bridge.core.transaction import Core
+from bridge.questions import answering, routing
+from bridge.questions import tools as question_tools
+from bridge.questions.arguments import AskArguments
+from bridge.questions.views import prompt_of
+from bridge.questions.waiting import Caller
+from channels.text.plain import one_line, shorten, visible
+from channels.values import Prompt, Reply, Sender
 
 _KEY = "answer"
 
@@ -33,7 +34,7 @@ async def step(
     core: Core, caller: Caller, arguments: AskArguments, params: types.CallToolRequestParams
 ) -> types.InputRequiredResult | None:
     """Offer the form, or take it back in. After None, the call goes on as any other."""
-    question, _ = await core.write(question_calls.find_or_create, caller, arguments)
+    question, _ = await core.write(question_tools.find_or_create, caller, arguments)
     prompt = prompt_of(question)
     if prompt.outcome or not routing.relay_allowed(question):
         return None
@@ -42,7 +43,7 @@ async def step(
     response = (params.input_responses or {}).get(_KEY)
     # Some clients decline without showing anything, so only an accepted form is an answer.
     if params.request_state == prompt.id and isinstance(response, types.ElicitResult) and response.action == "accept":
-        await answers.submit_answer(core, _reply(prompt, response.content or {}))
+        await answering.submit_answer(core, _reply(prompt, response.content or {}))
     return None
 
 

@@ -21,17 +21,18 @@ from starlette.requests import Request
 from starlette.types import Message, Receive, Scope, Send
 
 from bridge import __version__
-from bridge.config import Settings
-from bridge.core import bearer, results, routing
+from bridge.core import bearer
 from bridge.core.arguments import parse
-from bridge.core.context import Core
 from bridge.core.errors import Refusal, unavailable
-from bridge.core.question_arguments import AskArguments
-from bridge.core.waiting import Caller
-from bridge.environment import LOOPBACK
+from bridge.core.transaction import Core
 from bridge.mcp import forms
 from bridge.mcp.tools import INSTRUCTIONS, TOOLS, as_result, listing
-from storage.database import StorageError
+from bridge.questions import results, routing
+from bridge.questions.arguments import AskArguments
+from bridge.questions.waiting import Caller
+from bridge.settings.environment import LOOPBACK
+from bridge.settings.model import Settings
+from storage.engine.database import StorageError
 
 log = logging.getLogger(__name__)
 

@@ -10,9 +10,9 @@ from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
 from bridge import __version__
-from bridge.core.question_calls import FORM_HOLD, REPEAT_HOLD
 from bridge.mcp.client import connect, diagnose
 from bridge.mcp.tools import INSTRUCTIONS, TOOLS, as_result, listing
+from bridge.questions.tools import FORM_HOLD, REPEAT_HOLD
 
 RESTART_SECONDS = 120
 RETRY_SECONDS = 0.5

@@ -7,13 +7,16 @@ from typing import Any
 
 import mcp_types as types
 
-from bridge.core import permissions, question_calls, task_calls
+from bridge.approvals import permissions
 from bridge.core.arguments import Arguments
-from bridge.core.context import Core
-from bridge.core.question_arguments import AskArguments, CancelArguments, RelayArguments, WaitArguments
-from bridge.core.results import Result
 from bridge.core.schemas import flat_schema
-from bridge.core.task_arguments import (
+from bridge.core.transaction import Core
+from bridge.questions import tools as question_tools
+from bridge.questions.arguments import AskArguments, CancelArguments, RelayArguments, WaitArguments
+from bridge.questions.results import Result
+from bridge.questions.waiting import Caller
+from bridge.tasks import tools as task_tools
+from bridge.tasks.arguments import (
     CompleteArguments,
     ContextArguments,
     DecisionArguments,
@@ -21,7 +24,6 @@ from bridge.core.task_arguments import (
     StartArguments,
     WorkArguments,
 )
-from bridge.core.waiting import Caller
 
 INSTRUCTIONS = """\
 askbridge reaches a person in Slack or by email when a decision is theirs to make.
@@ -51,7 +53,7 @@ _TOOLS = (
         "request_input",
         "Ask a person",
         AskArguments,
-        question_calls.request_input,
+        question_tools.request_input,
         "Ask a person, in Slack and by email. Ask only about what is irreversible, or a real fork with no sensible "
         "default; never for leave to carry on. Each question spends a person's attention. Offer options, and put what "
         "they need to decide in `context`. Never invent an answer. `channel: ask` returns at once and `form` waits "
@@ -65,7 +67,7 @@ _TOOLS = (
         "submit_answer",
         "Relay the user's answer",
         RelayArguments,
-        question_calls.relay_answer,
+        question_tools.relay_answer,
         "Relay what the user told you about an open question, in their words. Never use it for an answer of your own. "
         "It is stored and shown as relayed by you. If the question has closed, you get that outcome instead. Not "
         "allowed where the result said `relayAllowed: false`.",
@@ -75,7 +77,7 @@ _TOOLS = (
         "wait_for_answer",
         "Wait for an answer",
         WaitArguments,
-        question_calls.wait_for_answer,
+        question_tools.wait_for_answer,
         "Wait for the outcome of one of your questions, or read it with `holdSeconds: 0`. Reading consumes nothing, "
         "and a time-out leaves the question open. Don't call it in a loop unless the user asked you to wait.",
         read_only=True,
@@ -84,7 +86,7 @@ _TOOLS = (
         "cancel_question",
         "Withdraw a question",
         CancelArguments,
-        question_calls.cancel_question,
+        question_tools.cancel_question,
         "Withdraw a question that no longer needs an answer; its cards will say so. If it has closed already, you get "
         "that outcome instead.",
         destructive=True,
@@ -94,7 +96,7 @@ _TOOLS = (
         "start_task",
         "Start or resume a task",
         StartArguments,
-        task_calls.start_task,
+        task_tools.start_task,
         "Create and claim a task (`title`), or claim or resume one (`id`). Returns `id`, `runId` and `leaseToken` for "
         "the other tools, the `answers` that came meanwhile, and a `rework` note if the work was sent back. On "
         "`task_claimed` or `attention_limit`, do as the message says.",
@@ -104,7 +106,7 @@ _TOOLS = (
         "report_progress",
         "Keep a claim",
         ProgressArguments,
-        task_calls.report_progress,
+        task_tools.report_progress,
         "Renew your claim, at least every `renewEverySeconds`. Nobody is notified. Not needed while a question of this "
         "run is open. Use the newest `leaseToken` that you were given. On `lease_lost`, stop work on the task.",
     ),
@@ -112,7 +114,7 @@ _TOOLS = (
         "complete_task",
         "Hand in a task",
         CompleteArguments,
-        task_calls.complete_task,
+        task_tools.complete_task,
         "End your run and send a review card: Accept, Send back, Drop or Later. Be honest in `notDone`. Don't wait for "
         "the verdict; get_my_work shows it.",
         reaches_people=True,
@@ -121,7 +123,7 @@ _TOOLS = (
         "get_my_work",
         "See your work",
         WorkArguments,
-        task_calls.get_my_work,
+        task_tools.get_my_work,
         "Your tasks and those that are free to claim, your open questions, and outcomes (uncollected ones first). Call "
         "it when you begin, not in a loop.",
         read_only=True,
@@ -130,7 +132,7 @@ _TOOLS = (
         "record_decision",
         "Record a verdict or a decision",
         DecisionArguments,
-        task_calls.record_decision,
+        task_tools.record_decision,
         "Two forms. Verdict (`id`, `decision`, `note`): relay what the user said about a task in review, never your "
         "own view; it is shown as relayed. Record (`title`, `outcome`, …): keep a decision or a lesson for later "
         "agents. A record is never edited; replace one with `supersedesId`.",
@@ -141,7 +143,7 @@ _TOOLS = (
         "get_context",
         "Recall decisions",
         ContextArguments,
-        task_calls.get_context,
+        task_tools.get_context,
         "The decisions in force, best match first, and answers that people gave you earlier. Look here before you "
         "ask. Earlier answers are history, not permission.",
         read_only=True,

@@ -9,9 +9,9 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import StreamingResponse
 
 from bridge.core import bearer
-from bridge.core.context import Core
 from bridge.core.errors import invalid
-from bridge.core.waiting import Caller
+from bridge.core.transaction import Core
+from bridge.questions.waiting import Caller
 
 T = TypeVar("T")
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from starlette.datastructures import FormData
 
-from channels.base import Prompt, Receipt, Reply, Sender
+from channels.values import Prompt, Receipt, Reply, Sender
 
 _ACTIONS = ("choose", "words", "dismiss", "later", "hand")
 STATUS = {"accepted": 200, "noted": 200, "closed": 200, "unclear": 422, "refused": 403}

@@ -7,9 +7,9 @@ from fastapi.responses import JSONResponse
 
 from bridge import __version__
 from bridge.web.calls import caller_of
-from bridge.web.parts import Parts
-from storage import events
-from storage.database import StorageError
+from bridge.web.services import Parts
+from storage.engine.database import StorageError
+from storage.queries import events
 
 PROBE_SECONDS = 3
 
@@ -40,7 +40,7 @@ def routes(parts: Parts) -> APIRouter:
 
     @router.get("/metrics", summary="Prometheus metrics; takes an agent's key", response_class=Response)
     async def metrics(request: Request) -> Response:
-        from bridge.web.metrics import page  # only a server that is scraped pays for the library
+        from bridge.web.metrics import page
 
         await caller_of(parts.core, request, "metrics")
         return await page(parts)

@@ -6,11 +6,11 @@ import base64
 from fastapi import APIRouter, Request, Response
 
 from bridge.core.errors import Refusal, invalid
-from bridge.core.tokens import same
-from bridge.web.parts import Parts
-from channels.email.providers import unwrap
+from bridge.core.signing import same
+from bridge.web.services import Parts
+from channels.email.inbound.dkim_check import DnsUnavailable
+from channels.email.inbound.providers import unwrap
 from channels.email.settings import MAX_MESSAGE_BYTES
-from channels.email.signing import DnsUnavailable
 
 INBOUND_PATH = "/inbound/email"
 LIMITS = {INBOUND_PATH: MAX_MESSAGE_BYTES}

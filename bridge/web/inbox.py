@@ -8,16 +8,18 @@ from typing import Annotated, Any, TypeVar
 from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import FileResponse, RedirectResponse
 
-from bridge.core import events, inbox, timeline
-from bridge.core.context import Core, Tx
+from bridge.core import events
 from bridge.core.errors import Refusal
-from bridge.core.prompts import prompt_of
+from bridge.core.transaction import Core, Tx
+from bridge.inbox import lists
+from bridge.questions import timeline
+from bridge.questions.views import prompt_of
 from bridge.web import forms, pages, sessions
 from bridge.web.calls import KEEP_ALIVE_SECONDS, LARGEST_ID, event_stream
-from bridge.web.parts import Parts
+from bridge.web.services import Parts
 from bridge.web.sessions import Session, TurnedAway
-from channels import wording
-from channels.base import Receipt, Reply
+from channels.text import wording
+from channels.values import Receipt, Reply
 
 T = TypeVar("T")
 Search = Annotated[str, Query(max_length=200)]
@@ -39,8 +41,8 @@ def routes(parts: Parts) -> APIRouter:
         session: Session, name: str, receipt: Receipt | None = None, reply: Reply | None = None
     ) -> Response:
         def load(tx: Tx) -> dict[str, Any]:
-            question = inbox.visible(tx, session.sender, name)
-            return {"item": inbox.as_waiting(tx, question), "events": timeline.of_question(tx, question)}
+            question = lists.visible(tx, session.sender, name)
+            return {"item": lists.as_waiting(tx, question), "events": timeline.of_question(tx, question)}
 
         unsent = reply if receipt and receipt.kind not in ("accepted", "noted") else None
         status = forms.STATUS[receipt.kind] if receipt else 200
@@ -51,7 +53,7 @@ def routes(parts: Parts) -> APIRouter:
     @router.get("")
     async def open_questions(request: Request) -> Response:
         session = await sessions.session_of(core, request)
-        items, count = await core.read(inbox.waiting, session.sender)
+        items, count = await core.read(lists.waiting, session.sender)
         return await _render("open", session, items=items, count=count)
 
     @router.get("/q/{name}")
@@ -61,21 +63,21 @@ def routes(parts: Parts) -> APIRouter:
     @router.post("/q/{name}")
     async def answer(request: Request, name: str) -> Response:
         session, form = await sessions.posted(core, request)
-        question = await _found(core.read(inbox.visible, session.sender, name))
+        question = await _found(core.read(lists.visible, session.sender, name))
         reply = forms.reply_from(form, prompt_of(question), session.sender)
         return await question_page(session, name, await parts.desk.submit(reply) if reply else forms.NO_ACTION, reply)
 
     @router.post("/q/{name}/retry")
     async def retry(request: Request, name: str) -> Response:
         session, _ = await sessions.posted(core, request)
-        await _found(core.write(inbox.retry, session.sender, name))
+        await _found(core.write(lists.retry, session.sender, name))
         return RedirectResponse("/inbox", 303)
 
     @router.get("/history")
     async def history(request: Request, q: Search = "", before: float | None = None) -> Response:
         session = await sessions.session_of(core, request)
-        prompts, following = await core.read(inbox.history, session.sender, q, before)
-        counts, median = await core.read(inbox.time_to_answer, session.sender)
+        prompts, following = await core.read(lists.history, session.sender, q, before)
+        counts, median = await core.read(lists.time_to_answer, session.sender)
         return await _render(
             "history", session, prompts=prompts, following=following, query=q, counts=counts, median=median
         )
@@ -85,7 +87,7 @@ def routes(parts: Parts) -> APIRouter:
         request: Request, q: Search = "", before: Annotated[int | None, Query(ge=0, le=LARGEST_ID)] = None
     ) -> Response:
         session = await sessions.session_of(core, request)
-        records, following = await core.read(inbox.records, session.sender, q, before)
+        records, following = await core.read(lists.records, session.sender, q, before)
         return await _render("decisions", session, records=records, following=following, query=q)
 
     @router.get("/live")

@@ -5,9 +5,9 @@ import asyncio
 from fastapi import APIRouter, Request, Response
 
 from bridge.web import forms, pages
-from bridge.web.parts import Parts
-from channels.base import Placement, Receipt, Sender
-from storage.database import StorageError
+from bridge.web.services import Parts
+from channels.values import Placement, Receipt, Sender
+from storage.engine.database import StorageError
 
 
 def routes(parts: Parts) -> APIRouter:

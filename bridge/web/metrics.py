@@ -8,9 +8,9 @@ from fastapi import Response
 from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, ProcessCollector, generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeHistogramMetricFamily, GaugeMetricFamily, Metric
 
-from bridge.core.context import Tx
-from bridge.web.parts import Parts
-from storage import deliveries, outbox, questions
+from bridge.core.transaction import Tx
+from bridge.web.services import Parts
+from storage.queries import deliveries, outbox, questions
 
 BOUNDS = (10, 60, 300, 1_800, 7_200, 86_400)
 SAMPLE = 1_000

@@ -8,8 +8,8 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 from starlette.responses import HTMLResponse
 
-from channels import markup, wording
-from channels.text import one_line, visible
+from channels.text import markup, wording
+from channels.text.plain import one_line, visible
 
 FOLDER = Path(__file__).with_name("templates")
 _STYLE = "".join((FOLDER / name).read_text(encoding="utf-8") for name in ("style.css", "inbox.css"))

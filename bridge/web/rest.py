@@ -8,18 +8,20 @@ from fastapi import APIRouter, Depends, Header, Query, Request, Response
 from fastapi.responses import JSONResponse, StreamingResponse
 from fastapi.security import HTTPBearer
 
-from bridge.core import events, question_calls, questions, results, timeline
+from bridge.core import events
 from bridge.core.arguments import parse
-from bridge.core.context import Core, Tx
 from bridge.core.errors import Refusal
-from bridge.core.question_arguments import AskArguments, CancelArguments, RelayArguments, WaitArguments
-from bridge.core.results import Result
+from bridge.core.transaction import Core, Tx
+from bridge.questions import asking, results, timeline
+from bridge.questions import tools as question_tools
+from bridge.questions.arguments import AskArguments, CancelArguments, RelayArguments, WaitArguments
+from bridge.questions.results import Result
 from bridge.web.calls import KEEP_ALIVE_SECONDS, LARGEST_ID, caller_of, event_stream, json_body, while_connected
 from bridge.web.openapi import QuestionList, QuestionResult, Status, Timeline, described
-from bridge.web.parts import Parts
-from storage import events as stored_events
-from storage import questions as stored_questions
-from storage.database import StorageError
+from bridge.web.services import Parts
+from storage.engine.database import StorageError
+from storage.queries import events as stored_events
+from storage.queries import questions as stored_questions
 
 EVENT_BATCH = 100
 
@@ -31,7 +33,7 @@ def routes(parts: Parts) -> APIRouter:
     @router.post("/questions", summary="request_input", **described(QuestionResult, AskArguments))
     async def ask(request: Request) -> Response:
         caller = await caller_of(core, request, "request_input")
-        call = question_calls.request_input(core, caller, parse(AskArguments, await json_body(request)))
+        call = question_tools.request_input(core, caller, parse(AskArguments, await json_body(request)))
         return JSONResponse(await while_connected(request, call))
 
     @router.get("/questions", summary="Your questions, newest first", **described(QuestionList))
@@ -53,7 +55,7 @@ def routes(parts: Parts) -> APIRouter:
     @router.get("/questions/{id}", summary="wait_for_answer", **described(QuestionResult))
     async def read(request: Request, id: str, wait: Annotated[float, Query(ge=0)] = 0) -> Response:
         caller = await caller_of(core, request, "wait_for_answer")
-        call = question_calls.wait_for_answer(
+        call = question_tools.wait_for_answer(
             core, caller, parse(WaitArguments, {"questionId": id, "holdSeconds": wait})
         )
         return JSONResponse(await while_connected(request, call))
@@ -61,19 +63,19 @@ def routes(parts: Parts) -> APIRouter:
     @router.get("/questions/{id}/timeline", summary="A question and all that happened to it", **described(Timeline))
     async def read_timeline(request: Request, id: str) -> Response:
         agent = (await caller_of(core, request, "timeline")).agent
-        return JSONResponse(await core.read(lambda tx: timeline.whole(tx, questions.own(tx, agent, id))))
+        return JSONResponse(await core.read(lambda tx: timeline.whole(tx, asking.own(tx, agent, id))))
 
     @router.post("/questions/{id}/answer", summary="submit_answer", **described(QuestionResult, RelayArguments))
     async def answer(request: Request, id: str) -> Response:
         caller = await caller_of(core, request, "submit_answer")
         arguments = parse(RelayArguments, await json_body(request) | {"questionId": id})
-        return JSONResponse(await question_calls.relay_answer(core, caller, arguments))
+        return JSONResponse(await question_tools.relay_answer(core, caller, arguments))
 
     @router.post("/questions/{id}/cancel", summary="cancel_question", **described(QuestionResult, CancelArguments))
     async def cancel(request: Request, id: str) -> Response:
         caller = await caller_of(core, request, "cancel_question")
         arguments = parse(CancelArguments, await json_body(request) | {"questionId": id})
-        return JSONResponse(await question_calls.cancel_question(core, caller, arguments))
+        return JSONResponse(await question_tools.cancel_question(core, caller, arguments))
 
     @router.get("/events", summary="Your events, as server-sent events", response_class=StreamingResponse)
     async def stream(

@@ -8,14 +8,14 @@ from fastapi import APIRouter, Request, Response
 from fastapi.responses import RedirectResponse
 from starlette.datastructures import FormData
 
-from bridge.core import queues
-from bridge.core.context import Core
+from bridge.core.signing import same
 from bridge.core.team import Person
-from bridge.core.tokens import same
+from bridge.core.transaction import Core
+from bridge.inbox import sign_in
 from bridge.web import forms, pages
-from bridge.web.parts import Parts
-from channels.base import Sender
-from storage import marks
+from bridge.web.services import Parts
+from channels.values import Sender
+from storage.queries import marks
 
 COOKIE = "askbridge_session"
 SESSION_SECONDS = 7 * 86_400
@@ -107,7 +107,7 @@ def routes(parts: Parts) -> APIRouter:
     @router.post("/sign-in")
     async def mail_a_link(request: Request) -> Response:
         _refuse_other_origins(core, request)
-        await core.write(queues.mail_sign_in_link, forms.text_of(await request.form(max_files=0), "email").strip())
+        await core.write(sign_in.mail_sign_in_link, forms.text_of(await request.form(max_files=0), "email").strip())
         return _sign_in_page(200, "If that address is on the team, a link is on its way.")
 
     @router.post("/sign-out")

@@ -8,28 +8,28 @@ from starlette.types import ASGIApp
 
 from bridge import __version__
 from bridge.core.errors import Refusal, invalid
-from bridge.web import claude_code, edge, health, hooks, inbox, links, rest, sessions
-from bridge.web.parts import Parts
-from storage.database import StorageError
+from bridge.web import agent_hooks, health, hooks, inbox, links, rest, root_app, sessions
+from bridge.web.services import Parts
+from storage.engine.database import StorageError
 
 
 def build(parts: Parts, mcp: ASGIApp) -> ASGIApp:
     # The interactive documentation would load scripts from elsewhere; /openapi.json is served.
     app = FastAPI(title="askbridge", version=__version__, docs_url=None, redoc_url=None)
-    for module in (hooks, links, rest, claude_code, sessions, inbox, health):
+    for module in (hooks, links, rest, agent_hooks, sessions, inbox, health):
         app.include_router(module.routes(parts))
 
     @app.exception_handler(Refusal)
     async def refused(_: Request, refusal: Refusal) -> Response:
-        return edge.refused(refusal)
+        return root_app.refused(refusal)
 
     @app.exception_handler(StorageError)
     async def storage_failed(_: Request, error: StorageError) -> Response:
-        return edge.storage_failed(error)
+        return root_app.storage_failed(error)
 
     @app.exception_handler(RequestValidationError)
     async def malformed(_: Request, error: RequestValidationError) -> Response:
-        return edge.refused(invalid(" ".join(f"`{each['loc'][-1]}`: {each['msg']}." for each in error.errors())))
+        return root_app.refused(invalid(" ".join(f"`{each['loc'][-1]}`: {each['msg']}." for each in error.errors())))
 
     @app.exception_handler(sessions.TurnedAway)
     async def turned_away(_: Request, error: sessions.TurnedAway) -> Response:
@@ -40,4 +40,4 @@ def build(parts: Parts, mcp: ASGIApp) -> ASGIApp:
         code = "not_found" if error.status_code == 404 else "invalid_argument"
         return JSONResponse({"code": code, "message": error.detail}, error.status_code, error.headers)
 
-    return edge.Edge(app, mcp, hooks.LIMITS)
+    return root_app.Edge(app, mcp, hooks.LIMITS)

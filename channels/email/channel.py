@@ -5,15 +5,15 @@ from collections.abc import Callable
 from email.message import EmailMessage
 from typing import TYPE_CHECKING
 
-from channels.base import Card, Desk, Note
 from channels.email import compose
 from channels.email.local import LocalMail
 from channels.email.oauth import AccessTokens
 from channels.email.settings import EmailSettings
+from channels.values import Card, Desk, Note
 
 if TYPE_CHECKING:
-    from channels.email.imap import Mailbox
-    from channels.email.receive import Receiver
+    from channels.email.inbound.imap import Mailbox
+    from channels.email.inbound.receiver import Receiver
     from channels.email.smtp import Smtp
 
 
@@ -34,9 +34,9 @@ class EmailChannel:
 
             self._smtp = smtp.Smtp(settings.smtp, tokens)
         if settings.receives:
-            from channels.email import imap, receive
+            from channels.email.inbound import imap, receiver
 
-            self.receiver = receive.Receiver(settings, desk)
+            self.receiver = receiver.Receiver(settings, desk)
             if settings.imap:
                 self._mailbox = imap.Mailbox(settings.imap, settings.folder, tokens, desk, self.receiver)
 

@@ -8,12 +8,12 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, select_autoescape
 
-from channels import markup, wording
-from channels.base import Card, Note, Prompt
 from channels.email import links
 from channels.email.settings import EmailSettings
-from channels.replies import markers
-from channels.text import one_line, shorten, visible
+from channels.text import markup, wording
+from channels.text.plain import one_line, shorten, visible
+from channels.text.replies import markers
+from channels.values import Card, Note, Prompt
 
 # Gmail clips a mail at about 102 KB, and markup multiplies the size of text.
 CONTEXT_CHARS, CONTEXT_LINES = 6_000, 120

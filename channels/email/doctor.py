@@ -5,11 +5,12 @@ import time
 import uuid
 from collections.abc import Callable
 
-from channels.base import DeliveryError, Finding
-from channels.email import compose, imap, links
+from channels.email import compose, links
+from channels.email.inbound import imap
 from channels.email.oauth import AccessTokens
 from channels.email.settings import EmailSettings, Server
 from channels.email.smtp import Smtp
+from channels.values import DeliveryError, Finding
 
 ROUND_TRIP_SECONDS = 60
 _SERVER_FIX = "Check ASKBRIDGE_{0}_HOST, _PORT, _SECURITY, _USER and _PASSWORD against docs/email.md."

@@ -8,8 +8,8 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from channels.base import DeliveryError
 from channels.email.settings import OAuthSettings
+from channels.values import DeliveryError
 
 EARLY_SECONDS = 120
 

@@ -10,10 +10,10 @@ from functools import cache
 
 import aiosmtplib
 
-from channels.base import DeliveryError
 from channels.email.oauth import AccessTokens
 from channels.email.settings import Server
-from channels.text import one_line, shorten
+from channels.text.plain import one_line, shorten
+from channels.values import DeliveryError
 
 TIMEOUT = 30
 

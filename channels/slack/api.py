@@ -9,8 +9,8 @@ import aiohttp
 from slack_sdk.errors import SlackApiError
 from slack_sdk.web.async_client import AsyncWebClient
 
-from channels.base import DeliveryError
 from channels.slack.settings import SlackSettings
+from channels.values import DeliveryError
 
 Json = dict[str, Any]
 

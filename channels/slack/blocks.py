@@ -4,8 +4,6 @@ import json
 import re
 from collections.abc import Iterator
 
-from channels import wording
-from channels.base import Card, Outcome, Prompt
 from channels.slack import controls
 from channels.slack.mrkdwn import (
     SECTION,
@@ -19,7 +17,9 @@ from channels.slack.mrkdwn import (
     plain_sections,
     units,
 )
-from channels.text import one_line, shorten, visible
+from channels.text import wording
+from channels.text.plain import one_line, shorten, visible
+from channels.values import Card, Outcome, Prompt
 
 MESSAGE_SIZE = 9_500  # Slack refuses a message from about 11,000
 CONTEXT_BLOCKS = 12

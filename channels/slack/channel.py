@@ -10,16 +10,16 @@ from slack_bolt.async_app import AsyncBoltRequest
 from slack_bolt.response import BoltResponse
 from slack_sdk.signature import SignatureVerifier
 
-from channels.base import Card, Desk, Note
 from channels.slack import blocks
 from channels.slack.api import TOO_RICH, Json, SlackApi, SlackError
-from channels.slack.errands import Errands
+from channels.slack.background import Errands
 from channels.slack.listeners import Listeners
 from channels.slack.mrkdwn import fallback, formatted, plain
 from channels.slack.people import People
 from channels.slack.settings import SlackSettings
 from channels.slack.socket import Socket
 from channels.slack.threads import Threads
+from channels.values import Card, Desk, Note
 
 log = logging.getLogger(__name__)
 

@@ -3,10 +3,10 @@
 A block's id ends with the question's id, and an option is named by its position, so a click holds no agent text.
 """
 
-from channels.base import Prompt
-from channels.replies import markers
 from channels.slack.mrkdwn import Json, fits, plain
-from channels.text import one_line, tell_apart
+from channels.text.plain import one_line, tell_apart
+from channels.text.replies import markers
+from channels.values import Prompt
 
 MOST_BUTTONS = 5
 MOST_CHECKBOXES = 10

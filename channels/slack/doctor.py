@@ -5,10 +5,10 @@ from collections.abc import Awaitable, Collection
 
 import aiohttp
 
-from channels.base import Finding
 from channels.slack.api import FIXES, TIMEOUT, SlackApi, SlackError
 from channels.slack.manifest import SCOPES
 from channels.slack.settings import SlackSettings
+from channels.values import Finding
 
 _UNREACHABLE = "Check that this machine can reach Slack, and SLACK_API_URL if it is set."
 

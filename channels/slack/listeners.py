@@ -11,13 +11,13 @@ from typing import Any
 from slack_bolt.async_app import AsyncAck, AsyncApp
 from slack_bolt.authorization import AuthorizeResult
 
-from channels.base import Desk, Prompt, Receipt, Reply, Sender
 from channels.slack import views
 from channels.slack.api import Json, SlackApi, SlackError, sdk_log
-from channels.slack.errands import Errands
+from channels.slack.background import Errands
 from channels.slack.mrkdwn import formatted
 from channels.slack.people import People
 from channels.slack.threads import Threads
+from channels.values import Desk, Prompt, Receipt, Reply, Sender
 
 log = logging.getLogger(__name__)
 

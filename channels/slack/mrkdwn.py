@@ -9,8 +9,8 @@ from typing import Any
 
 from markdown_it.token import Token
 
-from channels import markup
-from channels.text import one_line, visible
+from channels.text import markup
+from channels.text.plain import one_line, visible
 
 Json = dict[str, Any]
 

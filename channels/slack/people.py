@@ -2,8 +2,8 @@
 
 import time
 
-from channels.base import Desk, Sender
 from channels.slack.api import SlackApi, SlackError
+from channels.values import Desk, Sender
 
 REMEMBER_SECONDS = 60
 _NOT_FULL_MEMBERS = ("is_restricted", "is_ultra_restricted", "is_stranger", "is_bot", "deleted")

@@ -13,8 +13,8 @@ from typing import Any
 from slack_bolt.adapter.socket_mode.aiohttp import AsyncSocketModeHandler
 from slack_bolt.async_app import AsyncApp
 
-from channels.base import DeliveryError
 from channels.slack.api import Json, SlackApi, sdk_log
+from channels.values import DeliveryError
 
 log = logging.getLogger(__name__)
 

@@ -4,12 +4,12 @@ import asyncio
 import logging
 from typing import Any
 
-from channels.base import Desk, Placement, Reply
 from channels.slack import views
 from channels.slack.api import Json, SlackApi, SlackError
-from channels.slack.errands import Errands
+from channels.slack.background import Errands
 from channels.slack.mrkdwn import as_typed
 from channels.slack.people import People
+from channels.values import Desk, Placement, Reply
 
 log = logging.getLogger(__name__)
 

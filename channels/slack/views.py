@@ -1,10 +1,10 @@
 """Modals, the Home tab and private messages. Pure functions."""
 
-from channels import wording
-from channels.base import Prompt, Queue
 from channels.slack import blocks, controls
 from channels.slack.blocks import section, small
 from channels.slack.mrkdwn import Json, fallback, formatted, markdown_sections, plain, plain_sections
+from channels.text import wording
+from channels.values import Prompt, Queue
 
 PAGE_SIZE, PAGE_BLOCKS = 24_000, 80
 HOME_CARDS, HOME_LINES = 6, 20

@@ -8,11 +8,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from bridge.approvals.hook_format import SERVER_NAME
 from bridge.cli.hook import WAIT_SECONDS
 from bridge.cli.setups.documents import Document, Json, Keys
 from bridge.cli.setups.edits import Edit, Entries, Value
-from bridge.hook_format import SERVER_NAME
-from channels.base import Finding
+from channels.values import Finding
 
 CALL_SECONDS = 3_660  # a little over the longest hold
 HOOK_MARGIN = 20  # between the hook's own denial and the client's time-out, which would let the call run

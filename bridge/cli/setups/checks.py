@@ -9,14 +9,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from bridge import environment
+from bridge.approvals.hook_format import CHECK_EVENT, SERVER_NAME
 from bridge.cli.setups import files
 from bridge.cli.setups.base import Client, ConfigFile, Connection, is_written_hook, our_hooks
 from bridge.cli.setups.edits import Edit, Value
-from bridge.environment import ConfigError
-from bridge.hook_format import CHECK_EVENT, SERVER_NAME
 from bridge.mcp.client import connect, diagnose
-from channels.base import Finding
+from bridge.settings import environment
+from bridge.settings.environment import ConfigError
+from channels.values import Finding
 
 HOOK_SECONDS = 30
 

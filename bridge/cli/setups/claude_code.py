@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from bridge.approvals.hook_format import PROMPT_EVENT, RAN_EVENTS, own_tool_names
 from bridge.cli.setups import gates
 from bridge.cli.setups.base import (
     CALL_SECONDS,
@@ -18,8 +19,7 @@ from bridge.cli.setups.base import (
     strict_json,
 )
 from bridge.cli.setups.edits import Edit, Entries, Value
-from bridge.hook_format import PROMPT_EVENT, RAN_EVENTS, own_tool_names
-from channels.base import Finding
+from channels.values import Finding
 
 REPORT_SECONDS = 10
 

@@ -7,7 +7,7 @@ from platformdirs import user_config_path
 
 from bridge.cli.setups import claude_code, codex, cursor, gemini, opencode
 from bridge.cli.setups.base import CALL_SECONDS, Client, ConfigFile, Connection, loose_json, server, strict_json
-from bridge.environment import ConfigError
+from bridge.settings.environment import ConfigError
 
 
 def _claude_desktop(connection: Connection) -> list[ConfigFile]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from bridge.approvals.hook_format import PROMPT_EVENT
 from bridge.cli.setups import gates
 from bridge.cli.setups.base import (
     CALL_SECONDS,
@@ -21,8 +22,7 @@ from bridge.cli.setups.base import (
 )
 from bridge.cli.setups.documents import Document, Keys, Toml, value_at
 from bridge.cli.setups.edits import Entries
-from bridge.hook_format import PROMPT_EVENT
-from channels.base import Finding
+from channels.values import Finding
 
 _TRUST = "Start `codex`, type /hooks, and trust askbridge's hooks."
 _STATE = ("hooks", "state")

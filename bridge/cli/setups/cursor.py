@@ -3,10 +3,10 @@
 from fnmatch import fnmatch
 from pathlib import Path
 
+from bridge.approvals.hook_format import CURSOR_SHELL
 from bridge.cli.setups import gates
 from bridge.cli.setups.base import Client, ConfigFile, Connection, commented_json, hooks, server
 from bridge.cli.setups.edits import Edit, Value
-from bridge.hook_format import CURSOR_SHELL
 
 
 def _files(connection: Connection) -> list[ConfigFile]:

@@ -17,7 +17,7 @@ from pydantic import TypeAdapter, ValidationError
 from bridge.cli.setups.base import Client, ConfigFile, Connection
 from bridge.cli.setups.documents import Document, value_at
 from bridge.cli.setups.edits import Value
-from bridge.environment import ConfigError
+from bridge.settings.environment import ConfigError
 
 PRIVATE = 0o600
 

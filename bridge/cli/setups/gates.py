@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from fnmatch import fnmatch
 
 from bridge.cli.setups.base import Client
-from bridge.environment import ConfigError
+from bridge.settings.environment import ConfigError
 
 
 def read(client: Client, given: Sequence[str]) -> list[str]:

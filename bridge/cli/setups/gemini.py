@@ -19,7 +19,7 @@ from bridge.cli.setups.base import (
 )
 from bridge.cli.setups.documents import value_at
 from bridge.cli.setups.edits import Edit
-from channels.base import Finding
+from channels.values import Finding
 
 
 def _files(connection: Connection) -> list[ConfigFile]:

@@ -1,0 +1,1 @@
+"""Approvals of an agent program's tool calls."""

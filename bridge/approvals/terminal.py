@@ -1,0 +1,59 @@
+"""A permission prompt that is also shown at the terminal, where it may be answered first.
+
+The client does not say that it was. It only reports, by another hook, that the tool has run.
+"""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+from bridge.core import events
+from bridge.core.agents import Agent
+from bridge.core.signing import digest
+from bridge.core.transaction import Core, Tx
+from bridge.questions import asking, cards, results
+from storage.models import Question
+from storage.queries import deliveries, marks
+from storage.queries import questions as stored
+
+ANSWERED_THERE = "No longer needed: it was answered at the terminal."
+
+
+def prompt_key(agent: Agent, session: str, subagent: object, tool: str, given: dict[str, Any]) -> str:
+    """Name a call in a way that its prompt and the report of its run share. The prompt has no call id."""
+    # Answering these two changes their input.
+    lasting = {"AskUserQuestion": given.get("questions"), "ExitPlanMode": None}.get(tool, given)
+    return "prompt:" + digest(json.dumps([agent.name, session, subagent, tool, lasting], sort_keys=True))
+
+
+def remember(tx: Tx, key: str, question_ids: Sequence[str]) -> None:
+    """Note which questions stand for the latest prompt with this key."""
+    marks.remove(tx.conn, key)
+    marks.first_time(tx.conn, key, tx.now, question_ids[0], {"questions": list(question_ids)})
+
+
+async def tool_ran(core: Core, key: str) -> None:
+    """Settle the cards of a call that has run. Most calls had no prompt, and cost no write."""
+    if await core.peek(lambda tx: marks.find(tx.conn, key)):
+        await core.write(_settle, key)
+
+
+def _settle(tx: Tx, key: str) -> None:
+    mark = marks.find(tx.conn, key)
+    marks.remove(tx.conn, key)
+    ids = mark.details["questions"] if mark and mark.details else []
+    for question in filter(None, (stored.find(tx.conn, question_id) for question_id in ids)):
+        if question.closed_at is None:
+            results.hand_over(tx, asking.cancel(tx, question, ANSWERED_THERE))
+        elif _was_refused(question):
+            # An outcome is final, so the record is put right by what follows it.
+            events.record(tx, "ran_anyway", question)
+            text = f"The call in {events.ref(question)} has run all the same: it was allowed at the terminal."
+            for delivery in deliveries.of_question(tx.conn, question.id):
+                if delivery.state == "sent":
+                    cards.note(tx, delivery, "ran", text)
+
+
+def _was_refused(question: Question) -> bool:
+    by_a_person = question.kind == "permission" and question.status in ("answered", "declined")
+    return by_a_person and (question.outcome or {})["values"] != ["allow"]

@@ -1,0 +1,90 @@
+"""Agents and their keys."""
+
+import re
+import secrets
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from bridge.core.errors import Refusal, invalid
+from bridge.core.signing import digest
+from bridge.core.transaction import Tx
+from storage.models import AgentKey
+from storage.queries import keys
+
+DEFAULT_AGENT = "default"
+_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,63}")
+
+
+@dataclass(frozen=True, slots=True)
+class Agent:
+    name: str
+    max_hold: int | None = None
+    routes: tuple[str, ...] = ()  # none means any
+
+
+def new_key() -> str:
+    return "abk_" + secrets.token_urlsafe(32)
+
+
+def authenticate(tx: Tx, key: str) -> Agent | None:
+    row = keys.by_hash(tx.conn, digest(key))
+    return _agent(row) if row and row.revoked_at is None else None
+
+
+def agent_named(tx: Tx, name: str) -> Agent:
+    """For work that goes on in an agent's name, even after its key was revoked."""
+    row = keys.find(tx.conn, name)
+    return _agent(row) if row else Agent(name)
+
+
+def _agent(row: AgentKey) -> Agent:
+    return Agent(row.name, row.max_hold, tuple(row.routes))
+
+
+def add(tx: Tx, name: str, *, max_hold: int | None = None, routes: Sequence[str] = ()) -> str:
+    """Make a key. A revoked name can be given a new one, and keeps its questions."""
+    if not _NAME.fullmatch(name):
+        raise invalid("A name is up to 64 letters, digits, dots, dashes and underscores.")
+    if name == DEFAULT_AGENT:
+        raise invalid("The key of the agent `default` is set by ASKBRIDGE_API_KEY. Choose another name.")
+    _check_routes(tx, routes)
+    existing = keys.find(tx.conn, name)
+    if existing and existing.revoked_at is None:
+        raise invalid(f"`{name}` has a key already. To replace it, run `askbridge keys revoke {name}` first.")
+    key = new_key()
+    _store(tx, name, key, max_hold, routes)
+    return key
+
+
+def tie(tx: Tx, name: str, routes: Sequence[str]) -> None:
+    """Tie an agent's key to these routes, in place of any others."""
+    _check_routes(tx, routes)
+    keys.change(tx.conn, name, routes=list(routes))
+
+
+def _check_routes(tx: Tx, routes: Sequence[str]) -> None:
+    if unknown := [route for route in routes if route not in tx.team.routes]:
+        raise invalid(f"There is no route `{unknown[0]}`. The routes are: {', '.join(tx.team.routes)}.")
+
+
+def revoke(tx: Tx, name: str) -> None:
+    existing = keys.find(tx.conn, name)
+    if existing is None:
+        raise Refusal("not_found", f"There is no key named `{name}`. `askbridge keys list` shows them.")
+    keys.change(tx.conn, name, revoked_at=existing.revoked_at or tx.now)
+
+
+def adopt_default(tx: Tx, key: str) -> bool:
+    """Store the key from the settings, and say whether it works: a revoked key stays revoked until it is changed."""
+    holder = keys.by_hash(tx.conn, digest(key))
+    if holder is None:
+        _store(tx, DEFAULT_AGENT, key, None, ())
+    return holder is None or holder.revoked_at is None
+
+
+def _store(tx: Tx, name: str, key: str, max_hold: int | None, routes: Sequence[str]) -> None:
+    values = {"key_hash": digest(key), "max_hold": max_hold, "routes": list(routes), "created_at": tx.now}
+    if keys.find(tx.conn, name):
+        keys.change(tx.conn, name, revoked_at=None, **values)
+    else:
+        keys.add(tx.conn, name=name, **values)

@@ -1,0 +1,108 @@
+"""What every rule is given: the database, the clock, the team and the operator's limits."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Callable, Collection, Coroutine, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any, Concatenate, ParamSpec, TypeVar
+
+from sqlalchemy import Connection
+
+from bridge.core.signals import Signals
+from bridge.core.signing import Tokens
+from bridge.core.team import Team
+from storage.engine.database import Database, Transaction
+
+log = logging.getLogger(__name__)
+
+P = ParamSpec("P")
+T = TypeVar("T")
+Clock = Callable[[], float]
+
+
+@dataclass(frozen=True, slots=True)
+class Policy:
+    channels: frozenset[str]
+    base_url: str = ""
+    max_open: int = 200
+    attention_limit: int = 10
+    lease_seconds: float = 900
+    permission_seconds: float = 540
+    retention_days: float | None = None
+    webhooks: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Tx:
+    """One transaction, at one moment, with one version of the team."""
+
+    conn: Connection
+    topics: set[str]
+    after_commit: list[Callable[[], None]]
+    now: float
+    team: Team
+    policy: Policy
+    tokens: Tokens
+
+
+class Core:
+    def __init__(self, db: Database, team: Team, policy: Policy, tokens: Tokens, clock: Clock = time.time) -> None:
+        self.db = db
+        self.team = team
+        self.policy = policy
+        self.tokens = tokens
+        self.clock = clock
+        self.signals = Signals()
+        self.on_commit: list[Callable[[Collection[str]], None]] = [self.signals.publish]
+        self.background: set[asyncio.Task[None]] = set()
+        db.on_commit = self._announce
+
+    async def read(self, rule: Callable[Concatenate[Tx, P], T], /, *args: P.args, **kwargs: P.kwargs) -> T:
+        return await self.db.read(lambda transaction: rule(self._tx(transaction), *args, **kwargs))
+
+    async def peek(self, rule: Callable[Concatenate[Tx, P], T], /, *args: P.args, **kwargs: P.kwargs) -> T:
+        """Like `read`, and cheaper, for a few rows that are found by their keys."""
+        return await self.db.peek(lambda transaction: rule(self._tx(transaction), *args, **kwargs))
+
+    async def write(self, rule: Callable[Concatenate[Tx, P], T], /, *args: P.args, **kwargs: P.kwargs) -> T:
+        """Run a rule alone and commit it. If the rule raises, nothing is stored."""
+        return await self.db.write(lambda transaction: rule(self._tx(transaction), *args, **kwargs))
+
+    def in_background(self, work: Coroutine[Any, Any, None]) -> None:
+        """For tidying up after a call that is itself being cancelled."""
+        task = asyncio.create_task(work)
+        self.background.add(task)
+        task.add_done_callback(self._finished)
+
+    def _finished(self, task: asyncio.Task[None]) -> None:
+        self.background.discard(task)
+        if not task.cancelled() and (error := task.exception()):
+            log.warning("background.failed", extra={"error": str(error)})
+
+    @contextmanager
+    def reading(self) -> Iterator[Tx]:
+        """For commands, which have no event loop to keep free."""
+        with self.db.reading() as transaction:
+            yield self._tx(transaction)
+
+    @contextmanager
+    def writing(self) -> Iterator[Tx]:
+        with self.db.writing() as transaction:
+            yield self._tx(transaction)
+
+    def _tx(self, transaction: Transaction) -> Tx:
+        return Tx(
+            transaction.conn,
+            transaction.topics,
+            transaction.after_commit,
+            self.clock(),
+            self.team,
+            self.policy,
+            self.tokens,
+        )
+
+    def _announce(self, topics: Collection[str]) -> None:
+        for listener in self.on_commit:
+            listener(topics)

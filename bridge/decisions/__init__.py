@@ -1,0 +1,1 @@
+"""Decision records, which are kept for later agents."""

@@ -1,0 +1,95 @@
+"""Decision records. They are never edited: a later one supersedes an earlier one."""
+
+import hashlib
+import json
+import uuid
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from bridge.core import events
+from bridge.core.agents import Agent
+from bridge.core.errors import Refusal, invalid
+from bridge.core.events import iso
+from bridge.core.transaction import Tx
+from bridge.tasks.arguments import DecisionArguments
+from storage.models import Decision
+from storage.queries import decisions, tasks
+
+REPEAT_SECONDS = 600
+_DETAILS = ("context", "options", "consequences", "confirmation")
+
+
+def record(tx: Tx, agent: Agent, arguments: DecisionArguments) -> dict[str, Any]:
+    fingerprint = hashlib.sha256(json.dumps([agent.name, arguments.model_dump()]).encode()).hexdigest()
+    same = decisions.latest_with_content(tx.conn, fingerprint)
+    if same and tx.now - same.created_at < REPEAT_SECONDS:  # a retry; a record could never be taken back
+        return {"decision": describe(tx, [same])[0], "repeat": True}
+    task = tasks.find(tx.conn, arguments.task_id) if arguments.task_id else None
+    if arguments.task_id and task is None:
+        raise Refusal("not_found", "There is no task with this `taskId`.")
+    earlier = _to_supersede(tx, arguments.supersedes_id) if arguments.supersedes_id else None
+    decision = store(
+        tx,
+        agent.name,
+        **arguments.model_dump(include={"kind", "status", "title", "outcome", "supersedes_id", "task_id"}),
+        details=arguments.model_dump(include=set(_DETAILS)),
+        project=arguments.project or (task and task.project) or (earlier and earlier.project),
+        by=agent.name,
+        via="agent",
+        fingerprint=fingerprint,
+    )
+    return {"decision": describe(tx, [decision])[0], "repeat": False}
+
+
+def _to_supersede(tx: Tx, decision_id: str) -> Decision:
+    earlier = decisions.find(tx.conn, decision_id)
+    if earlier is None:
+        raise Refusal("not_found", "There is no decision with this `supersedesId`. get_context lists them.")
+    if earlier.kind == "verdict":
+        raise invalid("A verdict cannot be superseded by a record.")
+    if first := decisions.successors(tx.conn, [earlier.id]).get(earlier.id):
+        raise invalid(
+            f"That decision is superseded already, by {first.id} (“{first.title}”). Supersede that one instead."
+        )
+    return earlier
+
+
+def store(tx: Tx, agent: str, /, **fields: Any) -> Decision:
+    # The title counts twice in the ranking.
+    text = " ".join(_strings([fields["title"], fields["title"], fields["outcome"], fields["details"]]))
+    decision = decisions.add(
+        tx.conn, id=str(uuid.uuid4()), words=" ".join(decisions.terms(text)), created_at=tx.now, **fields
+    )
+    about = {"taskId": decision.task_id, "kind": decision.kind, "status": decision.status, "title": decision.title}
+    events.record_for(tx, "decision_recorded", agent, decisionId=decision.id, by=decision.by, via=decision.via, **about)
+    return decision
+
+
+def _strings(value: Any) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    for item in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
+        yield from _strings(item)
+
+
+def describe(tx: Tx, found: Sequence[Decision]) -> list[dict[str, Any]]:
+    later = decisions.successors(tx.conn, [decision.id for decision in found])
+    return [
+        {
+            "id": decision.id,
+            "number": decision.number,
+            "kind": decision.kind,
+            "status": decision.status,
+            "title": decision.title,
+            "outcome": decision.outcome,
+            **{name: decision.details.get(name) for name in _DETAILS},
+            "project": decision.project,
+            "taskId": decision.task_id,
+            "supersedesId": decision.supersedes_id,
+            "supersededBy": later[decision.id].id if decision.id in later else None,
+            "by": decision.by,
+            "via": decision.via,
+            "at": iso(decision.created_at),
+        }
+        for decision in found
+    ]

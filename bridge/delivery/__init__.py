@@ -1,0 +1,1 @@
+"""Getting queued work out to channels and webhooks, and what channels may ask in return."""

@@ -1,0 +1,41 @@
+"""Events out, signed as Standard Webhooks."""
+
+import json
+from datetime import UTC, datetime
+
+import httpx
+from standardwebhooks import Webhook
+
+from channels.values import DeliveryError
+from storage.models import Job
+
+TIMEOUT = 15
+LONGEST_PAUSE = 30
+
+
+class Webhooks:
+    def __init__(self, url: str, secret: str) -> None:
+        self._url, self._signer = url, Webhook(secret)
+        self._client = httpx.AsyncClient(timeout=TIMEOUT)
+
+    async def close(self) -> None:
+        await self._client.aclose()
+
+    async def send(self, job: Job) -> None:
+        body, now, message_id = json.dumps(job.payload), datetime.now(UTC), f"evt_{job.payload['id']}"
+        headers = {
+            "content-type": "application/json",
+            "webhook-id": message_id,
+            "webhook-timestamp": str(int(now.timestamp())),
+            "webhook-signature": self._signer.sign(message_id, now, body),
+        }
+        # While the receiver is down the whole lane rests, so a backlog costs one attempt at a time.
+        pause = min(LONGEST_PAUSE, 2 ** min(job.attempts - 1, 5))
+        try:
+            async with self._client.stream("POST", self._url, content=body, headers=headers) as response:
+                status = response.status_code  # the body is not read: it could be endless
+        except httpx.HTTPError as error:
+            raise DeliveryError(f"Webhook: {type(error).__name__}", retry_after=pause) from None
+        if not 200 <= status < 300:
+            down = status in (429, 502, 503, 504)
+            raise DeliveryError(f"Webhook: HTTP {status}", permanent=status == 410, retry_after=pause if down else None)

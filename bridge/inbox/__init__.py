@@ -1,0 +1,1 @@
+"""What one person has waiting, and how they sign in to see it."""

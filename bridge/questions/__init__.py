@@ -1,0 +1,1 @@
+"""A question's life: asking, routing, waiting, answering and closing."""

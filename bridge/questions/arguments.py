@@ -1,0 +1,118 @@
+"""The arguments of the four question tools. The descriptions are what the agent reads."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from bridge.core.arguments import Arguments, from_json_text
+from channels.text.replies import fold
+from channels.values import MAX_ANSWER_CHARS
+
+MAX_QUESTION = 2_000
+MAX_CONTEXT = 50_000
+MAX_LABEL = 300
+MAX_OPTIONS = 25
+MAX_NAME = 200
+TEN_YEARS = 10 * 365 * 86_400
+
+QuestionId = Annotated[str, Field(max_length=MAX_NAME, description="The questionId that request_input returned.")]
+
+
+class OptionArgument(Arguments):
+    label: str = Field(max_length=MAX_LABEL, description="What the person sees. Short is best.")
+    given_value: str | None = Field(None, alias="value", max_length=2_000, description="Defaults to the label.")
+    description: str | None = Field(None, max_length=2_000, description="What choosing it means.")
+    veto: bool = Field(False, description="With a quorum, one vote for this option closes the question.")
+
+    @property
+    def value(self) -> str:
+        return self.given_value or self.label
+
+
+def _options(given: Any) -> Any:
+    given = from_json_text(given)
+    if not isinstance(given, list):
+        return given
+    return [{"label": item} if isinstance(item, str | int | float) else item for item in given]
+
+
+class AskArguments(Arguments):
+    question: str = Field(max_length=MAX_QUESTION, description="One sentence that can be answered from a phone.")
+    options: Annotated[list[OptionArgument] | None, BeforeValidator(_options)] = Field(
+        None,
+        min_length=1,
+        max_length=MAX_OPTIONS,
+        description='The choices, as objects: [{"label": "Staging"}, {"label": "Production"}]. Each becomes a button.',
+    )
+    context: str | None = Field(
+        None, max_length=MAX_CONTEXT, description="Markdown with what is needed to decide: a diff, a command."
+    )
+    multiple: bool = Field(False, description="Several options may be chosen.")
+    allow_text: bool = Field(True, description="The person may answer in their own words.")
+    allow_relay: bool = Field(True, description="If false, only a person's own answer counts: no relay, no default.")
+    recommended: str | None = Field(None, max_length=2_000, description="The value that you would pick.")
+    irreversible: bool = Field(
+        False, description="The action cannot be undone. Answering takes a second step; never relayed or defaulted."
+    )
+    urgency: Literal["blocking", "normal", "low"] = Field(
+        "blocking", description="blocking: now, with a mention. normal: waits out quiet hours. low: joins the digest."
+    )
+    channel: Literal["ask", "form"] = Field(
+        "ask", description="ask returns at once; form waits inside this call. Both reach Slack and email."
+    )
+    hold_seconds: float | None = Field(
+        None, ge=0, description="How long to wait. form: 120, at most 3600. A repeated ask: 20, at most 30."
+    )
+    expires_in_seconds: float | None = Field(None, ge=1, le=TEN_YEARS, description="No expiry unless given.")
+    default_option: str | None = Field(None, max_length=2_000, description="The value that applies at expiry.")
+    to: str | None = Field(None, max_length=MAX_NAME, description="A configured person or route, never an address.")
+    project: str | None = Field(None, max_length=MAX_NAME, description="Shown on the card; may select a route.")
+    quorum: int | None = Field(None, ge=1, le=100, description="How many people must choose the same option.")
+    session: str | None = Field(None, max_length=MAX_NAME, description="A label for this conversation.")
+    idempotency_key: str | None = Field(
+        None, max_length=MAX_NAME, description="Names this one action. The same key always finds the same question."
+    )
+    id: str | None = Field(None, max_length=MAX_NAME, description="From start_task, with runId and leaseToken.")
+    run_id: str | None = Field(None, max_length=MAX_NAME)
+    lease_token: str | None = Field(None, max_length=MAX_NAME)
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if len({self.id is None, self.run_id is None, self.lease_token is None}) > 1:
+            raise ValueError("`id`, `runId` and `leaseToken` come from start_task: give all or none.")
+        options = self.options or []
+        for what, seen in (("label", [fold(o.label) for o in options]), ("value", [o.value for o in options])):
+            for index, item in enumerate(seen):
+                if item in seen[:index]:
+                    raise ValueError(f"`options[{seen.index(item)}]` and `options[{index}]` have a duplicate {what}.")
+        if not options and (self.multiple or not self.allow_text):
+            raise ValueError(f"{'`multiple`' if self.multiple else '`allowText: false`'} needs `options`.")
+        for name, given in (("recommended", self.recommended), ("defaultOption", self.default_option)):
+            if given is not None and self.value_of(given) is None:
+                values = ", ".join(repr(option.value[:60]) for option in options) or "none were given"
+                raise ValueError(f"`{name}` must be the value of one of the options ({values}).")
+        if self.default_option is not None and self.expires_in_seconds is None:
+            raise ValueError("`defaultOption` applies at expiry, so it needs `expiresInSeconds`.")
+        return self
+
+    def value_of(self, given: str | None) -> str | None:
+        """The value of the option that has this value or, failing that, this label."""
+        options = self.options or []
+        matches = [o.value for o in options if o.value == given] + [o.value for o in options if o.label == given]
+        return matches[0] if matches else None
+
+
+class RelayArguments(Arguments):
+    question_id: QuestionId
+    answer: str = Field(max_length=MAX_ANSWER_CHARS, description="What the user said, in their words.")
+    value: str | None = Field(None, max_length=2_000, description="The value of the option that they chose, if any.")
+
+
+class WaitArguments(Arguments):
+    question_id: QuestionId
+    hold_seconds: float = Field(20, ge=0, description="How long to wait, at most 3600. 0 only reads.")
+
+
+class CancelArguments(Arguments):
+    question_id: QuestionId
+    reason: str | None = Field(None, max_length=MAX_QUESTION, description="Shown on the cards.")

@@ -1,0 +1,187 @@
+"""Asking, finding a repeat, relaying and cancelling: what an agent does to a question, each in one transaction."""
+
+import hashlib
+import json
+import uuid
+from collections.abc import Sequence
+from dataclasses import fields
+from typing import Any
+
+from bridge.core import events
+from bridge.core.agents import Agent
+from bridge.core.errors import Refusal, invalid
+from bridge.core.transaction import Tx
+from bridge.questions import answering, cards, closing, followups, routing
+from bridge.questions.arguments import AskArguments, RelayArguments
+from bridge.questions.views import prompt_of
+from channels.text.plain import storable
+from channels.text.replies import read_reply
+from channels.values import Option, Prompt, Receipt, Reply, Sender
+from storage.models import Question
+from storage.queries import questions, timers
+
+# Yesterday's yes must not approve today's deploy, so a closed question matches a repeat only for this long.
+MATCHES_AFTER_RETURN = 600
+MATCHES_AFTER_RETURN_IF_IRREVERSIBLE = 60
+MATCHES_AFTER_CLOSING = 86_400
+
+_NOT_CONTENT = {"channel", "hold_seconds", "run_id", "lease_token", "options", "recommended", "default_option"}
+
+
+def options_of(arguments: AskArguments) -> list[Option]:
+    return [Option(o.label, o.value, o.description, o.veto) for o in arguments.options or []]
+
+
+def fingerprint(agent: Agent, arguments: AskArguments, *more: str | None) -> str:
+    """The same for two calls that mean the same. Defaults are left out, so that a new argument changes none."""
+    content = arguments.model_dump(exclude=_NOT_CONTENT, exclude_defaults=True)
+    options = [[o.label, o.value, o.description, o.veto] for o in options_of(arguments)]
+    picks = [arguments.value_of(arguments.recommended), arguments.value_of(arguments.default_option)]
+    return hashlib.sha256(json.dumps([agent.name, content, options, picks, *more], sort_keys=True).encode()).hexdigest()
+
+
+def find_repeat(tx: Tx, agent: Agent, content: str, idempotency_key: str | None) -> Question | None:
+    if idempotency_key is not None:
+        question = questions.by_idempotency_key(tx.conn, agent.name, idempotency_key)
+        if question and question.fingerprint != content:
+            raise Refusal(
+                "key_conflict",
+                f"This idempotencyKey already names {events.ref(question)}, which asks something else. "
+                "Repeat that call exactly, or use a new key for a new action.",
+            )
+        return question
+    question = questions.latest_with_content(tx.conn, content)
+    return question if question and _still_matches(question, tx.now) else None
+
+
+def _still_matches(question: Question, now: float) -> bool:
+    if question.closed_at is None:
+        return True
+    if question.kind == "permission" or now - question.closed_at >= MATCHES_AFTER_CLOSING:
+        return False
+    window = MATCHES_AFTER_RETURN_IF_IRREVERSIBLE if question.irreversible else MATCHES_AFTER_RETURN
+    return question.first_returned_at is None or now - question.first_returned_at < window
+
+
+def create(
+    tx: Tx,
+    agent: Agent,
+    arguments: AskArguments,
+    content: str,
+    *,
+    kind: str = "question",
+    options: Sequence[Option] | None = None,
+    delay: float = 0,
+    **on_task: Any,
+) -> Question:
+    """Store a question with its cards and timers. The cards go out after `delay` seconds."""
+    routed = routing.choose(tx.team, agent, project=arguments.project, to=arguments.to)
+    route = routed.route
+    options = options_of(arguments) if options is None else options
+    quorum = max(arguments.quorum or 1, route.quorum)
+    routing.check_quorum(tx.team, routed, quorum, has_options=bool(options), multiple=arguments.multiple)
+    if arguments.default_option and (route.strict or arguments.irreversible or quorum > 1 or not arguments.allow_relay):
+        raise invalid(
+            "`defaultOption` is not allowed here: only a person may answer a question that is irreversible, needs a "
+            "quorum, has `allowRelay: false`, or is on a route that forbids relays. Leave it out."
+        )
+    if kind != "review" and questions.count_open_for(tx.conn, agent.name) >= tx.policy.max_open:
+        raise Refusal(
+            "rate_limited",
+            f"You have {tx.policy.max_open} open questions, which is the limit. Wait for answers, or withdraw some "
+            "with cancel_question.",
+        )
+
+    question = questions.add(
+        tx.conn,
+        id=str(uuid.uuid4()),
+        agent=agent.name,
+        kind=kind,
+        fingerprint=content,
+        idempotency_key=arguments.idempotency_key,
+        created_at=tx.now,
+        question=arguments.question,
+        context=arguments.context,
+        options=[_as_stored(option) for option in options],
+        multiple=arguments.multiple,
+        allow_text=arguments.allow_text,
+        recommended=arguments.value_of(arguments.recommended),
+        irreversible=arguments.irreversible or route.irreversible,
+        urgency=arguments.urgency,
+        session=arguments.session,
+        project=arguments.project,
+        expires_at=tx.now + arguments.expires_in_seconds if arguments.expires_in_seconds else None,
+        default_option=arguments.value_of(arguments.default_option),
+        route=route.name,
+        rules=routed.frozen_rules(allow_relay=arguments.allow_relay),
+        quorum=quorum,
+        people=list(routed.people),
+        paused={},
+        version=0,
+        votes=[],
+        comments=[],
+        status="pending",
+        collected_at=None if kind == "question" else tx.now,  # only a question's outcome waits to be collected
+        **on_task,
+    )
+    events.record(
+        tx, "asked", question, question=question.question, kind=kind, route=route.name, people=question.people
+    )
+    placed = cards.fan_out(tx, question, route, routed.people, tx.now + delay)
+    if question.expires_at is not None:
+        timers.put(tx.conn, question.id, "expire", question.expires_at)
+    followups.plan(tx, question, min((delivery.due_at for delivery in placed), default=tx.now))
+    if not placed:
+        followups.escalate_if_unreached(tx, question.id)
+    return question
+
+
+def _as_stored(option: Option) -> dict[str, Any]:
+    return {field.name: value for field in fields(option) if (value := getattr(option, field.name))}
+
+
+def lookup(tx: Tx, name: str) -> Question | None:
+    """By id, or by a ref such as Q-42."""
+    prefix, _, number = name.upper().partition("-")
+    if prefix == "Q" and number.isascii() and number.isdigit() and len(number) < 18:
+        return questions.by_number(tx.conn, int(number))
+    return questions.find(tx.conn, storable(name).lower())
+
+
+def own(tx: Tx, agent: Agent, question_id: str) -> Question:
+    question = lookup(tx, question_id)
+    if question is None or question.agent != agent.name:
+        raise Refusal("not_found", "You have no question with this id. Use the questionId that request_input returned.")
+    return question
+
+
+def relay(tx: Tx, agent: Agent, arguments: RelayArguments) -> Receipt:
+    question = own(tx, agent, arguments.question_id)
+    prompt = prompt_of(question)
+    choices, text = ((), "") if prompt.outcome else _relayed_choices(prompt, arguments)
+    action: Any = "choose" if choices else "words"
+    sender = Sender("relayed", agent.name)
+    return answering.decide(
+        tx, Reply(question_id=question.id, sender=sender, action=action, choices=choices, text=text)
+    )
+
+
+def _relayed_choices(prompt: Prompt, arguments: RelayArguments) -> tuple[tuple[int, ...], str]:
+    values = [option.value for option in prompt.options]
+    named = arguments.value or arguments.answer
+    if named in values:
+        choices: tuple[int, ...] = (values.index(named),)
+    elif prompt.multiple and all(part.strip() in values for part in named.split(",")):
+        choices = tuple(values.index(part.strip()) for part in named.split(","))
+    else:
+        choices = read_reply(named, prompt).choices
+    if arguments.value and not choices:
+        listed = ", ".join(repr(value[:60]) for value in values) or "it has none"
+        raise invalid(f"`value` must be the value of one of the question's options ({listed}).")
+    return choices, arguments.answer if arguments.value or not choices else ""
+
+
+def cancel(tx: Tx, question: Question, reason: str | None) -> Question:
+    if question.kind == "review" and question.closed_at is None:
+        raise invalid("A review cannot be withdrawn. It ends with a verdict: see record_decision.")
+    return question if question.closed_at is not None else closing.close(tx, question, "cancelled", text=reason)

@@ -1,0 +1,134 @@
+"""Reminders, escalation, "Remind me later" and "Hand to…". Closing a question removes its timers."""
+
+from collections.abc import Iterable
+
+from bridge.core import events, outbox, quiet_hours
+from bridge.core.team import Person
+from bridge.core.transaction import Tx
+from bridge.questions import cards
+from bridge.questions.views import prompt_of
+from channels.values import Receipt
+from storage.models import Question, Timer
+from storage.queries import deliveries, questions, timers
+
+SNOOZE_SECONDS = 3_600
+
+
+def plan(tx: Tx, question: Question, first_card_at: float) -> None:
+    """Count from when the first card goes out, not from a question that waits for the morning."""
+    if every := question.rules["remind_every"]:
+        timers.put(tx.conn, question.id, "remind", first_card_at + every)
+    if steps := question.rules["escalate"]:
+        timers.put(tx.conn, question.id, "escalate", first_card_at + steps[0]["after"])
+
+
+def remind(tx: Tx, timer: Timer) -> None:
+    question = questions.get(tx.conn, timer.subject)
+    reminded = _queue_reminders(tx, question, [p for p in _people(tx, question.people) if is_awaited(tx, question, p)])
+    rounds = timer.step + reminded
+    if rounds < question.rules["max_reminders"]:
+        # From now, not from when it was due: after downtime that makes one catch-up and no burst.
+        timers.put(tx.conn, question.id, "remind", tx.now + question.rules["remind_every"], step=rounds)
+
+
+def is_awaited(tx: Tx, question: Question, person: Person) -> bool:
+    """Whether they have neither voted, nor asked to be left alone for now."""
+    until = question.paused.get(person.name, 0)
+    return until is not None and until <= tx.now and not person.among([vote["by"] for vote in question.votes])
+
+
+def _queue_reminders(tx: Tx, question: Question, people: list[Person]) -> bool:
+    """Remind those who are awake. Returns whether anyone was."""
+    awake = [p for p in people if question.urgency == "blocking" or quiet_hours.after_quiet(p, tx.now) <= tx.now]
+    reminded: dict[str, None] = {}
+    for delivery in deliveries.of_question(tx.conn, question.id):
+        names = [person.name for person in awake if person.among(delivery.people)]
+        if names and delivery.state == "sent":
+            lane = outbox.lane(delivery.channel, delivery.address)
+            payload = {"delivery": delivery.id, "people": names}
+            outbox.queue(tx, "remind", f"{delivery.id}:{','.join(names)}", lane, payload)
+            reminded.update(dict.fromkeys(names))
+    if reminded:
+        events.record(tx, "reminded", question, people=list(reminded))
+    return bool(reminded)
+
+
+def escalate(tx: Tx, timer: Timer) -> None:
+    """Take this step, together with any later ones that downtime has made overdue."""
+    question = questions.get(tx.conn, timer.subject)
+    steps = question.rules["escalate"]
+    started = timer.due_at - steps[timer.step]["after"]
+    overdue = [step for step in steps[timer.step + 1 :] if started + step["after"] <= tx.now]
+    _take_steps(tx, question, timer.step, 1 + len(overdue), started, "no_answer")
+
+
+def escalate_if_unreached(tx: Tx, question_id: str) -> None:
+    """When every delivery has failed, waiting for the next step helps nobody."""
+    while all(delivery.state == "failed" for delivery in deliveries.of_question(tx.conn, question_id)):
+        timer = timers.take(tx.conn, question_id, "escalate")
+        if timer is None:
+            return
+        question = questions.get(tx.conn, question_id)
+        _take_steps(tx, question, timer.step, 1, tx.now - question.rules["escalate"][timer.step]["after"], "unreached")
+
+
+def _take_steps(tx: Tx, question: Question, first: int, count: int, started: float, reason: str) -> None:
+    steps = question.rules["escalate"]
+    people = _people(tx, dict.fromkeys(name for step in steps[first : first + count] for name in step["ask"]))
+    _add_people(tx, question, people)
+    events.record(tx, "escalated", question, people=[person.name for person in people], reason=reason)
+    if (following := first + count) < len(steps):
+        timers.put(tx.conn, question.id, "escalate", started + steps[following]["after"], step=following)
+
+
+def snooze(tx: Tx, question: Question, person: Person) -> Receipt:
+    until = tx.now + SNOOZE_SECONDS
+    if question.expires_at is not None and question.expires_at <= until:
+        return Receipt(
+            "unclear", f"{events.ref(question)} expires within the hour, so it cannot wait.", prompt_of(question)
+        )
+    questions.update(tx.conn, question.id, paused={**question.paused, person.name: until})
+    timers.put(tx.conn, question.id, "snooze", until, person=person.name)
+    return Receipt("noted", f"You will be reminded of {events.ref(question)} in an hour.", prompt_of(question))
+
+
+def end_snooze(tx: Tx, timer: Timer) -> None:
+    question = questions.get(tx.conn, timer.subject)
+    person = tx.team.find(timer.person)
+    # A member of the workspace, or someone added later, has no card of their own: they get it in the first thread.
+    placed = [d for d in deliveries.of_question(tx.conn, question.id) if d.state == "sent"]
+    theirs = [d for d in placed if person and person.among(d.people)] or [d for d in placed if d.channel == "slack"][:1]
+    for delivery in theirs:
+        payload = {"delivery": delivery.id, "people": [timer.person], "asked_for": True}
+        outbox.queue(
+            tx, "remind", f"{delivery.id}:{timer.person}", outbox.lane(delivery.channel, delivery.address), payload
+        )
+    events.record(tx, "reminded", question, people=[timer.person])
+
+
+def hand_over(tx: Tx, question: Question, person: Person, name: str) -> Receipt:
+    """The giver is no longer reminded, but can still answer: otherwise a quorum could become impossible."""
+    prompt = prompt_of(question)
+    target = tx.team.find(name) if name in prompt.hand_to else None
+    if target is None or target == person:
+        others = ", ".join(other for other in prompt.hand_to if other != person.name and tx.team.find(other))
+        return Receipt("unclear", f"{prompt.ref} can be handed to: {others or 'nobody else'}.", prompt)
+    paused = {**question.paused, person.name: None}
+    paused.pop(target.name, None)
+    question = questions.change(tx.conn, question.id, paused=paused)
+    timers.take(tx.conn, question.id, "snooze", person=person.name)
+    for delivery in deliveries.of_question(tx.conn, question.id):
+        if delivery.state == "sent" and delivery.address in (target.slack, target.email):
+            cards.note(tx, delivery, f"handed:{person.name}", f"{person.name} handed {prompt.ref} to you.")
+    _add_people(tx, question, [target])
+    events.record(tx, "escalated", question, people=[target.name], reason="handed", by=person.name)
+    return Receipt("noted", f"{prompt.ref} was handed to {target.name}.", prompt)
+
+
+def _add_people(tx: Tx, question: Question, people: list[Person]) -> None:
+    questions.update(tx.conn, question.id, people=list(dict.fromkeys([*question.people, *(p.name for p in people)])))
+    cards.reach(tx, question, people)
+
+
+def _people(tx: Tx, names: Iterable[str]) -> list[Person]:
+    return [person for name in names if (person := tx.team.find(name))]

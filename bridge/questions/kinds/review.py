@@ -1,0 +1,40 @@
+"""What the answer to a review does to its task."""
+
+from bridge.core.transaction import Tx
+from bridge.decisions import records
+from storage.models import Question
+from storage.queries import tasks, timers
+
+DEFERRED_FOR = 86_400
+_STATUS = {"accepted": "done", "dropped": "dropped", "rework": "open", "deferred": "review"}
+
+
+def apply(tx: Tx, review: Question) -> None:
+    outcome = review.outcome or {}
+    (decision,) = outcome["values"]
+    verdict = {"decision": decision, "note": outcome["note"], "by": outcome["by"], "via": outcome["via"]}
+    task = tasks.change(
+        tx.conn,
+        review.task_id,
+        status=_STATUS[decision],
+        verdict=verdict,
+        rework=outcome["note"] if decision == "rework" else None,
+        updated_at=tx.now,
+        finished_at=tx.now if decision in ("accepted", "dropped") else None,
+    )
+    if decision == "deferred":
+        timers.put(tx.conn, task.id, "review", tx.now + DEFERRED_FOR)
+    records.store(
+        tx,
+        review.agent,
+        kind="verdict",
+        status=decision,
+        title=task.title,
+        outcome=outcome["note"] or outcome["text"],
+        details={},
+        project=task.project,
+        task_id=task.id,
+        by=outcome["by"],
+        via=outcome["via"],
+        fingerprint=review.id,
+    )

@@ -1,0 +1,142 @@
+"""The result that the four question tools share."""
+
+from typing import Any
+
+from bridge.core import events
+from bridge.core.agents import Agent
+from bridge.core.events import iso
+from bridge.core.transaction import Tx
+from bridge.questions import leases, routing
+from storage.models import Delivery, Question
+from storage.queries import deliveries, questions
+
+Result = dict[str, Any]
+
+
+def hand_over(tx: Tx, question: Question, *, repeat: bool = False) -> Result:
+    """The result of a call about this one question. Returning an outcome starts the time in which repeats find it."""
+    result = describe(tx, question, repeat=repeat)
+    result |= leases.credentials_with(tx, question)
+    if question.closed_at is not None and question.first_returned_at is None:
+        leases.collected(tx, question)
+        questions.update(tx.conn, question.id, first_returned_at=tx.now, collected_at=question.collected_at or tx.now)
+    return result
+
+
+def describe(tx: Tx, question: Question, *, repeat: bool = False, queue_size: int | None = None) -> Result:
+    placed = deliveries.of_question(tx.conn, question.id)
+    result: Result = {
+        "questionId": question.id,
+        "ref": events.ref(question),
+        "status": question.status,
+        "repeat": repeat,
+        "answer": answer_of(question),
+        "deliveries": [{"channel": d.channel, "to": d.address, "state": d.state, "error": d.error} for d in placed],
+        "comments": [{**comment, "at": iso(comment["at"])} for comment in question.comments],
+        "votes": [{**vote, "at": iso(vote["at"])} for vote in question.votes],
+        "quorum": question.quorum,
+        "relayAllowed": routing.relay_allowed(question),
+        "expiresAt": iso(question.expires_at),
+        "firstReturnedAt": iso(question.first_returned_at),
+        "queueSize": questions.count_open_on(tx.conn, question.route) if queue_size is None else queue_size,
+        "code": None if question.status in ("answered", "cancelled") else "needs_user",
+        "next": _while_open(tx, question, placed) if question.closed_at is None else _when_closed(question),
+    }
+    if is_error(result):
+        result["message"] = result["next"]
+    return result
+
+
+def listed(tx: Tx, found: list[Question], agent: Agent | None) -> list[Result]:
+    """Results for a list, which does not count as returning an outcome. Only the asker is given credentials."""
+    sizes = {route: questions.count_open_on(tx.conn, route) for route in {question.route for question in found}}
+    return [
+        describe(tx, question, queue_size=sizes[question.route])
+        | about(question)
+        | (leases.credentials_with(tx, question) if agent and agent.name == question.agent else {})
+        for question in found
+    ]
+
+
+def about(question: Question) -> Result:
+    """What was asked, for a reader who did not just ask it."""
+    return {
+        "question": question.question,
+        "kind": question.kind,
+        "agent": question.agent,
+        "askedAt": iso(question.created_at),
+        "project": question.project,
+        "session": question.session,
+        "taskId": question.task_id,
+        "collected": question.collected_at is not None,
+    }
+
+
+def is_error(result: Result) -> bool:
+    return result.get("status") in ("declined", "expired")
+
+
+def nobody_reached(result: Result) -> bool:
+    return all(delivery["state"] == "failed" for delivery in result["deliveries"])
+
+
+def answer_of(question: Question) -> Result | None:
+    outcome = question.outcome
+    if question.status != "answered" or outcome is None:
+        return None
+    values = outcome["values"]
+    return {
+        "text": outcome["text"],
+        "value": values[0] if len(values) == 1 else None,
+        "values": values,
+        "by": outcome["by"],
+        "via": outcome["via"],
+        "at": iso(question.closed_at),
+    }
+
+
+def _while_open(tx: Tx, question: Question, placed: list[Delivery]) -> str:
+    live = [delivery for delivery in placed if delivery.state != "failed"]
+    if live:
+        places = ", ".join(f"{'Slack' if d.channel == 'slack' else 'email'} ({d.address})" for d in live[:6])
+        first = min(delivery.due_at for delivery in live)
+        parts = [
+            f"No answer yet. The question {f'goes out at {iso(first)}' if first > tx.now else 'went'} to {places}."
+        ]
+    else:
+        cause = placed[0].error if placed else "nobody on its route has a working channel."
+        parts = [f"Nobody was reached: {cause} Tell the user, if one is present. The question stays open."]
+    if question.comments:
+        parts.append("Read `comments`: they are not an answer.")
+    if routing.relay_allowed(question):
+        parts.append("If the user is present, ask them directly and relay what they say with submit_answer. Otherwise")
+    else:
+        parts.append("Only a person's own answer counts here, so")
+    parts.append("stop: the answer will wait, and repeating this call or wait_for_answer returns it.")
+    return " ".join(parts)
+
+
+def _when_closed(question: Question) -> str:
+    outcome = question.outcome or {}
+    if question.status == "declined":
+        text = f"{outcome['by']} dismissed the question. That is neither a yes nor a no: stop this step and say so."
+    elif question.status == "expired":
+        why = f" {outcome['text']}" if outcome["text"] else ""
+        text = f"The question expired unanswered.{why} That is neither a yes nor a no: stop this step and say so."
+    elif question.status == "cancelled":
+        text = "The question was withdrawn. It has no answer."
+    elif outcome["via"] == "default":
+        text = "Nobody answered in time, so your default applies. No person approved it."
+    elif outcome["via"] == "relayed":
+        text = "This answer is stored as relayed by you. Go on as the user said."
+    elif outcome["values"] or not question.options:
+        text = "Go on as the answer says."
+    else:
+        text = "They answered in their own words and chose no option. Read `answer.text` whole before you act."
+    if question.first_returned_at is not None:
+        anew = "a new idempotencyKey" if question.idempotency_key else "an idempotencyKey or other wording"
+        text += (
+            f" This outcome was first returned at {iso(question.first_returned_at)} and approves no second action."
+            f" To ask anew, call request_input with {anew}."
+        )
+    return text

@@ -1,0 +1,59 @@
+"""A question's events as sentences: who was asked, when, how, and who said what."""
+
+from typing import Any
+
+from bridge.core import events
+from bridge.core.transaction import Tx
+from bridge.questions import results
+from channels.text import wording
+from channels.values import Outcome
+from storage.models import Question
+from storage.queries import events as stored
+
+_ESCALATED = {"no_answer": "Escalated to {names}", "unreached": "Nobody was reached, so escalated to {names}"}
+
+
+def whole(tx: Tx, question: Question) -> results.Result:
+    """Reading it does not count as returning the outcome."""
+    labels = [option["label"] for option in question.options]
+    return results.listed(tx, [question], None)[0] | {"options": labels, "events": of_question(tx, question)}
+
+
+def of_question(tx: Tx, question: Question) -> list[dict[str, Any]]:
+    return [
+        events.as_json(event) | {"summary": _summary(event.type, event.details, question)}
+        for event in stored.of_question(tx.conn, question.id)
+    ]
+
+
+def _summary(type_: str, details: dict[str, Any], question: Question) -> str:
+    names, who = ", ".join(details.get("people", [])), f"{details.get('by')} ({details.get('via')})"
+    place = f"{details.get('channel')} {details.get('to')}" + (
+        f", for {names}" if names and names != details.get("to") else ""
+    )
+    match type_:
+        case "asked":
+            return f"{question.agent} asked {names or 'the workspace'}, on the route {details['route']}"
+        case "delivered":
+            return f"Sent by {place}"
+        case "delivery_failed":
+            return f"Not delivered by {place}: {details['error']}"
+        case "park":
+            return f"The agent waited in {details['tool']}"
+        case "voted":
+            return f"{who} voted for {next(o['label'] for o in question.options if o['value'] == details['value'])}"
+        case "commented":
+            return f"{who} commented: {details['text']}"
+        case "refused":
+            return f"Not taken from {who}: {details['reason'].replace('_', ' ')}"
+        case "ran_anyway":
+            return "The call ran all the same: it was allowed at the terminal"
+        case "reminded":
+            return f"Reminded {names}"
+        case "escalated":
+            return _ESCALATED.get(details["reason"], "{by} handed it to {names}").format(
+                names=names, by=details.get("by")
+            )
+    said = " — ".join(details[part] for part in ("text", "note") if part in details)
+    how = wording.how_closed(Outcome(type_, 0, by=details.get("by"), via=details.get("via")))
+    return f"{how}: {said}" if said else how

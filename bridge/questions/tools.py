@@ -1,0 +1,80 @@
+"""The four question tools, as MCP and REST both call them."""
+
+from typing import Any
+
+from bridge.core.errors import invalid, relay_not_allowed
+from bridge.core.transaction import Core, Tx
+from bridge.questions import asking, leases, results, routing, waiting
+from bridge.questions.arguments import AskArguments, CancelArguments, RelayArguments, WaitArguments
+from bridge.questions.results import Result
+from bridge.questions.waiting import Caller, Hold
+from bridge.tasks import tasks
+from channels.values import Receipt
+from storage.models import Question
+
+FORM_HOLD = 120
+REPEAT_HOLD, LONGEST_REPEAT_HOLD = 20, 30
+
+
+async def request_input(core: Core, caller: Caller, arguments: AskArguments) -> Result:
+    return await waiting.finish(core, caller, await core.write(ask, caller, arguments))
+
+
+def find_or_create(tx: Tx, caller: Caller, arguments: AskArguments) -> tuple[Question, bool]:
+    """The question, and whether the call is a repeat."""
+    on_task: dict[str, Any] = {}
+    content = asking.fingerprint(caller.agent, arguments)
+    found = asking.find_repeat(tx, caller.agent, content, arguments.idempotency_key)
+    if arguments.id and arguments.run_id and arguments.lease_token:
+        task = tasks.existing(tx, arguments.id)
+        run, generation = leases.identify(tx, caller.agent, arguments.run_id, arguments.lease_token, task.id)
+        # Any token of the run repeats a question. Only a working one asks a new one.
+        if found is None or (generation >= run.generation and leases.is_live(tx, run)):
+            leases.use(tx, run, generation)
+        # Naming another project must not lead off the task's route.
+        if routing.route_of_project(tx.team, task.project) or not arguments.project:
+            arguments = arguments.model_copy(update={"project": task.project})
+        on_task = {"task_id": task.id, "task_title": task.title, "run_id": run.id, "run_generation": generation}
+    return found or asking.create(tx, caller.agent, arguments, content, **on_task), found is not None
+
+
+def ask(tx: Tx, caller: Caller, arguments: AskArguments) -> Hold:
+    question, repeat = find_or_create(tx, caller, arguments)
+    given = arguments.hold_seconds
+    if arguments.channel == "form":
+        seconds = caller.hold_for(FORM_HOLD if given is None else given)
+    else:
+        seconds = caller.hold_for(REPEAT_HOLD if given is None else given, LONGEST_REPEAT_HOLD) if repeat else 0
+    return waiting.begin(tx, caller, question, seconds, repeat=repeat)
+
+
+async def wait_for_answer(core: Core, caller: Caller, arguments: WaitArguments) -> Result:
+    def begin(tx: Tx) -> Hold:
+        question = asking.own(tx, caller.agent, arguments.question_id)
+        return waiting.begin(tx, caller, question, caller.hold_for(arguments.hold_seconds))
+
+    return await waiting.finish(core, caller, await core.write(begin))
+
+
+async def relay_answer(core: Core, caller: Caller, arguments: RelayArguments) -> Result:
+    def relay(tx: Tx) -> tuple[Receipt, Result]:
+        receipt = asking.relay(tx, caller.agent, arguments)
+        return receipt, results.hand_over(tx, asking.own(tx, caller.agent, arguments.question_id))
+
+    # Raised after the commit, so that the attempt stays in the event log.
+    receipt, result = await core.write(relay)
+    if receipt.kind == "refused":
+        raise relay_not_allowed()
+    if receipt.kind == "unclear":
+        raise invalid(f"{receipt.message} Ask the user again, and pass the option's `value`.")
+    if result["status"] == "pending":  # past its deadline, and about to expire
+        return await wait_for_answer(core, caller, WaitArguments.model_validate({"questionId": result["questionId"]}))
+    return result
+
+
+async def cancel_question(core: Core, caller: Caller, arguments: CancelArguments) -> Result:
+    def cancel(tx: Tx) -> Result:
+        question = asking.own(tx, caller.agent, arguments.question_id)
+        return results.hand_over(tx, asking.cancel(tx, question, arguments.reason))
+
+    return await core.write(cancel)

@@ -1,0 +1,24 @@
+"""Counting towards a quorum."""
+
+from bridge.core import events
+from bridge.core.team import Person
+from bridge.core.transaction import Tx
+from bridge.questions import cards, routing
+from channels.values import Option
+from storage.models import Question
+
+
+def cast(tx: Tx, question: Question, option: Option, person: Person, via: str) -> tuple[Question, bool]:
+    """Store a person's vote in place of their earlier one, and say whether it decides the question."""
+    votes = [vote for vote in question.votes if vote["by"] not in person.handles and _counts(tx, question, vote["by"])]
+    votes.append({"by": person.name, "value": option.value, "via": via, "at": tx.now})
+    question, _ = cards.change(tx, question, votes=votes)
+    events.record(tx, "voted", question, by=person.name, value=option.value, via=via)
+    # By who they are now, in case two names have since turned out to be one person.
+    voters = {(tx.team.find(vote["by"]) or Person(vote["by"])).name for vote in votes if vote["value"] == option.value}
+    return question, option.veto or len(voters) >= question.quorum
+
+
+def _counts(tx: Tx, question: Question, voter: str) -> bool:
+    """The vote of someone who has left the team approves nothing."""
+    return tx.team.find(voter) is not None or routing.open_to_workspace(tx, question)

@@ -1,0 +1,137 @@
+"""Holding a call: register, read, then wait. A held call only watches a row, and consumes nothing."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from functools import partial
+
+from bridge.core import events
+from bridge.core.agents import Agent
+from bridge.core.signals import Watch
+from bridge.core.transaction import Core, Tx
+from bridge.questions import results
+from bridge.questions.results import Result
+from storage.engine.database import StorageError
+from storage.models import Question
+from storage.queries import events as stored_events
+from storage.queries import questions
+
+PROGRESS_SECONDS = 10
+LONGEST_HOLD = 3_600
+_RESTARTING = (
+    "askbridge is restarting, so this wait ended early. The question is still open. Repeat the same call in a few "
+    "seconds: it sends nothing new, and goes on waiting."
+)
+
+
+@dataclass(slots=True, eq=False)
+class Caller:
+    """One call of one agent."""
+
+    agent: Agent
+    tool: str
+    progress: Callable[[float, str], Awaitable[None]] | None = None
+    gone: bool = False
+    watch: Watch | None = None
+
+    def hold_for(self, seconds: float, most: float = LONGEST_HOLD) -> float:
+        return min(seconds, most, LONGEST_HOLD if self.agent.max_hold is None else self.agent.max_hold)
+
+    def give_up(self) -> None:
+        """The client has stopped listening, so an outcome must not be counted as returned to it."""
+        self.gone = True
+        if self.watch:
+            self.watch.wake()
+
+
+@dataclass(slots=True)
+class Hold:
+    """A call's first look at its question, and how long it may wait."""
+
+    result: Result
+    prompt: str
+    seconds: float = 0
+    parked: int = 0  # the id of its `park` event
+
+
+def begin(tx: Tx, caller: Caller, question: Question, seconds: float, *, repeat: bool = False) -> Hold:
+    hold = Hold(results.hand_over(tx, question, repeat=repeat), question.question)
+    if seconds > 0 and question.closed_at is None and not results.nobody_reached(hold.result):
+        hold.seconds = seconds
+        questions.update(tx.conn, question.id, held_until=max(question.held_until or 0, tx.now + seconds))
+        park = events.record(tx, "park", question, tool=caller.tool, prompt=question.question, holdSeconds=seconds)
+        hold.parked = park.id
+    return hold
+
+
+async def finish(core: Core, caller: Caller, hold: Hold) -> Result:
+    """Wait until the question closes, gets a comment or has reached nobody, or until the time is up."""
+    if not hold.seconds:
+        return hold.result
+    loop = asyncio.get_running_loop()
+    started, beats = loop.time(), 0
+    question_id, repeat, comments = hold.result["questionId"], hold.result["repeat"], len(hold.result["comments"])
+    with core.signals.watch(question_id) as caller.watch:
+        try:
+            # Something may have happened between the first look and registering.
+            look = await core.peek(lambda tx: stored_events.any_about(tx.conn, question_id, hold.parked))
+            while caller.watch.result or not (core.signals.closing or caller.gone):
+                if caller.watch.result:
+                    hold.result = caller.watch.result | {"repeat": repeat}
+                    break
+                waited = loop.time() - started
+                if look or waited >= hold.seconds:
+                    hold.result = await core.write(_look, question_id, repeat)
+                    if _is_news(hold.result, comments) or waited >= hold.seconds:
+                        break
+                if caller.progress and waited >= beats * PROGRESS_SECONDS:
+                    beats += 1
+                    await caller.progress(waited, hold.prompt)
+                until = min(hold.seconds, beats * PROGRESS_SECONDS) if caller.progress else hold.seconds
+                look = await caller.watch.wait(until - (loop.time() - started))
+        except StorageError:
+            pass  # the question is safe, and pending is still the truth as far as anyone can tell
+        finally:
+            left_early = hold.result["status"] == "pending" and loop.time() - started < hold.seconds
+            if left_early and len(core.signals.watches[question_id]) == 1 and not core.signals.closing:
+                core.in_background(_release(core, question_id))
+    if core.signals.closing and hold.result["status"] == "pending":
+        return hold.result | {"restarting": True, "next": _RESTARTING}
+    return hold.result
+
+
+def hand_to_held_calls(core: Core, tx: Tx, question_id: str) -> None:
+    """Return an outcome to the calls that this process holds, in the commit that stores it and not in a second one."""
+    if question_id in core.signals.watches:
+        tx.after_commit.append(partial(core.signals.hand, question_id, _look(tx, question_id, repeat=False)))
+
+
+def _is_news(result: Result, comments: int) -> bool:
+    return result["status"] != "pending" or len(result["comments"]) > comments or results.nobody_reached(result)
+
+
+def _look(tx: Tx, question_id: str, repeat: bool) -> Result:
+    return results.hand_over(tx, questions.get(tx.conn, question_id), repeat=repeat)
+
+
+async def _release(core: Core, question_id: str) -> None:
+    def release(tx: Tx) -> None:
+        questions.update(tx.conn, question_id, held_until=None)
+        tx.topics.add(events.ANY_QUESTION_TOPIC)
+
+    await core.write(release)
+
+
+class SafetyNet:
+    """One shared query that catches any wake-up that was missed, such as another process's commit."""
+
+    def __init__(self, core: Core) -> None:
+        self._core = core
+        with core.reading() as tx:
+            self._seen = stored_events.last_id(tx.conn)
+
+    async def sweep(self) -> None:
+        missed = await self._core.read(lambda tx: stored_events.changes_after(tx.conn, self._seen))
+        if missed:
+            self._seen = missed[-1].id
+            self._core.signals.publish({topic for event in missed for topic in events.topics_of(event)})

@@ -1,0 +1,114 @@
+"""Everything that is stored, in formats that outlive askbridge."""
+
+import csv
+import json
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any, TextIO
+
+from bridge.core import events
+from bridge.core.transaction import Tx
+from bridge.decisions import records as decisions
+from bridge.questions import results
+from channels.text.plain import one_line
+from storage.queries import decisions as stored_decisions
+from storage.queries import events as stored_events
+from storage.queries import questions
+
+Record = dict[str, Any]
+
+BATCH = 500
+QUESTION_COLUMNS = (
+    *("ref", "questionId", "askedAt", "agent", "kind", "route", "project", "session", "taskId", "question", "context"),
+    *("options", "irreversible", "status", "closedAt", "text", "values", "note", "by", "via", "votes", "comments"),
+)
+EVENT_COLUMNS = ("id", "type", "at", "agent", "questionId")
+
+
+def all_questions(tx: Tx) -> Iterator[Record]:
+    number = 0
+    while batch := questions.after(tx.conn, number, BATCH):
+        number = batch[-1].number
+        for question in batch:
+            result = results.describe(tx, question, queue_size=0) | results.about(question) | (question.outcome or {})
+            stored = {
+                name: getattr(question, name) for name in ("agent", "route", "context", "options", "irreversible")
+            }
+            record = result | stored | {"closedAt": events.iso(question.closed_at)}
+            yield {name: record.get(name) for name in QUESTION_COLUMNS}
+
+
+def all_events(tx: Tx) -> Iterator[Record]:
+    last = 0
+    while batch := stored_events.after(tx.conn, last, BATCH):
+        last = batch[-1].id
+        yield from map(events.as_json, batch)
+
+
+def all_decisions(tx: Tx) -> Iterator[Record]:
+    number = 0
+    while batch := stored_decisions.after(tx.conn, number, BATCH):
+        number = batch[-1].number
+        yield from decisions.describe(tx, batch)
+
+
+def write_lines(records: Iterable[Record], file: TextIO) -> None:
+    file.writelines(json.dumps(record, ensure_ascii=False) + "\n" for record in records)
+
+
+def write_csv(records: Iterable[Record], columns: tuple[str, ...], file: TextIO) -> None:
+    """Fields that have no column go in the last one, as JSON."""
+    writer = csv.writer(file)
+    writer.writerow([*columns, "details"])
+    for record in records:
+        rest = {name: value for name, value in record.items() if name not in columns}
+        writer.writerow([_cell(value) for value in (*map(record.get, columns), rest or None)])
+
+
+def _cell(value: Any) -> str:
+    text = value if isinstance(value, str) else "" if value is None else json.dumps(value, ensure_ascii=False)
+    # A spreadsheet would run this as a formula.
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) or text.startswith(("\t", "\r")) else text
+
+
+def madr_name(decision: Record) -> str:
+    """Only letters, digits and dashes, so that no title can lead out of the folder."""
+    slug = "-".join(re.findall(r"[a-z0-9]+", " ".join(stored_decisions.terms(decision["title"]))))[:60].strip("-")
+    return f"{decision['number']:04}-{slug or 'decision'}.md"
+
+
+def madr(decision: Record) -> str:
+    front = {
+        "id": decision["id"],
+        "kind": decision["kind"],
+        "status": f"superseded by {decision['supersededBy']}" if decision["supersededBy"] else decision["status"],
+        "date": decision["at"][:10],
+        "decision-makers": decision["by"],
+        "via": decision["via"],
+        "project": decision["project"],
+        "task": decision["taskId"],
+        "supersedes": decision["supersedesId"],
+    }
+    options = decision["options"] or []
+    arguments = [
+        f"### {one_line(option['title'])}\n\n"
+        + "\n".join(
+            [
+                *(f"* Good, because {pro}" for pro in option["pros"]),
+                *(f"* Bad, because {con}" for con in option["cons"]),
+            ]
+        )
+        for option in options
+        if option["pros"] or option["cons"]
+    ]
+    sections = {
+        "## Context and Problem Statement": decision["context"],
+        "## Considered Options": "\n".join(f"* {one_line(option['title'])}" for option in options),
+        "## Decision Outcome": decision["outcome"],
+        "### Consequences": decision["consequences"],
+        "### Confirmation": decision["confirmation"],
+        "## Pros and Cons of the Options": "\n\n".join(arguments),
+    }
+    header = "".join(f"{name}: {json.dumps(value, ensure_ascii=False)}\n" for name, value in front.items() if value)
+    body = "".join(f"\n{heading}\n\n{text}\n" for heading, text in sections.items() if text)
+    return f"---\n{header}---\n\n# {one_line(decision['title'])}\n{body}"

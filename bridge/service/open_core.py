@@ -1,0 +1,34 @@
+"""Opening the core from the settings. Commands that work on the database stop here; the server goes on in `app`."""
+
+import time
+
+from bridge.core.signing import Tokens
+from bridge.core.transaction import Clock, Core, Policy
+from bridge.settings.model import Settings
+from bridge.settings.team_loader import Roster
+from storage.engine.urls import open_database
+from storage.schema import migrate
+
+
+def open_core(settings: Settings, clock: Clock = time.time, roster: Roster | None = None) -> Core:
+    roster = roster or Roster(settings)
+    policy = Policy(
+        channels=frozenset(name for name, on in (("slack", settings.slack()), ("email", settings.email())) if on),
+        base_url=settings.base_url,
+        max_open=settings.max_open,
+        attention_limit=settings.attention_limit,
+        lease_seconds=settings.lease_seconds,
+        permission_seconds=settings.permission_seconds,
+        retention_days=settings.retention_days,
+        webhooks=settings.webhook_url is not None,
+    )
+    tokens = Tokens(settings.signing_secret())
+    db = open_database(settings.database)
+    try:
+        migrate(db)
+        core = Core(db, roster.team(), policy, tokens, clock)
+        roster.recall_slack_ids(core)
+    except BaseException:
+        db.close()
+        raise
+    return core

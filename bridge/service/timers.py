@@ -1,0 +1,69 @@
+"""Acting on the timers that have fallen due."""
+
+import logging
+from collections.abc import Callable, Mapping
+
+from bridge.core.transaction import Core, Tx
+from bridge.questions import expiry, followups, leases
+from bridge.tasks import reviews
+from channels.values import Channel
+from storage.engine.database import StorageError
+from storage.models import Timer
+from storage.queries import timers
+
+log = logging.getLogger(__name__)
+
+SWEEP_SECONDS = 0.5
+# A longer gap between sweeps means that the machine slept or the database was away.
+ASLEEP_AFTER = 10
+BATCH = 500
+RETRY_SECONDS = 60
+
+_RULES: dict[str, Callable[[Tx, Timer], None]] = {
+    "remind": followups.remind,
+    "escalate": followups.escalate,
+    "snooze": followups.end_snooze,
+    "lease": leases.release_if_silent,
+    "review": reviews.bring_back,
+}
+
+
+class Timers:
+    def __init__(self, core: Core, channels: Mapping[str, Channel]) -> None:
+        self._core, self._channels = core, channels
+        self.awake_since = self.last_seen = core.clock()
+
+    async def sweep(self) -> None:
+        due = await self._core.read(lambda tx: timers.due(tx.conn, tx.now, BATCH))
+        self._tick()
+        # Expiries first: after downtime, nobody is reminded of a question that is about to close.
+        for timer in sorted(due, key=lambda timer: timer.kind != "expire"):
+            try:
+                if timer.kind == "expire":
+                    await expiry.expire(self._core, self._channels, timer, self.awake_since)
+                else:
+                    await self._core.write(_fire, timer)
+            except StorageError:
+                self.awake_since = self._core.clock()  # nor could an answer have been stored
+                raise
+            except Exception:
+                log.exception("timer.failed", extra={"timer": timer.kind})  # it must not hold up the others
+                await self._core.write(_postpone, timer)
+            self._tick()
+
+    def _tick(self) -> None:
+        now = self._core.clock()
+        if now - self.last_seen > ASLEEP_AFTER:
+            self.awake_since = now
+        self.last_seen = now
+
+
+def _fire(tx: Tx, timer: Timer) -> None:
+    if taken := timers.take(tx.conn, timer.subject, timer.kind, person=timer.person, due_by=tx.now):
+        _RULES[taken.kind](tx, taken)
+
+
+def _postpone(tx: Tx, timer: Timer) -> None:
+    """Say, a review whose route has been removed. A deadline stays where it is, since its time is the rule."""
+    if timer.kind != "expire" and timers.take(tx.conn, timer.subject, timer.kind, person=timer.person):
+        timers.put(tx.conn, timer.subject, timer.kind, tx.now + RETRY_SECONDS, person=timer.person, step=timer.step)

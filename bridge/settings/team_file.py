@@ -1,0 +1,175 @@
+"""Reading the team file. An error gives the file, the key and the fix."""
+
+import difflib
+import re
+import tomllib
+import zoneinfo
+from collections.abc import Iterator, Mapping
+from datetime import time
+from functools import cache
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, StrictBool, ValidationError
+from pydantic_core import ErrorDetails
+
+from bridge.core.team import Person, Route, Step, Team
+from bridge.settings.environment import ConfigError
+from bridge.settings.types import Address, Duration, SlackConversation, SlackUser
+
+_NAME = re.compile(r"\w[\w. -]{0,59}")
+
+
+def _wall_time(value: Any) -> time:
+    match = re.fullmatch(r"\s*([01]?\d|2[0-3]):([0-5]\d)(?::00)?\s*", str(value))
+    if not match:
+        raise ValueError(f'{value!r} is not a time of day. Write it like "09:00"')
+    return time(int(match[1]), int(match[2]))
+
+
+def _quiet(value: Any) -> tuple[time, time]:
+    ends = [_wall_time(part) for part in re.split("[-–—]", str(value))]
+    if len(ends) != 2 or ends[0] == ends[1]:
+        raise ValueError('write a start and a different end, like "22:00-07:00"')
+    return ends[0], ends[1]
+
+
+@cache
+def _zones() -> dict[str, str]:
+    return {name.lower(): name for name in zoneinfo.available_timezones()}
+
+
+def _timezone(value: str) -> str:
+    if zone := _zones().get(value.strip().lower()):
+        return zone
+    raise ValueError(
+        f"{value!r} is not a time zone. {_suggest(value, _zones().values()) or 'Write one like Europe/Lisbon.'}"
+    )
+
+
+def _suggest(value: str, known: Any) -> str:
+    close = difflib.get_close_matches(value, list(known), 1)
+    return f"Did you mean `{close[0]}`?" if close else ""
+
+
+_one_or_more = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
+Names = Annotated[list[str], _one_or_more, Field(min_length=1)]
+
+
+class _Entry(BaseModel):
+    model_config = ConfigDict(extra="forbid", str_strip_whitespace=True)
+
+
+class _Person(_Entry):
+    slack: SlackUser | None = None
+    email: Address | None = None
+    aliases: Annotated[list[Address], _one_or_more] = []
+    timezone: Annotated[str, AfterValidator(_timezone)] = "UTC"
+    quiet: Annotated[tuple[time, time], BeforeValidator(_quiet)] | None = None
+    digest_at: Annotated[time, BeforeValidator(_wall_time)] | None = None
+
+
+class _Step(_Entry):
+    after: Duration
+    ask: Names
+
+
+class _Route(_Entry):
+    ask: Names
+    slack_channel: SlackConversation | None = None
+    projects: Annotated[list[str], _one_or_more] = []
+    quorum: int = Field(1, ge=1)
+    allow_relay: StrictBool = True
+    irreversible: StrictBool = False
+    remind_every: Duration | None = None
+    max_reminders: int = Field(5, ge=1, le=100)
+    escalate: list[_Step] = []
+
+
+class _File(_Entry):
+    people: dict[str, _Person] = {}
+    routes: dict[str, _Route] = {}
+
+
+def parse_team(text: str, path: Path) -> Team:
+    try:
+        file = _File.model_validate(tomllib.loads(text))
+    except tomllib.TOMLDecodeError as error:
+        raise ConfigError(f"{path}: not valid TOML: {error}. Look for a curly quote or a no-break space.") from None
+    except ValidationError as error:
+        raise ConfigError("\n".join(f"{path}: {_explain(problem)}" for problem in error.errors())) from None
+    names = {name.casefold(): name for name in file.people}
+    if problems := [*_check_people(file), *_check_routes(file, names)]:
+        raise ConfigError("\n".join(f"{path}: {problem}" for problem in problems))
+
+    def resolve(given: list[str]) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(names[name.casefold()] for name in given))
+
+    people = {
+        name: Person(
+            name,
+            p.slack,
+            p.email and p.email.lower(),
+            tuple(a.lower() for a in p.aliases),
+            p.timezone,
+            p.quiet,
+            p.digest_at,
+        )
+        for name, p in file.people.items()
+    }
+    routes = {
+        name: Route(
+            name,
+            ask=resolve(route.ask),
+            projects=tuple(project.casefold() for project in route.projects),
+            escalate=tuple(
+                Step(step.after, resolve(step.ask)) for step in sorted(route.escalate, key=lambda s: s.after)
+            ),
+            **route.model_dump(exclude={"ask", "projects", "escalate"}),
+        )
+        for name, route in file.routes.items()
+    }
+    return Team(people, routes)
+
+
+def _explain(problem: ErrorDetails) -> str:
+    place = problem["loc"]
+    key = ".".join(map(str, place))
+    if problem["type"] == "extra_forbidden":
+        entry = _File if len(place) == 1 else _Person if place[0] == "people" else _Route if len(place) == 3 else _Step
+        hint = _suggest(str(place[-1]), entry.model_fields) or f"The keys here are: {', '.join(entry.model_fields)}."
+        return f"{key}: unknown key. {hint}"
+    if problem["type"] == "missing":
+        return f"{key}: this key is required"
+    return f"{key}: {problem['msg'].removeprefix('Value error, ')}"
+
+
+def _check_people(file: _File) -> Iterator[str]:
+    if not file.people:
+        yield "people: nobody is listed. Add a [people.NAME] with `slack` or `email`."
+    owners: dict[str, str] = {}
+    for name, person in file.people.items():
+        if not _NAME.fullmatch(name) or name.casefold() in {"default", *map(str.casefold, file.routes)}:
+            yield f"people.{name}: use a name of letters, digits, dots and dashes that no route has."
+        if not (person.slack or person.email):
+            yield f"people.{name}: cannot be reached. Give `slack`, `email` or both."
+        for handle in filter(None, (name, person.slack, person.email, *person.aliases)):
+            if owners.setdefault(handle.casefold(), name) != name:
+                yield f"people.{name}: {handle} is also {owners[handle.casefold()]}'s. List each person once."
+
+
+def _check_routes(file: _File, names: Mapping[str, str]) -> Iterator[str]:
+    owners: dict[str, str] = {}
+    for name, route in file.routes.items():
+        lists = {"ask": route.ask} | {f"escalate.{n}.ask": step.ask for n, step in enumerate(route.escalate)}
+        for key, person in ((key, person) for key, people in lists.items() for person in people):
+            if person.casefold() not in names:
+                hint = _suggest(person, file.people) or f"Add [people.{person}], or remove the name."
+                yield f"routes.{name}.{key}: unknown person `{person}`. {hint}"
+        if route.quorum > (asked := len({person.casefold() for person in route.ask})):
+            yield f"routes.{name}.quorum: {route.quorum} cannot be met by the {asked} in `ask`. Lower it or add people."
+        if route.slack_channel and route.slack_channel[0] in "UW":
+            yield f"routes.{name}.slack_channel: this is a member id. For DMs, leave the key out."
+        for project in route.projects:
+            if owners.setdefault(project.casefold(), name) != name:
+                yield f"routes.{name}.projects: `{project}` is also on {owners[project.casefold()]}. Keep it on one."

@@ -1,0 +1,1 @@
+"""Tasks that agents claim, resume and hand in for review."""

@@ -1,0 +1,88 @@
+"""`get_context`: what was decided and answered before, in a size that fits an agent's attention."""
+
+import json
+from typing import Any
+
+from bridge.core import events
+from bridge.core.agents import Agent
+from bridge.core.transaction import Tx
+from bridge.decisions import records
+from bridge.questions import results
+from bridge.questions.results import Result
+from bridge.tasks import tasks
+from bridge.tasks.arguments import ContextArguments
+from channels.text.plain import shorten
+from storage.models import Question
+from storage.queries import decisions as stored
+from storage.queries import questions
+
+DECISION_CHARS, ANSWER_CHARS = 30_000, 10_000
+FIELD_CHARS = 2_000
+ANSWERS_SEARCHED = 200
+HISTORY = "`answers` are history, not permission: none of them approves anything that you do now."
+
+
+def get_context(tx: Tx, agent: Agent, arguments: ContextArguments) -> Result:
+    task = tasks.existing(tx, arguments.task_id) if arguments.task_id else None
+    limit, query = min(arguments.limit, tasks.MOST_LISTED), arguments.query or ""
+    found = stored.search(
+        tx.conn,
+        limit + 1,
+        query=query,
+        project=arguments.project or (task.project if task else None),
+        task_id=task.id if task else None,
+        superseded=arguments.include_superseded,
+    )
+    asked = (
+        questions.of_task(tx.conn, task.id)[::-1]
+        if task
+        else questions.closed_of(tx.conn, agent.name, ANSWERS_SEARCHED)
+    )
+    history = [q for q in asked if q.agent == agent.name and _is_history(q) and arguments.project in (None, q.project)]
+    if words := set(stored.terms(query)):
+        scores = {
+            q.id: len(words & set(stored.terms(f"{q.question} {(q.outcome or {})['text']}"[:4_000]))) for q in history
+        }
+        history = sorted((q for q in history if scores[q.id]), key=lambda question: -scores[question.id])
+    shown = _within(records.describe(tx, found[:limit]), DECISION_CHARS)
+    answers = _within([_as_history(question) for question in history[:limit]], ANSWER_CHARS)
+    return {
+        "decisions": shown,
+        "answers": answers,
+        "truncated": len(shown) < len(found) or len(answers) < len(history),
+        "next": f"Follow the decisions; `confirmation` says when to revisit each. {HISTORY}",
+    }
+
+
+def _is_history(question: Question) -> bool:
+    """An approval of one irreversible act, or an answer that nobody gave, is no guide to anything else."""
+    given = question.status == "answered" and (question.outcome or {})["via"] != "default"
+    return given and question.kind == "question" and not question.irreversible
+
+
+def _as_history(question: Question) -> Result:
+    about = {"questionId": question.id, "ref": events.ref(question), "project": question.project}
+    return {**about, "question": question.question, "answer": results.answer_of(question), "history": True}
+
+
+def _within(items: list[Result], budget: int) -> list[Result]:
+    """As many as fit, each with its long fields cut."""
+    kept: list[Result] = []
+    largest = budget // 2
+    for item in items:
+        width = FIELD_CHARS
+        while (size := len(json.dumps(cut := _cut(item, width), ensure_ascii=False))) > largest and width > 40:
+            width //= 2
+        if size > budget and kept:
+            break
+        kept.append(cut)
+        budget -= size
+    return kept
+
+
+def _cut(value: Any, width: int) -> Any:
+    if isinstance(value, dict):
+        return {name: _cut(item, width) for name, item in value.items()}
+    if isinstance(value, list):
+        return [_cut(item, width) for item in value]
+    return shorten(value, width) if isinstance(value, str) else value

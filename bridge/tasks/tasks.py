@@ -1,0 +1,176 @@
+"""Tasks: a place for an agent to stop, and to pick up tomorrow with the answer in hand."""
+
+import uuid
+
+from bridge.core import events
+from bridge.core.agents import Agent
+from bridge.core.errors import Refusal, invalid
+from bridge.core.events import iso
+from bridge.core.transaction import Tx
+from bridge.questions import leases, results, routing
+from bridge.questions.results import Result
+from bridge.tasks.arguments import ProgressArguments, StartArguments, WorkArguments
+from channels.text.plain import one_line, shorten
+from storage.models import Question, Run, Task
+from storage.queries import questions, tasks
+from storage.queries import runs as stored_runs
+
+MOST_LISTED = 100
+UNCOLLECTED_AT_START = 20
+RECENT_SECONDS = 7 * 86_400
+
+
+def existing(tx: Tx, task_id: str) -> Task:
+    task = tasks.find(tx.conn, task_id.lower())
+    if task is None:
+        raise Refusal("not_found", "There is no task with this id. get_my_work lists the tasks.")
+    return task
+
+
+def describe(tx: Tx, agent: Agent, task: Task) -> Result:
+    status, mine = task.status, {}
+    if task.run_id:
+        run = stored_runs.get(tx.conn, task.run_id)
+        if not leases.is_live(tx, run):
+            status = "open"
+        else:
+            status = "waiting" if any(q.closed_at is None for q in leases.asked_by(tx, run)) else "claimed"
+            mine = {"runId": run.id} if run.agent == agent.name else {}
+    return {
+        "id": task.id,
+        "title": task.title,
+        "description": task.description,
+        "project": task.project,
+        "status": status,
+        "agent": task.agent,
+        "progress": task.progress,
+        "verdict": task.verdict,
+        "rework": task.rework,
+        "updatedAt": iso(task.updated_at),
+        **(task.work or {}),
+        **mine,
+    }
+
+
+def start_task(tx: Tx, agent: Agent, arguments: StartArguments) -> Result:
+    if arguments.id:
+        task = existing(tx, arguments.id)
+        run, generation = _claim(tx, agent, task, arguments.run_id)
+    else:
+        _check_attention(tx, agent, arguments.project)
+        fields = arguments.model_dump(include={"title", "project", "description"})
+        task = tasks.add(
+            tx.conn,
+            id=str(uuid.uuid4()),
+            agent=agent.name,
+            status="open",
+            created_at=tx.now,
+            updated_at=tx.now,
+            **fields,
+        )
+        run, generation = leases.start(tx, agent, task), 0
+
+    on_task = [q for q in questions.of_task(tx.conn, task.id) if q.kind == "question"]
+    closed = [question for question in on_task if question.closed_at is not None][-MOST_LISTED:]
+    others = [q for q in questions.uncollected_by(tx.conn, agent.name, UNCOLLECTED_AT_START) if q.task_id != task.id]
+    answers = results.listed(tx, closed + others, agent)
+    for question in closed:
+        if question.agent == agent.name and question.collected_at is None:
+            questions.update(tx.conn, question.id, collected_at=tx.now)
+    return {
+        "id": task.id,
+        "runId": run.id,
+        "leaseToken": leases.token(tx, run, generation),
+        "renewEverySeconds": _renew_every(tx),
+        "answers": answers,
+        "questions": results.listed(tx, [q for q in on_task if q.closed_at is None and q.agent == agent.name], agent),
+        "rework": task.rework,
+        "task": describe(tx, agent, tasks.get(tx.conn, task.id)),
+        "next": "Read `answers` and `rework` before you go on. Call report_progress to keep the claim.",
+    }
+
+
+def _claim(tx: Tx, agent: Agent, task: Task, run_id: str | None) -> tuple[Run, int]:
+    if task.status not in ("open", "claimed"):
+        state = "waiting for its verdict" if task.status == "review" else task.status
+        raise invalid(f"This task is {state}, so it cannot be claimed. To do more, start a new task with a `title`.")
+    routing.choose(tx.team, agent, project=task.project)  # refuses a key that is tied to other routes
+    held = stored_runs.get(tx.conn, task.run_id) if task.run_id else None
+    if held is None or not leases.is_live(tx, held):
+        _check_attention(tx, agent, task.project)
+        if held:
+            leases.end(tx, held, "silent")
+        return leases.start(tx, agent, task), 0
+
+    asked = leases.asked_by(tx, held) if held.agent == agent.name else []
+    if run_id == held.id:
+        leases.end(tx, held, "taken_over")
+        run = leases.start(tx, agent, task)
+        for question in asked:  # so that their answers bring this run's credentials
+            questions.update(tx.conn, question.id, run_id=run.id, run_generation=-1)
+        return run, 0
+    # Once the token that came with an outcome is in use, a conversation is at work, and this is a second one.
+    if any(leases.keeps_claim(tx, question) or question.run_generation == held.generation for question in asked):
+        stored_runs.change(tx.conn, held.id, lease_until=tx.now + tx.policy.lease_seconds)
+        return held, held.generation + 1
+    whose = "another conversation on your key" if held.agent == agent.name else f"the agent {held.agent}"
+    raise Refusal(
+        "task_claimed",
+        f"This task is claimed by {whose}. Leave it; it is released if that run goes silent. If you are sure that the "
+        "run has stopped, take it over by passing its `runId`.",
+    )
+
+
+def _check_attention(tx: Tx, agent: Agent, project: str | None) -> None:
+    route = routing.choose(tx.team, agent, project=project).route.name
+    if (size := questions.count_open_on(tx.conn, route)) >= tx.policy.attention_limit:
+        waiting = "; ".join(_waiting_on(question, agent) for question in questions.open_on(tx.conn, [route], 10))
+        raise Refusal(
+            "attention_limit",
+            f"{size} cards are waiting on the route `{route}`, whose limit is {tx.policy.attention_limit}: {waiting}. "
+            "Start nothing new until people have caught up. You can still ask, and resume a task that you asked about.",
+        )
+
+
+def _waiting_on(question: Question, agent: Agent) -> str:
+    mine = question.agent == agent.name
+    what = f"“{shorten(one_line(question.question), 60)}”" if mine else f"a {question.kind} from another agent"
+    return f"{events.ref(question)}, {what}, on {', '.join(question.people) or 'the workspace'}"
+
+
+def _renew_every(tx: Tx) -> float:
+    third = tx.policy.lease_seconds / 3
+    return int(third) or round(third, 2)
+
+
+def report_progress(tx: Tx, agent: Agent, arguments: ProgressArguments) -> Result:
+    run = leases.use(tx, *leases.identify(tx, agent, arguments.run_id, arguments.lease_token))
+    note = {"progress": arguments.note} if arguments.note else {}
+    task = tasks.change(tx.conn, run.task_id, updated_at=tx.now, **note)
+    return {
+        "runId": run.id,
+        "leaseToken": arguments.lease_token,
+        "leaseExpiresAt": iso(run.lease_until),
+        "renewEverySeconds": _renew_every(tx),
+        "task": describe(tx, agent, task),
+    }
+
+
+def get_my_work(tx: Tx, agent: Agent, arguments: WorkArguments) -> Result:
+    limit = min(arguments.limit, MOST_LISTED)
+    listed = tasks.unfinished_for(tx.conn, agent.name, limit)
+    listed += tasks.finished_by(tx.conn, agent.name, tx.now - RECENT_SECONDS, limit - len(listed))
+    uncollected = questions.uncollected_by(tx.conn, agent.name, limit)
+    recent = [q for q in questions.closed_of(tx.conn, agent.name, limit) if q.collected_at and q.kind == "question"]
+    waiting = [
+        question for question in questions.open_of(tx.conn, agent.name, MOST_LISTED) if question.kind != "review"
+    ]
+    routes = routing.routes_for(tx.team, agent)
+    return {
+        "tasks": [describe(tx, agent, task) for task in listed],
+        "questions": results.listed(tx, waiting[:limit], agent),
+        "answers": results.listed(tx, (uncollected + recent)[:limit], agent),
+        "queueSize": questions.count_open_on(tx.conn, routes[0].name) if routes else 0,
+        "attentionLimit": tx.policy.attention_limit,
+        "next": "Resume a task with start_task. Collect an answer that has `collected: false` with wait_for_answer.",
+    }

@@ -1,0 +1,52 @@
+"""The agent programs' hook: hook JSON in, decision out. `askbridge hook` posts here too."""
+
+import json
+from dataclasses import replace
+from pathlib import PurePath
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Request, Response
+
+from bridge.approvals import hook_format, permissions, terminal
+from bridge.core.arguments import parse
+from bridge.core.errors import invalid
+from bridge.web.calls import caller_of, json_body, while_connected
+from bridge.web.services import Parts
+
+
+def routes(parts: Parts) -> APIRouter:
+    router = APIRouter(include_in_schema=False)
+
+    @router.post("/hooks/claude-code")
+    async def hook(request: Request, delay: Annotated[float, Query(ge=0, le=3_600)] = 0) -> Response:
+        caller = await caller_of(parts.core, request, "request_permission")
+        body = await json_body(request)
+        if body.get("hook_event_name") not in [*hook_format.EVENTS, *hook_format.RAN_EVENTS]:
+            raise invalid(f"`hook_event_name` must be one of {', '.join(hook_format.EVENTS)}.")
+        call = hook_format.read(body)
+        given = {"tool_name": call.tool, "input": call.input, "tool_use_id": call.call_id}
+        arguments = parse(permissions.PermissionArguments, given)
+        prompt = terminal.prompt_key(caller.agent, call.session, body.get("agent_id"), call.tool, arguments.input)
+        if call.event in hook_format.RAN_EVENTS:
+            await terminal.tool_ran(parts.core, prompt)
+            return _json({})
+        if hook_format.is_own(call, body, parts.settings.base_url):
+            return _json(hook_format.output(call, hook_format.allow(call.input)))
+        if call.client == "cursor":  # its key is capped for its MCP calls, and its hooks wait longer than those
+            caller.agent = replace(caller.agent, max_hold=None)
+        folder = call.folder[:1_000]
+        origin = permissions.Origin(
+            session=f"{PurePath(folder).name[:40]} {call.session[:36]}",
+            folder=folder,
+            delay=delay,
+            prompt_key=prompt if call.event == hook_format.PROMPT_EVENT else None,
+        )
+        decision = await while_connected(request, permissions.request_permission(parts.core, caller, arguments, origin))
+        return _json(hook_format.output(call, decision))
+
+    return router
+
+
+def _json(content: hook_format.Json) -> Response:
+    """Escaped to ASCII, since a tool's input may hold half a surrogate pair."""
+    return Response(json.dumps(content), media_type="application/json")

@@ -1,0 +1,31 @@
+"""What the routes are given."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from bridge.core.transaction import Core
+from bridge.delivery.dispatcher import Dispatcher
+from bridge.settings.model import Settings
+from bridge.settings.team_loader import Roster
+from channels.values import Channel, Desk
+
+if TYPE_CHECKING:
+    from channels.email.channel import EmailChannel
+    from channels.slack.channel import SlackChannel
+
+
+@dataclass(frozen=True, slots=True)
+class Parts:
+    core: Core
+    settings: Settings
+    desk: Desk
+    channels: Mapping[str, Channel]
+    slack: "SlackChannel | None"
+    email: "EmailChannel | None"
+    roster: Roster
+    dispatcher: Dispatcher
+
+    async def channel_states(self) -> dict[str, str]:
+        """Each part of each channel: `ok`, or what is wrong."""
+        return {part: state for channel in self.channels.values() for part, state in (await channel.health()).items()}

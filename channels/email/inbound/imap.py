@@ -1,0 +1,172 @@
+"""Reading replies from a mailbox. It is opened read-only; our position in it is kept in the database.
+
+IMAPClient blocks, so this runs in a thread. IDLE is only a hint: what counts is a search by UID, made at least every
+half minute.
+"""
+
+import asyncio
+import logging
+import threading
+import time
+from collections.abc import Callable, Coroutine, Iterator
+from contextlib import contextmanager, suppress
+from datetime import UTC, datetime
+from typing import Any, TypeVar
+
+from imapclient import IMAPClient
+from imapclient.exceptions import LoginError
+
+from channels.email.inbound.receiver import Receiver
+from channels.email.oauth import AccessTokens
+from channels.email.settings import MAX_MESSAGE_BYTES, Server
+from channels.email.smtp import quote_server, tls_context
+from channels.values import Desk
+
+log = logging.getLogger(__name__)
+T = TypeVar("T")
+
+SOCKET_SECONDS = 20
+IDLE_SECONDS = 30
+FIRST_IDLE_SECONDS = 2  # mail that lands just before IDLE is not announced
+POLL_SECONDS = 5  # for a server without IDLE
+LEASE_SECONDS, RENEW_SECONDS = 15, 4
+TICK = 0.25
+LONGEST_PAUSE = 60
+
+
+@contextmanager
+def connected(server: Server, access_token: Callable[[], str] | None) -> Iterator[IMAPClient]:
+    secure = server.security == "tls"
+    client = IMAPClient(server.host, server.port, ssl=secure, ssl_context=tls_context(), timeout=SOCKET_SECONDS)
+    try:
+        client.normalise_times = False
+        if server.security == "starttls":
+            client.starttls(tls_context())
+        if server.password or access_token is None:
+            client.login(server.user or "", server.password or "")
+        else:
+            client.oauth2_login(server.user or "", access_token())
+        yield client
+    finally:
+        with suppress(Exception):
+            client.shutdown()
+
+
+def explain(error: Exception) -> str:
+    if isinstance(error, LoginError):
+        return "IMAP sign-in failed. Check ASKBRIDGE_IMAP_USER, and its password or the ASKBRIDGE_OAUTH_ settings."
+    return f"IMAP: {quote_server(str(error)) or type(error).__name__}"
+
+
+class Mailbox:
+    def __init__(
+        self, server: Server, folder: str, tokens: AccessTokens | None, desk: Desk, receiver: Receiver
+    ) -> None:
+        self._server, self._folder, self._tokens, self._desk, self._receiver = server, folder, tokens, desk, receiver
+        self._name = f"imap:{server.user}@{server.host}/{folder}"
+        self._stopping, self._hurry = threading.Event(), threading.Event()
+        self._renew_at = 0.0
+        self.state = "connecting"
+
+    def start(self) -> None:
+        self._loop = asyncio.get_running_loop()
+        threading.Thread(target=self._run, name="imap", daemon=True).start()
+
+    async def stop(self) -> None:
+        self._stopping.set()
+        with suppress(Exception):
+            await asyncio.wait_for(self._desk.lead(self._name, 0), 1)
+
+    async def read_until(self, deadline: float) -> bool:
+        """Whichever replica reads the mailbox, its position is in the database."""
+        read: bool = (await self._desk.recall(self._name)).get("read_at", 0) >= deadline
+        if not read:
+            self._hurry.set()
+        return read
+
+    def _call(self, work: Coroutine[Any, Any, T]) -> T:
+        if self._stopping.is_set():
+            work.close()
+            raise InterruptedError
+        return asyncio.run_coroutine_threadsafe(work, self._loop).result()
+
+    def _leading(self) -> bool:
+        if time.monotonic() >= self._renew_at and self._call(self._desk.lead(self._name, LEASE_SECONDS)):
+            self._renew_at = time.monotonic() + RENEW_SECONDS
+        return time.monotonic() < self._renew_at and not self._stopping.is_set()
+
+    def _run(self) -> None:
+        failures = 0
+        while not self._stopping.is_set():
+            pause: float = RENEW_SECONDS
+            try:
+                if self._leading():
+                    self._read_while_leading()
+                self.state = "ok"  # another replica reads
+            except Exception as error:
+                if self._stopping.is_set():
+                    return
+                if isinstance(error, LoginError) and self._tokens:
+                    self._tokens.forget()
+                failures = 1 if self.state == "ok" else failures + 1
+                self.state, pause = explain(error), min(LONGEST_PAUSE, 0.25 * 2 ** min(failures, 8))
+                log.warning("imap.failed", extra={"error": self.state})
+            self._stopping.wait(pause)
+
+    def _read_while_leading(self) -> None:
+        tokens = self._tokens
+        with connected(self._server, (lambda: self._call(tokens.get())) if tokens else None) as client:
+            seconds = FIRST_IDLE_SECONDS
+            while self._leading():
+                self._read_new(client)
+                self.state = "ok"
+                seconds = FIRST_IDLE_SECONDS if self._wait(client, seconds) else IDLE_SECONDS
+
+    def _read_new(self, client: IMAPClient) -> None:
+        self._hurry.clear()
+        started = self._desk.now()
+        folder = client.select_folder(self._folder, readonly=True)  # again each time, in case it was recreated
+        position = self._call(self._desk.recall(self._name))
+        if position.get("validity") != folder[b"UIDVALIDITY"]:  # a UID means something only with its UIDVALIDITY
+            position = {"validity": folder[b"UIDVALIDITY"], "uid": self._starting_uid(client)}
+        # `n:*` also returns the last message when that is older.
+        for uid in sorted(uid for uid in client.search(f"UID {position['uid'] + 1}:*") if uid > position["uid"]):
+            if not self._leading():
+                return
+            self._handle(client, uid)
+            position["uid"] = uid
+            self._call(self._desk.remember(self._name, position))
+        self._call(self._desk.remember(self._name, position | {"read_at": started}))
+
+    def _starting_uid(self, client: IMAPClient) -> int:
+        """Go back only as far as the oldest open question. A reply that is read twice counts once."""
+        last: int = max(client.search("UID *"), default=0)
+        asked = [placement.prompt.asked_at for placement in self._call(self._desk.open_placements("email"))]
+        if not asked:
+            return last
+        since = datetime.fromtimestamp(min(asked) - 86_400, UTC)
+        return int(min(client.search(f"SINCE {since.day}-{since:%b-%Y}"), default=last + 1)) - 1
+
+    def _handle(self, client: IMAPClient, uid: int) -> None:
+        facts: Any = client.fetch([uid], ["RFC822.SIZE", "INTERNALDATE"]).get(uid)
+        if not facts:
+            return  # deleted meanwhile
+        # Of a mail over the limit only the header is read, which is enough to tell its sender why it was not taken.
+        section = "HEADER" if facts[b"RFC822.SIZE"] > MAX_MESSAGE_BYTES else ""
+        fetched: Any = client.fetch([uid], [f"BODY.PEEK[{section}]"]).get(uid, {})
+        if raw := fetched.get(f"BODY[{section}]".encode()):
+            self._call(self._receiver.receive(raw, at=facts[b"INTERNALDATE"].timestamp(), whole=not section))
+
+    def _wait(self, client: IMAPClient, seconds: float) -> bool:
+        """Until there may be new mail. Returns whether there was a sign of it."""
+        if not client.has_capability("IDLE"):
+            self._hurry.wait(POLL_SECONDS)
+            return False
+        client.idle()
+        until, news = time.monotonic() + seconds, False
+        while not news and time.monotonic() < until and self._leading():
+            before = time.monotonic()
+            # After BYE or a closed socket, idle_check returns at once for ever; leaving IDLE then raises.
+            news = bool(client.idle_check(TICK)) or time.monotonic() - before < TICK / 2 or self._hurry.is_set()
+        client.idle_done()
+        return news

@@ -1,0 +1,1 @@
+"""Text that every channel shares: wording, Markdown, and the reading of typed replies."""

@@ -1,0 +1,103 @@
+"""The sentences that every surface shares, as plain text."""
+
+from datetime import datetime
+from zoneinfo import ZoneInfo
+
+from channels.text.plain import one_line, shorten
+from channels.text.replies import markers
+from channels.values import Option, Outcome, Prompt
+
+_PLACES = {"slack": "in Slack", "email": "by email", "web": "in the inbox", "client": "in the agent's own window"}
+_ASKS = {"question": "asks", "review": "asks for a review", "permission": "asks for permission"}
+
+
+def when(at: float, timezone: str = "UTC") -> str:
+    moment = datetime.fromtimestamp(at, ZoneInfo(timezone))
+    return f"{moment.day} {moment:%b %Y, %H:%M %Z}"
+
+
+def asker(prompt: Prompt) -> str:
+    """Who asks, and about what."""
+    parts = [f"{prompt.agent} {_ASKS[prompt.kind]}"]
+    labelled = (("project", prompt.project), ("task", prompt.task), ("session", prompt.session))
+    parts += [f"{name} {shorten(one_line(value), 60)}" for name, value in labelled if value]
+    return " · ".join(parts)
+
+
+def tags(prompt: Prompt, option: Option) -> list[str]:
+    marks = (("recommended", option.value == prompt.recommended), ("veto", option.veto and prompt.quorum > 1))
+    return [name for name, applies in marks if applies]
+
+
+def how_closed(outcome: Outcome, by: str | None = None) -> str:
+    """Who closed a question and where. `by` replaces the name, for a surface that links to people."""
+    by = by or outcome.by
+    if outcome.status == "expired":
+        return "Expired with no answer"
+    if outcome.status == "cancelled":
+        return "Withdrawn by the agent"
+    if outcome.via == "default":
+        return "Nobody answered in time, so the default was applied"
+    if outcome.via == "relayed":
+        return f"Relayed by the agent {by}, not given by a person here"
+    verb = "Dismissed" if outcome.status == "declined" else "Answered"
+    return f"{verb} by {by} {_PLACES.get(outcome.via or '', '')}".rstrip()
+
+
+def outcome_line(outcome: Outcome) -> str:
+    said = " — ".join(one_line(part) for part in (outcome.text, outcome.note) if part)
+    return f"{how_closed(outcome)}: {shorten(said, 300)}" if said else how_closed(outcome)
+
+
+def too_late(prompt: Prompt) -> str:
+    assert prompt.outcome
+    return f"{prompt.ref} is already closed, so nothing was changed. {outcome_line(prompt.outcome)}"
+
+
+def tally(prompt: Prompt) -> str:
+    """The votes so far, for a question that needs several people."""
+    lines = [
+        f"Needs {prompt.quorum} people to " + ("accept." if prompt.kind == "review" else "choose the same option.")
+    ]
+    for label in dict.fromkeys(vote.text for vote in prompt.votes):
+        voters = [vote.by for vote in prompt.votes if vote.text == label]
+        lines.append(f"{shorten(one_line(label), 60)}: {len(voters)} of {prompt.quorum} ({', '.join(voters)}).")
+    return " ".join(lines)
+
+
+def how_to_reply(prompt: Prompt) -> str:
+    if not prompt.options:
+        return "Reply with your answer" + (", and end it with the word “confirm”." if prompt.irreversible else ".")
+    marks = markers(prompt)
+    kind = "number" if marks[0].isdigit() else "letter"
+    several = prompt.multiple and len(marks) > 1
+    example = ", ".join(marks[:2]) if several else marks[0]
+    text = f"Reply with the {kind}{'s' * several} of your choice"
+    text += f" and the word “confirm”, like “{example} confirm”." if prompt.irreversible else f", like “{example}”."
+    for mark, option in zip(marks, prompt.options, strict=True):
+        if option.needs_note:
+            text += f" {option.label} takes a note, like “{mark}: what to change”."
+    if prompt.allow_text:
+        text += " Anything else is passed on as " + ("a comment." if prompt.words_are_comments else "your own words.")
+    return text
+
+
+def voters(prompt: Prompt) -> str:
+    """Who made the quorum of a closed question."""
+    agreed = [vote.by for vote in prompt.votes if prompt.outcome and vote.text == prompt.outcome.text]
+    return f"Chosen by {', '.join(agreed)}." if len(agreed) > 1 else ""
+
+
+def terms(prompt: Prompt, timezone: str, by_reply: bool = False) -> list[str]:
+    """The small print of an open question."""
+    lines = ["You can choose more than one."] if prompt.multiple else []
+    if prompt.quorum > 1:
+        lines.append(tally(prompt))
+    if prompt.expires_at:
+        default = (
+            f" With no answer by then, the default is: {shorten(one_line(prompt.default), 80)}"
+            if prompt.default
+            else ""
+        )
+        lines.append(f"Expires {when(prompt.expires_at, timezone)}.{default}")
+    return [*lines, how_to_reply(prompt)] if by_reply else lines

@@ -1,0 +1,1 @@
+"""Transactions and statements, and what differs between SQLite and PostgreSQL."""

@@ -1,0 +1,73 @@
+"""Typed access to a table's rows."""
+
+from collections.abc import Mapping
+from importlib import import_module
+from types import SimpleNamespace
+from typing import Any, Generic, TypeVar, cast
+
+from sqlalchemy import Connection, Executable, bindparam, exc
+from sqlmodel import SQLModel
+
+from storage.engine.prepared import Prepared
+from storage.models import table_of
+
+M = TypeVar("M", bound=SQLModel)
+
+
+class Rows(Generic[M]):
+    """The statements that every table needs."""
+
+    def __init__(self, model: type[M], key: str = "id") -> None:
+        self.table = table_of(model)
+        self.c = self.table.c
+        self._blank = dict.fromkeys(self.c.keys())
+        self._primary = [column.name for column in self.table.primary_key]
+        chosen = self.c[key] == bindparam("chosen")
+        self._get = Prepared(self.table.select().where(chosen))
+        self._add = Prepared(self.table.insert().returning(*self.table.primary_key))
+        self._update = Prepared(self.table.update().where(chosen))
+        self._change = Prepared(self.table.update().where(chosen).returning(*self.c))
+
+    def all(
+        self, conn: Connection, statement: Executable | Prepared, values: Mapping[str, Any] | None = None
+    ) -> list[M]:
+        if isinstance(statement, Prepared):
+            return statement.run(conn, values or {})
+        return cast("list[M]", conn.execute(statement, values).all())
+
+    def first(
+        self, conn: Connection, statement: Executable | Prepared, values: Mapping[str, Any] | None = None
+    ) -> M | None:
+        return next(iter(self.all(conn, statement, values)), None)
+
+    def find(self, conn: Connection, key: object) -> M | None:
+        return self.first(conn, self._get, {"chosen": key})
+
+    def get(self, conn: Connection, key: object) -> M:
+        return self._one(self.find(conn, key))
+
+    def add(self, conn: Connection, /, **values: Any) -> M:
+        """No column has a default, so the row is what went in, and need not be read back."""
+        (key,) = self._add.run(conn, values)
+        return cast("M", SimpleNamespace(**(self._blank | values | dict(zip(self._primary, key, strict=True)))))
+
+    def change(self, conn: Connection, key: object, /, **values: Any) -> M:
+        return self._one(self.first(conn, self._change, {"chosen": key, **values}))
+
+    def update(self, conn: Connection, key: object, /, **values: Any) -> None:
+        """Like `change`, for a caller that does not need the row."""
+        self._update.run(conn, {"chosen": key, **values})
+
+    def upsert(self, *keys: str, replace: tuple[str, ...]) -> Prepared:
+        """An insert that overwrites `replace` where `keys` exist already."""
+
+        def in_dialect(name: str) -> Any:
+            insert = import_module(f"sqlalchemy.dialects.{name}").insert(self.table).inline()
+            return insert.on_conflict_do_update(index_elements=keys, set_={n: insert.excluded[n] for n in replace})
+
+        return Prepared(in_dialect)
+
+    def _one(self, row: M | None) -> M:
+        if row is None:
+            raise exc.NoResultFound(f"no such row in {self.table.name}")
+        return row

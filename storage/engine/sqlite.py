@@ -1,0 +1,110 @@
+"""SQLite: one file, one writer, and every commit synced.
+
+A statement here takes microseconds, which is less than it costs to hand Python's interpreter lock to a thread and back.
+So writes and peeks run on the event loop, and only the commit, which waits for the disk, goes to a thread.
+"""
+
+import asyncio
+import sqlite3
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import URL, Connection, create_engine, event
+
+from storage.engine.database import ENGINE_OPTIONS, Database, StorageError, T, Transaction, Work, storage_errors
+
+LOCK_SECONDS = 15  # how long a write waits for another process's, such as a command's
+RETRY_SECONDS = 0.005
+
+
+class Sqlite(Database):
+    has_replicas = False
+
+    def __init__(self, url: URL) -> None:
+        _create(Path(url.database or ""))
+        arguments = {"timeout": LOCK_SECONDS, "check_same_thread": False}
+        super().__init__(create_engine(url, paramstyle="named", connect_args=arguments, **ENGINE_OPTIONS))
+        event.listen(self._engine, "connect", _configure)
+        self.label = f"SQLite, {url.database}"
+        self._kept: dict[str, Connection] = {}
+
+    @contextmanager
+    def reading(self) -> Iterator[Transaction]:
+        with storage_errors(), self._engine.connect() as conn:
+            conn.exec_driver_sql("BEGIN")
+            yield Transaction(conn)
+
+    @contextmanager
+    def writing(self) -> Iterator[Transaction]:
+        with storage_errors(), self._engine.connect() as conn:
+            conn.exec_driver_sql("BEGIN IMMEDIATE")
+            yield Transaction(conn)
+            conn.commit()
+
+    async def listen(self) -> None:
+        """There is no other replica to hear."""
+
+    async def peek(self, work: Work[T]) -> T:
+        with self._on_the_loop("peek") as (conn, driver):
+            driver.execute("BEGIN")
+            return work(Transaction(conn))
+
+    async def _transact(self, work: Work[T], exclusive: bool) -> T:
+        with self._on_the_loop("write") as (conn, driver):
+            await _lock(driver)
+            result = work(Transaction(conn))
+            await asyncio.get_running_loop().run_in_executor(self._writer, driver.commit)
+            return result
+
+    @contextmanager
+    def _on_the_loop(self, purpose: str) -> Iterator[tuple[Connection, sqlite3.Connection]]:
+        """A connection that is kept, since the pool would cost more than the work. What is not committed is undone."""
+        with storage_errors():
+            if purpose not in self._kept:
+                self._kept[purpose] = self._engine.connect()
+                if purpose == "write":
+                    self._kept[purpose].exec_driver_sql("PRAGMA busy_timeout = 0")  # `_lock` does the waiting
+            conn = self._kept[purpose]
+            driver: Any = conn.connection.dbapi_connection
+            try:
+                try:
+                    yield conn, driver
+                finally:
+                    driver.rollback()
+            except sqlite3.Error as error:
+                raise StorageError(str(error)) from error
+
+    def close(self) -> None:
+        while self._kept:
+            self._kept.popitem()[1].close()
+        super().close()
+
+
+async def _lock(driver: sqlite3.Connection) -> None:
+    deadline = time.monotonic() + LOCK_SECONDS
+    while True:
+        try:
+            driver.execute("BEGIN IMMEDIATE")
+            return
+        except sqlite3.OperationalError as error:
+            if not error.sqlite_errorname.startswith("SQLITE_BUSY") or time.monotonic() > deadline:
+                raise
+        await asyncio.sleep(RETRY_SECONDS)
+
+
+def _create(path: Path) -> None:
+    try:
+        if not path.exists():
+            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            path.touch(mode=0o600)  # SQLite gives its log files the same mode
+    except OSError as error:
+        raise StorageError(f"cannot create {path}: {error.strerror}") from error
+
+
+def _configure(connection: sqlite3.Connection, _: object) -> None:
+    connection.isolation_level = None  # transactions are begun by hand, so that writers take the lock first
+    for pragma in ("journal_mode = WAL", "synchronous = FULL", "foreign_keys = ON", "temp_store = MEMORY"):
+        connection.execute(f"PRAGMA {pragma}")

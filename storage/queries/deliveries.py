@@ -1,0 +1,48 @@
+"""Deliveries, and the hashes of their reply tokens."""
+
+from sqlalchemy import Connection, bindparam
+
+from storage.engine.prepared import Prepared
+from storage.engine.rows import Rows
+from storage.models import Delivery, Question, ReplyToken, table_of
+
+_rows, _tokens, _questions = Rows(Delivery), Rows(ReplyToken, "token_hash"), table_of(Question)
+_c, _all = _rows.c, _rows.table.select().order_by(_rows.c.number)
+find, get, add, change, update = _rows.find, _rows.get, _rows.add, _rows.change, _rows.update
+
+_OF_QUESTION = Prepared(_all.where(_c.question_id == bindparam("question_id")))
+_OF_CARD = Prepared(_all.where(_c.card_id == bindparam("card_id")))
+_BY_MESSAGE = Prepared(_all.where(_c.message_id == bindparam("message_id")))
+_ADD_TOKEN = _tokens.upsert("token_hash", replace=("delivery_id",))
+
+
+def of_question(conn: Connection, question_id: str) -> list[Delivery]:
+    return _rows.all(conn, _OF_QUESTION, {"question_id": question_id})
+
+
+def of_card(conn: Connection, card_id: str) -> list[Delivery]:
+    return _rows.all(conn, _OF_CARD, {"card_id": card_id})
+
+
+def by_message(conn: Connection, message_id: str) -> Delivery | None:
+    return _rows.first(conn, _BY_MESSAGE, {"message_id": message_id})
+
+
+def of_open_questions(conn: Connection, *, state: str | None = None, channel: str | None = None) -> list[Delivery]:
+    """Those with the nearest deadline first, then the newest."""
+    open_ids = _questions.select().where(_questions.c.closed_at.is_(None)).subquery()
+    statement = _rows.table.select().join(open_ids, open_ids.c.id == _c.question_id)
+    if state:
+        statement = statement.where(_c.state == state)
+    if channel:
+        statement = statement.where(_c.channel == channel)
+    return _rows.all(conn, statement.order_by(open_ids.c.expires_at.asc().nulls_last(), _c.number.desc()))
+
+
+def add_token(conn: Connection, delivery_id: str, token_hash: str) -> None:
+    _ADD_TOKEN.run(conn, {"token_hash": token_hash, "delivery_id": delivery_id})
+
+
+def by_token(conn: Connection, token_hash: str) -> Delivery | None:
+    token = _tokens.find(conn, token_hash)
+    return get(conn, token.delivery_id) if token else None

@@ -1,0 +1,95 @@
+"""The outbox: what is still to be sent. A finished job is deleted."""
+
+from collections.abc import Collection
+from typing import Any
+
+from sqlalchemy import Connection, bindparam, false, func, or_, select, true
+
+from storage.engine.prepared import Prepared
+from storage.engine.rows import Rows
+from storage.models import Job
+
+_rows = Rows(Job)
+_c, _table = _rows.c, _rows.table
+find, update = _rows.find, _rows.update
+
+_PUT = _rows.upsert("key", replace=("again",))
+_NEXT = (
+    select(_c.id)
+    .where(_c.lane == bindparam("in_lane"), _c.due_at <= bindparam("now"))
+    .order_by(_c.priority, _c.id)
+    .limit(1)
+    .with_for_update(skip_locked=True)
+    .scalar_subquery()
+)
+_CLAIM = Prepared(
+    _table.update()
+    .where(_c.id == _NEXT)
+    .values(
+        owner=bindparam("claimant"),
+        due_at=bindparam("until"),
+        attempts=_c.attempts + 1,
+        first_tried_at=func.coalesce(_c.first_tried_at, bindparam("now")),
+        # A job that still has an owner was left by a process that died, perhaps after sending it.
+        unsure=or_(_c.unsure == true(), _c.owner.is_not(None)),
+        again=false(),
+    )
+    .returning(*_c)
+)
+_DUE_LANES = select(_c.lane).where(_c.due_at <= bindparam("now")).distinct()
+_REMOVE = Prepared(_table.delete().where(_c.id == bindparam("job_id")))
+_FINISH = Prepared(
+    _table.delete()
+    .where(_c.id == bindparam("job_id"), _c.owner == bindparam("claimant"), _c.again == false())
+    .returning(_c.id)
+)
+_WITHDRAW = _table.delete().where(_c.key == bindparam("job_key"), _c.owner.is_(None), _c.unsure == false())
+
+
+def put(
+    conn: Connection,
+    *,
+    key: str,
+    kind: str,
+    lane: str,
+    payload: dict[str, Any],
+    priority: int,
+    due_at: float,
+    unsure: bool = False,
+) -> None:
+    """Queue a job. If one with this key is there, it is marked to run again should it be under way."""
+    values = {"key": key, "kind": kind, "lane": lane, "payload": payload, "priority": priority, "unsure": unsure}
+    fresh = {"created_at": due_at, "due_at": due_at, "attempts": 0, "again": True}
+    _PUT.run(conn, values | fresh)
+
+
+def claim(conn: Connection, lane: str, owner: str, now: float, until: float) -> Job | None:
+    return _rows.first(conn, _CLAIM, {"in_lane": lane, "claimant": owner, "now": now, "until": until})
+
+
+def renew(conn: Connection, owners: Collection[str], until: float) -> None:
+    conn.execute(_table.update().where(_c.owner.in_(owners)).values(due_at=until))
+
+
+def remove(conn: Connection, job_id: int) -> None:
+    _REMOVE.run(conn, {"job_id": job_id})
+
+
+def finish(conn: Connection, job: Job) -> bool:
+    """Remove a job that was sent, unless it has lost its lease or was queued anew meanwhile."""
+    return bool(_FINISH.run(conn, {"job_id": job.id, "claimant": job.owner}))
+
+
+def withdraw(conn: Connection, key: str) -> bool:
+    """Remove a job that has certainly not been sent and is not being sent."""
+    return conn.execute(_WITHDRAW, {"job_key": key}).rowcount > 0
+
+
+def due_lanes(conn: Connection, now: float) -> list[str]:
+    return list(conn.execute(_DUE_LANES, {"now": now}).scalars())
+
+
+def backlog(conn: Connection, now: float) -> tuple[int, float | None]:
+    """How many jobs should have gone out by now, and since when the oldest has waited."""
+    count, oldest = conn.execute(select(func.count(), func.min(_c.created_at)).where(_c.created_at <= now)).one()
+    return count, oldest

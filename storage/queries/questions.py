@@ -1,0 +1,91 @@
+"""Questions."""
+
+from collections.abc import Collection
+
+from sqlalchemy import Connection, bindparam, select
+
+from storage.engine.prepared import Prepared
+from storage.engine.rows import Rows
+from storage.models import OpenCount, Question
+
+_rows, _counts = Rows(Question), Rows(OpenCount, "key")
+_c, _all = _rows.c, _rows.table.select()
+find, get, add, change, update = _rows.find, _rows.get, _rows.add, _rows.change, _rows.update
+
+# Spelled as in the partial indexes, which SQLite matches by their text.
+_OPEN, _CLOSED = _c.closed_at.is_(None), _c.closed_at.is_not(None)
+
+_BY_CONTENT = Prepared(_all.where(_c.fingerprint == bindparam("fingerprint")).order_by(_c.number.desc()).limit(1))
+_BY_KEY = Prepared(_all.where(_c.agent == bindparam("agent"), _c.idempotency_key == bindparam("key")))
+
+
+def by_number(conn: Connection, number: int) -> Question | None:
+    return _rows.first(conn, _all.where(_c.number == number))
+
+
+def latest_with_content(conn: Connection, fingerprint: str) -> Question | None:
+    return _rows.first(conn, _BY_CONTENT, {"fingerprint": fingerprint})
+
+
+def by_idempotency_key(conn: Connection, agent: str, key: str) -> Question | None:
+    return _rows.first(conn, _BY_KEY, {"agent": agent, "key": key})
+
+
+def count_open_for(conn: Connection, agent: str) -> int:
+    return count.size if (count := _counts.find(conn, f"agent:{agent}")) else 0
+
+
+def count_open_on(conn: Connection, route: str) -> int:
+    return count.size if (count := _counts.find(conn, f"route:{route}")) else 0
+
+
+def open_on(conn: Connection, routes: Collection[str], limit: int) -> list[Question]:
+    """Oldest first."""
+    return _rows.all(conn, _all.where(_OPEN, _c.route.in_(routes)).order_by(_c.number).limit(limit))
+
+
+def closed_on(conn: Connection, routes: Collection[str], limit: int, before: float | None = None) -> list[Question]:
+    """Latest first. One query a route, so that each reads only the end of its index."""
+    newest = _all.where(_CLOSED).order_by(_c.closed_at.desc()).limit(limit)
+    if before is not None:
+        newest = newest.where(_c.closed_at < before)
+    found = [row for route in routes for row in _rows.all(conn, newest.where(_c.route == route))]
+    return sorted(found, key=lambda row: row.closed_at or 0, reverse=True)[:limit]
+
+
+def of_task(conn: Connection, task_id: str) -> list[Question]:
+    return _rows.all(conn, _all.where(_c.task_id == task_id).order_by(_c.number))
+
+
+def open_of(conn: Connection, agent: str, limit: int) -> list[Question]:
+    return _rows.all(conn, _all.where(_OPEN, _c.agent == agent).order_by(_c.closed_at, _c.number).limit(limit))
+
+
+def uncollected_by(conn: Connection, agent: str, limit: int) -> list[Question]:
+    """Oldest first."""
+    waiting = _all.where(_CLOSED, _c.collected_at.is_(None), _c.agent == agent)
+    return _rows.all(conn, waiting.order_by(_c.closed_at).limit(limit))
+
+
+def closed_of(conn: Connection, agent: str, limit: int) -> list[Question]:
+    """Latest first."""
+    return _rows.all(conn, _all.where(_CLOSED, _c.agent == agent).order_by(_c.closed_at.desc()).limit(limit))
+
+
+def page(conn: Connection, limit: int, *, agent: str | None, before: int | None, status: str | None) -> list[Question]:
+    """Newest first."""
+    statement = (_all.where(_c.agent == agent) if agent else _all).order_by(_c.number.desc()).limit(limit)
+    if status:
+        statement = statement.where(_OPEN if status == "pending" else _c.status == status)
+    return _rows.all(conn, statement if before is None else statement.where(_c.number < before))
+
+
+def after(conn: Connection, number: int, limit: int) -> list[Question]:
+    return _rows.all(conn, _all.where(_c.number > number).order_by(_c.number).limit(limit))
+
+
+def seconds_to_answer(conn: Connection, routes: Collection[str], limit: int) -> list[float]:
+    """Among each route's latest outcomes."""
+    latest = select(_c.closed_at - _c.created_at, _c.status).where(_CLOSED).order_by(_c.closed_at.desc()).limit(limit)
+    rows = (row for route in routes for row in conn.execute(latest.where(_c.route == route)))
+    return [seconds for seconds, status in rows if status == "answered"]

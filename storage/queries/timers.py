@@ -1,0 +1,35 @@
+"""Due times. The subject of a timer is a question, a run or a task."""
+
+from sqlalchemy import Connection, bindparam
+
+from storage.engine.prepared import Prepared
+from storage.engine.rows import Rows
+from storage.models import Timer
+
+_rows = Rows(Timer, "subject")
+_c, _table = _rows.c, _rows.table
+
+_PUT = _rows.upsert("subject", "kind", "person", replace=("due_at", "step"))
+_CLEAR = Prepared(_table.delete().where(_c.subject == bindparam("of")))
+_DUE = _table.select().where(_c.due_at <= bindparam("now")).order_by(_c.due_at).limit(bindparam("most"))
+
+
+def put(conn: Connection, subject: str, kind: str, due_at: float, *, person: str = "", step: int = 0) -> None:
+    values = {"subject": subject, "kind": kind, "person": person, "due_at": due_at, "step": step}
+    _PUT.run(conn, values)
+
+
+def due(conn: Connection, now: float, limit: int) -> list[Timer]:
+    return _rows.all(conn, _DUE, {"now": now, "most": limit})
+
+
+def take(conn: Connection, subject: str, kind: str, *, person: str = "", due_by: float | None = None) -> Timer | None:
+    """Remove a timer and return it, unless another replica came first or it was moved past `due_by`."""
+    statement = _table.delete().where(_c.subject == subject, _c.kind == kind, _c.person == person)
+    if due_by is not None:
+        statement = statement.where(_c.due_at <= due_by)
+    return _rows.first(conn, statement.returning(_table))
+
+
+def clear(conn: Connection, subject: str) -> None:
+    _CLEAR.run(conn, {"of": subject})

@@ -1,0 +1,203 @@
+"""Replies through real Postfix and Dovecot."""
+
+import asyncio
+import smtplib
+import uuid
+
+import pytest
+import respx
+import trustme
+from imapclient import IMAPClient
+
+from channels.email.inbound import imap
+from tests.fakes import mail_servers
+from tests.fakes.machine import missing
+from tests.fakes.mail_clients import reply_to
+from tests.fakes.smtp import Mail
+from tests.world import eventually
+
+
+@pytest.fixture(scope="module")
+def servers():
+    if not mail_servers.available():
+        missing("root, Postfix and Dovecot")
+    running = mail_servers.MailServers()
+    yield running
+    running.stop()
+
+
+class Office:
+    """Two fresh mailboxes, and askbridge set up to use them."""
+
+    def __init__(self, world, servers):
+        self.servers = servers
+        self.agent, self.ana = (f"{name}{uuid.uuid4().hex[:6]}@example.test" for name in ("agent", "ana"))
+        world.with_email(smtp_port=servers.smtp_port, email_from=self.agent, email_to=self.ana)
+        world.set(imap_host="127.0.0.1", imap_port=servers.imap_port, imap_security="none")
+        world.set(imap_user=self.agent, imap_password=mail_servers.PASSWORD)
+
+    def open(self, user):
+        client = IMAPClient("127.0.0.1", self.servers.imap_port, ssl=False)
+        client.login(user, mail_servers.PASSWORD)
+        return client
+
+    def inbox(self, user):
+        with self.open(user) as client:
+            client.select_folder("INBOX", readonly=True)
+            return list(client.fetch(client.search(), ["BODY.PEEK[]", "FLAGS"]).values())
+
+    async def mail(self, nth=0, user=None):
+        found = await eventually(lambda: self.inbox(user or self.ana)[nth:])
+        return Mail(found[0][b"BODY[]"])
+
+    def send(self, message):
+        with smtplib.SMTP("127.0.0.1", self.servers.smtp_port) as client:
+            client.send_message(message)
+
+
+@pytest.fixture
+def office(world, servers):
+    return Office(world, servers)
+
+
+async def test_a_reply_wakes_the_call_and_the_mailbox_is_left_as_it_was(world, office):
+    server = await world.spawn()
+    call = asyncio.create_task(world.ask(channel="form"))
+    office.send(reply_to(await office.mail(), "2\n\nSent from my iPhone"))
+    assert (await call)["answer"]["value"] == "production"
+    assert "was recorded" in (await office.mail(1)).text
+    assert [b"\\Seen" in message[b"FLAGS"] for message in office.inbox(office.agent)] == [False]
+    assert "iPhone" not in server.output
+
+
+@pytest.mark.parametrize("security", ["tls", "starttls"])
+@pytest.mark.parametrize("trusted", [True, False])
+async def test_the_mailbox_is_read_over_tls_only_with_a_trusted_certificate(world, office, servers, security, trusted):
+    (servers.authority if trusted else trustme.CA()).cert_pem.write_to_path(world.folder / "ca.pem")
+    port = servers.imaps_port if security == "tls" else servers.imap_port
+    await world.spawn(imap_security=security, imap_port=port, SSL_CERT_FILE=world.folder / "ca.pem")
+    asked = await world.ask()
+    if trusted:
+        for answer in ("7", "2"):  # the second comes while the connection idles
+            office.send(reply_to(await office.mail(), answer))
+            await office.mail(1)
+        assert (await world.read(asked, hold=30))["answer"]["value"] == "production"
+    else:
+
+        async def refused():
+            return "CERTIFICATE_VERIFY_FAILED" in (await world.http.get(f"{world.url}/readyz")).json()["checks"]["imap"]
+
+        await eventually(refused)
+
+
+async def test_mail_from_during_downtime_is_read_once_and_before_the_expiry(world, office):
+    await world.start()
+    asked, mail = await world.ask(expiresInSeconds=600, defaultOption="staging"), await office.mail()
+    await world.stop()
+    office.send(reply_to(mail, "2"))
+    await office.mail(user=office.agent)
+    await world.restart(away=700)
+    assert (await world.read(asked, hold=30))["answer"]["value"] == "production"
+    await office.mail(1)
+    await world.restart()
+    await eventually(lambda: world.bridge.channels["email"].heard_until("", world.clock() - 0.2))
+    assert [event["type"] for event in await world.events() if event["type"] in ("answered", "refused")] == ["answered"]
+
+
+async def test_a_default_applies_once_the_mailbox_has_been_read(world, office):
+    await world.start()
+    asked = await world.ask(expiresInSeconds=600, defaultOption="staging")
+    await world.settle()
+    await world.pass_time(601)
+    assert (await world.read(asked, hold=30))["answer"]["via"] == "default"
+
+
+async def test_one_mailbox_at_both_ends(world, office):
+    await world.start(email_to=office.agent)
+    asked, mail = await world.ask(), await office.mail(user=office.agent)
+    now = world.clock()
+    await eventually(lambda: world.bridge.channels["email"].heard_until("", now))
+    assert ((await world.read(asked))["status"], await world.events("refused")) == ("pending", [])
+    office.send(reply_to(mail, "1"))
+    assert (await world.read(asked, hold=30))["answer"]["value"] == "staging"
+
+
+async def test_a_real_bounce_tells_the_agent(world, office):
+    await world.start(email_to="gone@example.test")
+    asked = await world.ask(channel="form")
+    assert asked["deliveries"][0]["error"].startswith("Bounced:")
+    assert asked["next"].startswith("Nobody was reached")
+
+
+async def test_a_dropped_connection_and_a_recreated_mailbox_give_one_answer(world, office):
+    with office.open(office.agent) as client:
+        client.create_folder("Replies")
+    await world.start(imap_folder="Replies")
+    asked, mail = await world.ask(irreversible=True), await office.mail()
+    comment = reply_to(mail, "Is there a backup?").as_bytes()
+    office.servers.kick(office.agent)
+    with office.open(office.agent) as client:
+        client.append("Replies", comment)
+        await eventually(lambda: world.events("commented"))
+        client.delete_folder("Replies")
+        client.create_folder("Replies")
+        client.append("Replies", reply_to(mail, "2 confirm").as_bytes())  # under a UID that was seen before
+        client.append("Replies", comment)
+    result = await world.read(asked, hold=60)
+    assert (result["answer"]["value"], len(result["comments"])) == ("production", 1)
+
+
+async def test_a_stalled_connection_is_replaced(world, office, monkeypatch):
+    for name in ("SOCKET_SECONDS", "IDLE_SECONDS"):
+        monkeypatch.setattr(imap, name, 1)
+    pipes = []
+
+    async def relay(reader, writer):
+        far_reader, far_writer = await asyncio.open_connection("127.0.0.1", office.servers.imap_port)
+
+        async def pipe(source, sink):
+            while data := await source.read(65_536):
+                sink.write(data)
+
+        pipes.append(
+            (asyncio.gather(pipe(reader, far_writer), pipe(far_reader, writer), return_exceptions=True), writer)
+        )
+
+    proxy = await asyncio.start_server(relay, "127.0.0.1", 0)
+    await world.start(imap_port=proxy.sockets[0].getsockname()[1])
+    asked, mail = await world.ask(), await office.mail()
+    await eventually(lambda: world.bridge.channels["email"].heard_until("", 1))
+    pipes[0][0].cancel()  # the socket stays open, and nothing more passes
+    office.send(reply_to(mail, "2"))
+    assert (await world.read(asked, hold=60))["answer"]["value"] == "production"
+    assert len(pipes) > 1
+    proxy.close()
+
+
+async def test_imap_signs_in_with_xoauth2(world, office):
+    with respx.mock as router:
+        router.post("http://127.0.0.1:9/token").respond(json={"access_token": mail_servers.PASSWORD})
+        await world.start(
+            imap_password=None, oauth_token_url="http://127.0.0.1:9/token", oauth_client_id="i", oauth_client_secret="s"
+        )
+        asked = await world.ask()
+        office.send(reply_to(await office.mail(), "2"))
+        assert (await world.read(asked, hold=30))["status"] == "answered"
+        assert b"grant_type=client_credentials" in router.calls.last.request.content
+
+
+async def test_one_replica_reads_the_mailbox_and_another_takes_over(world, office, postgres):
+    first = await world.spawn(database_url=postgres.new_database())
+    await world.spawn(port=0)
+    asked, mail = await world.ask(), await office.mail()
+    assert (office.servers.folder / "dovecot.log").read_text().count(f"Login: user=<{office.agent}>") == 1
+    await first.end()
+    office.send(reply_to(mail, "2"))
+    assert (await world.read(asked, hold=60))["status"] == "answered"
+
+
+async def test_doctor_checks_sign_in_and_a_round_trip(world, office):
+    code, out, _ = await world.command("doctor", "--round-trip")
+    assert (code, "arrived in the mailbox" in out) == (0, True)
+    code, out, _ = await world.set(imap_password="wrong").command("doctor")
+    assert (code, "FAIL IMAP: IMAP sign-in failed" in out) == (1, True)

@@ -1,0 +1,170 @@
+"""The invariants that the database itself holds, on SQLite and on PostgreSQL."""
+
+import asyncio
+import subprocess
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+from sqlalchemy import exc, text
+from sqlmodel import SQLModel
+
+from storage.engine import sqlite
+from storage.engine.database import StorageError
+from storage.engine.urls import open_database
+from storage.queries import outbox, questions, state
+from storage.schema import REVISIONS, migrate, migrate_apart
+
+
+@pytest.fixture
+def db(database_url):
+    db = open_database(database_url)
+    migrate(db)
+    yield db
+    db.close()
+
+
+def test_the_migrations_build_the_tables_that_the_models_describe(db):
+    def is_modelled(name, *_):
+        return "search" not in (name or "")  # full-text search is each database's own
+
+    with db.reading() as tx:
+        context = MigrationContext.configure(tx.conn, opts={"include_name": is_modelled})
+        assert compare_metadata(context, SQLModel.metadata) == []
+
+
+def test_servers_that_start_together_migrate_one_at_a_time(database_url):
+    code = f"from storage import schema; from storage.engine import urls; schema.migrate(urls.open_database({database_url!r}))"
+    with ThreadPoolExecutor() as pool:
+        runs = list(pool.map(lambda _: subprocess.run([sys.executable, "-c", code], capture_output=True), range(3)))
+    assert [(run.returncode, run.stderr) for run in runs] == [(0, b"")] * 3
+
+
+def test_a_server_migrates_in_another_process(database_url):
+    migrate_apart(database_url)
+    with closing(open_database(database_url)) as db, db.reading() as tx:
+        assert tx.conn.execute(text("SELECT version_num FROM alembic_version")).scalar() == REVISIONS[-1]
+
+
+def test_a_database_from_a_newer_release_is_refused_untouched(db):
+    with db.writing() as tx:
+        tx.conn.execute(text("UPDATE alembic_version SET version_num = '9999'"))
+    with pytest.raises(StorageError, match="newer release"):
+        migrate(db)
+    with db.reading() as tx:
+        assert tx.conn.execute(text("SELECT version_num FROM alembic_version")).scalar() == "9999"
+
+
+@pytest.mark.usefixtures("each_database")
+async def test_the_database_refuses_a_second_outcome_and_a_second_open_copy(world):
+    await world.start()
+    closed, first, second = [await world.ask(question=words) for words in ("a", "b", "c")]
+    await world.call("cancel_question", questionId=closed["questionId"])
+    with pytest.raises(exc.IntegrityError, match="keeps its outcome"), world.core.writing() as tx:
+        questions.change(tx.conn, closed["questionId"], status="answered")
+    with pytest.raises(exc.IntegrityError), world.core.writing() as tx:
+        questions.change(tx.conn, first["questionId"], status="answered")  # with no outcome
+    with pytest.raises(exc.IntegrityError), world.core.writing() as tx:
+        questions.change(
+            tx.conn, second["questionId"], fingerprint=questions.get(tx.conn, first["questionId"]).fingerprint
+        )
+
+
+async def test_a_failed_transaction_stores_and_announces_nothing(db):
+    announced = []
+    db.on_commit = announced.extend
+
+    def fail(tx):
+        state.put(tx.conn, "k", {"v": 1})
+        tx.topics.add("never")
+        raise LookupError
+
+    results = await asyncio.gather(db.write(fail), db.write(lambda tx: tx.topics.add("sent")), return_exceptions=True)
+    assert isinstance(results[0], LookupError)
+    assert await db.read(lambda tx: state.get(tx.conn, "k")) == {}
+    assert announced == ["sent"]
+
+
+@pytest.mark.parametrize("exclusive", [True, False])
+async def test_a_write_is_committed_and_a_peek_sees_it(db, exclusive):
+    document = {"text": "é😀", "at": 1798211240.123456, "none": None, "list": [True, 2**53 + 1]}
+    assert await db.peek(lambda tx: state.get(tx.conn, "k")) == {}
+    await db.write(lambda tx: state.put(tx.conn, "k", document), exclusive=exclusive)
+    assert await db.peek(lambda tx: state.get(tx.conn, "k")) == document
+    with db.reading() as tx:
+        assert state.get(tx.conn, "k") == document
+
+
+async def test_a_postgres_write_does_not_inherit_the_snapshot_of_a_read_on_its_connection(postgres):
+    """Its snapshot would date from before it got the lock, and hide the write that it waited for."""
+
+    def session(tx):
+        return tuple(tx.conn.execute(text("SELECT pg_backend_pid(), current_setting('transaction_isolation')")).one())
+
+    with closing(open_database(postgres.new_database())) as db:
+        backend, level = await db.read(session)
+        assert (level, await db.write(session)) == ("repeatable read", (backend, "read committed"))
+
+
+async def test_a_write_that_waits_for_another_process_leaves_the_event_loop_free(db):
+    with db.writing() as tx:
+        state.put(tx.conn, "k", {"n": 1})
+        later = asyncio.create_task(db.write(lambda tx: state.get(tx.conn, "k")))
+        await asyncio.sleep(0.05)
+        assert (await db.peek(lambda tx: state.get(tx.conn, "k")), later.done()) == ({}, False)
+    assert await later == {"n": 1}
+
+
+async def test_nothing_is_acknowledged_before_its_commit_and_a_cancelled_caller_is_still_announced(tmp_path):
+    with closing(open_database(f"sqlite:///{tmp_path}/a.db")) as db:
+        migrate(db)
+        announced, worked, disk = [], asyncio.Event(), threading.Event()
+        db.on_commit = announced.extend
+        db._writer.submit(disk.wait)  # the commit queues behind this, as behind a slow disk
+
+        def work(tx):
+            state.put(tx.conn, "k", {"n": 1})
+            tx.topics.add("k")
+            worked.set()
+
+        write = asyncio.create_task(db.write(work))
+        await worked.wait()
+        seen = (await db.peek(lambda tx: state.get(tx.conn, "k")), write.done(), list(announced))
+        write.cancel()
+        disk.set()
+        assert seen == ({}, False, [])
+        assert (await db.write(lambda tx: state.get(tx.conn, "k")), announced) == ({"n": 1}, ["k"])
+
+
+async def test_sqlite_gives_up_on_a_lock_that_is_never_released_and_recovers(tmp_path, monkeypatch):
+    with closing(open_database(f"sqlite:///{tmp_path}/a.db")) as db:
+        migrate(db)
+        monkeypatch.setattr(sqlite, "LOCK_SECONDS", 0.02)
+        with db.writing(), pytest.raises(StorageError, match="locked"):
+            await db.write(lambda tx: state.put(tx.conn, "k", {"n": 1}))
+        assert await db.write(lambda tx: state.get(tx.conn, "k")) == {}
+
+
+def test_a_claim_is_a_lease_and_takes_the_most_urgent_job(db):
+    with db.writing() as tx:
+        for key, priority, due_at in (("normal", 1, 0), ("blocking", 0, 0), ("later", 0, 500)):
+            outbox.put(tx.conn, key=key, kind="send", lane="l", payload={}, priority=priority, due_at=due_at)
+        claimed = [outbox.claim(tx.conn, "l", owner, 1, 11) for owner in "abc"]
+        assert [job and (job.key, job.unsure) for job in claimed] == [("blocking", False), ("normal", False), None]
+        outbox.renew(tx.conn, ["b"], 30)
+        orphan = outbox.claim(tx.conn, "l", "d", 12, 22)
+        assert (orphan.key, orphan.unsure, orphan.attempts) == ("blocking", True, 2)
+        assert outbox.claim(tx.conn, "l", "e", 12, 22) is None
+
+
+async def test_sqlite_commits_durably_into_a_private_file(tmp_path):
+    def modes(tx):
+        return [tx.conn.execute(text(f"PRAGMA {name}")).scalar() for name in ("journal_mode", "synchronous")]
+
+    with closing(open_database(f"sqlite:///{tmp_path}/a.db")) as db, db.reading() as tx:
+        assert modes(tx) == await db.write(modes) == ["wal", 2]
+    assert (tmp_path / "a.db").stat().st_mode & 0o777 == 0o600
