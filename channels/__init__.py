@@ -1,1 +1,1 @@
-"""Where people are reached. A channel is handed plain values and a `Desk`, and never sees the database."""
+"""Where people are reached. A channel is handed plain values and a `ChannelHost`, and never sees the database."""

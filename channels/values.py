@@ -103,7 +103,7 @@ class Note:
 
 
 @dataclass(frozen=True, slots=True)
-class Placement:
+class SentCard:
     """Where a question was sent, as found from a token or a thread."""
 
     delivery_id: str
@@ -126,7 +126,7 @@ class Sender:
 
 
 @dataclass(frozen=True, slots=True)
-class Doubt:
+class Rejection:
     """A channel's reason not to take a reply. With no `message`, nothing is sent back."""
 
     reason: str
@@ -149,7 +149,7 @@ class Reply:
     delivery_id: str | None = None  # the card whose token it carried
     by_mail: bool = False  # the person learns what became of it only by a note
     in_reply_to: str | None = None
-    doubt: Doubt | None = None
+    doubt: Rejection | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -182,7 +182,7 @@ class DeliveryError(Exception):
         self.retry_after = retry_after
 
 
-class Desk(Protocol):
+class ChannelHost(Protocol):
     """All that a channel may ask of the bridge."""
 
     def now(self) -> float: ...
@@ -198,14 +198,14 @@ class Desk(Protocol):
 
     async def prompt(self, question_id: str) -> Prompt | None: ...
 
-    async def by_token(self, token: str) -> Placement | None: ...
+    async def by_token(self, token: str) -> SentCard | None: ...
 
-    async def by_message(self, message_id: str) -> Placement | None: ...
+    async def by_message(self, message_id: str) -> SentCard | None: ...
 
-    async def by_ref(self, ref: str, address: str) -> Placement | None:
+    async def by_ref(self, ref: str, address: str) -> SentCard | None:
         """The mail that asked this address, or its owner, this question."""
 
-    async def open_placements(self, channel: str) -> list[Placement]: ...
+    async def open_cards(self, channel: str) -> list[SentCard]: ...
 
     async def queue(self, sender: Sender) -> Queue: ...
 
@@ -214,12 +214,12 @@ class Desk(Protocol):
 
     async def bounced(self, delivery_id: str, reason: str, key: str) -> None: ...
 
-    async def lead(self, name: str, seconds: float) -> bool:
+    async def acquire_lease(self, name: str, seconds: float) -> bool:
         """Take or renew a role that only one replica has at a time. With 0 seconds, give it up."""
 
-    async def recall(self, name: str) -> dict[str, Any]: ...
+    async def load_state(self, name: str) -> dict[str, Any]: ...
 
-    async def remember(self, name: str, value: dict[str, Any]) -> None: ...
+    async def save_state(self, name: str, value: dict[str, Any]) -> None: ...
 
 
 class Channel(Protocol):
@@ -247,7 +247,7 @@ class Channel(Protocol):
 
 
 @dataclass(frozen=True, slots=True)
-class Finding:
+class CheckResult:
     """One line of `askbridge doctor`. `fix` is None when the check passed."""
 
     check: str

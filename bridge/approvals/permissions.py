@@ -115,9 +115,9 @@ def _ask(
     else:
         (card,) = cards
         # One Allow is for one call, so only a retry of the very same call shares a card.
-        content = asking.fingerprint(caller.agent, card, "permission", call.tool_use_id or uuid.uuid4().hex)
-        repeat = asking.find_repeat(tx, caller.agent, content, None)
-        found = [repeat or asking.create(tx, caller.agent, card, content, kind="permission", delay=delay)]
+        fingerprint = asking.fingerprint_of(caller.agent, card, "permission", call.tool_use_id or uuid.uuid4().hex)
+        repeat = asking.find_repeat(tx, caller.agent, fingerprint, None)
+        found = [repeat or asking.create(tx, caller.agent, card, fingerprint, kind="permission", delay=delay)]
     asked.ids = [question.id for question in found]
     if origin.prompt_key:
         terminal.remember(tx, origin.prompt_key, asked.ids)
@@ -130,19 +130,19 @@ def _ask_user_questions(
 
     Both hooks may fire for one call, and only PreToolUse carries its id. Any other call in the same words is a new one.
     """
-    contents = [asking.fingerprint(caller.agent, card, "AskUserQuestion") for card in cards]
-    latest = [stored.latest_with_content(tx.conn, content) for content in contents]
+    fingerprints = [asking.fingerprint_of(caller.agent, card, "AskUserQuestion") for card in cards]
+    latest = [stored.latest_with_fingerprint(tx.conn, fingerprint) for fingerprint in fingerprints]
     if call_id is None and all(latest) and _is_second_hook(tx, list(filter(None, latest))):
         return list(filter(None, latest))
     found = []
-    for index, (card, content) in enumerate(zip(cards, contents, strict=True)):
+    for index, (card, fingerprint) in enumerate(zip(cards, fingerprints, strict=True)):
         key = call_id and f"{call_id}:{index}"
-        question = asking.find_repeat(tx, caller.agent, content, key) if key else None
-        twin = stored.latest_with_content(tx.conn, content)
+        question = asking.find_repeat(tx, caller.agent, fingerprint, key) if key else None
+        twin = stored.latest_with_fingerprint(tx.conn, fingerprint)
         if question is None and twin and twin.closed_at is None and not (key and twin.idempotency_key):
             question = twin
         keyed = card.model_copy(update={"idempotency_key": key})
-        found.append(question or asking.create(tx, caller.agent, keyed, content, delay=delay))
+        found.append(question or asking.create(tx, caller.agent, keyed, fingerprint, delay=delay))
     return found
 
 
@@ -195,4 +195,4 @@ async def _retire_later(core: Core, asked: _Asked) -> None:
 def _retire(tx: Tx, ids: list[str]) -> None:
     for question in filter(None, (stored.find(tx.conn, question_id) for question_id in ids)):
         # Never "denied": the prompt may have been allowed at the terminal.
-        results.hand_over(tx, asking.cancel(tx, question, _NO_LONGER_NEEDED))
+        results.return_to_agent(tx, asking.cancel(tx, question, _NO_LONGER_NEEDED))

@@ -9,7 +9,7 @@ from typing import Any
 
 from bridge.core import events
 from bridge.core.agents import Agent
-from bridge.core.signing import digest
+from bridge.core.signing import hash_secret
 from bridge.core.transaction import Core, Tx
 from bridge.questions import asking, cards, results
 from storage.models import Question
@@ -23,7 +23,7 @@ def prompt_key(agent: Agent, session: str, subagent: object, tool: str, given: d
     """Name a call in a way that its prompt and the report of its run share. The prompt has no call id."""
     # Answering these two changes their input.
     lasting = {"AskUserQuestion": given.get("questions"), "ExitPlanMode": None}.get(tool, given)
-    return "prompt:" + digest(json.dumps([agent.name, session, subagent, tool, lasting], sort_keys=True))
+    return "prompt:" + hash_secret(json.dumps([agent.name, session, subagent, tool, lasting], sort_keys=True))
 
 
 def remember(tx: Tx, key: str, question_ids: Sequence[str]) -> None:
@@ -34,7 +34,7 @@ def remember(tx: Tx, key: str, question_ids: Sequence[str]) -> None:
 
 async def tool_ran(core: Core, key: str) -> None:
     """Settle the cards of a call that has run. Most calls had no prompt, and cost no write."""
-    if await core.peek(lambda tx: marks.find(tx.conn, key)):
+    if await core.read_by_key(lambda tx: marks.find(tx.conn, key)):
         await core.write(_settle, key)
 
 
@@ -44,7 +44,7 @@ def _settle(tx: Tx, key: str) -> None:
     ids = mark.details["questions"] if mark and mark.details else []
     for question in filter(None, (stored.find(tx.conn, question_id) for question_id in ids)):
         if question.closed_at is None:
-            results.hand_over(tx, asking.cancel(tx, question, ANSWERED_THERE))
+            results.return_to_agent(tx, asking.cancel(tx, question, ANSWERED_THERE))
         elif _was_refused(question):
             # An outcome is final, so the record is put right by what follows it.
             events.record(tx, "ran_anyway", question)

@@ -125,11 +125,11 @@ def _interview(before: dict[str, str]) -> dict[str, str]:
 
 def _works(values: dict[str, str]) -> bool:
     from bridge.settings.model import load_settings
-    from bridge.settings.team_loader import Roster
+    from bridge.settings.team_loader import TeamLoader
 
     try:
         settings = load_settings(values)
-        team = Roster(settings).team()
+        team = TeamLoader(settings).team()
     except environment.ConfigError as error:
         typer.echo(str(error), err=True)
         return False

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from bridge.core.errors import Refusal, invalid
-from bridge.core.signing import digest
+from bridge.core.signing import hash_secret
 from bridge.core.transaction import Tx
 from storage.models import AgentKey
 from storage.queries import keys
@@ -27,7 +27,7 @@ def new_key() -> str:
 
 
 def authenticate(tx: Tx, key: str) -> Agent | None:
-    row = keys.by_hash(tx.conn, digest(key))
+    row = keys.by_hash(tx.conn, hash_secret(key))
     return _agent(row) if row and row.revoked_at is None else None
 
 
@@ -76,14 +76,14 @@ def revoke(tx: Tx, name: str) -> None:
 
 def adopt_default(tx: Tx, key: str) -> bool:
     """Store the key from the settings, and say whether it works: a revoked key stays revoked until it is changed."""
-    holder = keys.by_hash(tx.conn, digest(key))
+    holder = keys.by_hash(tx.conn, hash_secret(key))
     if holder is None:
         _store(tx, DEFAULT_AGENT, key, None, ())
     return holder is None or holder.revoked_at is None
 
 
 def _store(tx: Tx, name: str, key: str, max_hold: int | None, routes: Sequence[str]) -> None:
-    values = {"key_hash": digest(key), "max_hold": max_hold, "routes": list(routes), "created_at": tx.now}
+    values = {"key_hash": hash_secret(key), "max_hold": max_hold, "routes": list(routes), "created_at": tx.now}
     if keys.find(tx.conn, name):
         keys.change(tx.conn, name, revoked_at=None, **values)
     else:

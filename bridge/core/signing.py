@@ -7,13 +7,13 @@ import json
 from typing import Any
 
 
-def digest(secret: str) -> str:
+def hash_secret(secret: str) -> str:
     """Keys and tokens are long and random, so a plain hash is enough."""
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
 
 
 def same(given: str, expected: str) -> bool:
-    return hmac.compare_digest(digest(given), digest(expected))
+    return hmac.compare_digest(hash_secret(given), hash_secret(expected))
 
 
 class Tokens:

@@ -62,9 +62,9 @@ class Core:
     async def read(self, rule: Callable[Concatenate[Tx, P], T], /, *args: P.args, **kwargs: P.kwargs) -> T:
         return await self.db.read(lambda transaction: rule(self._tx(transaction), *args, **kwargs))
 
-    async def peek(self, rule: Callable[Concatenate[Tx, P], T], /, *args: P.args, **kwargs: P.kwargs) -> T:
+    async def read_by_key(self, rule: Callable[Concatenate[Tx, P], T], /, *args: P.args, **kwargs: P.kwargs) -> T:
         """Like `read`, and cheaper, for a few rows that are found by their keys."""
-        return await self.db.peek(lambda transaction: rule(self._tx(transaction), *args, **kwargs))
+        return await self.db.read_by_key(lambda transaction: rule(self._tx(transaction), *args, **kwargs))
 
     async def write(self, rule: Callable[Concatenate[Tx, P], T], /, *args: P.args, **kwargs: P.kwargs) -> T:
         """Run a rule alone and commit it. If the rule raises, nothing is stored."""

@@ -21,7 +21,7 @@ _DETAILS = ("context", "options", "consequences", "confirmation")
 
 def record(tx: Tx, agent: Agent, arguments: DecisionArguments) -> dict[str, Any]:
     fingerprint = hashlib.sha256(json.dumps([agent.name, arguments.model_dump()]).encode()).hexdigest()
-    same = decisions.latest_with_content(tx.conn, fingerprint)
+    same = decisions.latest_with_fingerprint(tx.conn, fingerprint)
     if same and tx.now - same.created_at < REPEAT_SECONDS:  # a retry; a record could never be taken back
         return {"decision": describe(tx, [same])[0], "repeat": True}
     task = tasks.find(tx.conn, arguments.task_id) if arguments.task_id else None

@@ -1,21 +1,21 @@
-"""The bridge as channels see it: `channels.base.Desk`."""
+"""The bridge as channels see it: `channels.protocol.ChannelHost`."""
 
 from typing import Any
 
-from bridge.core.signing import digest
+from bridge.core.signing import hash_secret
 from bridge.core.transaction import Core, Tx
 from bridge.delivery import handlers
 from bridge.inbox import sign_in
 from bridge.questions import answering, asking
-from bridge.questions.views import placement_of, prompt_of
-from channels.values import Placement, Prompt, Queue, Receipt, Reply, Sender
+from bridge.questions.views import prompt_of, sent_card_of
+from channels.values import Prompt, Queue, Receipt, Reply, Sender, SentCard
 from storage.queries import deliveries, state
 from storage.queries import questions as stored
 
 RECENT = 5
 
 
-class FrontDesk:
+class CoreChannelHost:
     def __init__(self, core: Core) -> None:
         self._core = core
 
@@ -26,33 +26,35 @@ class FrontDesk:
         return await answering.submit_answer(self._core, reply)
 
     async def admit(self, question_id: str, sender: Sender) -> Receipt:
-        return await self._core.peek(answering.admit, question_id, sender)
+        return await self._core.read_by_key(answering.admit, question_id, sender)
 
     def admits_workspace(self) -> bool:
         return any(route.workspace for route in self._core.team.routes.values())
 
     async def prompt(self, question_id: str) -> Prompt | None:
-        question = await self._core.peek(asking.lookup, question_id)
+        question = await self._core.read_by_key(asking.lookup, question_id)
         return prompt_of(question) if question else None
 
-    async def by_token(self, token: str) -> Placement | None:
-        return await self._core.peek(lambda tx: placement_of(tx, deliveries.by_token(tx.conn, digest(token.lower()))))
+    async def by_token(self, token: str) -> SentCard | None:
+        return await self._core.read_by_key(
+            lambda tx: sent_card_of(tx, deliveries.by_token(tx.conn, hash_secret(token.lower())))
+        )
 
-    async def by_message(self, message_id: str) -> Placement | None:
-        return await self._core.peek(lambda tx: placement_of(tx, deliveries.by_message(tx.conn, message_id)))
+    async def by_message(self, message_id: str) -> SentCard | None:
+        return await self._core.read_by_key(lambda tx: sent_card_of(tx, deliveries.by_message(tx.conn, message_id)))
 
-    async def by_ref(self, ref: str, address: str) -> Placement | None:
-        def find(tx: Tx) -> Placement | None:
+    async def by_ref(self, ref: str, address: str) -> SentCard | None:
+        def find(tx: Tx) -> SentCard | None:
             question, person = asking.lookup(tx, ref), tx.team.find(address)
             placed = deliveries.of_question(tx.conn, question.id) if question else []
-            return placement_of(tx, next((d for d in placed if person and d.address.lower() in person.addresses), None))
+            return sent_card_of(tx, next((d for d in placed if person and d.address.lower() in person.addresses), None))
 
         return await self._core.read(find)
 
-    async def open_placements(self, channel: str) -> list[Placement]:
-        def find(tx: Tx) -> list[Placement]:
+    async def open_cards(self, channel: str) -> list[SentCard]:
+        def find(tx: Tx) -> list[SentCard]:
             placed = deliveries.of_open_questions(tx.conn, state="sent", channel=channel)
-            return [placement for delivery in placed if (placement := placement_of(tx, delivery))]
+            return [sent for delivery in placed if (sent := sent_card_of(tx, delivery))]
 
         return await self._core.read(find)
 
@@ -70,7 +72,7 @@ class FrontDesk:
     async def bounced(self, delivery_id: str, reason: str, key: str) -> None:
         await self._core.write(handlers.bounced, delivery_id, reason, key)
 
-    async def lead(self, name: str, seconds: float) -> bool:
+    async def acquire_lease(self, name: str, seconds: float) -> bool:
         def take(tx: Tx) -> bool:
             holder = state.get(tx.conn, f"leader:{name}")
             if holder and holder["replica"] != self._core.db.origin and holder["until"] > tx.now:
@@ -81,8 +83,8 @@ class FrontDesk:
         # SQLite serves one process, which need not wait for the lease of its own earlier life.
         return not self._core.db.has_replicas or await self._core.write(take)
 
-    async def recall(self, name: str) -> dict[str, Any]:
+    async def load_state(self, name: str) -> dict[str, Any]:
         return await self._core.read(lambda tx: state.get(tx.conn, name))
 
-    async def remember(self, name: str, value: dict[str, Any]) -> None:
+    async def save_state(self, name: str, value: dict[str, Any]) -> None:
         await self._core.write(lambda tx: state.put(tx.conn, name, value))

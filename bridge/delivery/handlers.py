@@ -22,7 +22,7 @@ class _Drawn:
     questions: Sequence[Question]
 
 
-class Sending:
+class CardHandlers:
     def __init__(self, core: Core, channels: Mapping[str, Channel]) -> None:
         self._core, self._channels = core, channels
 
@@ -41,7 +41,7 @@ class Sending:
         return self._channels[name]
 
     async def _send(self, job: Job) -> Record:
-        drawn = await self._core.peek(_to_send, job)
+        drawn = await self._core.read_by_key(_to_send, job)
         message_id = await self._channel(drawn).send(drawn.card) if drawn else None
         return lambda tx: _sent(tx, job, drawn, message_id)
 
@@ -49,16 +49,16 @@ class Sending:
         def load(tx: Tx) -> _Drawn | None:
             return _draw(tx, [d for d in deliveries.of_card(tx.conn, job.payload["card"]) if d.state == "sent"])
 
-        if drawn := await self._core.peek(load):
+        if drawn := await self._core.read_by_key(load):
             await self._channel(drawn).update(drawn.card)
 
     async def _note(self, job: Job) -> None:
-        if drawn := await self._core.peek(_thread_of, job):
+        if drawn := await self._core.read_by_key(_thread_of, job):
             note = Note(id=_note_id(job), text=job.payload["text"], in_reply_to=job.payload["in_reply_to"])
             await self._channel(drawn).note(drawn.card, note)
 
     async def _remind(self, job: Job) -> None:
-        if reminder := await self._core.peek(_reminder, job):
+        if reminder := await self._core.read_by_key(_reminder, job):
             drawn, note = reminder
             await self._channel(drawn).note(drawn.card, note)
 

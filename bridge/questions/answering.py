@@ -102,7 +102,7 @@ def _take(tx: Tx, question: Question, reply: Reply) -> Receipt:
         case "later":
             return followups.snooze(tx, question, person)
         case "hand":
-            return followups.hand_over(tx, question, person, reply.text)
+            return followups.delegate(tx, question, person, reply.text)
     return _words(tx, question, prompt, reply, person)
 
 

@@ -32,7 +32,7 @@ def options_of(arguments: AskArguments) -> list[Option]:
     return [Option(o.label, o.value, o.description, o.veto) for o in arguments.options or []]
 
 
-def fingerprint(agent: Agent, arguments: AskArguments, *more: str | None) -> str:
+def fingerprint_of(agent: Agent, arguments: AskArguments, *more: str | None) -> str:
     """The same for two calls that mean the same. Defaults are left out, so that a new argument changes none."""
     content = arguments.model_dump(exclude=_NOT_CONTENT, exclude_defaults=True)
     options = [[o.label, o.value, o.description, o.veto] for o in options_of(arguments)]
@@ -40,17 +40,17 @@ def fingerprint(agent: Agent, arguments: AskArguments, *more: str | None) -> str
     return hashlib.sha256(json.dumps([agent.name, content, options, picks, *more], sort_keys=True).encode()).hexdigest()
 
 
-def find_repeat(tx: Tx, agent: Agent, content: str, idempotency_key: str | None) -> Question | None:
+def find_repeat(tx: Tx, agent: Agent, fingerprint: str, idempotency_key: str | None) -> Question | None:
     if idempotency_key is not None:
         question = questions.by_idempotency_key(tx.conn, agent.name, idempotency_key)
-        if question and question.fingerprint != content:
+        if question and question.fingerprint != fingerprint:
             raise Refusal(
                 "key_conflict",
                 f"This idempotencyKey already names {events.ref(question)}, which asks something else. "
                 "Repeat that call exactly, or use a new key for a new action.",
             )
         return question
-    question = questions.latest_with_content(tx.conn, content)
+    question = questions.latest_with_fingerprint(tx.conn, fingerprint)
     return question if question and _still_matches(question, tx.now) else None
 
 
@@ -67,7 +67,7 @@ def create(
     tx: Tx,
     agent: Agent,
     arguments: AskArguments,
-    content: str,
+    fingerprint: str,
     *,
     kind: str = "question",
     options: Sequence[Option] | None = None,
@@ -97,7 +97,7 @@ def create(
         id=str(uuid.uuid4()),
         agent=agent.name,
         kind=kind,
-        fingerprint=content,
+        fingerprint=fingerprint,
         idempotency_key=arguments.idempotency_key,
         created_at=tx.now,
         question=arguments.question,

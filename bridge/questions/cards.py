@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from bridge.core import outbox, quiet_hours
-from bridge.core.signing import digest
+from bridge.core.signing import hash_secret
 from bridge.core.team import Person, Route
 from bridge.core.transaction import Tx
 from storage.models import Delivery, Question
@@ -26,12 +26,12 @@ def fan_out(tx: Tx, question: Question, route: Route, names: Sequence[str], star
         in_channel = [p for p in on_slack if not planned[p.name][1]]
         if in_channel or not on_slack or route.workspace:
             due_at = min((planned[p.name][0] for p in in_channel), default=start)
-            sent.append(_add(tx, question, "slack", route.slack_channel, in_channel, due_at, digest_=False))
+            sent.append(_add(tx, question, "slack", route.slack_channel, in_channel, due_at, digest=False))
     for person in people:
         due_at, in_digest = planned[person.name]
         for channel, address in _places(tx, person, route.only_at):
             if channel != "slack" or person not in in_channel:
-                sent.append(_add(tx, question, channel, address, [person], due_at, digest_=in_digest))
+                sent.append(_add(tx, question, channel, address, [person], due_at, digest=in_digest))
     return sent
 
 
@@ -42,7 +42,7 @@ def reach(tx: Tx, question: Question, people: Iterable[Person]) -> None:
         due_at = tx.now if question.urgency == "blocking" else quiet_hours.after_quiet(person, tx.now)
         for place in _places(tx, person, None):
             if place not in existing:
-                _add(tx, question, *place, [person], due_at, digest_=False)
+                _add(tx, question, *place, [person], due_at, digest=False)
 
 
 def _places(tx: Tx, person: Person, only_at: frozenset[str] | None) -> list[tuple[str, str]]:
@@ -54,23 +54,23 @@ def _places(tx: Tx, person: Person, only_at: frozenset[str] | None) -> list[tupl
 
 
 def _add(
-    tx: Tx, question: Question, channel: str, address: str, people: Sequence[Person], due_at: float, *, digest_: bool
+    tx: Tx, question: Question, channel: str, address: str, people: Sequence[Person], due_at: float, *, digest: bool
 ) -> Delivery:
     delivery_id = str(uuid.uuid4())
     delivery = deliveries.add(
         tx.conn,
         id=delivery_id,
         question_id=question.id,
-        card_id=_digest_id(tx, channel, address, due_at) if digest_ else delivery_id,
+        card_id=_digest_id(tx, channel, address, due_at) if digest else delivery_id,
         channel=channel,
         address=address,
         people=[person.name for person in people],
-        digest=digest_,
+        digest=digest,
         state="queued",
         due_at=due_at,
     )
     if channel == "email":
-        deliveries.add_token(tx.conn, delivery_id, digest(tx.tokens.reply(delivery_id)))
+        deliveries.add_token(tx.conn, delivery_id, hash_secret(tx.tokens.reply(delivery_id)))
     _queue_send(tx, delivery, outbox.PRIORITY[question.urgency])
     return delivery
 

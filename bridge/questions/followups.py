@@ -106,7 +106,7 @@ def end_snooze(tx: Tx, timer: Timer) -> None:
     events.record(tx, "reminded", question, people=[timer.person])
 
 
-def hand_over(tx: Tx, question: Question, person: Person, name: str) -> Receipt:
+def delegate(tx: Tx, question: Question, person: Person, name: str) -> Receipt:
     """The giver is no longer reminded, but can still answer: otherwise a quorum could become impossible."""
     prompt = prompt_of(question)
     target = tx.team.find(name) if name in prompt.hand_to else None

@@ -13,7 +13,7 @@ from storage.queries import deliveries, questions
 Result = dict[str, Any]
 
 
-def hand_over(tx: Tx, question: Question, *, repeat: bool = False) -> Result:
+def return_to_agent(tx: Tx, question: Question, *, repeat: bool = False) -> Result:
     """The result of a call about this one question. Returning an outcome starts the time in which repeats find it."""
     result = describe(tx, question, repeat=repeat)
     result |= leases.credentials_with(tx, question)

@@ -23,8 +23,8 @@ async def request_input(core: Core, caller: Caller, arguments: AskArguments) -> 
 def find_or_create(tx: Tx, caller: Caller, arguments: AskArguments) -> tuple[Question, bool]:
     """The question, and whether the call is a repeat."""
     on_task: dict[str, Any] = {}
-    content = asking.fingerprint(caller.agent, arguments)
-    found = asking.find_repeat(tx, caller.agent, content, arguments.idempotency_key)
+    fingerprint = asking.fingerprint_of(caller.agent, arguments)
+    found = asking.find_repeat(tx, caller.agent, fingerprint, arguments.idempotency_key)
     if arguments.id and arguments.run_id and arguments.lease_token:
         task = tasks.existing(tx, arguments.id)
         run, generation = leases.identify(tx, caller.agent, arguments.run_id, arguments.lease_token, task.id)
@@ -35,7 +35,7 @@ def find_or_create(tx: Tx, caller: Caller, arguments: AskArguments) -> tuple[Que
         if routing.route_of_project(tx.team, task.project) or not arguments.project:
             arguments = arguments.model_copy(update={"project": task.project})
         on_task = {"task_id": task.id, "task_title": task.title, "run_id": run.id, "run_generation": generation}
-    return found or asking.create(tx, caller.agent, arguments, content, **on_task), found is not None
+    return found or asking.create(tx, caller.agent, arguments, fingerprint, **on_task), found is not None
 
 
 def ask(tx: Tx, caller: Caller, arguments: AskArguments) -> Hold:
@@ -59,7 +59,7 @@ async def wait_for_answer(core: Core, caller: Caller, arguments: WaitArguments) 
 async def relay_answer(core: Core, caller: Caller, arguments: RelayArguments) -> Result:
     def relay(tx: Tx) -> tuple[Receipt, Result]:
         receipt = asking.relay(tx, caller.agent, arguments)
-        return receipt, results.hand_over(tx, asking.own(tx, caller.agent, arguments.question_id))
+        return receipt, results.return_to_agent(tx, asking.own(tx, caller.agent, arguments.question_id))
 
     # Raised after the commit, so that the attempt stays in the event log.
     receipt, result = await core.write(relay)
@@ -75,6 +75,6 @@ async def relay_answer(core: Core, caller: Caller, arguments: RelayArguments) ->
 async def cancel_question(core: Core, caller: Caller, arguments: CancelArguments) -> Result:
     def cancel(tx: Tx) -> Result:
         question = asking.own(tx, caller.agent, arguments.question_id)
-        return results.hand_over(tx, asking.cancel(tx, question, arguments.reason))
+        return results.return_to_agent(tx, asking.cancel(tx, question, arguments.reason))
 
     return await core.write(cancel)

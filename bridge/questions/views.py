@@ -2,7 +2,7 @@
 
 from bridge.core.events import ref
 from bridge.core.transaction import Tx
-from channels.values import Option, Outcome, Placement, Prompt, Remark
+from channels.values import Option, Outcome, Prompt, Remark, SentCard
 from storage.models import Delivery, Question
 from storage.queries import questions
 
@@ -51,11 +51,9 @@ def timezone_of(tx: Tx, delivery: Delivery) -> str:
     return person.timezone if person else "UTC"
 
 
-def placement_of(tx: Tx, delivery: Delivery | None) -> Placement | None:
+def sent_card_of(tx: Tx, delivery: Delivery | None) -> SentCard | None:
     if delivery is None:
         return None
     prompt = prompt_of(questions.get(tx.conn, delivery.question_id))
     zone = timezone_of(tx, delivery)
-    return Placement(
-        delivery.id, delivery.card_id, delivery.address, delivery.message_id, delivery.digest, zone, prompt
-    )
+    return SentCard(delivery.id, delivery.card_id, delivery.address, delivery.message_id, delivery.digest, zone, prompt)

@@ -55,7 +55,7 @@ class Hold:
 
 
 def begin(tx: Tx, caller: Caller, question: Question, seconds: float, *, repeat: bool = False) -> Hold:
-    hold = Hold(results.hand_over(tx, question, repeat=repeat), question.question)
+    hold = Hold(results.return_to_agent(tx, question, repeat=repeat), question.question)
     if seconds > 0 and question.closed_at is None and not results.nobody_reached(hold.result):
         hold.seconds = seconds
         questions.update(tx.conn, question.id, held_until=max(question.held_until or 0, tx.now + seconds))
@@ -74,7 +74,7 @@ async def finish(core: Core, caller: Caller, hold: Hold) -> Result:
     with core.signals.watch(question_id) as caller.watch:
         try:
             # Something may have happened between the first look and registering.
-            look = await core.peek(lambda tx: stored_events.any_about(tx.conn, question_id, hold.parked))
+            look = await core.read_by_key(lambda tx: stored_events.any_about(tx.conn, question_id, hold.parked))
             while caller.watch.result or not (core.signals.closing or caller.gone):
                 if caller.watch.result:
                     hold.result = caller.watch.result | {"repeat": repeat}
@@ -111,7 +111,7 @@ def _is_news(result: Result, comments: int) -> bool:
 
 
 def _look(tx: Tx, question_id: str, repeat: bool) -> Result:
-    return results.hand_over(tx, questions.get(tx.conn, question_id), repeat=repeat)
+    return results.return_to_agent(tx, questions.get(tx.conn, question_id), repeat=repeat)
 
 
 async def _release(core: Core, question_id: str) -> None:

@@ -16,8 +16,8 @@ from starlette.types import ASGIApp
 from bridge.core import agents
 from bridge.core.transaction import Clock
 from bridge.delivery import dispatcher
-from bridge.delivery.channel_host import FrontDesk
-from bridge.delivery.handlers import Sending
+from bridge.delivery.channel_host import CoreChannelHost
+from bridge.delivery.handlers import CardHandlers
 from bridge.inbox import sign_in
 from bridge.mcp.server import McpEndpoint
 from bridge.questions import cards
@@ -26,9 +26,9 @@ from bridge.service import retention, signing_secret, timers
 from bridge.service.open_core import open_core
 from bridge.settings.environment import ConfigError
 from bridge.settings.model import Settings
-from bridge.settings.team_loader import Roster
+from bridge.settings.team_loader import TeamLoader
 from bridge.web import site
-from bridge.web.services import Parts
+from bridge.web.services import Services
 from channels.values import Channel
 from storage.engine.database import StorageError
 from storage.models import Job
@@ -51,8 +51,8 @@ class Bridge:
     def __init__(self, settings: Settings, announce: Announce, clock: Clock = time.time, *, adopt_secret: bool = False):
         """Opens and migrates the database. `announce` is told of each mail that is delivered locally."""
         self.settings, self._announce = settings, announce
-        self.roster = Roster(settings)
-        self.core = open_core(settings, clock, self.roster)
+        self.team_loader = TeamLoader(settings)
+        self.core = open_core(settings, clock, self.team_loader)
         self.channels: dict[str, Channel] = {}
         self._slack: SlackChannel | None = None
         self._email: EmailChannel | None = None
@@ -76,37 +76,37 @@ class Bridge:
     @asynccontextmanager
     async def running(self) -> AsyncIterator[ASGIApp]:
         """Start everything, give the ASGI application, and stop it all in reverse order."""
-        core, desk = self.core, FrontDesk(self.core)
+        core, host = self.core, CoreChannelHost(self.core)
         async with AsyncExitStack() as stack:
             stack.push_async_callback(core.db.finish)
             stack.push_async_callback(self._finish_background)
-            await self._start_channels(stack, desk)
+            await self._start_channels(stack, host)
             await self._start_outbox(stack)
             stack.callback(asyncio.create_task(core.db.listen()).cancel)
             await self._start_sweeps(stack)
             mcp = McpEndpoint(core, self.settings)
             await stack.enter_async_context(mcp.running())
-            parts = Parts(
-                core, self.settings, desk, self.channels, self._slack, self._email, self.roster, self.dispatcher
+            services = Services(
+                core, self.settings, host, self.channels, self._slack, self._email, self.team_loader, self.dispatcher
             )
-            yield site.build(parts, mcp)
+            yield site.build(services, mcp)
 
-    async def _start_channels(self, stack: AsyncExitStack, desk: FrontDesk) -> None:
+    async def _start_channels(self, stack: AsyncExitStack, host: CoreChannelHost) -> None:
         """Each is imported here, so that it takes memory only if it is set up."""
         if slack := self.settings.slack():
             from channels.slack.channel import SlackChannel
 
-            self.channels["slack"] = self._slack = SlackChannel(slack, desk)
+            self.channels["slack"] = self._slack = SlackChannel(slack, host)
         if email := self.settings.email():
             from channels.email.channel import EmailChannel
 
-            self.channels["email"] = self._email = EmailChannel(email, desk, self._announce)
+            self.channels["email"] = self._email = EmailChannel(email, host, self._announce)
         for channel in self.channels.values():
             stack.push_async_callback(channel.stop)
             await channel.start()
 
     async def _start_outbox(self, stack: AsyncExitStack) -> None:
-        handlers = Sending(self.core, self.channels).handlers()
+        handlers = CardHandlers(self.core, self.channels).handlers()
         # These two may have been queued before their settings were removed.
         handlers["sign_in"] = handlers["webhook"] = dispatcher.Handler(_discard)
         if self._email:
@@ -132,9 +132,9 @@ class Bridge:
         self._every(POLL_SECONDS, "wake-ups", SafetyNet(core).sweep)
         self._every(TIDY_SECONDS, "retention", partial(retention.tidy, core))
         if self.settings.team_file:
-            self._every(timers.SWEEP_SECONDS, "team file", partial(self.roster.reload, core))
+            self._every(timers.SWEEP_SECONDS, "team file", partial(self.team_loader.reload, core))
         if self.settings.team_file and self._slack:
-            look_up = partial(self.roster.look_up, core, self._slack.people.by_email)
+            look_up = partial(self.team_loader.look_up, core, self._slack.people.by_email)
             self._every(POLL_SECONDS, "Slack ids", look_up)
             with suppress(TimeoutError):  # so that the first question reaches everyone in Slack
                 await asyncio.wait_for(look_up(), LOOK_UP_SECONDS)

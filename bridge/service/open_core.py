@@ -5,13 +5,13 @@ import time
 from bridge.core.signing import Tokens
 from bridge.core.transaction import Clock, Core, Policy
 from bridge.settings.model import Settings
-from bridge.settings.team_loader import Roster
+from bridge.settings.team_loader import TeamLoader
 from storage.engine.urls import open_database
 from storage.schema import migrate
 
 
-def open_core(settings: Settings, clock: Clock = time.time, roster: Roster | None = None) -> Core:
-    roster = roster or Roster(settings)
+def open_core(settings: Settings, clock: Clock = time.time, team_loader: TeamLoader | None = None) -> Core:
+    team_loader = team_loader or TeamLoader(settings)
     policy = Policy(
         channels=frozenset(name for name, on in (("slack", settings.slack()), ("email", settings.email())) if on),
         base_url=settings.base_url,
@@ -26,8 +26,8 @@ def open_core(settings: Settings, clock: Clock = time.time, roster: Roster | Non
     db = open_database(settings.database)
     try:
         migrate(db)
-        core = Core(db, roster.team(), policy, tokens, clock)
-        roster.recall_slack_ids(core)
+        core = Core(db, team_loader.team(), policy, tokens, clock)
+        team_loader.recall_slack_ids(core)
     except BaseException:
         db.close()
         raise

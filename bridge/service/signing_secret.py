@@ -1,6 +1,6 @@
 """Making sure that everyone who uses a database signs with the same secret."""
 
-from bridge.core.signing import digest
+from bridge.core.signing import hash_secret
 from bridge.core.transaction import Tx
 from storage.queries import deliveries, state
 
@@ -13,5 +13,5 @@ def adopt(tx: Tx) -> None:
     """Links that were sent keep working, since their hashes are stored. Mail still to be sent gets new ones."""
     if not matches(tx):
         for delivery in deliveries.of_open_questions(tx.conn, channel="email"):
-            deliveries.add_token(tx.conn, delivery.id, digest(tx.tokens.reply(delivery.id)))
+            deliveries.add_token(tx.conn, delivery.id, hash_secret(tx.tokens.reply(delivery.id)))
     state.put(tx.conn, "secret", {"fingerprint": tx.tokens.derive("fingerprint", "")})

@@ -19,7 +19,7 @@ RETRY_SECONDS = 10
 _STORED = "slack_ids"
 
 
-class Roster:
+class TeamLoader:
     def __init__(self, settings: Settings) -> None:
         """Raises `ConfigError`: at start-up there is no last good version to keep."""
         self._settings, self._path = settings, settings.team_file and settings.team_file.expanduser()

@@ -11,15 +11,15 @@ from bridge.approvals import hook_format, permissions, terminal
 from bridge.core.arguments import parse
 from bridge.core.errors import invalid
 from bridge.web.calls import caller_of, json_body, while_connected
-from bridge.web.services import Parts
+from bridge.web.services import Services
 
 
-def routes(parts: Parts) -> APIRouter:
+def routes(services: Services) -> APIRouter:
     router = APIRouter(include_in_schema=False)
 
     @router.post("/hooks/claude-code")
     async def hook(request: Request, delay: Annotated[float, Query(ge=0, le=3_600)] = 0) -> Response:
-        caller = await caller_of(parts.core, request, "request_permission")
+        caller = await caller_of(services.core, request, "request_permission")
         body = await json_body(request)
         if body.get("hook_event_name") not in [*hook_format.EVENTS, *hook_format.RAN_EVENTS]:
             raise invalid(f"`hook_event_name` must be one of {', '.join(hook_format.EVENTS)}.")
@@ -28,9 +28,9 @@ def routes(parts: Parts) -> APIRouter:
         arguments = parse(permissions.PermissionArguments, given)
         prompt = terminal.prompt_key(caller.agent, call.session, body.get("agent_id"), call.tool, arguments.input)
         if call.event in hook_format.RAN_EVENTS:
-            await terminal.tool_ran(parts.core, prompt)
+            await terminal.tool_ran(services.core, prompt)
             return _json({})
-        if hook_format.is_own(call, body, parts.settings.base_url):
+        if hook_format.is_own(call, body, services.settings.base_url):
             return _json(hook_format.output(call, hook_format.allow(call.input)))
         if call.client == "cursor":  # its key is capped for its MCP calls, and its hooks wait longer than those
             caller.agent = replace(caller.agent, max_hold=None)
@@ -41,7 +41,9 @@ def routes(parts: Parts) -> APIRouter:
             delay=delay,
             prompt_key=prompt if call.event == hook_format.PROMPT_EVENT else None,
         )
-        decision = await while_connected(request, permissions.request_permission(parts.core, caller, arguments, origin))
+        decision = await while_connected(
+            request, permissions.request_permission(services.core, caller, arguments, origin)
+        )
         return _json(hook_format.output(call, decision))
 
     return router

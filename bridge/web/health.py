@@ -7,14 +7,14 @@ from fastapi.responses import JSONResponse
 
 from bridge import __version__
 from bridge.web.calls import caller_of
-from bridge.web.services import Parts
+from bridge.web.services import Services
 from storage.engine.database import StorageError
 from storage.queries import events
 
 PROBE_SECONDS = 3
 
 
-def routes(parts: Parts) -> APIRouter:
+def routes(services: Services) -> APIRouter:
     router = APIRouter(tags=["operations"])
 
     @router.get("/healthz", summary="The process is alive")
@@ -27,14 +27,14 @@ def routes(parts: Parts) -> APIRouter:
         checks = {"database": "ok"}
         try:
             async with asyncio.timeout(PROBE_SECONDS):
-                await parts.core.read(lambda tx: events.last_id(tx.conn))
+                await services.core.read(lambda tx: events.last_id(tx.conn))
         except (StorageError, TimeoutError):
             checks["database"] = "unavailable"
-        if parts.settings.team_file:
-            checks["team_file"] = parts.roster.problem or "ok"
-        checks |= await parts.channel_states()
-        report = {"checks": checks, "channels": list(parts.channels)}
-        if checks["database"] != "ok" or parts.core.signals.closing:
+        if services.settings.team_file:
+            checks["team_file"] = services.team_loader.problem or "ok"
+        checks |= await services.channel_states()
+        report = {"checks": checks, "channels": list(services.channels)}
+        if checks["database"] != "ok" or services.core.signals.closing:
             return JSONResponse({"status": "unavailable", **report}, 503)
         return JSONResponse({"status": "ok" if set(checks.values()) == {"ok"} else "degraded", **report})
 
@@ -42,7 +42,7 @@ def routes(parts: Parts) -> APIRouter:
     async def metrics(request: Request) -> Response:
         from bridge.web.metrics import page
 
-        await caller_of(parts.core, request, "metrics")
-        return await page(parts)
+        await caller_of(services.core, request, "metrics")
+        return await page(services)
 
     return router

@@ -16,7 +16,7 @@ from bridge.questions import timeline
 from bridge.questions.views import prompt_of
 from bridge.web import forms, pages, sessions
 from bridge.web.calls import KEEP_ALIVE_SECONDS, LARGEST_ID, event_stream
-from bridge.web.services import Parts
+from bridge.web.services import Services
 from bridge.web.sessions import Session, TurnedAway
 from channels.text import wording
 from channels.values import Receipt, Reply
@@ -33,9 +33,9 @@ async def _render(name: str, session: Session, status: int = 200, /, **values: A
     return await asyncio.to_thread(lambda: pages.inbox_page(f"inbox_{name}.html", status, **common, **values))
 
 
-def routes(parts: Parts) -> APIRouter:
+def routes(services: Services) -> APIRouter:
     router = APIRouter(prefix="/inbox", include_in_schema=False)
-    core = parts.core
+    core = services.core
 
     async def question_page(
         session: Session, name: str, receipt: Receipt | None = None, reply: Reply | None = None
@@ -65,7 +65,9 @@ def routes(parts: Parts) -> APIRouter:
         session, form = await sessions.posted(core, request)
         question = await _found(core.read(lists.visible, session.sender, name))
         reply = forms.reply_from(form, prompt_of(question), session.sender)
-        return await question_page(session, name, await parts.desk.submit(reply) if reply else forms.NO_ACTION, reply)
+        return await question_page(
+            session, name, await services.host.submit(reply) if reply else forms.NO_ACTION, reply
+        )
 
     @router.post("/q/{name}/retry")
     async def retry(request: Request, name: str) -> Response:

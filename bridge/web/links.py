@@ -5,47 +5,47 @@ import asyncio
 from fastapi import APIRouter, Request, Response
 
 from bridge.web import forms, pages
-from bridge.web.services import Parts
-from channels.values import Placement, Receipt, Sender
+from bridge.web.services import Services
+from channels.values import Receipt, Sender, SentCard
 from storage.engine.database import StorageError
 
 
-def routes(parts: Parts) -> APIRouter:
+def routes(services: Services) -> APIRouter:
     router = APIRouter(include_in_schema=False)
-    desk = parts.desk
+    host = services.host
 
     @router.api_route("/a/{token}", methods=["GET", "HEAD"])
     async def show(request: Request, token: str) -> Response:
-        placement = await desk.by_token(token)
-        if placement is None:
+        sent = await host.by_token(token)
+        if sent is None:
             return _unknown()
-        admitted = await desk.admit(placement.prompt.id, Sender("email", placement.address))
+        admitted = await host.admit(sent.prompt.id, Sender("email", sent.address))
         if admitted.kind == "refused":
             return pages.message("Not for you any more", admitted.message, 403)
         query = request.query_params
-        return await _render(placement, None, forms.choices_of(query.getlist("o")), query.get("do", ""))
+        return await _render(sent, None, forms.choices_of(query.getlist("o")), query.get("do", ""))
 
     @router.post("/a/{token}")
     async def answer(request: Request, token: str) -> Response:
         form = await request.form(max_files=0)
         try:
-            placement = await desk.by_token(token)
-            if placement is None:
+            sent = await host.by_token(token)
+            if sent is None:
                 return _unknown()
-            reply = forms.reply_from(form, placement.prompt, Sender("email", placement.address), placement.delivery_id)
-            receipt = await desk.submit(reply) if reply else forms.NO_ACTION
+            reply = forms.reply_from(form, sent.prompt, Sender("email", sent.address), sent.delivery_id)
+            receipt = await host.submit(reply) if reply else forms.NO_ACTION
         except StorageError:
             return pages.message("Not recorded", "askbridge could not store that. Go back and try again shortly.", 503)
         if receipt.kind == "refused":
             return pages.message("Not for you any more", receipt.message, 403)
         if reply and receipt.kind in ("unclear", "closed"):  # what they typed is shown again, not lost
-            return await _render(placement, receipt, reply.choices, reply.action, reply.text)
-        return await _render(placement, receipt)
+            return await _render(sent, receipt, reply.choices, reply.action, reply.text)
+        return await _render(sent, receipt)
 
     @router.api_route("/mail/{token}", methods=["GET", "HEAD"])
     async def local_mail(token: str) -> Response:
-        placement = await desk.by_token(token)
-        html = await asyncio.to_thread(parts.email.local.html, placement.card_id) if placement and parts.email else None
+        sent = await host.by_token(token)
+        html = await asyncio.to_thread(services.email.local.html, sent.card_id) if sent and services.email else None
         return pages.guarded(html, style="'unsafe-inline'") if html else _unknown()
 
     return router
@@ -58,9 +58,9 @@ def _unknown() -> Response:
 
 
 async def _render(
-    placement: Placement, receipt: Receipt | None, choices: tuple[int, ...] = (), focus: str = "", typed: str = ""
+    sent: SentCard, receipt: Receipt | None, choices: tuple[int, ...] = (), focus: str = "", typed: str = ""
 ) -> Response:
-    prompt = receipt.prompt if receipt and receipt.prompt else placement.prompt
+    prompt = receipt.prompt if receipt and receipt.prompt else sent.prompt
     chosen = [index for index in choices if 0 <= index < len(prompt.options)]
     return await asyncio.to_thread(
         pages.page,
@@ -68,7 +68,7 @@ async def _render(
         forms.STATUS[receipt.kind] if receipt else 200,
         prompt=prompt,
         receipt=receipt,
-        timezone=placement.timezone,
+        timezone=sent.timezone,
         chosen=chosen,
         focus=focus,
         typed=typed,

@@ -9,7 +9,7 @@ from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, ProcessCol
 from prometheus_client.core import CounterMetricFamily, GaugeHistogramMetricFamily, GaugeMetricFamily, Metric
 
 from bridge.core.transaction import Tx
-from bridge.web.services import Parts
+from bridge.web.services import Services
 from storage.queries import deliveries, outbox, questions
 
 BOUNDS = (10, 60, 300, 1_800, 7_200, 86_400)
@@ -24,16 +24,16 @@ class _Snapshot:
         return self.metrics
 
 
-async def page(parts: Parts) -> Response:
-    failures = {"slack": 0, "email": 0, "webhook": 0} | parts.dispatcher.failures
-    up = {name: int(state == "ok") for name, state in (await parts.channel_states()).items()}
+async def page(services: Services) -> Response:
+    failures = {"slack": 0, "email": 0, "webhook": 0} | services.dispatcher.failures
+    up = {name: int(state == "ok") for name, state in (await services.channel_states()).items()}
     here = [
         _labelled(CounterMetricFamily, "delivery_failures", "Failed attempts here.", "channel", failures),
         _labelled(GaugeMetricFamily, "channel_up", "1 if this part works here.", "part", up),
     ]
     registry = CollectorRegistry()
     ProcessCollector(registry=registry)
-    registry.register(_Snapshot(await parts.core.read(_stored) + here))
+    registry.register(_Snapshot(await services.core.read(_stored) + here))
     return Response(generate_latest(registry), media_type=CONTENT_TYPE_LATEST)
 
 

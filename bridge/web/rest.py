@@ -18,7 +18,7 @@ from bridge.questions.arguments import AskArguments, CancelArguments, RelayArgum
 from bridge.questions.results import Result
 from bridge.web.calls import KEEP_ALIVE_SECONDS, LARGEST_ID, caller_of, event_stream, json_body, while_connected
 from bridge.web.openapi import QuestionList, QuestionResult, Status, Timeline, described
-from bridge.web.services import Parts
+from bridge.web.services import Services
 from storage.engine.database import StorageError
 from storage.queries import events as stored_events
 from storage.queries import questions as stored_questions
@@ -26,9 +26,9 @@ from storage.queries import questions as stored_questions
 EVENT_BATCH = 100
 
 
-def routes(parts: Parts) -> APIRouter:
+def routes(services: Services) -> APIRouter:
     router = APIRouter(prefix="/api/v1", tags=["questions"], dependencies=[Depends(HTTPBearer(auto_error=False))])
-    core = parts.core
+    core = services.core
 
     @router.post("/questions", summary="request_input", **described(QuestionResult, AskArguments))
     async def ask(request: Request) -> Response:

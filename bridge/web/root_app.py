@@ -57,7 +57,7 @@ def limited(scope: Scope, receive: Receive, limit: int) -> Receive:
     return counting
 
 
-class Edge:
+class RootApp:
     def __init__(self, site: ASGIApp, mcp: ASGIApp, limits: dict[str, int]) -> None:
         """`limits` has the paths that take more than `BODY_LIMIT`."""
         self._site, self._mcp, self._limits = site, mcp, limits

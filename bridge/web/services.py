@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 from bridge.core.transaction import Core
 from bridge.delivery.dispatcher import Dispatcher
 from bridge.settings.model import Settings
-from bridge.settings.team_loader import Roster
-from channels.values import Channel, Desk
+from bridge.settings.team_loader import TeamLoader
+from channels.values import Channel, ChannelHost
 
 if TYPE_CHECKING:
     from channels.email.channel import EmailChannel
@@ -16,14 +16,14 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, slots=True)
-class Parts:
+class Services:
     core: Core
     settings: Settings
-    desk: Desk
+    host: ChannelHost
     channels: Mapping[str, Channel]
     slack: "SlackChannel | None"
     email: "EmailChannel | None"
-    roster: Roster
+    team_loader: TeamLoader
     dispatcher: Dispatcher
 
     async def channel_states(self) -> dict[str, str]:

@@ -13,7 +13,7 @@ from bridge.core.team import Person
 from bridge.core.transaction import Core
 from bridge.inbox import sign_in
 from bridge.web import forms, pages
-from bridge.web.services import Parts
+from bridge.web.services import Services
 from channels.values import Sender
 from storage.queries import marks
 
@@ -76,9 +76,9 @@ async def posted(core: Core, request: Request) -> tuple[Session, FormData]:
     return session, form
 
 
-def routes(parts: Parts) -> APIRouter:
+def routes(services: Services) -> APIRouter:
     router = APIRouter(prefix="/inbox", include_in_schema=False)
-    core = parts.core
+    core = services.core
     spent = "That link has been used or has run out."
 
     @router.api_route("/sign-in/{link}", methods=["GET", "HEAD"])

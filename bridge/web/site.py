@@ -9,15 +9,15 @@ from starlette.types import ASGIApp
 from bridge import __version__
 from bridge.core.errors import Refusal, invalid
 from bridge.web import agent_hooks, health, hooks, inbox, links, rest, root_app, sessions
-from bridge.web.services import Parts
+from bridge.web.services import Services
 from storage.engine.database import StorageError
 
 
-def build(parts: Parts, mcp: ASGIApp) -> ASGIApp:
+def build(services: Services, mcp: ASGIApp) -> ASGIApp:
     # The interactive documentation would load scripts from elsewhere; /openapi.json is served.
     app = FastAPI(title="askbridge", version=__version__, docs_url=None, redoc_url=None)
     for module in (hooks, links, rest, agent_hooks, sessions, inbox, health):
-        app.include_router(module.routes(parts))
+        app.include_router(module.routes(services))
 
     @app.exception_handler(Refusal)
     async def refused(_: Request, refusal: Refusal) -> Response:
@@ -40,4 +40,4 @@ def build(parts: Parts, mcp: ASGIApp) -> ASGIApp:
         code = "not_found" if error.status_code == 404 else "invalid_argument"
         return JSONResponse({"code": code, "message": error.detail}, error.status_code, error.headers)
 
-    return root_app.Edge(app, mcp, hooks.LIMITS)
+    return root_app.RootApp(app, mcp, hooks.LIMITS)

@@ -10,40 +10,40 @@ from channels.email.inbound import imap
 from channels.email.oauth import AccessTokens
 from channels.email.settings import EmailSettings, Server
 from channels.email.smtp import Smtp
-from channels.values import DeliveryError, Finding
+from channels.values import CheckResult, DeliveryError
 
 ROUND_TRIP_SECONDS = 60
 _SERVER_FIX = "Check ASKBRIDGE_{0}_HOST, _PORT, _SECURITY, _USER and _PASSWORD against docs/email.md."
 
 
-async def examine(settings: EmailSettings, *, round_trip: bool = False) -> list[Finding]:
+async def examine(settings: EmailSettings, *, round_trip: bool = False) -> list[CheckResult]:
     if settings.smtp is None:
-        return [Finding("Email", "local mail; set ASKBRIDGE_SMTP_HOST to send real mail")]
+        return [CheckResult("Email", "local mail; set ASKBRIDGE_SMTP_HOST to send real mail")]
     tokens = AccessTokens(settings.oauth, settings.data_dir) if settings.oauth else None
     smtp, loop = Smtp(settings.smtp, tokens), asyncio.get_running_loop()
     access_token = (lambda: asyncio.run_coroutine_threadsafe(tokens.get(), loop).result()) if tokens else None
     try:
         async with smtp.connection():
-            findings = [
-                Finding("SMTP", f"{'signed in' if settings.smtp.user else 'connected'} to {settings.smtp.host}")
+            results = [
+                CheckResult("SMTP", f"{'signed in' if settings.smtp.user else 'connected'} to {settings.smtp.host}")
             ]
     except DeliveryError as error:
-        findings = [Finding("SMTP", str(error), _SERVER_FIX.format("SMTP"))]
+        results = [CheckResult("SMTP", str(error), _SERVER_FIX.format("SMTP"))]
     if settings.imap:
         try:
             await asyncio.to_thread(_look_for, settings.imap, settings.folder, access_token, None)
-            findings.append(Finding("IMAP", f"signed in to {settings.imap.host}, folder {settings.folder}"))
+            results.append(CheckResult("IMAP", f"signed in to {settings.imap.host}, folder {settings.folder}"))
         except Exception as error:
-            findings.append(Finding("IMAP", imap.explain(error), _SERVER_FIX.format("IMAP")))
-    if round_trip and not any(finding.fix for finding in findings):
-        findings.append(await _round_trip(settings, smtp, access_token))
-    return findings
+            results.append(CheckResult("IMAP", imap.explain(error), _SERVER_FIX.format("IMAP")))
+    if round_trip and not any(result.fix for result in results):
+        results.append(await _round_trip(settings, smtp, access_token))
+    return results
 
 
-async def _round_trip(settings: EmailSettings, smtp: Smtp, access_token: Callable[[], str] | None) -> Finding:
+async def _round_trip(settings: EmailSettings, smtp: Smtp, access_token: Callable[[], str] | None) -> CheckResult:
     """Send a mail to where replies go, plus tag and all, and see it arrive."""
     if settings.imap is None:
-        return Finding("Round trip", "there is no mailbox to read", "Set ASKBRIDGE_IMAP_HOST.")
+        return CheckResult("Round trip", "there is no mailbox to read", "Set ASKBRIDGE_IMAP_HOST.")
     unique, to = uuid.uuid4().hex, links.reply_address(settings, "a" * links.TOKEN_LENGTH)
     mail = compose.plain_mail(settings, to, f"askbridge check {unique}", "You can delete this.", unique, time.time())
     fix = (
@@ -54,10 +54,10 @@ async def _round_trip(settings: EmailSettings, smtp: Smtp, access_token: Callabl
         await smtp.send(mail, settings.address, to)
         arrived = await asyncio.to_thread(_look_for, settings.imap, settings.folder, access_token, unique)
     except Exception as error:
-        return Finding("Round trip", str(error), fix)
+        return CheckResult("Round trip", str(error), fix)
     if not arrived:
-        return Finding("Round trip", f"nothing arrived in {ROUND_TRIP_SECONDS} seconds", fix)
-    return Finding("Round trip", "a mail to the reply address arrived in the mailbox")
+        return CheckResult("Round trip", f"nothing arrived in {ROUND_TRIP_SECONDS} seconds", fix)
+    return CheckResult("Round trip", "a mail to the reply address arrived in the mailbox")
 
 
 def _look_for(server: Server, folder: str, access_token: Callable[[], str] | None, unique: str | None) -> bool:

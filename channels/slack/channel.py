@@ -12,14 +12,14 @@ from slack_sdk.signature import SignatureVerifier
 
 from channels.slack import blocks
 from channels.slack.api import TOO_RICH, Json, SlackApi, SlackError
-from channels.slack.background import Errands
+from channels.slack.background import BackgroundTasks
 from channels.slack.listeners import Listeners
 from channels.slack.mrkdwn import fallback, formatted, plain
 from channels.slack.people import People
 from channels.slack.settings import SlackSettings
 from channels.slack.socket import Socket
 from channels.slack.threads import Threads
-from channels.values import Card, Desk, Note
+from channels.values import Card, ChannelHost, Note
 
 log = logging.getLogger(__name__)
 
@@ -31,13 +31,13 @@ _NO_PREVIEWS: Json = {"unfurl_links": False, "unfurl_media": False}
 class SlackChannel:
     name = "slack"
 
-    def __init__(self, settings: SlackSettings, desk: Desk) -> None:
+    def __init__(self, settings: SlackSettings, host: ChannelHost) -> None:
         self.posts_per_second: float | None = settings.posts_per_second
         self._api = SlackApi(settings)
-        self._errands = Errands()
-        self.people = People(self._api, desk)
-        self._threads = Threads(self._api, desk, self.people, self._errands)
-        self._app = Listeners(self._api, desk, self.people, self._threads, self._errands).app()
+        self._background = BackgroundTasks()
+        self.people = People(self._api, host)
+        self._threads = Threads(self._api, host, self.people, self._background)
+        self._app = Listeners(self._api, host, self.people, self._threads, self._background).app()
         self._verifier = SignatureVerifier(settings.signing_secret) if settings.signing_secret else None
         token = settings.app_token
         self._socket = Socket(self._api, self._app, token, self._threads.catch_up) if token else None
@@ -45,10 +45,10 @@ class SlackChannel:
         self._state = "connecting"
 
     async def start(self) -> None:
-        ready = [self._errands.run(self._sign_in())]
+        ready = [self._background.run(self._sign_in())]
         if self._socket:
-            self._errands.run(self._socket.run())
-            ready.append(self._errands.run(self._socket.greeted.wait()))
+            self._background.run(self._socket.run())
+            ready.append(self._background.run(self._socket.greeted.wait()))
         else:
             self._threads.catch_up()
         await asyncio.wait(ready, timeout=START_SECONDS)
@@ -64,7 +64,7 @@ class SlackChannel:
                 await asyncio.sleep(60 if error.permanent else 5)
 
     async def stop(self) -> None:
-        await self._errands.stop()
+        await self._background.stop()
         await self._api.close()
 
     async def health(self) -> dict[str, str]:

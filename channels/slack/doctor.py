@@ -8,31 +8,31 @@ import aiohttp
 from channels.slack.api import FIXES, TIMEOUT, SlackApi, SlackError
 from channels.slack.manifest import SCOPES
 from channels.slack.settings import SlackSettings
-from channels.values import Finding
+from channels.values import CheckResult
 
 _UNREACHABLE = "Check that this machine can reach Slack, and SLACK_API_URL if it is set."
 
 
-async def examine(settings: SlackSettings, channels: Collection[str], users: Collection[str]) -> list[Finding]:
+async def examine(settings: SlackSettings, channels: Collection[str], users: Collection[str]) -> list[CheckResult]:
     api = SlackApi(settings)
     try:
-        findings = [await _checked("Slack bot token", _bot_token(api))]
-        if findings[0].fix is None:
-            findings.append(await _checked("Slack scopes", _scopes(api)))
-            findings += [await _checked(f"Slack channel {id_}", _channel(api, id_)) for id_ in channels]
-            findings += [await _checked(f"Slack approver {id_}", _approver(api, id_)) for id_ in users]
+        results = [await _checked("Slack bot token", _bot_token(api))]
+        if results[0].fix is None:
+            results.append(await _checked("Slack scopes", _scopes(api)))
+            results += [await _checked(f"Slack channel {id_}", _channel(api, id_)) for id_ in channels]
+            results += [await _checked(f"Slack approver {id_}", _approver(api, id_)) for id_ in users]
         if settings.app_token:
-            findings.append(await _checked("Slack socket", _socket(api)))
-        return findings
+            results.append(await _checked("Slack socket", _socket(api)))
+        return results
     finally:
         await api.close()
 
 
-async def _checked(name: str, check: Awaitable[tuple[str, str | None]]) -> Finding:
+async def _checked(name: str, check: Awaitable[tuple[str, str | None]]) -> CheckResult:
     try:
-        return Finding(name, *await check)
+        return CheckResult(name, *await check)
     except SlackError as error:
-        return Finding(name, error.code, FIXES.get(error.code, _UNREACHABLE))
+        return CheckResult(name, error.code, FIXES.get(error.code, _UNREACHABLE))
 
 
 async def _bot_token(api: SlackApi) -> tuple[str, str | None]:

@@ -13,11 +13,11 @@ from slack_bolt.authorization import AuthorizeResult
 
 from channels.slack import views
 from channels.slack.api import Json, SlackApi, SlackError, sdk_log
-from channels.slack.background import Errands
+from channels.slack.background import BackgroundTasks
 from channels.slack.mrkdwn import formatted
 from channels.slack.people import People
 from channels.slack.threads import Threads
-from channels.values import Desk, Prompt, Receipt, Reply, Sender
+from channels.values import ChannelHost, Prompt, Receipt, Reply, Sender
 
 log = logging.getLogger(__name__)
 
@@ -26,8 +26,10 @@ _TRY_AGAIN = "askbridge could not record that, so nothing was changed. Please tr
 
 
 class Listeners:
-    def __init__(self, api: SlackApi, desk: Desk, people: People, threads: Threads, errands: Errands) -> None:
-        self._api, self._desk, self._people, self._threads, self._errands = api, desk, people, threads, errands
+    def __init__(
+        self, api: SlackApi, host: ChannelHost, people: People, threads: Threads, background: BackgroundTasks
+    ) -> None:
+        self._api, self._host, self._people, self._threads, self._background = api, host, people, threads, background
 
     def app(self) -> AsyncApp:
         async def authorize() -> AuthorizeResult:
@@ -60,13 +62,13 @@ class Listeners:
         if event["type"] == "message":
             await self._threads.hear(event["channel"], event)
         elif event["type"] == "app_home_opened" and event.get("tab", "home") == "home":
-            self._errands.run(self._publish_home(event["user"]))
+            self._background.run(self._publish_home(event["user"]))
 
     async def _on_command(self, ack: AsyncAck, command: Json) -> None:
         sender = await self._people.sender(command["user_id"])
         if command.get("text", "").strip().lower() != "inbox":
-            await ack(**views.listing(await self._desk.queue(sender)))
-        elif link := self._desk.inbox_link(sender):
+            await ack(**views.listing(await self._host.queue(sender)))
+        elif link := self._host.inbox_link(sender):
             text = formatted(
                 f"<{link}|Sign in to your inbox>. The link is yours alone, and works once, for 15 minutes."
             )
@@ -82,13 +84,13 @@ class Listeners:
             log.exception("slack.click_failed")
             receipt = Receipt("refused", _TRY_AGAIN)
         if receipt:
-            self._errands.run(self._report(body, action, receipt))
+            self._background.run(self._report(body, action, receipt))
 
     async def _act(self, body: Json, action: Json) -> Receipt | None:
         name = action["action_id"].partition(":")[0]
         question_id = action.get("block_id", "").partition(":")[2]
         if name in ("read", "page"):  # whoever can see the card may read all of it
-            if prompt := await self._desk.prompt(question_id):
+            if prompt := await self._host.prompt(question_id):
                 await self._show(body, views.reader(prompt, int(action["value"]) if name == "page" else 0))
             return None
         if name not in ("choose", "select", "submit", "other", "dismiss", "later", "hand", "send_draft"):
@@ -98,7 +100,7 @@ class Listeners:
         reply = Reply(question_id=question_id, sender=sender, action="choose", confirmed=True)
         match name:
             case "other" | "hand":
-                admitted = await self._desk.admit(question_id, sender)
+                admitted = await self._host.admit(question_id, sender)
                 if admitted.kind != "open" or admitted.prompt is None:
                     return admitted
                 await self._show(body, (views.own_words if name == "other" else views.hand_to)(admitted.prompt))
@@ -111,7 +113,7 @@ class Listeners:
                 reply = replace(reply, action="words", draft=action["value"])
             case _:
                 reply = replace(reply, choices=_choices(body, action, question_id))
-        receipt = await self._desk.submit(reply)
+        receipt = await self._host.submit(reply)
         if receipt.kind == "unclear" and receipt.prompt and _needs_note(receipt.prompt, reply.choices):
             await self._show(body, views.option_note(receipt.prompt, reply.choices[0]))
             return None
@@ -129,7 +131,7 @@ class Listeners:
                 text=field["selected_option"]["value"] if purpose == "hand" else field.get("value") or "",
                 confirmed=True,
             )
-            receipt = await self._desk.submit(reply)
+            receipt = await self._host.submit(reply)
         except Exception:
             log.exception("slack.submission_failed")
             receipt = Receipt("unclear", _TRY_AGAIN)
@@ -140,7 +142,7 @@ class Listeners:
         else:
             await ack(response_action="update", view=views.notice(receipt.message))
         if receipt.kind in ("accepted", "noted"):  # they may have come from the Home tab
-            self._errands.run(self._publish_home(body["user"]["id"]))
+            self._background.run(self._publish_home(body["user"]["id"]))
 
     async def _sender(self, body: Json) -> Sender:
         # Bolt's context would give the host's team for a guest from another organisation.
@@ -177,7 +179,7 @@ class Listeners:
 
     async def _publish_home(self, user: str, banner: str = "") -> None:
         sender = await self._people.sender(user)
-        view = views.home(await self._desk.queue(sender), banner, has_inbox=bool(self._desk.inbox_link(sender)))
+        view = views.home(await self._host.queue(sender), banner, has_inbox=bool(self._host.inbox_link(sender)))
         await self._api.call("views.publish", user_id=user, view=view)
 
 

@@ -3,20 +3,20 @@
 import time
 
 from channels.slack.api import SlackApi, SlackError
-from channels.values import Desk, Sender
+from channels.values import ChannelHost, Sender
 
 REMEMBER_SECONDS = 60
 _NOT_FULL_MEMBERS = ("is_restricted", "is_ultra_restricted", "is_stranger", "is_bot", "deleted")
 
 
 class People:
-    def __init__(self, api: SlackApi, desk: Desk) -> None:
-        self._api, self._desk = api, desk
+    def __init__(self, api: SlackApi, host: ChannelHost) -> None:
+        self._api, self._host = api, host
         self._members: dict[str, tuple[float, bool]] = {}
 
     async def sender(self, user: str, team: str | None = None) -> Sender:
         """Raises `SlackError` when membership matters and Slack cannot say: in doubt, nobody is let in."""
-        return Sender("slack", user, full_member=self._desk.admits_workspace() and await self._is_member(user, team))
+        return Sender("slack", user, full_member=self._host.admits_workspace() and await self._is_member(user, team))
 
     async def _is_member(self, user: str, team: str | None) -> bool:
         ours = (await self._api.identity())["team_id"]

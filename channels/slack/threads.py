@@ -6,10 +6,10 @@ from typing import Any
 
 from channels.slack import views
 from channels.slack.api import Json, SlackApi, SlackError
-from channels.slack.background import Errands
+from channels.slack.background import BackgroundTasks
 from channels.slack.mrkdwn import as_typed
 from channels.slack.people import People
-from channels.values import Desk, Placement, Reply
+from channels.values import ChannelHost, Reply, SentCard
 
 log = logging.getLogger(__name__)
 
@@ -24,8 +24,8 @@ def _is_human(message: Json) -> bool:
 
 
 class Threads:
-    def __init__(self, api: SlackApi, desk: Desk, people: People, errands: Errands) -> None:
-        self._api, self._desk, self._people, self._errands = api, desk, people, errands
+    def __init__(self, api: SlackApi, host: ChannelHost, people: People, background: BackgroundTasks) -> None:
+        self._api, self._host, self._people, self._background = api, host, people, background
         self._catching_up: asyncio.Task[Any] | None = None
         self._unread: set[str] | None = None  # None until the open cards are known
 
@@ -33,19 +33,19 @@ class Threads:
         if not _is_human(message):
             return
         direct, thread = channel.startswith("D"), message.get("thread_ts")
-        placement = await self._desk.by_message(f"{channel}:{thread}") if thread else None
-        if placement and not placement.digest:
-            await self._submit(channel, message, placement)
+        sent = await self._host.by_message(f"{channel}:{thread}") if thread else None
+        if sent and not sent.digest:
+            await self._submit(channel, message, sent)
         elif direct:
             hint = "That was not taken as an answer. Press a button on the question, or reply in its own thread."
             self._tell(channel, message, views.private(hint))
 
-    async def _submit(self, channel: str, message: Json, placement: Placement) -> None:
+    async def _submit(self, channel: str, message: Json, sent: SentCard) -> None:
         text = message.get("text") or ""
         if text.startswith("<@"):
             text = text.removeprefix(f"<@{(await self._api.identity())['user_id']}>")
         reply = Reply(
-            question_id=placement.prompt.id,
+            question_id=sent.prompt.id,
             sender=await self._people.sender(message["user"], message.get("user_team") or message.get("team")),
             action="typed",
             text=as_typed(text),
@@ -53,7 +53,7 @@ class Threads:
             key=f"slack:{channel}:{message['ts']}",  # a retry may be the only copy, or the third
             chat=not channel.startswith("D"),
         )
-        receipt = await self._desk.submit(reply)
+        receipt = await self._host.submit(reply)
         if receipt.kind == "offer" and receipt.prompt and reply.key:
             self._tell(channel, message, views.offer(receipt.prompt, receipt.words, reply.key))
         elif receipt.message and receipt.kind != "accepted":
@@ -61,7 +61,7 @@ class Threads:
 
     def _tell(self, channel: str, message: Json, content: Json) -> None:
         where = {"channel": channel, "user": message["user"], "thread_ts": message.get("thread_ts")}
-        self._errands.run(self._api.call("chat.postEphemeral", **where, **content))
+        self._background.run(self._api.call("chat.postEphemeral", **where, **content))
 
     def is_read(self, delivery_id: str) -> bool:
         return self._unread is not None and delivery_id not in self._unread
@@ -71,30 +71,30 @@ class Threads:
         if self._catching_up:
             self._catching_up.cancel()
         self._unread = None
-        self._catching_up = self._errands.run(self._read_threads())
+        self._catching_up = self._background.run(self._read_threads())
 
     async def _read_threads(self) -> None:
         closed_to_us: set[str] = set()
-        waiting: list[Placement] | None = None
+        waiting: list[SentCard] | None = None
         while waiting is None or waiting:
             try:
                 if waiting is None:
-                    waiting = [p for p in await self._desk.open_placements("slack") if not p.digest]
-                    self._unread = {placement.delivery_id for placement in waiting}
+                    waiting = [p for p in await self._host.open_cards("slack") if not p.digest]
+                    self._unread = {sent.delivery_id for sent in waiting}
                     continue
                 await self._read_thread(waiting[0], closed_to_us)
                 (self._unread or set()).discard(waiting.pop(0).delivery_id)
             except Exception as error:  # Slack or the database is away; the replies keep
                 await asyncio.sleep(getattr(error, "retry_after", None) or RETRY_SECONDS)
 
-    async def _read_thread(self, placement: Placement, closed_to_us: set[str]) -> None:
-        channel, _, ts = (placement.message_id or "").partition(":")
+    async def _read_thread(self, sent: SentCard, closed_to_us: set[str]) -> None:
+        channel, _, ts = (sent.message_id or "").partition(":")
         if channel in closed_to_us:
             return
         try:
             async for message in self._api.messages("conversations.replies", channel=channel, ts=ts):
                 if message["ts"] != ts and _is_human(message):
-                    await self._submit(channel, {**message, "thread_ts": ts}, placement)
+                    await self._submit(channel, {**message, "thread_ts": ts}, sent)
         except SlackError as error:
             if not error.permanent:
                 raise

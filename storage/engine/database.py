@@ -94,7 +94,7 @@ class Database(ABC):
 
         return await asyncio.get_running_loop().run_in_executor(self._readers, run)
 
-    async def peek(self, work: Work[T]) -> T:
+    async def read_by_key(self, work: Work[T]) -> T:
         """Like `read`, for a few rows that are found by their keys."""
         return await self.read(work)
 

@@ -1,7 +1,7 @@
 """SQLite: one file, one writer, and every commit synced.
 
 A statement here takes microseconds, which is less than it costs to hand Python's interpreter lock to a thread and back.
-So writes and peeks run on the event loop, and only the commit, which waits for the disk, goes to a thread.
+So writes and reads by key run on the event loop, and only the commit, which waits for the disk, goes to a thread.
 """
 
 import asyncio
@@ -47,8 +47,8 @@ class Sqlite(Database):
     async def listen(self) -> None:
         """There is no other replica to hear."""
 
-    async def peek(self, work: Work[T]) -> T:
-        with self._on_the_loop("peek") as (conn, driver):
+    async def read_by_key(self, work: Work[T]) -> T:
+        with self._on_the_loop("read") as (conn, driver):
             driver.execute("BEGIN")
             return work(Transaction(conn))
 

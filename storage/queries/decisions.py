@@ -29,7 +29,7 @@ def terms(text: str) -> list[str]:
     return [word[:100] for word in re.findall(r"[\u3040-\u9fff]|[^\W_\u3040-\u9fff]+", plain)]
 
 
-def latest_with_content(conn: Connection, fingerprint: str) -> Decision | None:
+def latest_with_fingerprint(conn: Connection, fingerprint: str) -> Decision | None:
     return _rows.first(conn, _all.where(_c.fingerprint == fingerprint).order_by(_c.number.desc()).limit(1))
 
 

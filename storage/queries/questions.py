@@ -23,7 +23,7 @@ def by_number(conn: Connection, number: int) -> Question | None:
     return _rows.first(conn, _all.where(_c.number == number))
 
 
-def latest_with_content(conn: Connection, fingerprint: str) -> Question | None:
+def latest_with_fingerprint(conn: Connection, fingerprint: str) -> Question | None:
     return _rows.first(conn, _BY_CONTENT, {"fingerprint": fingerprint})
 
 

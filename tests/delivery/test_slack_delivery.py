@@ -6,7 +6,7 @@ import json
 import pytest
 
 from bridge.delivery.dispatcher import LEASE_SECONDS, Dispatcher
-from bridge.delivery.handlers import Sending
+from bridge.delivery.handlers import CardHandlers
 from channels.slack.manifest import SCOPES
 from tests.fakes import slack_rules as rules
 from tests.fakes.slack import ANA, CHANNEL
@@ -77,7 +77,7 @@ async def test_an_old_drawing_that_lands_after_its_lease_was_lost_is_drawn_over(
     await eventually(lambda: world.slack.count("chat.update"))
     await world.call("cancel_question", questionId=asked["questionId"])
     world.ahead += LEASE_SECONDS + 1
-    other_replica = Dispatcher(world.core, Sending(world.core, world.bridge.channels).handlers(), {})
+    other_replica = Dispatcher(world.core, CardHandlers(world.core, world.bridge.channels).handlers(), {})
     await other_replica.start()
     await world.settled(card)
     await other_replica.drain(30)

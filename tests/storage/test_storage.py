@@ -92,9 +92,9 @@ async def test_a_failed_transaction_stores_and_announces_nothing(db):
 @pytest.mark.parametrize("exclusive", [True, False])
 async def test_a_write_is_committed_and_a_peek_sees_it(db, exclusive):
     document = {"text": "é😀", "at": 1798211240.123456, "none": None, "list": [True, 2**53 + 1]}
-    assert await db.peek(lambda tx: state.get(tx.conn, "k")) == {}
+    assert await db.read_by_key(lambda tx: state.get(tx.conn, "k")) == {}
     await db.write(lambda tx: state.put(tx.conn, "k", document), exclusive=exclusive)
-    assert await db.peek(lambda tx: state.get(tx.conn, "k")) == document
+    assert await db.read_by_key(lambda tx: state.get(tx.conn, "k")) == document
     with db.reading() as tx:
         assert state.get(tx.conn, "k") == document
 
@@ -115,7 +115,7 @@ async def test_a_write_that_waits_for_another_process_leaves_the_event_loop_free
         state.put(tx.conn, "k", {"n": 1})
         later = asyncio.create_task(db.write(lambda tx: state.get(tx.conn, "k")))
         await asyncio.sleep(0.05)
-        assert (await db.peek(lambda tx: state.get(tx.conn, "k")), later.done()) == ({}, False)
+        assert (await db.read_by_key(lambda tx: state.get(tx.conn, "k")), later.done()) == ({}, False)
     assert await later == {"n": 1}
 
 
@@ -133,7 +133,7 @@ async def test_nothing_is_acknowledged_before_its_commit_and_a_cancelled_caller_
 
         write = asyncio.create_task(db.write(work))
         await worked.wait()
-        seen = (await db.peek(lambda tx: state.get(tx.conn, "k")), write.done(), list(announced))
+        seen = (await db.read_by_key(lambda tx: state.get(tx.conn, "k")), write.done(), list(announced))
         write.cancel()
         disk.set()
         assert seen == ({}, False, [])

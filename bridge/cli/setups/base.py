@@ -12,7 +12,7 @@ from bridge.approvals.hook_format import SERVER_NAME
 from bridge.cli.hook import WAIT_SECONDS
 from bridge.cli.setups.documents import Document, Json, Keys
 from bridge.cli.setups.edits import Edit, Entries, Value
-from channels.values import Finding
+from channels.values import CheckResult
 
 CALL_SECONDS = 3_660  # a little over the longest hold
 HOOK_MARGIN = 20  # between the hook's own denial and the client's time-out, which would let the call run
@@ -76,7 +76,7 @@ class Client:
     mcp_prefix: str = ""
     printed: Callable[[Connection], str] | None = None  # in place of the first file
     notes: Callable[[Connection], list[str]] = lambda connection: []
-    checks: Callable[[Mapping[Path, dict[str, Any]]], list[Finding]] = lambda files: []
+    checks: Callable[[Mapping[Path, dict[str, Any]]], list[CheckResult]] = lambda files: []
 
 
 def home(variable: str, default: str) -> Path:

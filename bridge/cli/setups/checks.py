@@ -16,12 +16,12 @@ from bridge.cli.setups.edits import Edit, Value
 from bridge.mcp.client import connect, diagnose
 from bridge.settings import environment
 from bridge.settings.environment import ConfigError
-from channels.values import Finding
+from channels.values import CheckResult
 
 HOOK_SECONDS = 30
 
 
-def examine(client: Client) -> list[Finding]:
+def examine(client: Client) -> list[CheckResult]:
     mend = f"Run `askbridge connect {client.name} --write`."
     try:
         stored = files.stored_connection(client)
@@ -31,14 +31,14 @@ def examine(client: Client) -> list[Finding]:
         found = configuration(client, wanted)
         entries = [entry for path, data in found.items() if (entry := files.server_entry(_at(wanted[0], path), data))]
         if not entries:
-            return [Finding(client.title, f"{wanted[0].path} has no server named askbridge", mend)]
+            return [CheckResult(client.title, f"{wanted[0].path} has no server named askbridge", mend)]
         entry = entries[-1]  # a project's own outranks the user's
-        findings = [Finding(client.title, f"the server askbridge is in {entry.path}"), _reach(entry, mend)]
+        results = [CheckResult(client.title, f"the server askbridge is in {entry.path}"), _reach(entry, mend)]
         for file in wanted:
-            findings += _completeness(file, file.path in found, was_written=stored is not None, mend=mend)
-        return findings + _hooks(found, {file.path for file in wanted}, mend) + client.checks(found)
+            results += _completeness(file, file.path in found, was_written=stored is not None, mend=mend)
+        return results + _hooks(found, {file.path for file in wanted}, mend) + client.checks(found)
     except (ConfigError, ValueError) as error:
-        return [Finding(client.title, str(error), "Mend that, and run this again.")]
+        return [CheckResult(client.title, str(error), "Mend that, and run this again.")]
 
 
 def configuration(client: Client, wanted: list[ConfigFile]) -> dict[Path, dict[str, Any]]:
@@ -51,53 +51,57 @@ def _at(file: ConfigFile, path: Path) -> ConfigFile:
     return replace(file, path=path)
 
 
-def _reach(entry: files.ServerEntry, mend: str) -> Finding:
+def _reach(entry: files.ServerEntry, mend: str) -> CheckResult:
     key = entry.key or os.environ.get(entry.entry.get("bearer_token_env_var", ""))
     if not (entry.url and key):
-        return Finding("Server", "its entry has no URL, or no key that is set in this shell", mend)
+        return CheckResult("Server", "its entry has no URL, or no key that is set in this shell", mend)
     if "command" in entry.entry and not os.access(entry.entry["command"], os.X_OK):
-        return Finding("Server", f"its program, {entry.entry['command']}, is missing", mend)
+        return CheckResult("Server", f"its program, {entry.entry['command']}, is missing", mend)
     url = environment.server_url({"ASKBRIDGE_URL": entry.url})
 
-    async def list_tools() -> Finding:
+    async def list_tools() -> CheckResult:
         if problem := await diagnose(url, key):
             fix = mend if "refused the key" in problem else "Start `askbridge serve`, or connect again with --url."
-            return Finding("Server", problem.partition(". ")[0], fix)
+            return CheckResult("Server", problem.partition(". ")[0], fix)
         try:
             async with connect(url, key) as mcp:
-                return Finding("Server", f"{url} takes the key, and lists {len((await mcp.list_tools()).tools)} tools")
+                return CheckResult(
+                    "Server", f"{url} takes the key, and lists {len((await mcp.list_tools()).tools)} tools"
+                )
         except Exception:
-            return Finding("Server", f"{url} takes the key, but not over MCP", "Set ASKBRIDGE_PUBLIC_URL to this URL.")
+            return CheckResult(
+                "Server", f"{url} takes the key, but not over MCP", "Set ASKBRIDGE_PUBLIC_URL to this URL."
+            )
 
     return asyncio.run(list_tools())
 
 
-def _completeness(file: ConfigFile, is_there: bool, *, was_written: bool, mend: str) -> list[Finding]:
+def _completeness(file: ConfigFile, is_there: bool, *, was_written: bool, mend: str) -> list[CheckResult]:
     """Whether a file holds what `connect` gives it. Of a pasted set-up, only the parts with no URL or key are known."""
     if not was_written:
         file = replace(file, edits=[edit for edit in file.edits if not _is_server_entry(edit)])
     if files.change_for(file):
-        return [Finding("Set-up", f"{file.path} lacks part of what `connect` writes, or has it changed", mend)]
-    return [Finding("Set-up", f"{file.path} is complete")] if is_there and was_written else []
+        return [CheckResult("Set-up", f"{file.path} lacks part of what `connect` writes, or has it changed", mend)]
+    return [CheckResult("Set-up", f"{file.path} is complete")] if is_there and was_written else []
 
 
 def _is_server_entry(edit: Edit) -> bool:
     return isinstance(edit, Value) and edit.keys[-1] == SERVER_NAME
 
 
-def _hooks(found: Mapping[Path, dict[str, Any]], own_files: set[Path], mend: str) -> list[Finding]:
+def _hooks(found: Mapping[Path, dict[str, Any]], own_files: set[Path], mend: str) -> list[CheckResult]:
     """Run each hook of the user's own files. A project's files may be anybody's, so their commands are not run."""
-    findings = []
+    results = []
     for path, data in found.items():
         for (event, _, _), command in our_hooks(data):
             name = f"{event} hook"
             if path not in own_files:
-                findings.append(Finding(name, f"{path} has one, which was not run"))
+                results.append(CheckResult(name, f"{path} has one, which was not run"))
             elif problem := _hook_problem(command):
-                findings.append(Finding(name, problem, mend))
+                results.append(CheckResult(name, problem, mend))
             else:
-                findings.append(Finding(name, "it starts with an empty environment, and reaches the server"))
-    return findings + [Finding("Hooks", warning, "Remove it.") for warning in doubled_hooks(found)]
+                results.append(CheckResult(name, "it starts with an empty environment, and reaches the server"))
+    return results + [CheckResult("Hooks", warning, "Remove it.") for warning in doubled_hooks(found)]
 
 
 def doubled_hooks(found: Mapping[Path, dict[str, Any]]) -> list[str]:

@@ -19,7 +19,7 @@ from bridge.cli.setups.base import (
     strict_json,
 )
 from bridge.cli.setups.edits import Edit, Entries, Value
-from channels.values import Finding
+from channels.values import CheckResult
 
 REPORT_SECONDS = 10
 
@@ -59,11 +59,11 @@ def _notes(connection: Connection) -> list[str]:
     ]
 
 
-def _checks(files: Mapping[Path, dict[str, Any]]) -> list[Finding]:
+def _checks(files: Mapping[Path, dict[str, Any]]) -> list[CheckResult]:
     if not any(any(our_hooks(data)) for data in files.values()):
         return []
     off = [path for path, data in files.items() if data.get("disableAllHooks")]
-    return [Finding("Hooks", f"{path} turns every hook off", "Remove `disableAllHooks` from it.") for path in off]
+    return [CheckResult("Hooks", f"{path} turns every hook off", "Remove `disableAllHooks` from it.") for path in off]
 
 
 CLIENT = Client(

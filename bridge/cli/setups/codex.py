@@ -22,7 +22,7 @@ from bridge.cli.setups.base import (
 )
 from bridge.cli.setups.documents import Document, Keys, Toml, value_at
 from bridge.cli.setups.edits import Entries
-from channels.values import Finding
+from channels.values import CheckResult
 
 _TRUST = "Start `codex`, type /hooks, and trust askbridge's hooks."
 _STATE = ("hooks", "state")
@@ -87,18 +87,20 @@ def _notes(connection: Connection) -> list[str]:
     ]
 
 
-def _checks(files: Mapping[Path, dict[str, Any]]) -> list[Finding]:
+def _checks(files: Mapping[Path, dict[str, Any]]) -> list[CheckResult]:
     places = [(path, place) for path, data in files.items() for place, _ in our_hooks(data)]
     found = []
     for path, place in places:
         state = value_at(files.get(_path()), (*_STATE, _trust_key(path, place))) or {}
         if "trusted_hash" in state and state.get("enabled", True):
-            found.append(Finding(f"Trust in the {place[0]} hook", "given"))
+            found.append(CheckResult(f"Trust in the {place[0]} hook", "given"))
         else:
-            found.append(Finding(f"Trust in the {place[0]} hook", "not given, so Codex skips it", _TRUST))
+            found.append(CheckResult(f"Trust in the {place[0]} hook", "not given, so Codex skips it", _TRUST))
     for path, data in files.items() if places else ():
         if False in (value_at(data, ("features", "hooks")), value_at(data, ("features", "codex_hooks"))):
-            found.append(Finding("Hooks", f"{path} turns every hook off", "Remove `hooks = false` from [features]."))
+            found.append(
+                CheckResult("Hooks", f"{path} turns every hook off", "Remove `hooks = false` from [features].")
+            )
     return found
 
 

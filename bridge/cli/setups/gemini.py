@@ -19,7 +19,7 @@ from bridge.cli.setups.base import (
 )
 from bridge.cli.setups.documents import value_at
 from bridge.cli.setups.edits import Edit
-from channels.values import Finding
+from channels.values import CheckResult
 
 
 def _files(connection: Connection) -> list[ConfigFile]:
@@ -37,13 +37,13 @@ def _notes(connection: Connection) -> list[str]:
     return notes
 
 
-def _checks(files: Mapping[Path, dict[str, Any]]) -> list[Finding]:
+def _checks(files: Mapping[Path, dict[str, Any]]) -> list[CheckResult]:
     commands = [command for data in files.values() for _, command in our_hooks(data)]
     found = []
     for path, data in files.items() if commands else ():
         disabled = value_at(data, ("hooksConfig", "disabled")) or []
         if value_at(data, ("hooksConfig", "enabled")) is False or any(command in disabled for command in commands):
-            found.append(Finding("Hooks", f"{path} turns askbridge's hook off", "Remove that from `hooksConfig`."))
+            found.append(CheckResult("Hooks", f"{path} turns askbridge's hook off", "Remove that from `hooksConfig`."))
     return found
 
 

@@ -20,7 +20,7 @@ from channels.email.inbound.receiver import Receiver
 from channels.email.oauth import AccessTokens
 from channels.email.settings import MAX_MESSAGE_BYTES, Server
 from channels.email.smtp import quote_server, tls_context
-from channels.values import Desk
+from channels.values import ChannelHost
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -60,9 +60,9 @@ def explain(error: Exception) -> str:
 
 class Mailbox:
     def __init__(
-        self, server: Server, folder: str, tokens: AccessTokens | None, desk: Desk, receiver: Receiver
+        self, server: Server, folder: str, tokens: AccessTokens | None, host: ChannelHost, receiver: Receiver
     ) -> None:
-        self._server, self._folder, self._tokens, self._desk, self._receiver = server, folder, tokens, desk, receiver
+        self._server, self._folder, self._tokens, self._host, self._receiver = server, folder, tokens, host, receiver
         self._name = f"imap:{server.user}@{server.host}/{folder}"
         self._stopping, self._hurry = threading.Event(), threading.Event()
         self._renew_at = 0.0
@@ -75,11 +75,11 @@ class Mailbox:
     async def stop(self) -> None:
         self._stopping.set()
         with suppress(Exception):
-            await asyncio.wait_for(self._desk.lead(self._name, 0), 1)
+            await asyncio.wait_for(self._host.acquire_lease(self._name, 0), 1)
 
     async def read_until(self, deadline: float) -> bool:
         """Whichever replica reads the mailbox, its position is in the database."""
-        read: bool = (await self._desk.recall(self._name)).get("read_at", 0) >= deadline
+        read: bool = (await self._host.load_state(self._name)).get("read_at", 0) >= deadline
         if not read:
             self._hurry.set()
         return read
@@ -91,7 +91,7 @@ class Mailbox:
         return asyncio.run_coroutine_threadsafe(work, self._loop).result()
 
     def _leading(self) -> bool:
-        if time.monotonic() >= self._renew_at and self._call(self._desk.lead(self._name, LEASE_SECONDS)):
+        if time.monotonic() >= self._renew_at and self._call(self._host.acquire_lease(self._name, LEASE_SECONDS)):
             self._renew_at = time.monotonic() + RENEW_SECONDS
         return time.monotonic() < self._renew_at and not self._stopping.is_set()
 
@@ -124,9 +124,9 @@ class Mailbox:
 
     def _read_new(self, client: IMAPClient) -> None:
         self._hurry.clear()
-        started = self._desk.now()
+        started = self._host.now()
         folder = client.select_folder(self._folder, readonly=True)  # again each time, in case it was recreated
-        position = self._call(self._desk.recall(self._name))
+        position = self._call(self._host.load_state(self._name))
         if position.get("validity") != folder[b"UIDVALIDITY"]:  # a UID means something only with its UIDVALIDITY
             position = {"validity": folder[b"UIDVALIDITY"], "uid": self._starting_uid(client)}
         # `n:*` also returns the last message when that is older.
@@ -135,13 +135,13 @@ class Mailbox:
                 return
             self._handle(client, uid)
             position["uid"] = uid
-            self._call(self._desk.remember(self._name, position))
-        self._call(self._desk.remember(self._name, position | {"read_at": started}))
+            self._call(self._host.save_state(self._name, position))
+        self._call(self._host.save_state(self._name, position | {"read_at": started}))
 
     def _starting_uid(self, client: IMAPClient) -> int:
         """Go back only as far as the oldest open question. A reply that is read twice counts once."""
         last: int = max(client.search("UID *"), default=0)
-        asked = [placement.prompt.asked_at for placement in self._call(self._desk.open_placements("email"))]
+        asked = [sent.prompt.asked_at for sent in self._call(self._host.open_cards("email"))]
         if not asked:
             return last
         since = datetime.fromtimestamp(min(asked) - 86_400, UTC)

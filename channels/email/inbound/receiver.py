@@ -15,7 +15,7 @@ from channels.email.settings import EmailSettings
 from channels.email.smtp import quote_server
 from channels.text.replies import read_reply
 from channels.text.wording import how_to_reply
-from channels.values import Card, Desk, Doubt, Placement, Reply, Sender
+from channels.values import Card, ChannelHost, Rejection, Reply, Sender, SentCard
 
 log = logging.getLogger(__name__)
 
@@ -34,8 +34,8 @@ _WHY = {
 
 
 class Receiver:
-    def __init__(self, settings: EmailSettings, desk: Desk) -> None:
-        self._settings, self._desk = settings, desk
+    def __init__(self, settings: EmailSettings, host: ChannelHost) -> None:
+        self._settings, self._host = settings, host
         self._lookup = dkim_check.dns_lookup(settings.dns_server)
         self._reading = asyncio.Semaphore()  # one at a time, so that the event loop keeps its share of the CPU
 
@@ -48,40 +48,42 @@ class Receiver:
                 log.exception("mail.parser_failed")
                 return "ignored"
         mail = mail if whole else replace(mail, text=None)
-        found = {token: placement for token in mail.tokens if (placement := await self._desk.by_token(token))}
-        placement = next(iter(found.values()), None)
-        if placement is None and mail.kind == "person" and (ref := _REF.search(mail.subject)):
-            placement = await self._desk.by_ref(ref[1], mail.address)
-        if placement is None:
+        found = {token: sent for token in mail.tokens if (sent := await self._host.by_token(token))}
+        sent = next(iter(found.values()), None)
+        if sent is None and mail.kind == "person" and (ref := _REF.search(mail.subject)):
+            sent = await self._host.by_ref(ref[1], mail.address)
+        if sent is None:
             return "ignored"
         if mail.kind == "bounce":
             reason = f"Bounced: {quote_server(mail.bounce_reason)}"
-            await self._desk.bounced(placement.delivery_id, reason, _key(placement, mail, raw))
+            await self._host.bounced(sent.delivery_id, reason, _key(sent, mail, raw))
             return "bounced"
 
         reply = Reply(
-            question_id=placement.prompt.id,
+            question_id=sent.prompt.id,
             sender=Sender("email", mail.address or "(no single sender)", mail.display_name),
             action="typed",
             at=at,
-            key=_key(placement, mail, raw),
-            delivery_id=placement.delivery_id,
+            key=_key(sent, mail, raw),
+            delivery_id=sent.delivery_id,
             by_mail=True,
             in_reply_to=mail.message_id,
         )
         if mail.kind != "person":
-            return (await self._desk.submit(replace(reply, doubt=Doubt(mail.kind)))).kind
+            return (await self._host.submit(replace(reply, doubt=Rejection(mail.kind)))).kind
         words, reason = "", "no_token" if not found else "tokens_disagree"
         if len({each.delivery_id for each in found.values()}) == 1:
             async with self._reading:
-                words, reason = await asyncio.to_thread(self._read, raw, mail, placement, next(iter(found)), at)
-        prompt = placement.prompt
-        doubt = Doubt(reason, f"{prompt.ref} is still open. {_WHY[reason]} {how_to_reply(prompt)}") if reason else None
-        return (await self._desk.submit(replace(reply, text=words, doubt=doubt))).kind
+                words, reason = await asyncio.to_thread(self._read, raw, mail, sent, next(iter(found)), at)
+        prompt = sent.prompt
+        doubt = (
+            Rejection(reason, f"{prompt.ref} is still open. {_WHY[reason]} {how_to_reply(prompt)}") if reason else None
+        )
+        return (await self._host.submit(replace(reply, text=words, doubt=doubt))).kind
 
-    def _read(self, raw: bytes, mail: Inbound, placement: Placement, token: str, at: float | None) -> tuple[str, str]:
+    def _read(self, raw: bytes, mail: Inbound, sent: SentCard, token: str, at: float | None) -> tuple[str, str]:
         """The person's words, and the reason not to take them, if there is one."""
-        prompt = placement.prompt
+        prompt = sent.prompt
         if mail.text is None:
             return "", "unreadable"
         if self._settings.require_dkim and not self._signed(raw, mail, token, at):
@@ -104,7 +106,7 @@ class Receiver:
         try:
             return dkim_check.vouched_for(raw, mail.address, token, mail.text or "", self._lookup)
         except dkim_check.DnsUnavailable:
-            if at is None or self._desk.now() - at < DNS_PATIENCE:
+            if at is None or self._host.now() - at < DNS_PATIENCE:
                 raise
             return False
 
@@ -123,7 +125,7 @@ def _holds_ours(words: str, ours: str, token: str) -> bool:
     return token in whole or bool(_REF.search(words))  # the subject, in a header block that was not recognised
 
 
-def _key(placement: Placement, mail: Inbound, raw: bytes) -> str:
+def _key(sent: SentCard, mail: Inbound, raw: bytes) -> str:
     """The same for a mail that comes twice, though a server has added headers to one copy."""
-    content = f"{placement.delivery_id} {mail.address} {mail.message_id} {(mail.text or '').strip()}"
+    content = f"{sent.delivery_id} {mail.address} {mail.message_id} {(mail.text or '').strip()}"
     return "mail:" + hashlib.sha256(content.encode(errors="replace") + (b"" if mail.message_id else raw)).hexdigest()
