@@ -1,9 +1,11 @@
-"""What passes between the bridge and a channel: plain values, and two protocols."""
+"""What passes between the bridge and a channel: plain values."""
 
 from dataclasses import dataclass
-from typing import Any, Literal, Protocol
+from typing import Literal
 
 MAX_ANSWER_CHARS = 40_000
+
+ClosedStatus = Literal["answered", "declined", "expired", "cancelled"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,7 +19,9 @@ class Option:
 
 @dataclass(frozen=True, slots=True)
 class Outcome:
-    status: str  # answered, declined, expired or cancelled
+    """How a question closed."""
+
+    status: ClosedStatus
     at: float
     text: str | None = None  # the labels chosen, the person's own words, or why it was withdrawn
     values: tuple[str, ...] = ()
@@ -42,7 +46,8 @@ class Prompt:
     ref: str
     question: str
     agent: str
-    kind: str = "question"
+    asks: str = "asks"  # what follows the agent's name
+    quorum_goal: str = "choose the same option"
     asked_at: float = 0
     context: str | None = None
     options: tuple[Option, ...] = ()
@@ -60,17 +65,14 @@ class Prompt:
     votes: tuple[Remark, ...] = ()
     comments: tuple[Remark, ...] = ()
     hand_to: tuple[str, ...] = ()
+    can_dismiss: bool = True
     can_snooze: bool = False
     outcome: Outcome | None = None
 
     @property
     def words_are_comments(self) -> bool:
-        """Words cannot be counted or confirmed, so they leave such a question open."""
+        """Whether own words leave the question open, because they can be neither counted nor confirmed."""
         return bool(self.options) and (self.irreversible or self.quorum > 1)
-
-    @property
-    def can_dismiss(self) -> bool:
-        return self.kind != "review"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -82,7 +84,7 @@ class Card:
     prompts: tuple[Prompt, ...]
     tokens: tuple[str, ...] = ()  # the recipient's secret for each prompt
     digest: bool = False
-    mentions: tuple[str, ...] = ()  # Slack ids
+    mentions: tuple[str, ...] = ()  # addresses on this channel
     timezone: str = "UTC"
     message_id: str | None = None  # as `Channel.send` returned it
     maybe_sent_since: float | None = None  # an attempt at this time may have gone through
@@ -108,6 +110,7 @@ class SentCard:
 
     delivery_id: str
     card_id: str
+    channel: str
     address: str
     message_id: str | None
     digest: bool
@@ -117,39 +120,93 @@ class SentCard:
 
 @dataclass(frozen=True, slots=True)
 class Sender:
-    """Who wrote, as the surface established it: a Slack id, an address, or a name for the inbox and for agents."""
+    """Who wrote, as the surface established it: an address on a channel, or a name for the inbox and for agents."""
 
-    via: Literal["slack", "email", "web", "client", "relayed"]
+    via: str  # a channel's name, or web, client or relayed
     address: str
     display_name: str = ""
-    full_member: bool = False  # of the Slack workspace
+    full_member: bool = False  # of the channel's workspace
+
+
+@dataclass(frozen=True, slots=True)
+class Choose:
+    """Options were chosen, by their positions."""
+
+    choices: tuple[int, ...]
+    note: str = ""
+    confirmed: bool = False  # the second step of an irreversible answer was taken
+
+
+@dataclass(frozen=True, slots=True)
+class Words:
+    """Words came from a field that is meant for one's own words."""
+
+    text: str
+    confirmed: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Typed:
+    """A message was typed, which the rule in `channels.text.replies` reads."""
+
+    text: str
+    in_chat: bool = False  # in a thread where people also talk to each other
+
+
+@dataclass(frozen=True, slots=True)
+class SendDraft:
+    """The author of a message in a chat now sends it as the answer."""
+
+    message_key: str
+
+
+@dataclass(frozen=True, slots=True)
+class Dismiss:
+    """The question is closed with no answer."""
+
+
+@dataclass(frozen=True, slots=True)
+class Snooze:
+    """The person wants a reminder later."""
+
+
+@dataclass(frozen=True, slots=True)
+class Delegate:
+    """The question is handed to someone else."""
+
+    to: str
 
 
 @dataclass(frozen=True, slots=True)
 class Rejection:
-    """A channel's reason not to take a reply. With no `message`, nothing is sent back."""
+    """The channel will not take a message. With no `explanation`, nothing is sent back."""
 
     reason: str
-    message: str | None = None
+    explanation: str | None = None
+
+
+Action = Choose | Words | Typed | SendDraft | Dismiss | Snooze | Delegate | Rejection
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class Message:
+    """The message that a reply came in."""
+
+    key: str  # names it, so that a second copy changes nothing
+    at: float | None = None  # when it was written, if that was earlier than now
+    needs_note: bool = False  # its writer learns what became of it only by a note on `Reply.delivery_id`
+    id: str | None = None  # what that note replies to
+
+
+@dataclass(frozen=True, slots=True)
 class Reply:
+    """What a person did about a question."""
+
     question_id: str
     sender: Sender
-    # `typed` is read by the rule in `channels.replies`; `words` came from a field meant for own words.
-    action: Literal["choose", "words", "typed", "dismiss", "later", "hand"]
-    choices: tuple[int, ...] = ()
-    text: str = ""  # for `choose`, a note; for `hand`, the person's name
-    confirmed: bool = False  # the second step of an irreversible answer was taken
-    at: float | None = None  # when it was written, if that was earlier than now
-    key: str | None = None  # names the message, so that a second copy changes nothing
-    chat: bool = False  # from a thread where people also talk to each other
-    draft: str | None = None  # the key of a chat message that its author now sends as the answer
+    action: Action
     delivery_id: str | None = None  # the card whose token it carried
-    by_mail: bool = False  # the person learns what became of it only by a note
-    in_reply_to: str | None = None
-    doubt: Rejection | None = None
+    message: Message | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -180,70 +237,6 @@ class DeliveryError(Exception):
         self.permanent = permanent
         self.unsure = unsure  # it may have gone through
         self.retry_after = retry_after
-
-
-class ChannelHost(Protocol):
-    """All that a channel may ask of the bridge."""
-
-    def now(self) -> float: ...
-
-    async def submit(self, reply: Reply) -> Receipt:
-        """`submit_answer`. When it returns, the reply is committed."""
-
-    async def admit(self, question_id: str, sender: Sender) -> Receipt:
-        """Whether this sender could answer now (`open`), changing nothing."""
-
-    def admits_workspace(self) -> bool:
-        """Whether `Sender.full_member` can matter."""
-
-    async def prompt(self, question_id: str) -> Prompt | None: ...
-
-    async def by_token(self, token: str) -> SentCard | None: ...
-
-    async def by_message(self, message_id: str) -> SentCard | None: ...
-
-    async def by_ref(self, ref: str, address: str) -> SentCard | None:
-        """The mail that asked this address, or its owner, this question."""
-
-    async def open_cards(self, channel: str) -> list[SentCard]: ...
-
-    async def queue(self, sender: Sender) -> Queue: ...
-
-    def inbox_link(self, sender: Sender) -> str | None:
-        """A short-lived sign-in link, if the sender is a known person."""
-
-    async def bounced(self, delivery_id: str, reason: str, key: str) -> None: ...
-
-    async def acquire_lease(self, name: str, seconds: float) -> bool:
-        """Take or renew a role that only one replica has at a time. With 0 seconds, give it up."""
-
-    async def load_state(self, name: str) -> dict[str, Any]: ...
-
-    async def save_state(self, name: str, value: dict[str, Any]) -> None: ...
-
-
-class Channel(Protocol):
-    name: str
-    posts_per_second: float | None  # to one address
-
-    async def start(self) -> None:
-        """Begin to listen. It returns soon and does not fail, even if the provider is down."""
-
-    async def stop(self) -> None: ...
-
-    async def send(self, card: Card) -> str:
-        """Deliver a card and return its message id, or raise `DeliveryError`."""
-
-    async def update(self, card: Card) -> None:
-        """Redraw a sent card, where the medium allows it."""
-
-    async def note(self, card: Card, note: Note) -> None: ...
-
-    async def heard_until(self, delivery_id: str, deadline: float) -> bool:
-        """Whether every reply to this card from before the deadline has been read."""
-
-    async def health(self) -> dict[str, str]:
-        """Each part's state: `ok`, or what is wrong."""
 
 
 @dataclass(frozen=True, slots=True)

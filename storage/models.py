@@ -1,13 +1,31 @@
 """The tables.
 
-Queries are SQLAlchemy Core statements over these tables, not ORM sessions. The rows that they
-return are read-only and are typed as these classes. Times are seconds since the epoch.
+Queries are SQLAlchemy Core statements over these tables, with no ORM session. They return instances of these classes,
+which are snapshots: setting an attribute stores nothing. Times are seconds since the epoch.
 """
 
 from typing import Any
 
-from sqlalchemy import JSON, BigInteger, CheckConstraint, Double, Index, Integer, Table, Text, UniqueConstraint
-from sqlmodel import Field, SQLModel
+from sqlalchemy import JSON, BigInteger, CheckConstraint, Double, Index, Integer, Table, Text, UniqueConstraint, text
+from sqlmodel import AutoString, Field, SQLModel
+
+from storage.types import (
+    DecisionDetails,
+    DeliveryState,
+    Kind,
+    Rules,
+    RunEnding,
+    Status,
+    StoredComment,
+    StoredOption,
+    StoredOutcome,
+    StoredVote,
+    TaskStatus,
+    TimerKind,
+    Urgency,
+    Verdict,
+    Work,
+)
 
 # SQLite only numbers rows by itself in a column that is declared INTEGER.
 Serial = BigInteger().with_variant(Integer(), "sqlite")
@@ -27,13 +45,17 @@ def document() -> Any:
     return Field(sa_type=JSON(none_as_null=True))
 
 
+def named() -> Any:
+    """An enum, stored as its value."""
+    return Field(sa_type=AutoString)
+
+
 def long_text() -> Any:
     return Field(sa_type=Text)
 
 
 def partial(name: str, *columns: str, where: str, unique: bool = False) -> Index:
-    """The migrations build it. Naming a dialect here would load that dialect in every process."""
-    return Index(name, *columns, unique=unique, info={"where": where})
+    return Index(name, *columns, unique=unique, sqlite_where=text(where), postgresql_where=text(where))
 
 
 def table_of(model: type[SQLModel]) -> Table:
@@ -52,7 +74,7 @@ class AgentKey(SQLModel, table=True):
 
 
 class Question(SQLModel, table=True):
-    """A trigger refuses any change to the outcome of a closed question."""
+    """A question, a review or a permission request. A trigger refuses any change to the outcome once it is closed."""
 
     __tablename__ = "questions"
     __table_args__ = (
@@ -75,26 +97,26 @@ class Question(SQLModel, table=True):
     number: int = serial()
     id: str = Field(unique=True)
     agent: str
-    kind: str  # question, review or permission
+    kind: Kind = named()
     fingerprint: str
     idempotency_key: str | None
     created_at: float = moment()
 
     question: str = long_text()
     context: str | None = long_text()
-    options: list[dict[str, Any]] = document()
+    options: list[StoredOption] = document()
     multiple: bool
     allow_text: bool
     recommended: str | None
     irreversible: bool
-    urgency: str
+    urgency: Urgency = named()
     session: str | None
     project: str | None
     expires_at: float | None = moment()
     default_option: str | None
 
     route: str
-    rules: dict[str, Any] = document()  # the route as it was when the question was asked
+    rules: Rules = document()
     quorum: int
     people: list[str] = document()  # who may answer; escalation adds to it
     paused: dict[str, float | None] = document()  # who is not reminded, and until when
@@ -105,10 +127,10 @@ class Question(SQLModel, table=True):
     run_generation: int | None
 
     version: int  # goes up whenever the cards need redrawing
-    votes: list[dict[str, Any]] = document()
-    comments: list[dict[str, Any]] = document()
-    status: str
-    outcome: dict[str, Any] | None = document()
+    votes: list[StoredVote] = document()
+    comments: list[StoredComment] = document()
+    status: Status = named()
+    outcome: StoredOutcome | None = document()
     closed_at: float | None = moment()
     first_returned_at: float | None = moment()
     collected_at: float | None = moment()
@@ -135,7 +157,7 @@ class Delivery(SQLModel, table=True):
     address: str
     people: list[str] = document()
     digest: bool
-    state: str
+    state: DeliveryState = named()
     error: str | None = long_text()
     message_id: str | None
     due_at: float = moment()
@@ -159,7 +181,7 @@ class Job(SQLModel, table=True):
     kind: str
     lane: str
     priority: int
-    payload: dict[str, Any] = document()
+    payload: dict[str, Any] = document()  # `bridge.core.outbox` has each kind's shape
     created_at: float = moment()
     due_at: float = moment()
     attempts: int
@@ -170,16 +192,20 @@ class Job(SQLModel, table=True):
 
 
 class Timer(SQLModel, table=True):
+    """Something that falls due for a question, a run or a task."""
+
     __tablename__ = "timers"
 
     subject: str = Field(primary_key=True)
-    kind: str = Field(primary_key=True)
+    kind: TimerKind = Field(primary_key=True, sa_type=AutoString)
     person: str = Field(primary_key=True)
     step: int
     due_at: float = Field(sa_type=Double, index=True)
 
 
 class Event(SQLModel, table=True):
+    """One line of the log of all that has happened."""
+
     __tablename__ = "events"
     __table_args__ = (
         Index("events_by_agent", "agent", "id"),
@@ -216,6 +242,8 @@ class State(SQLModel, table=True):
 
 
 class Task(SQLModel, table=True):
+    """A piece of an agent's work that may outlast its conversation."""
+
     __tablename__ = "tasks"
     __table_args__ = (
         CheckConstraint("status IN ('open', 'claimed', 'review', 'done', 'dropped')", name="known_task_status"),
@@ -229,12 +257,12 @@ class Task(SQLModel, table=True):
     description: str | None = long_text()
     project: str | None
     agent: str  # who claimed it last
-    status: str  # shown as `waiting` while it is claimed and a question of its run is open
+    status: TaskStatus = named()
     run_id: str | None
     progress: str | None = long_text()
-    work: dict[str, Any] | None = document()  # what `complete_task` reported
+    work: Work | None = document()
     review_id: str | None  # the question that asks for the verdict
-    verdict: dict[str, Any] | None = document()
+    verdict: Verdict | None = document()
     rework: str | None = long_text()
     created_at: float = moment()
     updated_at: float = moment()
@@ -252,7 +280,7 @@ class Run(SQLModel, table=True):
     agent: str
     generation: int  # of the newest token that has been used
     lease_until: float = moment()
-    ended: str | None  # completed, silent or taken_over
+    ended: RunEnding | None = named()
 
 
 class Decision(SQLModel, table=True):
@@ -272,7 +300,7 @@ class Decision(SQLModel, table=True):
     status: str
     title: str
     outcome: str = long_text()
-    details: dict[str, Any] = document()  # context, options, consequences, confirmation
+    details: DecisionDetails = document()
     project: str | None
     task_id: str | None = Field(foreign_key="tasks.id")
     supersedes_id: str | None = Field(foreign_key="decisions.id", unique=True)

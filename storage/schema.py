@@ -1,14 +1,11 @@
 """Bring a database up to this release's schema."""
 
-import subprocess
-import sys
-from contextlib import closing
 from pathlib import Path
 
+from alembic import command, config
 from sqlalchemy import Connection, inspect, text
 
 from storage.engine.database import Database, StorageError
-from storage.engine.urls import open_database
 
 _MIGRATIONS = Path(__file__).with_name("migrations")
 # Each migration's file name begins with its revision.
@@ -19,19 +16,9 @@ def migrate(db: Database) -> None:
     """Migrate in one transaction, under the write lock, so that replicas starting together take turns."""
     with db.writing() as transaction:
         if _is_behind(transaction.conn):
-            from alembic import command, config
-
             settings = config.Config(attributes={"connection": transaction.conn})
             settings.set_main_option("script_location", str(_MIGRATIONS).replace("%", "%%"))
             command.upgrade(settings, "head")
-
-
-def migrate_apart(url: str) -> None:
-    """Migrate in another process: a server would keep Alembic's 12 MiB for life. If that fails, `migrate` says why."""
-    with closing(open_database(url)) as db, db.reading() as transaction:
-        behind = _is_behind(transaction.conn)
-    if behind:  # the URL may hold a password, so it is not an argument
-        subprocess.run([sys.executable, "-P", "-m", __name__], input=url.encode(), capture_output=True, check=False)
 
 
 def _is_behind(conn: Connection) -> bool:
@@ -44,8 +31,3 @@ def _is_behind(conn: Connection) -> bool:
             "It was left untouched. Upgrade askbridge to open it"
         )
     return current != REVISIONS[-1]
-
-
-if __name__ == "__main__":
-    with closing(open_database(sys.stdin.buffer.read().decode())) as _db:
-        migrate(_db)

@@ -6,7 +6,7 @@
 import json
 import re
 from contextlib import suppress
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, NotRequired, TypedDict
 
 Json = dict[str, Any]
 Client = Literal["claude-code", "codex", "gemini", "cursor"]
@@ -34,6 +34,14 @@ _NOT_BEFORE_A_TOOL = (
     r"|Before(Agent|Model|ToolSelection|SubmitPrompt)"
 )
 _TOOL_FIELDS = {"tool_name", "tool_input", "toolName", "toolArgs", "command"}
+
+
+class Decision(TypedDict):
+    """A decision, as Claude Code's prompt tool takes it."""
+
+    behavior: Literal["allow", "deny"]
+    updatedInput: NotRequired[object]
+    message: NotRequired[str]
 
 
 class ToolCall(NamedTuple):
@@ -92,15 +100,15 @@ def may_precede_a_tool(body: Json) -> bool:
     return bool(re.search(r"(?i)^(pre|before)|tool|permission", event) or body.keys() & _TOOL_FIELDS)
 
 
-def allow(given: object) -> Json:
+def allow(given: object) -> Decision:
     return {"behavior": "allow", "updatedInput": given}
 
 
-def deny(message: str) -> Json:
+def deny(message: str) -> Decision:
     return {"behavior": "deny", "message": message}
 
 
-def output(call: ToolCall, decision: Json) -> Json:
+def output(call: ToolCall, decision: Decision) -> Json:
     """Put a decision from `allow` or `deny` in the client's format."""
     behavior, reason = decision["behavior"], decision.get("message", "Answered through askbridge.")
     if call.client == "gemini":
@@ -108,11 +116,11 @@ def output(call: ToolCall, decision: Json) -> Json:
     if call.client == "cursor":
         return {"permission": behavior, "user_message": reason, "agent_message": reason}
     if call.event == PROMPT_EVENT:
-        if call.client == "codex":  # it voids a decision that has `updatedInput`
-            decision = {name: value for name, value in decision.items() if name != "updatedInput"}
+        if call.client == "codex" and behavior == "allow":  # it voids a decision that has `updatedInput`
+            decision = {"behavior": behavior}
         return {"hookSpecificOutput": {"hookEventName": call.event, "decision": decision}}
     verdict = {"hookEventName": call.event, "permissionDecision": behavior, "permissionDecisionReason": reason}
-    return {"hookSpecificOutput": verdict | {name: decision[name] for name in decision.keys() & {"updatedInput"}}}
+    return {"hookSpecificOutput": verdict | ({"updatedInput": decision["updatedInput"]} if behavior == "allow" else {})}
 
 
 def is_decision(call: ToolCall, answer: Json) -> bool:

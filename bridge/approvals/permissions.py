@@ -8,17 +8,19 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, ConfigDict, Field
 
 from bridge.approvals import preview, terminal
-from bridge.core.arguments import Arguments, from_json_text, parse
+from bridge.approvals.hook_format import Decision, allow, deny
+from bridge.core.arguments import MAX_NAME, Arguments, from_json_text, parse
 from bridge.core.errors import Refusal, invalid, unavailable
 from bridge.core.transaction import Core, Tx
 from bridge.questions import asking, results, waiting
-from bridge.questions.arguments import MAX_NAME, AskArguments
-from bridge.questions.results import Result
+from bridge.questions.arguments import AskArguments
+from bridge.questions.shapes import QuestionResult
 from bridge.questions.waiting import Caller
 from storage.engine.database import StorageError
 from storage.models import Question
 from storage.queries import marks
 from storage.queries import questions as stored
+from storage.types import Kind, Status
 
 _OPTIONS = [{"label": "Allow", "value": "allow"}, {"label": "Deny", "value": "deny", "veto": True}]
 _NO_LONGER_NEEDED = "No longer needed: the agent has stopped waiting for it."
@@ -53,8 +55,8 @@ class _Asked:
 
 async def request_permission(
     core: Core, caller: Caller, call: PermissionArguments, origin: Origin | None = None
-) -> Result:
-    """`{behavior: "allow", updatedInput}` or `{behavior: "deny", message}`. Whatever goes wrong is a denial."""
+) -> Decision:
+    """Ask about a tool call, and wait for the decision. Whatever goes wrong is a denial."""
     asked, origin = _Asked(), origin or Origin()
     try:
         is_question = call.tool_name == "AskUserQuestion"
@@ -67,18 +69,18 @@ async def request_permission(
             result = await _wait(core, caller, question_id, until, words_end_it=not is_question)
             if result["answer"] is None or not (is_question or result["answer"]["value"] == "allow"):
                 await core.write(_retire, _unwatched(core, asked))
-                return {"behavior": "deny", "message": _why(result, closing=core.signals.closing)}
+                return deny(_why(result, closing=core.signals.closing))
             answers.append(result["answer"]["text"])
     except (Refusal, StorageError) as error:
         reason = error if isinstance(error, Refusal) else unavailable()
-        return {"behavior": "deny", "message": f"askbridge could not ask anyone: {reason.message}"}
+        return deny(f"askbridge could not ask anyone: {reason.message}")
     except asyncio.CancelledError:
         core.in_background(_retire_later(core, asked))
         raise
     if is_question:
         texts = [item["question"] for item in call.input["questions"]]
-        return {"behavior": "allow", "updatedInput": {**call.input, "answers": dict(zip(texts, answers, strict=True))}}
-    return {"behavior": "allow", "updatedInput": call.input}
+        return allow({**call.input, "answers": dict(zip(texts, answers, strict=True))})
+    return allow(call.input)
 
 
 def _permission(call: PermissionArguments, origin: Origin) -> dict[str, Any]:
@@ -117,10 +119,10 @@ def _ask(
         # One Allow is for one call, so only a retry of the very same call shares a card.
         fingerprint = asking.fingerprint_of(caller.agent, card, "permission", call.tool_use_id or uuid.uuid4().hex)
         repeat = asking.find_repeat(tx, caller.agent, fingerprint, None)
-        found = [repeat or asking.create(tx, caller.agent, card, fingerprint, kind="permission", delay=delay)]
+        found = [repeat or asking.create(tx, caller.agent, card, fingerprint, kind=Kind.PERMISSION, delay=delay)]
     asked.ids = [question.id for question in found]
     if origin.prompt_key:
-        terminal.remember(tx, origin.prompt_key, asked.ids)
+        terminal.remember(tx, origin.prompt_key, asked.ids, needs_allow=call.tool_name != "AskUserQuestion")
 
 
 def _ask_user_questions(
@@ -148,13 +150,13 @@ def _ask_user_questions(
 
 def _is_second_hook(tx: Tx, latest: list[Question]) -> bool:
     """Whether PreToolUse has just returned these answers. It is true once."""
-    if not all(question.status == "answered" and question.idempotency_key for question in latest):
+    if not all(question.status == Status.ANSWERED and question.idempotency_key for question in latest):
         return False
     just_now = tx.now - max(question.closed_at or 0 for question in latest) < BOTH_HOOKS_SECONDS
     return just_now and marks.first_time(tx.conn, f"second-hook:{latest[0].id}", tx.now, latest[0].id)
 
 
-async def _wait(core: Core, caller: Caller, question_id: str, until: float, *, words_end_it: bool) -> Result:
+async def _wait(core: Core, caller: Caller, question_id: str, until: float, *, words_end_it: bool) -> QuestionResult:
     loop = asyncio.get_running_loop()
     while True:
         seconds = max(0, until - loop.time())
@@ -163,22 +165,22 @@ async def _wait(core: Core, caller: Caller, question_id: str, until: float, *, w
         )
         result = await waiting.finish(core, caller, hold)
         over = not hold.seconds or caller.gone or core.signals.closing or (words_end_it and result["comments"])
-        if result["status"] != "pending" or over:
+        if result["status"] != Status.PENDING or over:
             return result
 
 
-def _why(result: Result, *, closing: bool) -> str:
+def _why(result: QuestionResult, *, closing: bool) -> str:
     answer = result["answer"]
     if answer:
-        return f"{answer['by']} denied this." if answer["values"] else str(answer["text"])
+        return f"{answer['by']} denied this." if answer["values"] else answer["text"]
     if result["comments"]:
-        return str(result["comments"][-1]["text"])
-    if result["status"] == "declined":
+        return result["comments"][-1]["text"]
+    if result["status"] == Status.DECLINED:
         return "The request was dismissed, so this is denied."
-    if result["status"] == "cancelled":
+    if result["status"] == Status.CANCELLED:
         return "The request was withdrawn, so this is denied."
-    if result["status"] == "pending" and results.nobody_reached(result):
-        errors = " ".join(delivery["error"] for delivery in result["deliveries"])
+    if result["status"] == Status.PENDING and results.nobody_reached(result):
+        errors = " ".join(delivery["error"] or "" for delivery in result["deliveries"])
         return f"Nobody could be reached, so this is denied. {errors}"
     return "askbridge is restarting, so this is denied. Try it again shortly." if closing else _UNANSWERED
 

@@ -15,6 +15,7 @@ from bridge.questions import asking, cards, results
 from storage.models import Question
 from storage.queries import deliveries, marks
 from storage.queries import questions as stored
+from storage.types import DeliveryState, Status
 
 ANSWERED_THERE = "No longer needed: it was answered at the terminal."
 
@@ -26,10 +27,12 @@ def prompt_key(agent: Agent, session: str, subagent: object, tool: str, given: d
     return "prompt:" + hash_secret(json.dumps([agent.name, session, subagent, tool, lasting], sort_keys=True))
 
 
-def remember(tx: Tx, key: str, question_ids: Sequence[str]) -> None:
+def remember(tx: Tx, key: str, question_ids: Sequence[str], *, needs_allow: bool) -> None:
     """Note which questions stand for the latest prompt with this key."""
     marks.remove(tx.conn, key)
-    marks.first_time(tx.conn, key, tx.now, question_ids[0], {"questions": list(question_ids)})
+    marks.first_time(
+        tx.conn, key, tx.now, question_ids[0], {"questions": list(question_ids), "needs_allow": needs_allow}
+    )
 
 
 async def tool_ran(core: Core, key: str) -> None:
@@ -41,19 +44,21 @@ async def tool_ran(core: Core, key: str) -> None:
 def _settle(tx: Tx, key: str) -> None:
     mark = marks.find(tx.conn, key)
     marks.remove(tx.conn, key)
-    ids = mark.details["questions"] if mark and mark.details else []
+    ids, needs_allow = (
+        (mark.details["questions"], mark.details["needs_allow"]) if mark and mark.details else ([], False)
+    )
     for question in filter(None, (stored.find(tx.conn, question_id) for question_id in ids)):
         if question.closed_at is None:
             results.return_to_agent(tx, asking.cancel(tx, question, ANSWERED_THERE))
-        elif _was_refused(question):
+        elif needs_allow and _was_refused(question):
             # An outcome is final, so the record is put right by what follows it.
             events.record(tx, "ran_anyway", question)
             text = f"The call in {events.ref(question)} has run all the same: it was allowed at the terminal."
             for delivery in deliveries.of_question(tx.conn, question.id):
-                if delivery.state == "sent":
+                if delivery.state == DeliveryState.SENT:
                     cards.note(tx, delivery, "ran", text)
 
 
 def _was_refused(question: Question) -> bool:
-    by_a_person = question.kind == "permission" and question.status in ("answered", "declined")
-    return by_a_person and (question.outcome or {})["values"] != ["allow"]
+    by_a_person = question.status in (Status.ANSWERED, Status.DECLINED)
+    return by_a_person and question.outcome is not None and question.outcome["values"] != ["allow"]

@@ -7,16 +7,15 @@ import time
 import uuid
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
+from rich.console import Console
 
+from bridge.cli.api import Api
 from bridge.cli.support import fail, plain_errors
 from bridge.settings import environment
 from channels.text.plain import visible
-
-if TYPE_CHECKING:
-    from bridge.cli.api import Api
 
 HOLD_SECONDS = 30
 RESTART_SECONDS = 600
@@ -50,7 +49,6 @@ def ask(
     as_json: Annotated[bool, typer.Option("--json", help="Print the whole result.")] = False,
 ) -> None:
     """Ask, wait, and print the answer. Exits 0 when answered, 1 when closed unanswered, 2 on an error."""
-    from bridge.cli.api import Api
 
     required = _required(require, option or [])
     if default and (required or not relay):
@@ -90,7 +88,7 @@ def _required(label: str | None, options: list[str]) -> str | None:
     return found[0] if found else fail(f"--require must name one of the options: {', '.join(options) or 'add -o'}.")
 
 
-def _wait(api: "Api", result: dict[str, Any], *, withdraw: bool) -> dict[str, Any]:
+def _wait(api: Api, result: dict[str, Any], *, withdraw: bool) -> dict[str, Any]:
     path, comments = f"/questions/{result['questionId']}", 0
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
@@ -115,6 +113,5 @@ def _wait(api: "Api", result: dict[str, Any], *, withdraw: bool) -> dict[str, An
 def _spinner(label: str) -> AbstractContextManager[object]:
     if not sys.stderr.isatty():
         return nullcontext()
-    from rich.console import Console
 
     return Console(stderr=True).status(label)

@@ -7,13 +7,13 @@ from typing import Annotated
 import typer
 
 from bridge.cli.support import fail, plain_errors
+from bridge.settings.model import load_settings
+from storage.backup import back_up
+from storage.engine.urls import parse_url
 
 
 def backup(target: Annotated[Path, typer.Argument(help="A new file, or a folder to put one in.")] = Path()) -> None:
     """Copy the database while the server runs. docs/operations.md says how to restore it."""
-    from bridge.settings.model import load_settings
-    from storage.backup import back_up
-    from storage.engine.urls import parse_url
 
     with plain_errors():
         url = parse_url(load_settings().database)

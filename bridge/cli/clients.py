@@ -7,13 +7,12 @@ import typer
 
 from bridge.cli import hook as hook_command
 from bridge.cli.support import plain_errors
+from bridge.mcp.stdio import Forwarder
 from bridge.settings import environment
 
 
 def stdio() -> None:
     """Speak MCP on standard input and output. Calls are forwarded to the running server."""
-    from bridge.mcp.stdio import Forwarder
-
     with plain_errors():
         values = environment.load()
         forwarder = Forwarder(environment.server_url(values), environment.client_key(values))

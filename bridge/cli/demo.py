@@ -6,16 +6,19 @@ import sys
 import tempfile
 import threading
 import webbrowser
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any, cast
 
 import typer
 
 from bridge.cli.serve import summary
 from bridge.cli.support import fail, plain_errors
+from bridge.mcp.client import connect
+from bridge.questions import results
+from bridge.questions.shapes import QuestionResult
+from bridge.service import http_server, logs
+from bridge.service.app import Bridge
 from bridge.settings import environment
-
-if TYPE_CHECKING:
-    from bridge.service.app import Bridge
+from bridge.settings.model import load_settings
 
 QUESTION = {
     "question": "Release 2.4 has passed its tests. Where should I deploy it?",
@@ -37,9 +40,6 @@ def demo(browser: Annotated[bool, typer.Option(help="Open the email in a browser
 
 def ask_once(values: dict[str, str], question: dict[str, Any], *, browser: bool) -> int:
     """Run a server on a scratch database until a person has answered. Returns the exit code."""
-    from bridge.service import http_server, logs
-    from bridge.service.app import Bridge
-    from bridge.settings.model import load_settings
 
     def announce(title: str, link: str) -> None:
         typer.echo(f"\nThe email is here. Open it and press a button:\n  {link}\n")
@@ -53,7 +53,7 @@ def ask_once(values: dict[str, str], question: dict[str, Any], *, browser: bool)
         try:
             listener, settings = http_server.listen(settings)
         except environment.ConfigError:
-            if not settings.local_mail:  # clicks would go to the other server
+            if settings.channels_set_up():  # clicks would go to the other server
                 fail(f"{settings.local_url} is in use. If askbridge is running, try `askbridge ask`, or stop it first.")
             listener, settings = http_server.listen(settings.model_copy(update={"port": 0, "public_url": None}))
         bridge = Bridge(settings, announce)
@@ -66,9 +66,7 @@ def ask_once(values: dict[str, str], question: dict[str, Any], *, browser: bool)
         return http_server.run(main())
 
 
-async def _ask(bridge: "Bridge", question: dict[str, Any], stop: asyncio.Event) -> int:
-    from bridge.mcp.client import connect
-    from bridge.questions import results
+async def _ask(bridge: Bridge, question: dict[str, Any], stop: asyncio.Event) -> int:
 
     async with connect(bridge.settings.local_url, bridge.settings.default_key()) as client:
 
@@ -85,7 +83,11 @@ async def _ask(bridge: "Bridge", question: dict[str, Any], stop: asyncio.Event) 
             return 2
         typer.echo("Waiting for your answer. Ctrl-C stops.")
         errors: set[str] = set()
-        while result["status"] == "pending" and not results.nobody_reached(result) and not stop.is_set():
+        while (
+            result["status"] == "pending"
+            and not results.nobody_reached(cast("QuestionResult", result))
+            and not stop.is_set()
+        ):
             result = await call("wait_for_answer", {"questionId": result["questionId"], "holdSeconds": 1})
             for error in {delivery["error"] for delivery in result["deliveries"] if delivery["error"]} - errors:
                 errors.add(error)

@@ -3,18 +3,19 @@
 import asyncio
 from collections.abc import Collection
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 from urllib.parse import urlsplit
 
+import httpx
 import typer
 
+from bridge.cli.setups import checks, clients
 from bridge.cli.support import plain_errors
+from bridge.core.team import Team
+from bridge.service.open_core import open_core
 from bridge.settings import environment
-
-if TYPE_CHECKING:
-    from bridge.core.team import Team
-    from bridge.settings.model import Settings
-    from channels.values import CheckResult
+from bridge.settings.model import Settings, load_settings
+from channels.values import CheckResult
 
 
 def doctor(
@@ -22,13 +23,8 @@ def doctor(
     client: Annotated[str | None, typer.Option(help="Check this client's set-up instead, from its side.")] = None,
 ) -> None:
     """Check the set-up, and say how to mend it. Covers the settings, the database, the server and each channel."""
-    from bridge.service.open_core import open_core
-    from bridge.settings.model import load_settings
-    from channels.values import CheckResult
 
     if client:
-        from bridge.cli.setups import checks, clients
-
         with plain_errors():
             raise typer.Exit(0 if report(checks.examine(clients.named(client))) else 1)
     with plain_errors():
@@ -43,16 +39,12 @@ def doctor(
     )
     results = [CheckResult("Settings", f"valid; {source} the environment"), CheckResult("Database", core.db.label)]
     results += examine_server(url, core.policy.channels)
-    results += asyncio.run(examine_slack(settings, core.team))
-    results += asyncio.run(examine_email(settings, round_trip=round_trip))
+    results += asyncio.run(examine_channels(settings, core.team, round_trip=round_trip))
     raise typer.Exit(0 if report(results) else 1)
 
 
-def examine_server(url: str, channels: Collection[str]) -> list["CheckResult"]:
+def examine_server(url: str, channels: Collection[str]) -> list[CheckResult]:
     """Whether a server is running, and whether these are its settings. If they are not, the other checks say little."""
-    import httpx
-
-    from channels.values import CheckResult
 
     try:
         ready = httpx.get(f"{url}/readyz", trust_env=urlsplit(url).hostname not in environment.LOOPBACK).json()
@@ -72,23 +64,16 @@ def examine_server(url: str, channels: Collection[str]) -> list["CheckResult"]:
     ]
 
 
-async def examine_slack(settings: "Settings", team: "Team") -> list["CheckResult"]:
-    if not (slack := settings.slack()):
-        return []
-    from channels.slack.doctor import examine
-
-    channels = dict.fromkeys(route.slack_channel for route in team.routes.values() if route.slack_channel)
-    return await examine(slack, channels, [person.slack for person in team.people.values() if person.slack])
-
-
-async def examine_email(settings: "Settings", *, round_trip: bool = False) -> list["CheckResult"]:
-    from channels.email.doctor import examine
-
-    email = settings.email()
-    return await examine(email, round_trip=round_trip) if email else []
+async def examine_channels(settings: Settings, team: Team, *, round_trip: bool = False) -> list[CheckResult]:
+    results = []
+    for name, setup in settings.setups_on().items():
+        groups = dict.fromkeys(route.groups[name] for route in team.routes.values() if name in route.groups)
+        people = [person.addresses[name] for person in team.people.values() if name in person.addresses]
+        results += await setup.check(groups, people, round_trip=round_trip)
+    return results
 
 
-def report(results: list["CheckResult"]) -> bool:
+def report(results: list[CheckResult]) -> bool:
     """Print them, and say whether all is well."""
     for result in results:
         mark = typer.style("FAIL", fg="red") if result.fix else typer.style("ok  ", fg="green")

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from bridge.cli.support import fail, opened_core
+from bridge.service import exports
 
 
 class Format(StrEnum):
@@ -19,7 +20,6 @@ def export(
     format_: Annotated[Format, typer.Option("--format", help="For questions and events.")] = Format.jsonl,
 ) -> None:
     """Write out decisions, questions and events. Decisions are MADR Markdown; the rest JSON Lines or CSV."""
-    from bridge.service import exports
 
     with opened_core() as core, core.reading() as tx:
         tables = {

@@ -5,11 +5,11 @@ from typing import Annotated
 import typer
 
 from bridge.cli.support import fail, opened_core
+from bridge.inbox import sign_in
 
 
 def inbox(person: Annotated[str | None, typer.Argument(help="A name, Slack id or address.")] = None) -> None:
     """Print a link that signs a person in to the inbox. It works once, for 15 minutes."""
-    from bridge.inbox import sign_in
 
     with opened_core() as core:
         people = core.team.people

@@ -5,11 +5,14 @@ import sys
 from pathlib import Path
 from typing import Annotated
 
+import dotenv
 import typer
 
 from bridge.cli import demo, doctor
 from bridge.cli.support import fail, plain_errors
 from bridge.settings import environment
+from bridge.settings.model import load_settings
+from bridge.settings.team_loader import TeamLoader
 from channels.slack.manifest import creation_link, manifest
 
 TEST_QUESTION = {
@@ -124,8 +127,6 @@ def _interview(before: dict[str, str]) -> dict[str, str]:
 
 
 def _works(values: dict[str, str]) -> bool:
-    from bridge.settings.model import load_settings
-    from bridge.settings.team_loader import TeamLoader
 
     try:
         settings = load_settings(values)
@@ -133,14 +134,11 @@ def _works(values: dict[str, str]) -> bool:
     except environment.ConfigError as error:
         typer.echo(str(error), err=True)
         return False
-    return doctor.report(
-        asyncio.run(doctor.examine_slack(settings, team)) + asyncio.run(doctor.examine_email(settings))
-    )
+    return doctor.report(asyncio.run(doctor.examine_channels(settings, team)))
 
 
 def _write(path: Path, given: dict[str, str]) -> None:
     """Other lines stay as they are."""
-    import dotenv
 
     path.touch(mode=0o600)
     # Written back without a BOM, which the editor below would keep in the first name.

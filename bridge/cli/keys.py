@@ -5,6 +5,9 @@ from typing import Annotated
 import typer
 
 from bridge.cli.support import opened_core
+from bridge.core import agents
+from bridge.core.events import iso
+from storage.queries import keys
 
 app = typer.Typer(help="Add, list and revoke agents' keys.", no_args_is_help=True)
 
@@ -16,7 +19,6 @@ def add(
     route: Annotated[list[str] | None, typer.Option(help="Tie the key to a route. Repeat it for several.")] = None,
 ) -> None:
     """Make a key, and print it. It is shown this once."""
-    from bridge.core import agents
 
     with opened_core() as core:
         with core.writing() as tx:
@@ -27,8 +29,6 @@ def add(
 @app.command("list")
 def list_() -> None:
     """List the keys' names and limits."""
-    from bridge.core.events import iso
-    from storage.queries import keys
 
     with opened_core() as core, core.reading() as tx:
         for key in keys.every(tx.conn):
@@ -41,7 +41,6 @@ def list_() -> None:
 @app.command()
 def revoke(name: str) -> None:
     """Stop a key from working. Its questions stay."""
-    from bridge.core import agents
 
     with opened_core() as core:
         with core.writing() as tx:

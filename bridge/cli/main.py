@@ -29,7 +29,7 @@ COMMANDS = {
 
 
 def run(arguments: Sequence[str]) -> None:
-    """Only the command that is named is loaded, so that a server does not carry the others for life."""
+    """Run a command. Only the one that is named is imported, so that `ask` starts without loading the server."""
     app = typer.Typer(
         help="An agent asks; a person answers in Slack or by email; the waiting call returns.",
         callback=_options,

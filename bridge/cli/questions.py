@@ -4,14 +4,17 @@ Beside the database they see every agent's questions. With ASKBRIDGE_URL they as
 """
 
 import json
+from collections.abc import Mapping
 from typing import Annotated, Any
 from urllib.parse import quote
 
 import typer
 
+from bridge.cli.api import Api
 from bridge.cli.support import fail, opened_core, plain_errors
 from bridge.settings import environment
 from channels.text.plain import one_line, shorten, visible
+from storage.types import Status
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
@@ -24,19 +27,15 @@ def _from_server(path: str, **params: Any) -> dict[str, Any] | None:
         )
         if beside and "ASKBRIDGE_URL" not in values:
             return None
-        from bridge.cli.api import Api
-
         return Api(values).call("GET", path, params={name: value for name, value in params.items() if value})
 
 
 def list_(
-    status: Annotated[str | None, typer.Option(help="pending, answered, declined, expired or cancelled.")] = None,
+    status: Annotated[Status | None, typer.Option(help="Only questions with this status.")] = None,
     limit: Annotated[int, typer.Option(min=1, max=200)] = 30,
     as_json: AsJson = False,
 ) -> None:
     """List questions, newest first."""
-    if status not in (None, "pending", "answered", "declined", "expired", "cancelled"):
-        fail("--status is one of: pending, answered, declined, expired, cancelled.")
     if page := _from_server("/questions", status=status, limit=limit):
         items = page["items"]
     else:
@@ -61,7 +60,7 @@ def show(
     question: Annotated[str, typer.Argument(help="A ref such as Q-42, or an id.")], as_json: AsJson = False
 ) -> None:
     """Print a question's whole timeline. It says who was asked, when, how, and who said what."""
-    whole = _from_server(f"/questions/{quote(question, safe='')}/timeline")
+    whole: Mapping[str, Any] | None = _from_server(f"/questions/{quote(question, safe='')}/timeline")
     if whole is None:
         from bridge.questions import asking, timeline
 

@@ -1,10 +1,15 @@
-"""What the commands share."""
+"""What the commands share.
+
+The database's libraries take a second to import, and the commands that only call a server do not wait for that.
+"""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, NoReturn
 
 import typer
+
+from bridge.settings.environment import ConfigError
 
 if TYPE_CHECKING:
     from bridge.core.transaction import Core
@@ -19,17 +24,17 @@ def fail(message: str, code: int = USAGE_ERROR) -> NoReturn:
 
 @contextmanager
 def plain_errors() -> Iterator[None]:
-    """What the user can mend is said in a sentence, with no traceback."""
-    from bridge.core.errors import Refusal
-    from bridge.settings.environment import ConfigError
-
+    """Say what the user can mend in a sentence, with no traceback."""
     try:
         yield
-    except (ConfigError, Refusal) as error:
+    except ConfigError as error:
         fail(str(error))
     except Exception as error:
+        from bridge.core.errors import Refusal
         from storage.engine.database import StorageError
 
+        if isinstance(error, Refusal):
+            fail(str(error))
         if not isinstance(error, StorageError):
             raise
         fail(f"Cannot use the database (ASKBRIDGE_DATABASE_URL): {error}.")
@@ -37,7 +42,7 @@ def plain_errors() -> Iterator[None]:
 
 @contextmanager
 def opened_core() -> Iterator["Core"]:
-    """The server's own database, for commands that run beside it."""
+    """Open the server's own database, for commands that run beside it."""
     from bridge.service.open_core import open_core
     from bridge.settings.model import load_settings
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from bridge.core.errors import Refusal, invalid
 from bridge.core.signing import hash_secret
-from bridge.core.transaction import Tx
+from bridge.core.transaction import Core, Tx
 from storage.models import AgentKey
 from storage.queries import keys
 
@@ -17,6 +17,8 @@ _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,63}")
 
 @dataclass(frozen=True, slots=True)
 class Agent:
+    """The holder of a key."""
+
     name: str
     max_hold: int | None = None
     routes: tuple[str, ...] = ()  # none means any
@@ -32,7 +34,7 @@ def authenticate(tx: Tx, key: str) -> Agent | None:
 
 
 def agent_named(tx: Tx, name: str) -> Agent:
-    """For work that goes on in an agent's name, even after its key was revoked."""
+    """Find an agent for work that goes on in its name, even after its key was revoked."""
     row = keys.find(tx.conn, name)
     return _agent(row) if row else Agent(name)
 
@@ -88,3 +90,11 @@ def _store(tx: Tx, name: str, key: str, max_hold: int | None, routes: Sequence[s
         keys.change(tx.conn, name, revoked_at=None, **values)
     else:
         keys.add(tx.conn, name=name, **values)
+
+
+async def by_bearer(core: Core, authorization: str | None) -> Agent:
+    scheme, _, key = (authorization or "").partition(" ")
+    agent = await core.read_by_key(authenticate, key.strip()) if scheme.lower() == "bearer" else None
+    if agent is None:
+        raise Refusal("unauthorized", "Send `Authorization: Bearer KEY`, with a key from `askbridge keys add NAME`.")
+    return agent

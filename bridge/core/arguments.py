@@ -2,19 +2,26 @@
 
 import difflib
 import json
-from typing import Any, TypeVar
+from functools import cache
+from typing import Annotated, Any, TypeVar
 
-from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 from pydantic.alias_generators import to_camel
 from pydantic_core import ErrorDetails
 
 from bridge.core.errors import invalid
 from channels.text.plain import one_line, shorten, storable
 
+MAX_NAME = 200
+MAX_TITLE = 300
+MAX_TEXT = 10_000
+
 A = TypeVar("A", bound="Arguments")
 
 
 class Arguments(BaseModel):
+    """The base of every tool's arguments. Names are camelCase outside, and an unknown one is refused."""
+
     model_config = ConfigDict(
         extra="forbid", alias_generator=to_camel, coerce_numbers_to_str=True, allow_inf_nan=False, frozen=True
     )
@@ -22,7 +29,7 @@ class Arguments(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _tidy(cls, given: Any) -> Any:
-        """Models send null or "" for what they mean to leave out."""
+        """Drop null and "", which models send for what they mean to leave out."""
         if not isinstance(given, dict):
             return given
         tidy = {}
@@ -40,13 +47,29 @@ def _names(model: type[Arguments]) -> list[str]:
 
 
 def from_json_text(value: Any) -> Any:
-    """Some clients send a list or an object as a string of JSON."""
+    """Decode a list or an object that came as a string of JSON, as some clients send them."""
     if isinstance(value, str) and value.lstrip()[:1] in ("[", "{"):
         try:
             return json.loads(value)
         except (ValueError, RecursionError):
             pass
     return value
+
+
+def _list_of_text(given: Any) -> Any:
+    """One string is a list of one. An object, such as `{label, url}`, is written out."""
+    given = from_json_text(given)
+    items = given if isinstance(given, list) else [given]
+    return [" ".join(map(str, item.values())) if isinstance(item, dict) else item for item in items]
+
+
+def _as_text(given: Any) -> Any:
+    return "\n".join(f"- {item}" for item in given) or None if isinstance(given, list) else given
+
+
+Id = Annotated[str, Field(max_length=MAX_NAME)]
+Text = Annotated[Annotated[str, Field(max_length=MAX_TEXT)] | None, BeforeValidator(_as_text)]
+Items = Annotated[list[Annotated[str, Field(max_length=1_000)]], BeforeValidator(_list_of_text), Field(max_length=25)]
 
 
 def parse(model: type[A], given: Any) -> A:
@@ -83,3 +106,31 @@ def _explain(model: type[Arguments], problem: ErrorDetails) -> str:
         case "model_type" if not path:
             return "The arguments must be a JSON object."
     return f"{name}: {problem['msg']}."
+
+
+@cache
+def _schema(model: type[BaseModel]) -> dict[str, Any]:
+    return model.model_json_schema()
+
+
+def flat_schema(model: type[BaseModel]) -> dict[str, Any]:
+    """Give a JSON schema with no `anyOf` or `$ref`, which some model back ends reject."""
+    schema = _schema(model)
+    flat = _flatten(schema, schema.get("$defs", {}))
+    flat.pop("description", None)
+    return flat
+
+
+def _flatten(node: dict[str, Any], definitions: dict[str, Any]) -> dict[str, Any]:
+    node = dict(node)
+    if choices := node.pop("anyOf", None):
+        (chosen,) = (choice for choice in choices if choice.get("type") != "null")
+        node = chosen | node
+    if reference := node.pop("$ref", None):
+        node = definitions[reference.rpartition("/")[2]] | node
+    flat = {name: value for name, value in node.items() if name not in ("title", "$defs") and value is not None}
+    if "items" in flat:
+        flat["items"] = _flatten(flat["items"], definitions)
+    if "properties" in flat:
+        flat["properties"] = {name: _flatten(value, definitions) for name, value in flat["properties"].items()}
+    return flat

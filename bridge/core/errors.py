@@ -2,6 +2,8 @@
 
 from typing import Literal
 
+from typing_extensions import TypedDict  # pydantic needs this one before Python 3.12
+
 Code = Literal[
     "invalid_argument",
     "not_found",
@@ -17,6 +19,11 @@ Code = Literal[
 ]
 
 
+class Refused(TypedDict):
+    code: Code
+    message: str
+
+
 class Refusal(Exception):
     """A call that changed nothing. The message says what to do."""
 
@@ -25,7 +32,7 @@ class Refusal(Exception):
         self.code: Code = code
         self.message = message
 
-    def as_json(self) -> dict[str, str]:
+    def as_json(self) -> Refused:
         return {"code": self.code, "message": self.message}
 
 

@@ -1,7 +1,7 @@
 """The event log: the audit trail, the event stream and the webhooks."""
 
 from datetime import UTC, datetime
-from typing import Any
+from typing import Any, overload
 
 from bridge.core import outbox
 from bridge.core.transaction import Tx
@@ -13,6 +13,10 @@ ANY_QUESTION_TOPIC = "questions"
 _WAKING = frozenset({"answered", "declined", "expired", "cancelled", "commented", "delivery_failed"})
 
 
+@overload
+def iso(at: float) -> str: ...
+@overload
+def iso(at: None) -> None: ...
 def iso(at: float | None) -> str | None:
     if at is None:
         return None
@@ -27,7 +31,7 @@ def agent_topic(agent: str | None) -> str:
     return f"events:{agent}"
 
 
-def topics_of(event: Event) -> list[str]:
+def topics_of(event: Event | events.Change) -> list[str]:
     topics = [agent_topic(event.agent)]
     if event.question_id:
         topics.append(ANY_QUESTION_TOPIC)
@@ -41,7 +45,7 @@ def record(tx: Tx, type_: str, question: Question, /, **details: Any) -> Event:
 
 
 def record_for(tx: Tx, type_: str, agent: str | None, /, **details: Any) -> None:
-    """An event that is about no question."""
+    """Record an event that is about no question."""
     _append(tx, type_, agent, None, details)
 
 
@@ -49,7 +53,7 @@ def _append(tx: Tx, type_: str, agent: str | None, question_id: str | None, deta
     event = events.add(tx.conn, type=type_, at=tx.now, agent=agent, question_id=question_id, details=details)
     tx.topics.update(topics_of(event))
     if tx.policy.webhooks:
-        outbox.queue(tx, "webhook", str(event.id), outbox.WEBHOOK_LANE, as_json(event))
+        outbox.queue(tx, outbox.WEBHOOK, str(event.id), outbox.WEBHOOK_LANE, as_json(event))
     return event
 
 

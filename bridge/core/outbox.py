@@ -3,38 +3,81 @@
 A lane is one destination. Its jobs go out one at a time, so a slow destination delays no other.
 """
 
-from typing import Any
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Generic, NotRequired, TypedDict, TypeVar, cast
 
 from bridge.core.transaction import Tx
 from storage.models import Job
 from storage.queries import outbox as stored
+from storage.types import Urgency
 
 LANE_TOPIC = "lane:"
 WEBHOOK_LANE = "webhook"
-PRIORITY = {"blocking": 0, "normal": 1, "low": 2}
+PRIORITY = {Urgency.BLOCKING: 0, Urgency.NORMAL: 1, Urgency.LOW: 2}
 FOLLOW_UP = 1
 _UPDATES = "-update"
+
+P = TypeVar("P", bound=Mapping[str, object])
+
+
+class CardJob(TypedDict):
+    card: str
+
+
+class NoteJob(TypedDict):
+    delivery: str
+    text: str
+    in_reply_to: str | None
+
+
+class ReminderJob(TypedDict):
+    delivery: str
+    people: list[str]
+    asked_for: NotRequired[bool]  # by "Remind me later"
+
+
+class SignInJob(TypedDict):
+    person: str
+
+
+@dataclass(frozen=True, slots=True)
+class JobKind(Generic[P]):
+    """A kind of job, with the shape of its payload. The name and the payload's keys are stored."""
+
+    name: str
+
+    def payload(self, job: Job) -> P:
+        return cast("P", job.payload)
+
+
+SEND: JobKind[CardJob] = JobKind("send")
+UPDATE: JobKind[CardJob] = JobKind("update")
+NOTE: JobKind[NoteJob] = JobKind("note")
+REMIND: JobKind[ReminderJob] = JobKind("remind")
+SIGN_IN: JobKind[SignInJob] = JobKind("sign_in")
+WEBHOOK: JobKind[dict[str, Any]] = JobKind("webhook")  # an event, as it is posted
 
 
 def queue(
     tx: Tx,
-    kind: str,
+    kind: JobKind[P],
     name: str,
     lane: str,
-    payload: dict[str, Any],
+    payload: P,
     *,
     priority: int = FOLLOW_UP,
     due_at: float | None = None,
     unsure: bool = False,
 ) -> None:
-    """Jobs of one kind and name are one job."""
+    """Queue a job. Jobs of one kind and name are one job."""
     due_at = due_at or tx.now
     stored.put(
         tx.conn,
-        key=f"{kind}:{name}",
-        kind=kind,
+        key=f"{kind.name}:{name}",
+        kind=kind.name,
         lane=lane,
-        payload=payload,
+        payload=dict(payload),
         priority=priority,
         due_at=due_at,
         unsure=unsure,
@@ -44,15 +87,15 @@ def queue(
 
 
 def queue_again(tx: Tx, job: Job) -> None:
-    queue(tx, job.kind, job.key.removeprefix(f"{job.kind}:"), job.lane, job.payload, priority=job.priority)
+    queue(tx, JobKind(job.kind), job.key.removeprefix(f"{job.kind}:"), job.lane, job.payload, priority=job.priority)
 
 
-def withdraw(tx: Tx, kind: str, name: str) -> bool:
-    return stored.withdraw(tx.conn, f"{kind}:{name}")
+def withdraw(tx: Tx, kind: JobKind[Any], name: str) -> bool:
+    return stored.withdraw(tx.conn, f"{kind.name}:{name}")
 
 
 def lane(channel: str, address: str, *, updates: bool = False) -> str:
-    """Redrawing has a lane of its own, so that it never waits behind paced posts."""
+    """Name a destination's lane. Redrawing has one of its own, so that it never waits behind paced posts."""
     return f"{channel}{_UPDATES if updates else ''}:{address}"
 
 

@@ -4,6 +4,7 @@ from datetime import datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
 from bridge.core.team import Person
+from storage.types import Urgency
 
 
 def next_at(now: float, wall_time: time, timezone: str) -> float:
@@ -28,11 +29,11 @@ def after_quiet(person: Person, now: float) -> float:
     return next_at(now, end, person.timezone)
 
 
-def send_at(person: Person, urgency: str, now: float, deadline: float | None) -> tuple[float, bool]:
+def send_at(person: Person, urgency: Urgency, now: float, deadline: float | None) -> tuple[float, bool]:
     """When to send, and whether in a digest. A question that would expire before the digest goes on its own."""
-    if urgency == "blocking":
+    if urgency == Urgency.BLOCKING:
         return now, False
-    if urgency == "low" and person.digest_at is not None:
+    if urgency == Urgency.LOW and person.digest_at is not None:
         digest_at = next_at(now, person.digest_at, person.timezone)
         if deadline is None or digest_at < deadline:
             return digest_at, True

@@ -13,7 +13,7 @@ class Watch:
     def __init__(self, signals: "Signals", topic: str) -> None:
         self._signals, self._topic = signals, topic
         self._woken = False
-        self.result: dict[str, Any] | None = None
+        self.result: Any = None  # what `Signals.hand` gave it
         self._future: asyncio.Future[None] | None = None
 
     def __enter__(self) -> "Watch":
@@ -49,6 +49,8 @@ class Watch:
 
 
 class Signals:
+    """The listeners in this process, by topic."""
+
     def __init__(self) -> None:
         self.watches: dict[str, list[Watch]] = {}
         self.closing = False
@@ -61,7 +63,7 @@ class Signals:
             for watch in self.watches.get(topic, ()):
                 watch.wake()
 
-    def hand(self, topic: str, result: dict[str, Any]) -> None:
+    def hand(self, topic: str, result: object) -> None:
         """Wake with the outcome itself, which saves looking."""
         for watch in self.watches.get(topic, ()):
             watch.result = result

@@ -8,7 +8,7 @@ from typing import Any
 
 
 def hash_secret(secret: str) -> str:
-    """Keys and tokens are long and random, so a plain hash is enough."""
+    """Hash a key or a token for storing. They are long and random, so a plain hash is enough."""
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
 
 
@@ -17,11 +17,13 @@ def same(given: str, expected: str) -> bool:
 
 
 class Tokens:
+    """Derives and checks the secrets in links, lease tokens and sessions."""
+
     def __init__(self, secret: str) -> None:
         self._secret = secret.encode()
 
     def derive(self, purpose: str, subject: str) -> str:
-        """128 bits in 26 lower-case characters: it fits an address, and survives a change of case."""
+        """Derive 128 bits as 26 lower-case characters, which fit an address and survive a change of case."""
         mac = hmac.digest(self._secret, f"{purpose}\0{subject}".encode(errors="replace"), "sha256")
         return base64.b32encode(mac[:16]).decode().rstrip("=").lower()
 

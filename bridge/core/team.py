@@ -3,46 +3,69 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from datetime import time
+from functools import cached_property
+
+import channels
+from channels.protocol import Audience
+from channels.values import Sender
 
 DEFAULT_ROUTE = "default"
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Person:
+    """Someone who can be asked. `addresses` says where on each channel; `aliases` are others that they answer from."""
+
     name: str
-    slack: str | None = None
-    email: str | None = None
-    aliases: tuple[str, ...] = ()
+    addresses: Mapping[str, str] = field(default_factory=dict)
+    aliases: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     timezone: str = "UTC"
     quiet: tuple[time, time] | None = None
     digest_at: time | None = None
-    in_file: bool = True  # otherwise the settings list only their Slack id or address, which is also their name
+    in_file: bool = True  # otherwise only one address of theirs is known, which is also their name
 
-    @property
-    def addresses(self) -> set[str]:
-        return {address.lower() for address in (self.email, *self.aliases) if address}
+    def addresses_on(self, channel: str) -> list[str]:
+        return [*filter(None, [self.addresses.get(channel)]), *self.aliases.get(channel, ())]
 
-    @property
+    @cached_property
+    def places(self) -> set[tuple[str, str]]:
+        """Each channel and address of theirs, in the form in which addresses are compared."""
+        return {place(channel, a) for channel in {*self.addresses, *self.aliases} for a in self.addresses_on(channel)}
+
+    @cached_property
     def handles(self) -> set[str]:
         """Everything that a question may know them by."""
-        return {self.name, *filter(None, [self.slack]), *self.addresses}
+        return {self.name, *(address for _, address in self.places)}
 
     def among(self, names: Collection[str]) -> bool:
         return not self.handles.isdisjoint(names)
 
 
+def place(channel: str, address: str) -> tuple[str, str]:
+    return channel, channels.traits(channel).normalise(address)
+
+
+def unnamed(channel: str, address: str) -> Person:
+    """Make the person behind an address that the team file does not list."""
+    return Person(place(channel, address)[1], {channel: address}, in_file=False)
+
+
 @dataclass(frozen=True, slots=True)
 class Step:
+    """One step of an escalation."""
+
     after: float
     ask: tuple[str, ...]
 
 
 @dataclass(frozen=True, slots=True)
 class Route:
+    """Who is asked, where, and under which rules."""
+
     name: str
     ask: tuple[str, ...]
-    slack_channel: str | None = None
-    workspace: bool = False  # any full member of the Slack workspace may answer
+    groups: Mapping[str, str] = field(default_factory=dict)  # by channel: where one card serves them all
+    workspace: str | None = None  # the channel on which any full member may answer
     projects: tuple[str, ...] = ()
     quorum: int = 1
     allow_relay: bool = True
@@ -51,7 +74,7 @@ class Route:
     max_reminders: int = 5
     escalate: tuple[Step, ...] = ()
     # The route from the settings reaches people only where the settings say, whatever else is known of them.
-    only_at: frozenset[str] | None = None
+    only_at: frozenset[tuple[str, str]] | None = None
 
     @property
     def everyone(self) -> tuple[str, ...]:
@@ -65,47 +88,47 @@ class Route:
 
 @dataclass(frozen=True)
 class Team:
+    """Everyone and every route, by name. It is replaced whole when the team file changes."""
+
     people: Mapping[str, Person] = field(default_factory=dict)
     routes: Mapping[str, Route] = field(default_factory=dict)
 
-    def find(self, handle: str) -> Person | None:
-        """By name, Slack id or address."""
-        if handle in self.people:
-            return self.people[handle]
-        return next((p for p in self.people.values() if p.slack == handle or handle.lower() in p.addresses), None)
+    @cached_property
+    def _by_place(self) -> dict[tuple[str, str], Person]:
+        return {each: person for person in reversed(list(self.people.values())) for each in person.places}
 
-    def routes_of(self, person: Person | None, *, full_member: bool = False) -> list[str]:
+    def at(self, channel: str, address: str) -> Person | None:
+        return self._by_place.get(place(channel, address))
+
+    def behind(self, sender: Sender) -> Person | None:
+        """Find who wrote. An address counts only on its own channel, so that it cannot pose as a name."""
+        return self.at(sender.via, sender.address) if sender.via in channels.CHANNELS else self.find(sender.address)
+
+    def find(self, handle: str) -> Person | None:
+        """Find someone by what was stored of them: a name, or an address on any channel."""
+        by_address = (self.at(channel, handle) for channel in channels.CHANNELS)
+        return self.people.get(handle) or next(filter(None, by_address), None)
+
+    def routes_of(self, sender: Sender) -> list[str]:
+        person = self.behind(sender)
         return [
             route.name
             for route in self.routes.values()
-            if (person and person.among(route.everyone)) or (full_member and route.workspace)
+            if (person and person.among(route.everyone)) or (sender.full_member and route.workspace == sender.via)
         ]
 
 
-@dataclass(frozen=True, slots=True)
-class DefaultRoute:
-    """What the settings say about who is asked."""
-
-    slack_channel: str | None = None  # a channel id, or a user id for DMs
-    approvers: tuple[str, ...] = ()
-    workspace: bool = False
-    email_to: tuple[str, ...] = ()
-
-
-def with_default(team: Team, settings: DefaultRoute) -> Team:
-    """Add the route `default` from the settings, unless the team file has its own."""
-    dm = settings.slack_channel if settings.slack_channel and settings.slack_channel[0] in "UW" else None
-    slack_ids = dict.fromkeys([*filter(None, [dm]), *settings.approvers])
-    if DEFAULT_ROUTE in team.routes or not (settings.slack_channel or settings.email_to):
+def with_default(team: Team, audiences: Mapping[str, Audience]) -> Team:
+    """Add the route `default` from each channel's settings, unless the team file has its own."""
+    if DEFAULT_ROUTE in team.routes or not any(each.group or each.reached_at for each in audiences.values()):
         return team
-    listed = [Person(id_, slack=id_, in_file=False) for id_ in slack_ids]
-    listed += [Person(address.lower(), email=address, in_file=False) for address in settings.email_to]
-    asked = {person.name: person for person in (team.find(entry.name) or entry for entry in listed)}
+    listed = [(channel, address) for channel, audience in audiences.items() for address in audience.people]
+    asked = {person.name: person for person in (team.find(entry[1]) or unnamed(*entry) for entry in listed)}
     route = Route(
         DEFAULT_ROUTE,
         ask=tuple(asked),
-        slack_channel=None if dm else settings.slack_channel,
-        workspace=settings.workspace,
-        only_at=frozenset([*([dm] if dm else slack_ids), *(address.lower() for address in settings.email_to)]),
+        groups={channel: audience.group for channel, audience in audiences.items() if audience.group},
+        workspace=next((channel for channel, audience in audiences.items() if audience.workspace), None),
+        only_at=frozenset(place(channel, a) for channel, audience in audiences.items() for a in audience.reached_at),
     )
     return Team({**team.people, **asked}, {**team.routes, DEFAULT_ROUTE: route})

@@ -24,7 +24,9 @@ Clock = Callable[[], float]
 
 @dataclass(frozen=True, slots=True)
 class Policy:
-    channels: frozenset[str]
+    """The operator's settings, as far as the rules need them."""
+
+    channels: tuple[str, ...]  # those that are on
     base_url: str = ""
     max_open: int = 200
     attention_limit: int = 10
@@ -48,6 +50,8 @@ class Tx:
 
 
 class Core:
+    """The running state that every surface shares. It runs a rule, which is a function of a `Tx`, in a transaction."""
+
     def __init__(self, db: Database, team: Team, policy: Policy, tokens: Tokens, clock: Clock = time.time) -> None:
         self.db = db
         self.team = team
@@ -60,6 +64,7 @@ class Core:
         db.on_commit = self._announce
 
     async def read(self, rule: Callable[Concatenate[Tx, P], T], /, *args: P.args, **kwargs: P.kwargs) -> T:
+        """Run a rule that changes nothing, on one consistent view."""
         return await self.db.read(lambda transaction: rule(self._tx(transaction), *args, **kwargs))
 
     async def read_by_key(self, rule: Callable[Concatenate[Tx, P], T], /, *args: P.args, **kwargs: P.kwargs) -> T:
@@ -71,7 +76,7 @@ class Core:
         return await self.db.write(lambda transaction: rule(self._tx(transaction), *args, **kwargs))
 
     def in_background(self, work: Coroutine[Any, Any, None]) -> None:
-        """For tidying up after a call that is itself being cancelled."""
+        """Run work that nobody waits for, such as tidying up after a call that is itself being cancelled."""
         task = asyncio.create_task(work)
         self.background.add(task)
         task.add_done_callback(self._finished)
@@ -83,7 +88,7 @@ class Core:
 
     @contextmanager
     def reading(self) -> Iterator[Tx]:
-        """For commands, which have no event loop to keep free."""
+        """Open a read that blocks. It is for commands, which have no event loop to keep free."""
         with self.db.reading() as transaction:
             yield self._tx(transaction)
 

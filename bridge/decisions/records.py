@@ -4,22 +4,48 @@ import hashlib
 import json
 import uuid
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, TypedDict
 
 from bridge.core import events
 from bridge.core.agents import Agent
 from bridge.core.errors import Refusal, invalid
 from bridge.core.events import iso
 from bridge.core.transaction import Tx
-from bridge.tasks.arguments import DecisionArguments
+from bridge.decisions.arguments import DecisionArguments
 from storage.models import Decision
 from storage.queries import decisions, tasks
+from storage.types import ConsideredOption
 
 REPEAT_SECONDS = 600
 _DETAILS = ("context", "options", "consequences", "confirmation")
 
 
-def record(tx: Tx, agent: Agent, arguments: DecisionArguments) -> dict[str, Any]:
+class DecisionView(TypedDict):
+    id: str
+    number: int
+    kind: str
+    status: str
+    title: str
+    outcome: str
+    context: str | None
+    options: list[ConsideredOption] | None
+    consequences: str | None
+    confirmation: str | None
+    project: str | None
+    taskId: str | None
+    supersedesId: str | None
+    supersededBy: str | None
+    by: str
+    via: str
+    at: str
+
+
+class Recorded(TypedDict):
+    decision: DecisionView
+    repeat: bool
+
+
+def record(tx: Tx, agent: Agent, arguments: DecisionArguments) -> Recorded:
     fingerprint = hashlib.sha256(json.dumps([agent.name, arguments.model_dump()]).encode()).hexdigest()
     same = decisions.latest_with_fingerprint(tx.conn, fingerprint)
     if same and tx.now - same.created_at < REPEAT_SECONDS:  # a retry; a record could never be taken back
@@ -72,7 +98,7 @@ def _strings(value: Any) -> Iterator[str]:
         yield from _strings(item)
 
 
-def describe(tx: Tx, found: Sequence[Decision]) -> list[dict[str, Any]]:
+def describe(tx: Tx, found: Sequence[Decision]) -> list[DecisionView]:
     later = decisions.successors(tx.conn, [decision.id for decision in found])
     return [
         {
@@ -82,7 +108,10 @@ def describe(tx: Tx, found: Sequence[Decision]) -> list[dict[str, Any]]:
             "status": decision.status,
             "title": decision.title,
             "outcome": decision.outcome,
-            **{name: decision.details.get(name) for name in _DETAILS},
+            "context": decision.details.get("context"),
+            "options": decision.details.get("options"),
+            "consequences": decision.details.get("consequences"),
+            "confirmation": decision.details.get("confirmation"),
             "project": decision.project,
             "taskId": decision.task_id,
             "supersedesId": decision.supersedes_id,

@@ -1,23 +1,30 @@
 """The bridge as channels see it: `channels.protocol.ChannelHost`."""
 
+from collections.abc import Callable
 from typing import Any
 
 from bridge.core.signing import hash_secret
 from bridge.core.transaction import Core, Tx
 from bridge.delivery import handlers
-from bridge.inbox import sign_in
+from bridge.inbox import lists, sign_in
 from bridge.questions import answering, asking
 from bridge.questions.views import prompt_of, sent_card_of
 from channels.values import Prompt, Queue, Receipt, Reply, Sender, SentCard
 from storage.queries import deliveries, state
 from storage.queries import questions as stored
+from storage.types import DeliveryState
 
 RECENT = 5
 
 
 class CoreChannelHost:
-    def __init__(self, core: Core) -> None:
-        self._core = core
+    """Answers what channels ask, from the core. The protocol describes each method."""
+
+    def __init__(self, core: Core, announce: Callable[[str, str], None]) -> None:
+        self._core, self._announce = core, announce
+
+    def announce(self, title: str, link: str) -> None:
+        self._announce(title, link)
 
     def now(self) -> float:
         return self._core.clock()
@@ -43,30 +50,40 @@ class CoreChannelHost:
     async def by_message(self, message_id: str) -> SentCard | None:
         return await self._core.read_by_key(lambda tx: sent_card_of(tx, deliveries.by_message(tx.conn, message_id)))
 
-    async def by_ref(self, ref: str, address: str) -> SentCard | None:
+    async def by_ref(self, ref: str, sender: Sender) -> SentCard | None:
         def find(tx: Tx) -> SentCard | None:
-            question, person = asking.lookup(tx, ref), tx.team.find(address)
+            question, person = asking.lookup(tx, ref), tx.team.behind(sender)
             placed = deliveries.of_question(tx.conn, question.id) if question else []
-            return sent_card_of(tx, next((d for d in placed if person and d.address.lower() in person.addresses), None))
+            return sent_card_of(
+                tx,
+                next(
+                    (
+                        d
+                        for d in placed
+                        if person and d.channel == sender.via and tx.team.at(d.channel, d.address) == person
+                    ),
+                    None,
+                ),
+            )
 
         return await self._core.read(find)
 
     async def open_cards(self, channel: str) -> list[SentCard]:
         def find(tx: Tx) -> list[SentCard]:
-            placed = deliveries.of_open_questions(tx.conn, state="sent", channel=channel)
+            placed = deliveries.of_open_questions(tx.conn, state=DeliveryState.SENT, channel=channel)
             return [sent for delivery in placed if (sent := sent_card_of(tx, delivery))]
 
         return await self._core.read(find)
 
     async def queue(self, sender: Sender) -> Queue:
         def find(tx: Tx) -> Queue:
-            recent = stored.closed_on(tx.conn, sign_in.routes_of(tx, sender), RECENT)
-            return Queue(tuple(map(prompt_of, sign_in.open_for(tx, sender))), tuple(map(prompt_of, recent)))
+            recent = stored.closed_on(tx.conn, tx.team.routes_of(sender), RECENT)
+            return Queue(tuple(map(prompt_of, lists.open_for(tx, sender))), tuple(map(prompt_of, recent)))
 
         return await self._core.read(find)
 
     def inbox_link(self, sender: Sender) -> str | None:
-        person = self._core.team.find(sender.address)
+        person = self._core.team.behind(sender)
         return sign_in.sign_in_link(self._core, person) if person else None
 
     async def bounced(self, delivery_id: str, reason: str, key: str) -> None:

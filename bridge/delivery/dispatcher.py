@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import random
 import uuid
 from collections import Counter
 from collections.abc import Awaitable, Callable, Collection, Mapping
@@ -13,6 +12,7 @@ from sqlalchemy import Connection
 
 from bridge.core import outbox
 from bridge.core.transaction import Core, Tx
+from channels.backoff import backoff
 from channels.values import DeliveryError
 from storage.engine.database import StorageError, Transaction
 from storage.models import Job
@@ -52,6 +52,8 @@ class _Lane:
 
 
 class Dispatcher:
+    """Works off the outbox, with one task for each lane that has a job due."""
+
     def __init__(self, core: Core, handlers: Mapping[str, Handler], rates: Mapping[str, float | None]) -> None:
         """`rates` are sends a second to one address, by channel."""
         self._core, self._handlers, self._rates = core, handlers, rates
@@ -128,7 +130,7 @@ class Dispatcher:
             lane.task = None
 
     async def _attempt(self, job: Job, lane: _Lane) -> Job | None:
-        """Returns the next job, if the commit that ended this one could claim it too."""
+        """Run a job and record how it went. Returns the next one, if the commit could claim that too."""
         assert job.owner
         self._owners.add(job.owner)
         clock = asyncio.get_running_loop().time
@@ -166,8 +168,7 @@ class Dispatcher:
         if final:
             stored.remove(tx.conn, job.id)
         else:
-            backoff = min(LONGEST_BACKOFF, 2 ** min(job.attempts - 1, 10)) * random.uniform(0.7, 1.0)
-            due_at = tx.now + (error.retry_after or backoff)
+            due_at = tx.now + (error.retry_after or backoff(job.attempts, first=1, longest=LONGEST_BACKOFF))
             stored.update(tx.conn, job.id, owner=None, due_at=due_at, unsure=job.unsure or error.unsure)
         if failed := self._handlers[job.kind].failed:
             failed(tx, job, error, final)

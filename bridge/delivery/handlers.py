@@ -1,18 +1,22 @@
 """The outbox jobs that go to a channel. Each draws from the database as it is at that moment."""
 
 import uuid
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from bridge.core import events
-from bridge.core.team import Person
+from bridge.core import events, outbox
+from bridge.core.team import Person, unnamed
 from bridge.core.transaction import Core, Tx
 from bridge.delivery.dispatcher import Handler, Record
+from bridge.inbox import sign_in
 from bridge.questions import cards, closing, followups
 from bridge.questions.views import prompt_of, timezone_of
-from channels.values import Card, Channel, DeliveryError, Note
+from channels import traits
+from channels.protocol import Channel
+from channels.values import Card, DeliveryError, Note
 from storage.models import Delivery, Job, Question
 from storage.queries import deliveries, marks, questions
+from storage.types import DeliveryState, Urgency
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,15 +27,18 @@ class _Drawn:
 
 
 class CardHandlers:
+    """Runs the jobs that go to a channel: cards, their redrawing, notes, reminders and sign-in links."""
+
     def __init__(self, core: Core, channels: Mapping[str, Channel]) -> None:
         self._core, self._channels = core, channels
 
     def handlers(self) -> dict[str, Handler]:
         return {
-            "send": Handler(self._send, _send_failed, draws_present=True),
-            "update": Handler(self._update, draws_present=True, overwrites=True),
-            "note": Handler(self._note),
-            "remind": Handler(self._remind),
+            outbox.SEND.name: Handler(self._send, _send_failed, draws_present=True),
+            outbox.UPDATE.name: Handler(self._update, draws_present=True, overwrites=True),
+            outbox.NOTE.name: Handler(self._note),
+            outbox.REMIND.name: Handler(self._remind),
+            outbox.SIGN_IN.name: Handler(self._send_sign_in_link),
         }
 
     def _channel(self, drawn: _Drawn) -> Channel:
@@ -47,20 +54,36 @@ class CardHandlers:
 
     async def _update(self, job: Job) -> None:
         def load(tx: Tx) -> _Drawn | None:
-            return _draw(tx, [d for d in deliveries.of_card(tx.conn, job.payload["card"]) if d.state == "sent"])
+            return _draw(
+                tx,
+                [
+                    d
+                    for d in deliveries.of_card(tx.conn, outbox.UPDATE.payload(job)["card"])
+                    if d.state == DeliveryState.SENT
+                ],
+            )
 
         if drawn := await self._core.read_by_key(load):
             await self._channel(drawn).update(drawn.card)
 
     async def _note(self, job: Job) -> None:
-        if drawn := await self._core.read_by_key(_thread_of, job):
-            note = Note(id=_note_id(job), text=job.payload["text"], in_reply_to=job.payload["in_reply_to"])
+        payload = outbox.NOTE.payload(job)
+        if drawn := await self._core.read_by_key(_thread_of, payload["delivery"], job):
+            note = Note(id=_note_id(job), text=payload["text"], in_reply_to=payload["in_reply_to"])
             await self._channel(drawn).note(drawn.card, note)
 
     async def _remind(self, job: Job) -> None:
         if reminder := await self._core.read_by_key(_reminder, job):
             drawn, note = reminder
             await self._channel(drawn).note(drawn.card, note)
+
+    async def _send_sign_in_link(self, job: Job) -> None:
+        """Make the link only as it is sent, so that the outbox never holds one."""
+        name, person = outbox.channel_of(job.lane), self._core.team.find(outbox.SIGN_IN.payload(job)["person"])
+        if person and name in person.addresses and name in self._channels:
+            link = sign_in.sign_in_link(self._core, person)
+            text = f"This link signs you in. It works once, for 15 minutes.\n\n{link}\n"
+            await self._channels[name].send_plain(person.addresses[name], "Sign in to askbridge", text)
 
 
 def _draw(tx: Tx, placed: Sequence[Delivery], job: Job | None = None) -> _Drawn | None:
@@ -72,9 +95,13 @@ def _draw(tx: Tx, placed: Sequence[Delivery], job: Job | None = None) -> _Drawn 
         id=first.card_id,
         address=first.address,
         prompts=tuple(prompt_of(question) for question in asked),
-        tokens=tuple(tx.tokens.reply(delivery.id) for delivery in placed) if first.channel == "email" else (),
+        tokens=tuple(tx.tokens.reply(delivery.id) for delivery in placed)
+        if traits(first.channel).needs_reply_token
+        else (),
         digest=first.digest,
-        mentions=_slack_ids(tx, first.people) if asked[0].urgency == "blocking" else (),
+        mentions=_mentions(first.channel, filter(None, map(tx.team.find, first.people)))
+        if asked[0].urgency == Urgency.BLOCKING
+        else (),
         timezone=timezone_of(tx, first),
         message_id=first.message_id,
         maybe_sent_since=min(first.due_at, job.created_at) if job and job.unsure else None,
@@ -82,22 +109,24 @@ def _draw(tx: Tx, placed: Sequence[Delivery], job: Job | None = None) -> _Drawn 
     return _Drawn(card, placed, asked)
 
 
-def _slack_ids(tx: Tx, names: Sequence[str]) -> tuple[str, ...]:
-    return tuple(person.slack for name in names if (person := tx.team.find(name)) and person.slack)
+def _mentions(channel: str, people: Iterable[Person]) -> tuple[str, ...]:
+    return tuple(p.addresses[channel] for p in people if channel in p.addresses) if traits(channel).can_mention else ()
 
 
 def _has_left(tx: Tx, delivery: Delivery) -> bool:
     """Whether the card is for one person, who is no longer on the team."""
-    return (delivery.channel == "email" or delivery.address[0] in "UW") and tx.team.find(delivery.address) is None
+    return traits(delivery.channel).is_personal(delivery.address) and not tx.team.at(delivery.channel, delivery.address)
 
 
 def _to_send(tx: Tx, job: Job) -> _Drawn | None:
-    """A question that has closed is not worth anyone's attention, unless its card may be out there already."""
-    queued = [d for d in deliveries.of_card(tx.conn, job.payload["card"]) if d.state == "queued"]
+    """Draw a queued card. A closed question is left out, unless its card may have been posted already."""
+    queued = [
+        d for d in deliveries.of_card(tx.conn, outbox.SEND.payload(job)["card"]) if d.state == DeliveryState.QUEUED
+    ]
     if queued and _has_left(tx, queued[0]):
         raise DeliveryError("The recipient is no longer on the team.", permanent=True)
     drawn = _draw(tx, queued, job)
-    if drawn is None or (job.unsure and queued[0].channel == "slack"):
+    if drawn is None or (job.unsure and traits(queued[0].channel).can_find_sent_card):
         return drawn
     still_open = [d for d, question in zip(queued, drawn.questions, strict=True) if question.closed_at is None]
     return drawn if len(still_open) == len(queued) else _draw(tx, still_open, job)
@@ -105,12 +134,12 @@ def _to_send(tx: Tx, job: Job) -> _Drawn | None:
 
 def _sent(tx: Tx, job: Job, drawn: _Drawn | None, message_id: str | None) -> None:
     versions = {question.id: question.version for question in drawn.questions} if drawn else {}
-    for delivery in deliveries.of_card(tx.conn, job.payload["card"]):
-        if delivery.state != "queued":
+    for delivery in deliveries.of_card(tx.conn, outbox.SEND.payload(job)["card"]):
+        if delivery.state != DeliveryState.QUEUED:
             continue
         question = questions.get(tx.conn, delivery.question_id)
         if question.id in versions:
-            deliveries.update(tx.conn, delivery.id, state="sent", error=None, message_id=message_id)
+            deliveries.update(tx.conn, delivery.id, state=DeliveryState.SENT, error=None, message_id=message_id)
             events.record(
                 tx, "delivered", question, channel=delivery.channel, to=delivery.address, people=delivery.people
             )
@@ -120,14 +149,14 @@ def _sent(tx: Tx, job: Job, drawn: _Drawn | None, message_id: str | None) -> Non
             if question.closed_at is not None:
                 closing.tell_outcome(tx, question, delivery)
         elif question.closed_at is not None:
-            deliveries.update(tx.conn, delivery.id, state="failed", error=delivery.error or cards.NOT_SENT)
+            deliveries.update(tx.conn, delivery.id, state=DeliveryState.FAILED, error=delivery.error or cards.NOT_SENT)
 
 
 def _send_failed(tx: Tx, job: Job, error: DeliveryError, final: bool) -> None:
-    for delivery in deliveries.of_card(tx.conn, job.payload["card"]):
-        if delivery.state == "queued" and final:
+    for delivery in deliveries.of_card(tx.conn, outbox.SEND.payload(job)["card"]):
+        if delivery.state == DeliveryState.QUEUED and final:
             _fail(tx, delivery, str(error))
-        elif delivery.state == "queued":
+        elif delivery.state == DeliveryState.QUEUED:
             deliveries.update(tx.conn, delivery.id, error=str(error))
 
 
@@ -136,39 +165,39 @@ def bounced(tx: Tx, delivery_id: str, reason: str, key: str) -> None:
     if marks.first_time(tx.conn, key, tx.now, delivery.question_id):
         for part in deliveries.of_card(tx.conn, delivery.card_id):
             # A quick bounce can come before the send is recorded. A late one is about a note, not the question.
-            if part.state != "failed" and questions.get(tx.conn, part.question_id).closed_at is None:
+            if part.state != DeliveryState.FAILED and questions.get(tx.conn, part.question_id).closed_at is None:
                 _fail(tx, part, reason)
 
 
 def _fail(tx: Tx, delivery: Delivery, reason: str) -> None:
-    deliveries.update(tx.conn, delivery.id, state="failed", error=reason)
+    deliveries.update(tx.conn, delivery.id, state=DeliveryState.FAILED, error=reason)
     question = questions.get(tx.conn, delivery.question_id)
     events.record(tx, "delivery_failed", question, channel=delivery.channel, to=delivery.address, error=reason)
     followups.escalate_if_unreached(tx, question.id)
 
 
-def _thread_of(tx: Tx, job: Job) -> _Drawn | None:
-    delivery = deliveries.find(tx.conn, job.payload["delivery"])
+def _thread_of(tx: Tx, delivery_id: str, job: Job) -> _Drawn | None:
+    delivery = deliveries.find(tx.conn, delivery_id)
     return _draw(tx, [delivery], job) if delivery and not _has_left(tx, delivery) else None
 
 
 def _reminder(tx: Tx, job: Job) -> tuple[_Drawn, Note] | None:
-    """Checked at the last moment, so that no reminder follows an outcome or a vote."""
-    drawn = _thread_of(tx, job)
+    """Draw a reminder for those who are still awaited at this last moment, so that none follows a vote."""
+    drawn = _thread_of(tx, outbox.REMIND.payload(job)["delivery"], job)
     if drawn is None or drawn.questions[0].closed_at is not None:
         return None
-    question = drawn.questions[0]
-    people = [tx.team.find(name) or Person(name, slack=name) for name in job.payload["people"]]
+    question, channel = drawn.questions[0], drawn.placed[0].channel
+    people = [tx.team.find(name) or unnamed(channel, name) for name in outbox.REMIND.payload(job)["people"]]
     people = [person for person in people if followups.is_awaited(tx, question, person)]
     if not people:
         return None
-    mention = question.urgency == "blocking" or job.payload.get("asked_for")
-    card = replace(drawn.card, mentions=tuple(p.slack for p in people if p.slack and mention))
+    mention = question.urgency == Urgency.BLOCKING or outbox.REMIND.payload(job).get("asked_for")
+    card = replace(drawn.card, mentions=_mentions(channel, people) if mention else ())
     names = ", ".join(person.name for person in people if person.in_file)
     text = f"Reminder: {events.ref(question)} is still waiting for {names or 'an answer'}."
     return replace(drawn, card=card), Note(id=_note_id(job), text=text, reminder=True)
 
 
 def _note_id(job: Job) -> str:
-    """The same on every attempt, so that a mail client can drop a second copy."""
+    """Name a note. It is the same on every attempt, so that a mail client can drop a second copy."""
     return uuid.uuid5(uuid.NAMESPACE_URL, f"{job.key}:{job.id}").hex

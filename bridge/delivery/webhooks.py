@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 import httpx
 from standardwebhooks import Webhook
 
+from channels.backoff import backoff
 from channels.values import DeliveryError
 from storage.models import Job
 
@@ -30,7 +31,7 @@ class Webhooks:
             "webhook-signature": self._signer.sign(message_id, now, body),
         }
         # While the receiver is down the whole lane rests, so a backlog costs one attempt at a time.
-        pause = min(LONGEST_PAUSE, 2 ** min(job.attempts - 1, 5))
+        pause = backoff(job.attempts, first=1, longest=LONGEST_PAUSE)
         try:
             async with self._client.stream("POST", self._url, content=body, headers=headers) as response:
                 status = response.status_code  # the body is not read: it could be endless

@@ -16,13 +16,13 @@ from bridge.questions.arguments import AskArguments
 from bridge.questions.views import prompt_of
 from bridge.questions.waiting import Caller
 from channels.text.plain import one_line, shorten, visible
-from channels.values import Prompt, Reply, Sender
+from channels.values import Choose, Prompt, Reply, Sender, Words
 
 _KEY = "answer"
 
 
 def is_supported(context: ServerRequestContext[Any, Any]) -> bool:
-    """A legacy client of a stateless server has no way to send the form back."""
+    """Say whether the client can show a form. A legacy client of a stateless server could not send it back."""
     capabilities = context.session.client_capabilities
     offer = capabilities.elicitation if capabilities else None
     return context.protocol_version in MODERN_PROTOCOL_VERSIONS and bool(
@@ -67,11 +67,6 @@ def _reply(prompt: Prompt, content: dict[str, Any]) -> Reply:
     labels = [one_line(option.label) for option in prompt.options]
     sender = Sender("client", f"the user of {prompt.agent}")
     if text:  # beside a choice, words may be a condition, so the whole is their own words
-        return Reply(
-            question_id=prompt.id,
-            sender=sender,
-            action="words",
-            text=": ".join(filter(None, [", ".join(map(str, chosen)), text])),
-        )
+        return Reply(prompt.id, sender, Words(": ".join(filter(None, [", ".join(map(str, chosen)), text]))))
     choices = tuple(labels.index(label) if label in labels else -1 for label in chosen)
-    return Reply(question_id=prompt.id, sender=sender, action="choose", choices=choices)
+    return Reply(prompt.id, sender, Choose(choices))

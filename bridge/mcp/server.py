@@ -21,7 +21,7 @@ from starlette.requests import Request
 from starlette.types import Message, Receive, Scope, Send
 
 from bridge import __version__
-from bridge.core import bearer
+from bridge.core import agents
 from bridge.core.arguments import parse
 from bridge.core.errors import Refusal, unavailable
 from bridge.core.transaction import Core
@@ -41,6 +41,8 @@ _LOOPBACK = ("127.0.0.1", "localhost", "[::1]")
 
 
 class McpEndpoint:
+    """The ASGI application at `/mcp`. It authenticates each request, and runs the tools of `tools.TOOLS`."""
+
     def __init__(self, core: Core, settings: Settings) -> None:
         self._core, self._client_forms = core, settings.client_forms
         self._calls: dict[tuple[object, ...], set[Caller]] = defaultdict(set)
@@ -58,7 +60,7 @@ class McpEndpoint:
         return self._manager.run()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        scope["agent"] = await bearer.authenticate(self._core, Headers(scope=scope).get("authorization"))
+        scope["agent"] = await agents.by_bearer(self._core, Headers(scope=scope).get("authorization"))
 
         async def watching() -> Message:
             message = await receive()

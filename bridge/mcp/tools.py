@@ -1,25 +1,23 @@
 """The tools, and what an agent is told about them."""
 
 import json
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import mcp_types as types
 
 from bridge.approvals import permissions
-from bridge.core.arguments import Arguments
-from bridge.core.schemas import flat_schema
+from bridge.core.arguments import Arguments, flat_schema
 from bridge.core.transaction import Core
+from bridge.decisions.arguments import DecisionArguments
 from bridge.questions import tools as question_tools
 from bridge.questions.arguments import AskArguments, CancelArguments, RelayArguments, WaitArguments
-from bridge.questions.results import Result
 from bridge.questions.waiting import Caller
 from bridge.tasks import tools as task_tools
 from bridge.tasks.arguments import (
     CompleteArguments,
     ContextArguments,
-    DecisionArguments,
     ProgressArguments,
     StartArguments,
     WorkArguments,
@@ -36,10 +34,12 @@ askbridge reaches a person in Slack or by email when a decision is theirs to mak
 
 @dataclass(frozen=True, slots=True)
 class Tool:
+    """An MCP tool: its arguments, the function that runs it, and what the agent is told about it."""
+
     name: str
     title: str
     arguments: type[Arguments]
-    call: Callable[[Core, Caller, Any], Awaitable[Result]]
+    call: Callable[[Core, Caller, Any], Awaitable[Mapping[str, object]]]
     description: str
     read_only: bool = False
     idempotent: bool = True
@@ -178,7 +178,7 @@ def listing(tool: Tool, names: str = "") -> types.Tool:
     )
 
 
-def as_result(content: Result, *, is_error: bool, structured: bool = True) -> types.CallToolResult:
+def as_result(content: Mapping[str, object], *, is_error: bool, structured: bool = True) -> types.CallToolResult:
     text = types.TextContent(type="text", text=json.dumps(content, ensure_ascii=False))
     if structured:
         return types.CallToolResult(content=[text], structured_content=content, is_error=is_error)

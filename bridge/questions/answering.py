@@ -1,18 +1,38 @@
-"""`submit_answer`: the one way in for every answer, from every surface."""
+"""Taking what a person did about a question, from any surface.
 
-from dataclasses import replace
+People's replies come in by `submit_answer`. An agent's relay enters at `decide`, inside its own transaction. A default
+is nobody's reply, and `expiry` applies it.
+"""
+
+from dataclasses import dataclass, replace
 
 from bridge.core import events
-from bridge.core.team import Person
+from bridge.core.team import Person, place
 from bridge.core.transaction import Core, Tx
 from bridge.questions import cards, closing, followups, routing, votes, waiting
+from bridge.questions.kinds import rules_of
 from bridge.questions.views import prompt_of
 from channels.text import wording
 from channels.text.plain import one_line, shorten, storable
 from channels.text.replies import read_reply
-from channels.values import MAX_ANSWER_CHARS, Prompt, Receipt, Reply, Sender
+from channels.values import (
+    MAX_ANSWER_CHARS,
+    Choose,
+    Delegate,
+    Dismiss,
+    Prompt,
+    Receipt,
+    Rejection,
+    Reply,
+    SendDraft,
+    Sender,
+    Snooze,
+    Typed,
+    Words,
+)
 from storage.models import Question
 from storage.queries import deliveries, marks, questions
+from storage.types import Status, StoredComment
 
 MAX_COMMENTS = 50
 _GONE = Receipt("refused", "This question no longer exists.")
@@ -22,6 +42,34 @@ _NOT_YOURS = "You are not one of the people who may answer {ref}, so nothing was
 class _NotTaken(Exception):
     def __init__(self, reason: str, receipt: Receipt) -> None:
         self.reason, self.receipt = reason, receipt
+
+
+@dataclass(frozen=True, slots=True)
+class _Attempt:
+    """A reply from someone who may answer, to a question that is still open."""
+
+    tx: Tx
+    question: Question
+    prompt: Prompt
+    person: Person
+    sender: Sender
+    was_typed: bool
+
+    def ask_again(self, reason: str, why: str) -> _NotTaken:
+        how = f" {wording.how_to_reply(self.prompt)}" if self.was_typed else ""
+        return _NotTaken(reason, Receipt("unclear", f"{self.prompt.ref} is still open. {why}{how}", self.prompt))
+
+    def checked(self, text: str) -> str:
+        """Give text that can be stored, or refuse it for its length."""
+        if len(text) > MAX_ANSWER_CHARS:
+            too_long = f"An answer can have up to {MAX_ANSWER_CHARS:,} characters."
+            raise replace(self, was_typed=False).ask_again("too_long", too_long)
+        return storable(text)
+
+    def require_confirmation(self, confirmed: bool) -> None:
+        if self.prompt.irreversible and not confirmed:
+            step = "it needs the word “confirm”" if self.was_typed else f"type {self.prompt.ref} to confirm it"
+            raise self.ask_again("not_confirmed", f"This cannot be undone, so {step}.")
 
 
 async def submit_answer(core: Core, reply: Reply) -> Receipt:
@@ -37,13 +85,13 @@ async def submit_answer(core: Core, reply: Reply) -> Receipt:
 
 
 def decide(tx: Tx, reply: Reply) -> Receipt:
-    """The body of `submit_answer`, for a caller that is in a transaction already."""
+    """Apply a reply, for a caller that is in a transaction already."""
     question = questions.find(tx.conn, reply.question_id)
     if question is None:
         return _GONE
-    if reply.key and not marks.first_time(tx.conn, reply.key, tx.now, question.id):
+    message = reply.message
+    if message and not marks.first_time(tx.conn, message.key, tx.now, question.id):
         return Receipt("ignored")
-    reply = replace(reply, text=storable(reply.text))
     try:
         receipt = _take(tx, question, reply)
         purpose = f"{receipt.kind}:{receipt.message}"
@@ -51,16 +99,15 @@ def decide(tx: Tx, reply: Reply) -> Receipt:
         receipt, purpose = refusal.receipt, refusal.reason
         events.record(tx, "refused", question, reason=refusal.reason, by=reply.sender.address, via=reply.sender.via)
     # Each thing is said once per card, so an auto-responder runs out of mail to answer.
-    if reply.by_mail and reply.delivery_id and receipt.message:
+    if message and message.needs_note and reply.delivery_id and receipt.message:
         once = tx.tokens.derive("said", f"{reply.delivery_id}:{purpose}")
         if marks.first_time(tx.conn, f"said:{once}", tx.now, question.id):
-            delivery = deliveries.get(tx.conn, reply.delivery_id)
-            cards.note(tx, delivery, once, receipt.message, in_reply_to=reply.in_reply_to)
+            cards.note(tx, deliveries.get(tx.conn, reply.delivery_id), once, receipt.message, in_reply_to=message.id)
     return receipt
 
 
 def admit(tx: Tx, question_id: str, sender: Sender) -> Receipt:
-    """Whether a sender could answer now. It lets a surface refuse before the person has typed anything."""
+    """Say whether a sender could answer now. It lets a surface refuse before the person has typed anything."""
     question = questions.find(tx.conn, question_id)
     if question is None:
         return _GONE
@@ -71,39 +118,39 @@ def admit(tx: Tx, question_id: str, sender: Sender) -> Receipt:
 
 
 def _take(tx: Tx, question: Question, reply: Reply) -> Receipt:
-    prompt = prompt_of(question)
-    if reply.doubt and reply.doubt.message is None:
-        raise _NotTaken(reply.doubt.reason, Receipt("ignored"))
-    if reply.chat and read_reply(reply.text, prompt).kind != "options":
-        return _overhear(tx, question, prompt, reply)
+    prompt, action = prompt_of(question), reply.action
+    if isinstance(action, Rejection) and action.explanation is None:
+        raise _NotTaken(action.reason, Receipt("ignored"))
+    if isinstance(action, Typed) and action.in_chat and read_reply(action.text, prompt).kind != "options":
+        return _overhear(tx, question, prompt, reply, storable(action.text))
 
     person = _authorise(tx, question, prompt, reply)
     if prompt.outcome:
         raise _NotTaken("closed", Receipt("closed", wording.too_late(prompt), prompt))
     # The sweep closes it, once mail that was sent in time has been read.
-    if question.expires_at is not None and min(reply.at or tx.now, tx.now) > question.expires_at:
+    written_at = (reply.message.at if reply.message else None) or tx.now
+    if question.expires_at is not None and min(written_at, tx.now) > question.expires_at:
         message = f"The deadline of {prompt.ref} has passed, so nothing was changed."
         raise _NotTaken("closed", Receipt("closed", message, prompt))
-    if reply.doubt:
-        raise _NotTaken(reply.doubt.reason, Receipt("unclear", reply.doubt.message or "", prompt))
 
-    if reply.draft:
-        reply = _recall_draft(tx, prompt, reply)
-    if len(reply.text) > MAX_ANSWER_CHARS:
-        raise _ask_again(prompt, "too_long", f"An answer can have up to {MAX_ANSWER_CHARS:,} characters.")
-    if reply.action == "typed":
-        reply = _read(prompt, reply, person)
-    match reply.action:
-        case "choose":
-            return _choose(tx, question, prompt, reply, person)
-        case "dismiss" if prompt.can_dismiss:
-            closed = closing.close(tx, question, "declined", by=person.name, via=reply.sender.via)
-            return Receipt("accepted", f"You dismissed {prompt.ref}. The agent gets no answer.", prompt_of(closed))
-        case "later":
+    attempt = _Attempt(tx, question, prompt, person, reply.sender, was_typed=isinstance(action, Typed))
+    match action:
+        case Choose():
+            return _choose(attempt, action)
+        case Words():
+            return _words(attempt, action)
+        case Typed():
+            return _typed(attempt, action)
+        case SendDraft():
+            return _words(attempt, _draft(attempt, action))
+        case Dismiss():
+            return _dismiss(attempt)
+        case Snooze():
             return followups.snooze(tx, question, person)
-        case "hand":
-            return followups.delegate(tx, question, person, reply.text)
-    return _words(tx, question, prompt, reply, person)
+        case Delegate():
+            return followups.delegate(tx, question, person, action.to)
+        case Rejection():
+            raise _NotTaken(action.reason, Receipt("unclear", action.explanation or "", prompt))
 
 
 def _authorise(tx: Tx, question: Question, prompt: Prompt, reply: Reply) -> Person:
@@ -115,11 +162,12 @@ def _authorise(tx: Tx, question: Question, prompt: Prompt, reply: Reply) -> Pers
         return Person(sender.address, in_file=False)
     person = routing.person_for(tx, question, sender)
     if reply.delivery_id:
-        recipient = tx.team.find(deliveries.get(tx.conn, reply.delivery_id).address)
+        delivery = deliveries.get(tx.conn, reply.delivery_id)
+        recipient = tx.team.at(delivery.channel, delivery.address)
         if recipient is None:  # they have left the team, and are sent nothing more
-            message = "" if reply.by_mail else _NOT_YOURS.format(ref=prompt.ref)
+            message = "" if reply.message and reply.message.needs_note else _NOT_YOURS.format(ref=prompt.ref)
             raise _NotTaken("not_allowed", Receipt("refused", message, prompt))
-        if person != recipient and sender.address.lower() not in recipient.addresses:
+        if person != recipient and place(delivery.channel, sender.address) not in recipient.places:
             message = (
                 f"A reply to {prompt.ref} came from {shorten(one_line(sender.address), 100)}, which is not your "
                 "address, so it was not taken. Reply from the address that this mail was sent to."
@@ -130,94 +178,91 @@ def _authorise(tx: Tx, question: Question, prompt: Prompt, reply: Reply) -> Pers
     return person
 
 
-def _overhear(tx: Tx, question: Question, prompt: Prompt, reply: Reply) -> Receipt:
-    """People talk in a channel's threads. Their words wait, as a draft, for their author to send them."""
-    if prompt.outcome or routing.person_for(tx, question, reply.sender) is None:
+def _overhear(tx: Tx, question: Question, prompt: Prompt, reply: Reply, text: str) -> Receipt:
+    """Keep words from a chat as a draft, which only their author can send. People also talk there."""
+    if prompt.outcome or reply.message is None or routing.person_for(tx, question, reply.sender) is None:
         return Receipt("ignored")
-    reading = read_reply(reply.text, prompt)
+    reading = read_reply(text, prompt)
     if reading.kind == "empty":
         return Receipt("ignored")
     if reading.kind == "unclear" or not prompt.allow_text:
         return Receipt("unclear", f"That was not taken as an answer. {wording.how_to_reply(prompt)}", prompt)
-    marks.change(tx.conn, reply.key, details={"by": reply.sender.address, "text": reading.text})
+    marks.change(tx.conn, reply.message.key, details={"by": reply.sender.address, "text": reading.text})
     return Receipt("offer", prompt=prompt, words=reading.text)
 
 
-def _recall_draft(tx: Tx, prompt: Prompt, reply: Reply) -> Reply:
-    mark = marks.find(tx.conn, reply.draft)
-    if not (mark and mark.details and mark.question_id == prompt.id and mark.details["by"] == reply.sender.address):
+def _draft(attempt: _Attempt, action: SendDraft) -> Words:
+    mark, prompt = marks.find(attempt.tx.conn, action.message_key), attempt.prompt
+    if not (mark and mark.details and mark.question_id == prompt.id and mark.details["by"] == attempt.sender.address):
         raise _NotTaken("not_author", Receipt("refused", "Only its author can send a message, and only once.", prompt))
-    marks.change(tx.conn, reply.draft, details=None)
-    return replace(reply, action="words", text=mark.details["text"])
+    marks.change(attempt.tx.conn, action.message_key, details=None)
+    return Words(mark.details["text"], confirmed=True)  # the button that sends it asks for that
 
 
-def _read(prompt: Prompt, reply: Reply, person: Person) -> Reply:
-    reading = read_reply(reply.text, prompt, [reply.sender.display_name, person.name, *person.addresses])
+def _typed(attempt: _Attempt, action: Typed) -> Receipt:
+    names = [attempt.sender.display_name, *attempt.person.handles]
+    reading = read_reply(attempt.checked(action.text), attempt.prompt, names)
     if reading.kind == "empty":
-        raise _ask_again(prompt, "empty", "Your reply had no words of your own in it.", reply)
+        raise attempt.ask_again("empty", "Your reply had no words of your own in it.")
     if reading.kind == "unclear":
-        raise _ask_again(prompt, "no_such_option", "Your reply does not name one of the options.", reply)
-    chosen = replace(reply, choices=reading.choices, text=reading.text, confirmed=reading.confirmed)
-    return replace(chosen, action="choose" if reading.choices else "words")
+        raise attempt.ask_again("no_such_option", "Your reply does not name one of the options.")
+    if reading.choices:
+        return _choose(attempt, Choose(reading.choices, reading.text, reading.confirmed))
+    return _words(attempt, Words(reading.text, reading.confirmed))
 
 
-def _choose(tx: Tx, question: Question, prompt: Prompt, reply: Reply, person: Person) -> Receipt:
-    chosen = [option for index, option in enumerate(prompt.options) if index in reply.choices]
-    if not chosen or len(chosen) < len(set(reply.choices)) or (len(chosen) > 1 and not prompt.multiple):
-        several = "at least one option" if prompt.multiple else "one option"
-        raise _ask_again(prompt, "no_such_option", f"Choose {several}.", reply)
-    if chosen[0].needs_note and not reply.text.strip():
-        raise _ask_again(prompt, "needs_note", f"{chosen[0].label} needs a note that says what to change.", reply)
-    _require_confirmation(prompt, reply)
+def _choose(attempt: _Attempt, action: Choose) -> Receipt:
+    prompt, question, note = attempt.prompt, attempt.question, attempt.checked(action.note).strip() or None
+    chosen = [option for index, option in enumerate(prompt.options) if index in action.choices]
+    if not chosen or len(chosen) < len(set(action.choices)) or (len(chosen) > 1 and not prompt.multiple):
+        raise attempt.ask_again("no_such_option", f"Choose {'at least one' if prompt.multiple else 'one'} option.")
+    if chosen[0].needs_note and not note:
+        raise attempt.ask_again("needs_note", f"{chosen[0].label} needs a note that says what to change.")
+    attempt.require_confirmation(action.confirmed)
 
-    option = chosen[0]
     if prompt.quorum > 1:
-        question, decided = votes.cast(tx, question, option, person, reply.sender.via)
+        question, decided = votes.cast(attempt.tx, question, chosen[0], attempt.person, attempt.sender.via)
         if not decided:
             prompt = prompt_of(question)
             return Receipt("noted", f"Your vote on {prompt.ref} is counted. {wording.tally(prompt)}", prompt)
-    text, note = ", ".join(option.label for option in chosen), reply.text.strip() or None
-    if reply.sender.via == "relayed" and prompt.kind == "question":
+    text = ", ".join(option.label for option in chosen)
+    if attempt.sender.via == "relayed" and rules_of(question).relayed_words_are_the_answer:
         text, note = note or text, None  # what the user said, which may hold more than the option does
-    return _answer(tx, question, reply, person, text, [option.value for option in chosen], note)
+    return _answer(replace(attempt, question=question), text, [option.value for option in chosen], note)
 
 
-def _words(tx: Tx, question: Question, prompt: Prompt, reply: Reply, person: Person) -> Receipt:
-    text = reply.text.strip()
+def _words(attempt: _Attempt, action: Words) -> Receipt:
+    tx, question, prompt, text = attempt.tx, attempt.question, attempt.prompt, attempt.checked(action.text).strip()
     if not prompt.allow_text:
-        raise _ask_again(prompt, "options_only", "This question takes only its options.", reply)
+        raise attempt.ask_again("options_only", "This question takes only its options.")
     if not text:
-        raise _ask_again(prompt, "empty", "The answer was empty.", reply)
+        raise attempt.ask_again("empty", "The answer was empty.")
     if not prompt.words_are_comments:
-        _require_confirmation(prompt, reply)
-        return _answer(tx, question, reply, person, text, [], None)
+        attempt.require_confirmation(action.confirmed)
+        return _answer(attempt, text, [], None)
     if len(question.comments) >= MAX_COMMENTS:
-        raise _ask_again(prompt, "too_many_comments", f"It has {MAX_COMMENTS} comments, which is the limit.", reply)
-    comment = {"text": text, "by": person.name, "via": reply.sender.via}
-    question, _ = cards.change(tx, question, comments=[*question.comments, {**comment, "at": tx.now}])
-    events.record(tx, "commented", question, **comment)
+        raise attempt.ask_again("too_many_comments", f"It has {MAX_COMMENTS} comments, which is the limit.")
+    comment = StoredComment(text=text, by=attempt.person.name, via=attempt.sender.via, at=tx.now)
+    question, _ = cards.change(tx, question, comments=[*question.comments, comment])
+    events.record(tx, "commented", question, text=text, by=comment["by"], via=comment["via"])
     message = f"Your words went to the agent as a comment. {prompt.ref} stays open until an option is chosen."
     return Receipt("noted", message, prompt_of(question))
 
 
-def _answer(
-    tx: Tx, question: Question, reply: Reply, person: Person, text: str, values: list[str], note: str | None
-) -> Receipt:
-    via = reply.sender.via
-    prompt = prompt_of(
-        closing.close(tx, question, "answered", text=text, values=values, note=note, by=person.name, via=via)
+def _dismiss(attempt: _Attempt) -> Receipt:
+    if not attempt.prompt.can_dismiss:
+        raise attempt.ask_again("options_only", "This question takes only its options.")
+    closed = closing.close(
+        attempt.tx, attempt.question, Status.DECLINED, by=attempt.person.name, via=attempt.sender.via
+    )
+    return Receipt("accepted", f"You dismissed {attempt.prompt.ref}. The agent gets no answer.", prompt_of(closed))
+
+
+def _answer(attempt: _Attempt, text: str, values: list[str], note: str | None) -> Receipt:
+    by, via = attempt.person.name, attempt.sender.via
+    closed = closing.close(
+        attempt.tx, attempt.question, Status.ANSWERED, text=text, values=values, note=note, by=by, via=via
     )
     what = "Your answer" if values else "Your answer, in your own words,"
-    return Receipt("accepted", f"{what} to {prompt.ref} was recorded: {shorten(one_line(text), 300)}", prompt)
-
-
-def _require_confirmation(prompt: Prompt, reply: Reply) -> None:
-    if prompt.irreversible and not reply.confirmed:
-        step = "it needs the word “confirm”" if reply.key else f"type {prompt.ref} to confirm it"
-        raise _ask_again(prompt, "not_confirmed", f"This cannot be undone, so {step}.", reply)
-
-
-def _ask_again(prompt: Prompt, reason: str, why: str, reply: Reply | None = None) -> _NotTaken:
-    # Only a message has a key, and only someone who wrote one needs to be told how to write the next.
-    how = f" {wording.how_to_reply(prompt)}" if reply and reply.key else ""
-    return _NotTaken(reason, Receipt("unclear", f"{prompt.ref} is still open. {why}{how}", prompt))
+    message = f"{what} to {attempt.prompt.ref} was recorded: {shorten(one_line(text), 300)}"
+    return Receipt("accepted", message, prompt_of(closed))

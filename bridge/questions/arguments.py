@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from bridge.core.arguments import Arguments, from_json_text
+from bridge.core.arguments import MAX_NAME, Arguments, from_json_text
 from channels.text.replies import fold
 from channels.values import MAX_ANSWER_CHARS
 
@@ -12,7 +12,6 @@ MAX_QUESTION = 2_000
 MAX_CONTEXT = 50_000
 MAX_LABEL = 300
 MAX_OPTIONS = 25
-MAX_NAME = 200
 TEN_YEARS = 10 * 365 * 86_400
 
 QuestionId = Annotated[str, Field(max_length=MAX_NAME, description="The questionId that request_input returned.")]

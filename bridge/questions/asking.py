@@ -5,7 +5,7 @@ import json
 import uuid
 from collections.abc import Sequence
 from dataclasses import fields
-from typing import Any
+from typing import Any, cast
 
 from bridge.core import events
 from bridge.core.agents import Agent
@@ -13,12 +13,14 @@ from bridge.core.errors import Refusal, invalid
 from bridge.core.transaction import Tx
 from bridge.questions import answering, cards, closing, followups, routing
 from bridge.questions.arguments import AskArguments, RelayArguments
+from bridge.questions.kinds import KINDS, rules_of
 from bridge.questions.views import prompt_of
 from channels.text.plain import storable
 from channels.text.replies import read_reply
-from channels.values import Option, Prompt, Receipt, Reply, Sender
+from channels.values import Choose, Option, Prompt, Receipt, Reply, Sender, Words
 from storage.models import Question
 from storage.queries import questions, timers
+from storage.types import Kind, Status, StoredOption, TimerKind
 
 # Yesterday's yes must not approve today's deploy, so a closed question matches a repeat only for this long.
 MATCHES_AFTER_RETURN = 600
@@ -33,7 +35,7 @@ def options_of(arguments: AskArguments) -> list[Option]:
 
 
 def fingerprint_of(agent: Agent, arguments: AskArguments, *more: str | None) -> str:
-    """The same for two calls that mean the same. Defaults are left out, so that a new argument changes none."""
+    """Hash what a call means, to find its repeats. Defaults are left out, so that a new argument changes no hash."""
     content = arguments.model_dump(exclude=_NOT_CONTENT, exclude_defaults=True)
     options = [[o.label, o.value, o.description, o.veto] for o in options_of(arguments)]
     picks = [arguments.value_of(arguments.recommended), arguments.value_of(arguments.default_option)]
@@ -57,7 +59,7 @@ def find_repeat(tx: Tx, agent: Agent, fingerprint: str, idempotency_key: str | N
 def _still_matches(question: Question, now: float) -> bool:
     if question.closed_at is None:
         return True
-    if question.kind == "permission" or now - question.closed_at >= MATCHES_AFTER_CLOSING:
+    if not rules_of(question).matches_after_closing or now - question.closed_at >= MATCHES_AFTER_CLOSING:
         return False
     window = MATCHES_AFTER_RETURN_IF_IRREVERSIBLE if question.irreversible else MATCHES_AFTER_RETURN
     return question.first_returned_at is None or now - question.first_returned_at < window
@@ -69,7 +71,7 @@ def create(
     arguments: AskArguments,
     fingerprint: str,
     *,
-    kind: str = "question",
+    kind: Kind = Kind.QUESTION,
     options: Sequence[Option] | None = None,
     delay: float = 0,
     **on_task: Any,
@@ -85,7 +87,7 @@ def create(
             "`defaultOption` is not allowed here: only a person may answer a question that is irreversible, needs a "
             "quorum, has `allowRelay: false`, or is on a route that forbids relays. Leave it out."
         )
-    if kind != "review" and questions.count_open_for(tx.conn, agent.name) >= tx.policy.max_open:
+    if KINDS[kind].agent_waits and questions.count_open_for(tx.conn, agent.name) >= tx.policy.max_open:
         raise Refusal(
             "rate_limited",
             f"You have {tx.policy.max_open} open questions, which is the limit. Wait for answers, or withdraw some "
@@ -120,8 +122,8 @@ def create(
         version=0,
         votes=[],
         comments=[],
-        status="pending",
-        collected_at=None if kind == "question" else tx.now,  # only a question's outcome waits to be collected
+        status=Status.PENDING,
+        collected_at=None if KINDS[kind].answer_is_collected else tx.now,
         **on_task,
     )
     events.record(
@@ -129,19 +131,21 @@ def create(
     )
     placed = cards.fan_out(tx, question, route, routed.people, tx.now + delay)
     if question.expires_at is not None:
-        timers.put(tx.conn, question.id, "expire", question.expires_at)
+        timers.put(tx.conn, question.id, TimerKind.EXPIRE, question.expires_at)
     followups.plan(tx, question, min((delivery.due_at for delivery in placed), default=tx.now))
     if not placed:
         followups.escalate_if_unreached(tx, question.id)
     return question
 
 
-def _as_stored(option: Option) -> dict[str, Any]:
-    return {field.name: value for field in fields(option) if (value := getattr(option, field.name))}
+def _as_stored(option: Option) -> StoredOption:
+    return cast(
+        "StoredOption", {field.name: value for field in fields(option) if (value := getattr(option, field.name))}
+    )
 
 
 def lookup(tx: Tx, name: str) -> Question | None:
-    """By id, or by a ref such as Q-42."""
+    """Find a question by its id, or by a ref such as Q-42."""
     prefix, _, number = name.upper().partition("-")
     if prefix == "Q" and number.isascii() and number.isdigit() and len(number) < 18:
         return questions.by_number(tx.conn, int(number))
@@ -159,11 +163,8 @@ def relay(tx: Tx, agent: Agent, arguments: RelayArguments) -> Receipt:
     question = own(tx, agent, arguments.question_id)
     prompt = prompt_of(question)
     choices, text = ((), "") if prompt.outcome else _relayed_choices(prompt, arguments)
-    action: Any = "choose" if choices else "words"
-    sender = Sender("relayed", agent.name)
-    return answering.decide(
-        tx, Reply(question_id=question.id, sender=sender, action=action, choices=choices, text=text)
-    )
+    action = Choose(choices, text) if choices else Words(text)
+    return answering.decide(tx, Reply(question.id, Sender("relayed", agent.name), action))
 
 
 def _relayed_choices(prompt: Prompt, arguments: RelayArguments) -> tuple[tuple[int, ...], str]:
@@ -182,6 +183,8 @@ def _relayed_choices(prompt: Prompt, arguments: RelayArguments) -> tuple[tuple[i
 
 
 def cancel(tx: Tx, question: Question, reason: str | None) -> Question:
-    if question.kind == "review" and question.closed_at is None:
-        raise invalid("A review cannot be withdrawn. It ends with a verdict: see record_decision.")
-    return question if question.closed_at is not None else closing.close(tx, question, "cancelled", text=reason)
+    if question.closed_at is not None:
+        return question
+    if why_not := rules_of(question).why_not_cancel:
+        raise invalid(why_not)
+    return closing.close(tx, question, Status.CANCELLED, text=reason)

@@ -1,56 +1,59 @@
 """Queueing cards, their redrawing and the notes in their threads."""
 
 import uuid
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
 from bridge.core import outbox, quiet_hours
 from bridge.core.signing import hash_secret
-from bridge.core.team import Person, Route
+from bridge.core.team import Person, Route, place
 from bridge.core.transaction import Tx
+from channels import traits
 from storage.models import Delivery, Question
 from storage.queries import deliveries, questions
+from storage.types import DeliveryState, Urgency
 
 DIGEST_SIZE = 20  # what one Slack message holds
 NOT_SENT = "Not sent: the question closed first."
 
 
 def fan_out(tx: Tx, question: Question, route: Route, names: Sequence[str], start: float) -> list[Delivery]:
-    """The first cards of a question: the route's channel or each person's DM, and each person's mail."""
+    """Queue a question's first cards: one in each of the route's groups, and one to each person where there is none."""
     people = [tx.team.people[name] for name in names]
     planned = {p.name: quiet_hours.send_at(p, question.urgency, start, question.expires_at) for p in people}
+    places = {person.name: _places(tx, person, route.only_at) for person in people}
     sent = []
-    in_channel: list[Person] = []
-    if route.slack_channel and "slack" in tx.policy.channels:
-        on_slack = [p for p in people if p.slack and (route.only_at is None or p.slack in route.only_at)]
-        in_channel = [p for p in on_slack if not planned[p.name][1]]
-        if in_channel or not on_slack or route.workspace:
-            due_at = min((planned[p.name][0] for p in in_channel), default=start)
-            sent.append(_add(tx, question, "slack", route.slack_channel, in_channel, due_at, digest=False))
+    in_group: set[tuple[str, str]] = set()
+    for channel, group in route.groups.items():
+        members = [p for p in people if any(on == channel for on, _ in places[p.name])]
+        served = [p for p in members if not planned[p.name][1]]  # the others get it in their digest
+        if channel in tx.policy.channels and (served or not members or route.workspace == channel):
+            due_at = min((planned[p.name][0] for p in served), default=start)
+            sent.append(_add(tx, question, channel, group, served, due_at, digest=False))
+            in_group |= {(channel, person.name) for person in served}
     for person in people:
         due_at, in_digest = planned[person.name]
-        for channel, address in _places(tx, person, route.only_at):
-            if channel != "slack" or person not in in_channel:
+        for channel, address in places[person.name]:
+            if (channel, person.name) not in in_group:
                 sent.append(_add(tx, question, channel, address, [person], due_at, digest=in_digest))
     return sent
 
 
 def reach(tx: Tx, question: Question, people: Iterable[Person]) -> None:
-    """Ask more people, directly: they may not be in the route's channel."""
+    """Ask more people, directly: they may not be in the route's group."""
     existing = {(delivery.channel, delivery.address) for delivery in deliveries.of_question(tx.conn, question.id)}
     for person in people:
-        due_at = tx.now if question.urgency == "blocking" else quiet_hours.after_quiet(person, tx.now)
-        for place in _places(tx, person, None):
-            if place not in existing:
-                _add(tx, question, *place, [person], due_at, digest=False)
+        due_at = tx.now if question.urgency == Urgency.BLOCKING else quiet_hours.after_quiet(person, tx.now)
+        for each in _places(tx, person, None):
+            if each not in existing:
+                _add(tx, question, *each, [person], due_at, digest=False)
 
 
-def _places(tx: Tx, person: Person, only_at: frozenset[str] | None) -> list[tuple[str, str]]:
-    places = [("slack", person.slack), ("email", person.email)]
-    if only_at is not None:
-        places = [(c, a) for c in ("slack", "email") for a in (person.slack, person.email, *person.aliases)]
-        places = [(c, a) for c, a in places if a and ("@" in a) == (c == "email") and only_at & {a, a.lower()}]
-    return [(channel, address) for channel, address in places if address and channel in tx.policy.channels]
+def _places(tx: Tx, person: Person, only_at: Collection[tuple[str, str]] | None) -> list[tuple[str, str]]:
+    """The channels that are on, each with the address at which this person gets a card."""
+    if only_at is None:
+        return [(channel, person.addresses[channel]) for channel in tx.policy.channels if channel in person.addresses]
+    return [(c, a) for c in tx.policy.channels for a in person.addresses_on(c) if place(c, a) in only_at]
 
 
 def _add(
@@ -66,10 +69,10 @@ def _add(
         address=address,
         people=[person.name for person in people],
         digest=digest,
-        state="queued",
+        state=DeliveryState.QUEUED,
         due_at=due_at,
     )
-    if channel == "email":
+    if traits(channel).needs_reply_token:
         deliveries.add_token(tx.conn, delivery_id, hash_secret(tx.tokens.reply(delivery_id)))
     _queue_send(tx, delivery, outbox.PRIORITY[question.urgency])
     return delivery
@@ -88,18 +91,27 @@ def _queue_send(tx: Tx, delivery: Delivery, priority: int, *, unsure: bool = Fal
     lane = outbox.lane(delivery.channel, delivery.address)
     due_at = max(delivery.due_at, tx.now)
     outbox.queue(
-        tx, "send", delivery.card_id, lane, {"card": delivery.card_id}, priority=priority, due_at=due_at, unsure=unsure
+        tx,
+        outbox.SEND,
+        delivery.card_id,
+        lane,
+        outbox.CardJob(card=delivery.card_id),
+        priority=priority,
+        due_at=due_at,
+        unsure=unsure,
     )
 
 
 def send_again(tx: Tx, delivery: Delivery) -> None:
     """Give a failed delivery another go."""
     urgency = questions.get(tx.conn, delivery.question_id).urgency
-    _queue_send(tx, deliveries.change(tx.conn, delivery.id, state="queued"), outbox.PRIORITY[urgency], unsure=True)
+    _queue_send(
+        tx, deliveries.change(tx.conn, delivery.id, state=DeliveryState.QUEUED), outbox.PRIORITY[urgency], unsure=True
+    )
 
 
 def send_failed_again(tx: Tx) -> None:
-    for delivery in deliveries.of_open_questions(tx.conn, state="failed"):
+    for delivery in deliveries.of_open_questions(tx.conn, state=DeliveryState.FAILED):
         send_again(tx, delivery)
 
 
@@ -108,17 +120,17 @@ def change(tx: Tx, question: Question, **changes: Any) -> tuple[Question, list[D
     question = questions.change(tx.conn, question.id, version=question.version + 1, **changes)
     placed = deliveries.of_question(tx.conn, question.id)
     for delivery in placed:
-        if delivery.state == "sent":
+        if delivery.state == DeliveryState.SENT:
             redraw(tx, delivery)
     return question, placed
 
 
 def redraw(tx: Tx, delivery: Delivery) -> None:
-    if delivery.channel == "slack":  # a mail cannot be changed; its links show the present
+    if traits(delivery.channel).can_redraw:
         lane = outbox.lane(delivery.channel, delivery.address, updates=True)
-        outbox.queue(tx, "update", delivery.card_id, lane, {"card": delivery.card_id})
+        outbox.queue(tx, outbox.UPDATE, delivery.card_id, lane, outbox.CardJob(card=delivery.card_id))
 
 
 def note(tx: Tx, delivery: Delivery, purpose: str, text: str, *, in_reply_to: str | None = None) -> None:
-    payload = {"delivery": delivery.id, "text": text, "in_reply_to": in_reply_to}
-    outbox.queue(tx, "note", f"{delivery.id}:{purpose}", outbox.lane(delivery.channel, delivery.address), payload)
+    payload: outbox.NoteJob = {"delivery": delivery.id, "text": text, "in_reply_to": in_reply_to}
+    outbox.queue(tx, outbox.NOTE, f"{delivery.id}:{purpose}", outbox.lane(delivery.channel, delivery.address), payload)

@@ -5,17 +5,19 @@ from collections.abc import Sequence
 from bridge.core import events, outbox
 from bridge.core.transaction import Tx
 from bridge.questions import cards
-from bridge.questions.kinds import review
+from bridge.questions.kinds import rules_of
 from bridge.questions.views import outcome_of
+from channels import traits
 from channels.text import wording
 from storage.models import Delivery, Question
 from storage.queries import deliveries, timers
+from storage.types import DeliveryState, Status, StoredOutcome
 
 
 def close(
     tx: Tx,
     question: Question,
-    status: str,
+    status: Status,
     *,
     text: str | None = None,
     values: Sequence[str] = (),
@@ -24,25 +26,29 @@ def close(
     via: str | None = None,
 ) -> Question:
     """Store the outcome, stop all that was planned, and queue what makes every card true."""
-    outcome = {"text": text, "values": list(values), "note": note, "by": by, "via": via}
+    outcome = StoredOutcome(text=text, values=list(values), note=note, by=by, via=via)
     question, placed = cards.change(tx, question, status=status, outcome=outcome, closed_at=tx.now, held_until=None)
     timers.clear(tx.conn, question.id)
     events.record(tx, status, question, **{name: value for name, value in outcome.items() if value})
-    if question.kind == "review":
-        review.apply(tx, question)
+    if on_close := rules_of(question).on_close:
+        on_close(tx, question)
     for delivery in placed:
-        if delivery.state == "sent":
+        if delivery.state == DeliveryState.SENT:
             tell_outcome(tx, question, delivery)
-        elif delivery.state == "queued" and not delivery.digest and outbox.withdraw(tx, "send", delivery.card_id):
-            deliveries.update(tx.conn, delivery.id, state="failed", error=delivery.error or cards.NOT_SENT)
+        elif (
+            delivery.state == DeliveryState.QUEUED
+            and not delivery.digest
+            and outbox.withdraw(tx, outbox.SEND, delivery.card_id)
+        ):
+            deliveries.update(tx.conn, delivery.id, state=DeliveryState.FAILED, error=delivery.error or cards.NOT_SENT)
     return question
 
 
 def tell_outcome(tx: Tx, question: Question, delivery: Delivery) -> None:
-    """A mail cannot be redrawn, so its recipient gets one line, unless they closed the question themselves."""
+    """Send one line where a card cannot be redrawn, unless its recipient closed the question themselves."""
     outcome = outcome_of(question)
     assert outcome
     their_own = outcome.via != "relayed" and outcome.by in delivery.people
-    if delivery.channel == "email" and not delivery.digest and not their_own:
+    if not traits(delivery.channel).can_redraw and not delivery.digest and not their_own:
         line = f"{events.ref(question)} is closed; nothing is needed from you. {wording.outcome_line(outcome)}"
         cards.note(tx, delivery, "closed", line)

@@ -7,28 +7,30 @@ from bridge.core.team import Person
 from bridge.core.transaction import Tx
 from bridge.questions import cards
 from bridge.questions.views import prompt_of
+from channels import traits
 from channels.values import Receipt
 from storage.models import Question, Timer
 from storage.queries import deliveries, questions, timers
+from storage.types import DeliveryState, TimerKind, Urgency
 
 SNOOZE_SECONDS = 3_600
 
 
 def plan(tx: Tx, question: Question, first_card_at: float) -> None:
-    """Count from when the first card goes out, not from a question that waits for the morning."""
+    """Set the first reminder and escalation. They count from the first card, which may wait for the morning."""
     if every := question.rules["remind_every"]:
-        timers.put(tx.conn, question.id, "remind", first_card_at + every)
+        timers.put(tx.conn, question.id, TimerKind.REMIND, first_card_at + every)
     if steps := question.rules["escalate"]:
-        timers.put(tx.conn, question.id, "escalate", first_card_at + steps[0]["after"])
+        timers.put(tx.conn, question.id, TimerKind.ESCALATE, first_card_at + steps[0]["after"])
 
 
 def remind(tx: Tx, timer: Timer) -> None:
     question = questions.get(tx.conn, timer.subject)
     reminded = _queue_reminders(tx, question, [p for p in _people(tx, question.people) if is_awaited(tx, question, p)])
     rounds = timer.step + reminded
-    if rounds < question.rules["max_reminders"]:
+    if rounds < question.rules["max_reminders"] and (every := question.rules["remind_every"]):
         # From now, not from when it was due: after downtime that makes one catch-up and no burst.
-        timers.put(tx.conn, question.id, "remind", tx.now + question.rules["remind_every"], step=rounds)
+        timers.put(tx.conn, question.id, TimerKind.REMIND, tx.now + every, step=rounds)
 
 
 def is_awaited(tx: Tx, question: Question, person: Person) -> bool:
@@ -39,14 +41,14 @@ def is_awaited(tx: Tx, question: Question, person: Person) -> bool:
 
 def _queue_reminders(tx: Tx, question: Question, people: list[Person]) -> bool:
     """Remind those who are awake. Returns whether anyone was."""
-    awake = [p for p in people if question.urgency == "blocking" or quiet_hours.after_quiet(p, tx.now) <= tx.now]
+    awake = [p for p in people if question.urgency == Urgency.BLOCKING or quiet_hours.after_quiet(p, tx.now) <= tx.now]
     reminded: dict[str, None] = {}
     for delivery in deliveries.of_question(tx.conn, question.id):
         names = [person.name for person in awake if person.among(delivery.people)]
-        if names and delivery.state == "sent":
+        if names and delivery.state == DeliveryState.SENT:
             lane = outbox.lane(delivery.channel, delivery.address)
-            payload = {"delivery": delivery.id, "people": names}
-            outbox.queue(tx, "remind", f"{delivery.id}:{','.join(names)}", lane, payload)
+            payload: outbox.ReminderJob = {"delivery": delivery.id, "people": names}
+            outbox.queue(tx, outbox.REMIND, f"{delivery.id}:{','.join(names)}", lane, payload)
             reminded.update(dict.fromkeys(names))
     if reminded:
         events.record(tx, "reminded", question, people=list(reminded))
@@ -63,9 +65,9 @@ def escalate(tx: Tx, timer: Timer) -> None:
 
 
 def escalate_if_unreached(tx: Tx, question_id: str) -> None:
-    """When every delivery has failed, waiting for the next step helps nobody."""
-    while all(delivery.state == "failed" for delivery in deliveries.of_question(tx.conn, question_id)):
-        timer = timers.take(tx.conn, question_id, "escalate")
+    """Take the next step at once if every delivery has failed."""
+    while all(delivery.state == DeliveryState.FAILED for delivery in deliveries.of_question(tx.conn, question_id)):
+        timer = timers.take(tx.conn, question_id, TimerKind.ESCALATE)
         if timer is None:
             return
         question = questions.get(tx.conn, question_id)
@@ -78,7 +80,7 @@ def _take_steps(tx: Tx, question: Question, first: int, count: int, started: flo
     _add_people(tx, question, people)
     events.record(tx, "escalated", question, people=[person.name for person in people], reason=reason)
     if (following := first + count) < len(steps):
-        timers.put(tx.conn, question.id, "escalate", started + steps[following]["after"], step=following)
+        timers.put(tx.conn, question.id, TimerKind.ESCALATE, started + steps[following]["after"], step=following)
 
 
 def snooze(tx: Tx, question: Question, person: Person) -> Receipt:
@@ -88,7 +90,7 @@ def snooze(tx: Tx, question: Question, person: Person) -> Receipt:
             "unclear", f"{events.ref(question)} expires within the hour, so it cannot wait.", prompt_of(question)
         )
     questions.update(tx.conn, question.id, paused={**question.paused, person.name: until})
-    timers.put(tx.conn, question.id, "snooze", until, person=person.name)
+    timers.put(tx.conn, question.id, TimerKind.SNOOZE, until, person=person.name)
     return Receipt("noted", f"You will be reminded of {events.ref(question)} in an hour.", prompt_of(question))
 
 
@@ -96,18 +98,19 @@ def end_snooze(tx: Tx, timer: Timer) -> None:
     question = questions.get(tx.conn, timer.subject)
     person = tx.team.find(timer.person)
     # A member of the workspace, or someone added later, has no card of their own: they get it in the first thread.
-    placed = [d for d in deliveries.of_question(tx.conn, question.id) if d.state == "sent"]
-    theirs = [d for d in placed if person and person.among(d.people)] or [d for d in placed if d.channel == "slack"][:1]
+    placed = [d for d in deliveries.of_question(tx.conn, question.id) if d.state == DeliveryState.SENT]
+    theirs = [d for d in placed if person and person.among(d.people)]
+    theirs = theirs or [d for d in placed if traits(d.channel).can_mention][:1]
     for delivery in theirs:
-        payload = {"delivery": delivery.id, "people": [timer.person], "asked_for": True}
+        payload: outbox.ReminderJob = {"delivery": delivery.id, "people": [timer.person], "asked_for": True}
         outbox.queue(
-            tx, "remind", f"{delivery.id}:{timer.person}", outbox.lane(delivery.channel, delivery.address), payload
+            tx, outbox.REMIND, f"{delivery.id}:{timer.person}", outbox.lane(delivery.channel, delivery.address), payload
         )
     events.record(tx, "reminded", question, people=[timer.person])
 
 
 def delegate(tx: Tx, question: Question, person: Person, name: str) -> Receipt:
-    """The giver is no longer reminded, but can still answer: otherwise a quorum could become impossible."""
+    """Hand a question to someone else. The giver can still answer, or a quorum could become impossible."""
     prompt = prompt_of(question)
     target = tx.team.find(name) if name in prompt.hand_to else None
     if target is None or target == person:
@@ -116,9 +119,9 @@ def delegate(tx: Tx, question: Question, person: Person, name: str) -> Receipt:
     paused = {**question.paused, person.name: None}
     paused.pop(target.name, None)
     question = questions.change(tx.conn, question.id, paused=paused)
-    timers.take(tx.conn, question.id, "snooze", person=person.name)
+    timers.take(tx.conn, question.id, TimerKind.SNOOZE, person=person.name)
     for delivery in deliveries.of_question(tx.conn, question.id):
-        if delivery.state == "sent" and delivery.address in (target.slack, target.email):
+        if delivery.state == DeliveryState.SENT and delivery.address == target.addresses.get(delivery.channel):
             cards.note(tx, delivery, f"handed:{person.name}", f"{person.name} handed {prompt.ref} to you.")
     _add_people(tx, question, [target])
     events.record(tx, "escalated", question, people=[target.name], reason="handed", by=person.name)

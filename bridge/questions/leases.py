@@ -11,10 +11,19 @@ from bridge.core.agents import Agent
 from bridge.core.errors import Refusal
 from bridge.core.signing import same
 from bridge.core.transaction import Tx
+from bridge.questions.shapes import Credentials
 from storage.models import Question, Run, Task, Timer
 from storage.queries import questions, runs, tasks, timers
+from storage.types import RunEnding, TaskStatus, TimerKind
 
 KEPT_FOR_OUTCOME = 86_400
+
+
+def existing_task(tx: Tx, task_id: str) -> Task:
+    task = tasks.find(tx.conn, task_id.lower())
+    if task is None:
+        raise Refusal("not_found", "There is no task with this id. get_my_work lists the tasks.")
+    return task
 
 
 def token(tx: Tx, run: Run, generation: int) -> str:
@@ -26,17 +35,17 @@ def start(tx: Tx, agent: Agent, task: Task) -> Run:
     run = runs.add(
         tx.conn, id=str(uuid.uuid4()), task_id=task.id, agent=agent.name, generation=0, lease_until=lease_until
     )
-    tasks.change(tx.conn, task.id, status="claimed", run_id=run.id, agent=agent.name, updated_at=tx.now)
-    timers.put(tx.conn, run.id, "lease", lease_until)
+    tasks.change(tx.conn, task.id, status=TaskStatus.CLAIMED, run_id=run.id, agent=agent.name, updated_at=tx.now)
+    timers.put(tx.conn, run.id, TimerKind.LEASE, lease_until)
     events.record_for(tx, "task_started", agent.name, taskId=task.id, title=task.title)
     return run
 
 
-def end(tx: Tx, run: Run, how: str) -> None:
+def end(tx: Tx, run: Run, how: RunEnding) -> None:
     runs.change(tx.conn, run.id, ended=how)
-    tasks.change(tx.conn, run.task_id, status="open", run_id=None, updated_at=tx.now)
+    tasks.change(tx.conn, run.task_id, status=TaskStatus.OPEN, run_id=None, updated_at=tx.now)
     timers.clear(tx.conn, run.id)
-    if how != "completed":
+    if how != RunEnding.COMPLETED:
         events.record_for(tx, "task_released", run.agent, taskId=run.task_id, reason=how)
 
 
@@ -58,9 +67,9 @@ def release_if_silent(tx: Tx, timer: Timer) -> None:
     run = runs.get(tx.conn, timer.subject)
     if is_live(tx, run):
         waiting = tx.now >= run.lease_until
-        timers.put(tx.conn, run.id, "lease", tx.now + tx.policy.lease_seconds if waiting else run.lease_until)
+        timers.put(tx.conn, run.id, TimerKind.LEASE, tx.now + tx.policy.lease_seconds if waiting else run.lease_until)
     else:
-        end(tx, run, "silent")
+        end(tx, run, RunEnding.SILENT)
 
 
 def identify(tx: Tx, agent: Agent, run_id: str, lease_token: str, task_id: str | None = None) -> tuple[Run, int]:
@@ -90,7 +99,7 @@ def use(tx: Tx, run: Run, generation: int) -> Run:
     return runs.change(tx.conn, run.id, generation=generation, lease_until=tx.now + tx.policy.lease_seconds)
 
 
-def credentials_with(tx: Tx, question: Question) -> dict[str, str]:
+def credentials_with(tx: Tx, question: Question) -> Credentials:
     """What an outcome hands to the run that asked."""
     run = runs.find(tx.conn, question.run_id) if question.run_id and question.closed_at is not None else None
     if run is None or not is_live(tx, run):
@@ -100,7 +109,7 @@ def credentials_with(tx: Tx, question: Question) -> dict[str, str]:
 
 
 def collected(tx: Tx, question: Question) -> None:
-    """The outcome no longer keeps the claim, so the lease starts afresh. Call it before marking the question."""
+    """Start the lease afresh, since the outcome no longer keeps the claim. Call it before marking the question."""
     run = runs.find(tx.conn, question.run_id) if question.run_id and question.collected_at is None else None
     if run and is_live(tx, run):
         runs.change(tx.conn, run.id, lease_until=tx.now + tx.policy.lease_seconds)

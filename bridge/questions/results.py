@@ -1,31 +1,31 @@
 """The result that the four question tools share."""
 
-from typing import Any
+from collections.abc import Mapping
 
 from bridge.core import events
 from bridge.core.agents import Agent
 from bridge.core.events import iso
 from bridge.core.transaction import Tx
 from bridge.questions import leases, routing
+from bridge.questions.shapes import Answer, Credentials, ListedQuestion, QuestionResult
+from channels import traits
 from storage.models import Delivery, Question
 from storage.queries import deliveries, questions
+from storage.types import DeliveryState, Status
 
-Result = dict[str, Any]
 
-
-def return_to_agent(tx: Tx, question: Question, *, repeat: bool = False) -> Result:
-    """The result of a call about this one question. Returning an outcome starts the time in which repeats find it."""
-    result = describe(tx, question, repeat=repeat)
-    result |= leases.credentials_with(tx, question)
+def return_to_agent(tx: Tx, question: Question, *, repeat: bool = False) -> QuestionResult:
+    """Give the result of a call about one question. Returning an outcome starts the time in which repeats find it."""
+    result: QuestionResult = {**describe(tx, question, repeat=repeat), **leases.credentials_with(tx, question)}
     if question.closed_at is not None and question.first_returned_at is None:
         leases.collected(tx, question)
         questions.update(tx.conn, question.id, first_returned_at=tx.now, collected_at=question.collected_at or tx.now)
     return result
 
 
-def describe(tx: Tx, question: Question, *, repeat: bool = False, queue_size: int | None = None) -> Result:
+def describe(tx: Tx, question: Question, *, repeat: bool = False, queue_size: int | None = None) -> QuestionResult:
     placed = deliveries.of_question(tx.conn, question.id)
-    result: Result = {
+    result: QuestionResult = {
         "questionId": question.id,
         "ref": events.ref(question),
         "status": question.status,
@@ -39,7 +39,7 @@ def describe(tx: Tx, question: Question, *, repeat: bool = False, queue_size: in
         "expiresAt": iso(question.expires_at),
         "firstReturnedAt": iso(question.first_returned_at),
         "queueSize": questions.count_open_on(tx.conn, question.route) if queue_size is None else queue_size,
-        "code": None if question.status in ("answered", "cancelled") else "needs_user",
+        "code": None if question.status in (Status.ANSWERED, Status.CANCELLED) else "needs_user",
         "next": _while_open(tx, question, placed) if question.closed_at is None else _when_closed(question),
     }
     if is_error(result):
@@ -47,20 +47,21 @@ def describe(tx: Tx, question: Question, *, repeat: bool = False, queue_size: in
     return result
 
 
-def listed(tx: Tx, found: list[Question], agent: Agent | None) -> list[Result]:
-    """Results for a list, which does not count as returning an outcome. Only the asker is given credentials."""
+def listed(tx: Tx, found: list[Question], agent: Agent | None) -> list[ListedQuestion]:
+    """Give results for a list, which does not count as returning an outcome. Only the asker is given credentials."""
     sizes = {route: questions.count_open_on(tx.conn, route) for route in {question.route for question in found}}
     return [
-        describe(tx, question, queue_size=sizes[question.route])
-        | about(question)
-        | (leases.credentials_with(tx, question) if agent and agent.name == question.agent else {})
+        {
+            **as_listed(tx, question, sizes[question.route]),
+            **(leases.credentials_with(tx, question) if agent and agent.name == question.agent else Credentials()),
+        }
         for question in found
     ]
 
 
-def about(question: Question) -> Result:
-    """What was asked, for a reader who did not just ask it."""
+def as_listed(tx: Tx, question: Question, queue_size: int | None = None) -> ListedQuestion:
     return {
+        **describe(tx, question, queue_size=queue_size),
         "question": question.question,
         "kind": question.kind,
         "agent": question.agent,
@@ -72,33 +73,33 @@ def about(question: Question) -> Result:
     }
 
 
-def is_error(result: Result) -> bool:
-    return result.get("status") in ("declined", "expired")
+def is_error(result: Mapping[str, object]) -> bool:
+    return result.get("status") in (Status.DECLINED, Status.EXPIRED)
 
 
-def nobody_reached(result: Result) -> bool:
-    return all(delivery["state"] == "failed" for delivery in result["deliveries"])
+def nobody_reached(result: QuestionResult) -> bool:
+    return all(delivery["state"] == DeliveryState.FAILED for delivery in result["deliveries"])
 
 
-def answer_of(question: Question) -> Result | None:
+def answer_of(question: Question) -> Answer | None:
     outcome = question.outcome
-    if question.status != "answered" or outcome is None:
+    if question.status != Status.ANSWERED or outcome is None or question.closed_at is None:
         return None
     values = outcome["values"]
     return {
-        "text": outcome["text"],
+        "text": outcome["text"] or "",
         "value": values[0] if len(values) == 1 else None,
         "values": values,
         "by": outcome["by"],
-        "via": outcome["via"],
+        "via": outcome["via"] or "",
         "at": iso(question.closed_at),
     }
 
 
 def _while_open(tx: Tx, question: Question, placed: list[Delivery]) -> str:
-    live = [delivery for delivery in placed if delivery.state != "failed"]
+    live = [delivery for delivery in placed if delivery.state != DeliveryState.FAILED]
     if live:
-        places = ", ".join(f"{'Slack' if d.channel == 'slack' else 'email'} ({d.address})" for d in live[:6])
+        places = ", ".join(f"{traits(d.channel).title} ({d.address})" for d in live[:6])
         first = min(delivery.due_at for delivery in live)
         parts = [
             f"No answer yet. The question {f'goes out at {iso(first)}' if first > tx.now else 'went'} to {places}."
@@ -117,13 +118,14 @@ def _while_open(tx: Tx, question: Question, placed: list[Delivery]) -> str:
 
 
 def _when_closed(question: Question) -> str:
-    outcome = question.outcome or {}
-    if question.status == "declined":
+    outcome = question.outcome
+    assert outcome
+    if question.status == Status.DECLINED:
         text = f"{outcome['by']} dismissed the question. That is neither a yes nor a no: stop this step and say so."
-    elif question.status == "expired":
+    elif question.status == Status.EXPIRED:
         why = f" {outcome['text']}" if outcome["text"] else ""
         text = f"The question expired unanswered.{why} That is neither a yes nor a no: stop this step and say so."
-    elif question.status == "cancelled":
+    elif question.status == Status.CANCELLED:
         text = "The question was withdrawn. It has no answer."
     elif outcome["via"] == "default":
         text = "Nobody answered in time, so your default applies. No person approved it."

@@ -1,29 +1,33 @@
 """Which route a question takes, and who may answer it."""
 
 from dataclasses import dataclass
-from typing import Any
 
 from bridge.core.agents import Agent
 from bridge.core.errors import invalid
-from bridge.core.team import DEFAULT_ROUTE, Person, Route, Team
+from bridge.core.team import DEFAULT_ROUTE, Person, Route, Team, unnamed
 from bridge.core.transaction import Tx
+from bridge.questions.kinds import rules_of
+from channels import CHANNELS, traits
 from channels.text.plain import one_line
 from channels.values import Sender
 from storage.models import Question
+from storage.types import Rules
 
 
 @dataclass(frozen=True, slots=True)
 class Routed:
+    """A question's route, narrowed to the people whom the call names."""
+
     route: Route
     people: tuple[str, ...]
-    workspace: bool
+    workspace: str | None  # the channel on which any full member may answer
 
-    def frozen_rules(self, *, allow_relay: bool) -> dict[str, Any]:
-        """What is kept on the question, so that a later edit of the route does not change its terms."""
+    def frozen_rules(self, *, allow_relay: bool) -> Rules:
+        """Give the rules to keep on the question, so that a later edit of the route does not change its terms."""
         route = self.route
         return {
             "allow_relay": route.allow_relay and allow_relay,
-            "workspace": self.workspace,
+            "workspace": self.workspace is not None,
             "remind_every": route.remind_every,
             "max_reminders": route.max_reminders,
             "escalate": [{"after": step.after, "ask": list(step.ask)} for step in route.escalate],
@@ -71,7 +75,7 @@ def choose(team: Team, agent: Agent, *, project: str | None, to: str | None = No
         route = allowed[0]
     if person and person not in route.ask:
         raise invalid(f"{person} is not on the route `{route.name}`, which asks: {', '.join(route.ask)}.")
-    return Routed(route, (person,) if person else route.ask, route.workspace and not person)
+    return Routed(route, (person,) if person else route.ask, None if person else route.workspace)
 
 
 def check_quorum(team: Team, routed: Routed, quorum: int, *, has_options: bool, multiple: bool) -> None:
@@ -82,33 +86,34 @@ def check_quorum(team: Team, routed: Routed, quorum: int, *, has_options: bool, 
         raise invalid(f"{needs} counts votes for one option, so it needs `options` and cannot have `multiple`.")
     if quorum > len(routed.people) and not routed.workspace:
         raise invalid(f"{needs} cannot be met: only {len(routed.people)} would be asked.")
-    people = [team.people[name] for name in routed.people]
-    unnamed_mail = any(p.email and not p.in_file for p in people)
-    unnamed_slack = routed.workspace or any(p.slack and not p.in_file for p in people)
-    if (unnamed_mail and (unnamed_slack or any(p.slack and not p.email for p in people))) or (
-        unnamed_slack and any(p.email and not p.slack for p in people)
-    ):
-        raise invalid(
-            f"{needs} cannot be counted: one person could vote in Slack and again by email. "
-            "The operator must name the people in the team file."
-        )
+    # Someone known by one address alone could also be anyone who has no address on that channel.
+    known_on = [(set(team.people[name].addresses), team.people[name].in_file) for name in routed.people]
+    known_on += [({routed.workspace}, False)] if routed.workspace else []
+    for on_one in (on for on, in_file in known_on if not in_file):
+        if elsewhere := next((on for on, _ in known_on if on.isdisjoint(on_one)), None):
+            first, second, *_ = (traits(channel).place for channel in CHANNELS if channel in on_one | elsewhere)
+            raise invalid(
+                f"{needs} cannot be counted: one person could vote {first} and again {second}. "
+                "The operator must name the people in the team file."
+            )
 
 
 def relay_allowed(question: Question) -> bool:
-    deliberate = question.irreversible or question.quorum > 1 or question.kind == "permission"
+    deliberate = question.irreversible or question.quorum > 1 or not rules_of(question).can_relay
     return bool(question.rules["allow_relay"]) and not deliberate
 
 
 def person_for(tx: Tx, question: Question, sender: Sender) -> Person | None:
     """The person behind a sender, if they are still on the team and may answer this question."""
-    person = tx.team.find(sender.address)
+    person = tx.team.behind(sender)
     if person and person.among(question.people):
         return person
-    if sender.full_member and open_to_workspace(tx, question):
-        return person or Person(sender.address, slack=sender.address, in_file=False)
+    if sender.full_member and open_workspace(tx, question) == sender.via:
+        return person or unnamed(sender.via, sender.address)
     return None
 
 
-def open_to_workspace(tx: Tx, question: Question) -> bool:
+def open_workspace(tx: Tx, question: Question) -> str | None:
+    """The channel on which any full member may answer this question, if there is one."""
     route = tx.team.routes.get(question.route)
-    return bool(question.rules["workspace"] and route and route.workspace)
+    return route.workspace if route and question.rules["workspace"] else None

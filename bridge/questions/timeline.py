@@ -5,18 +5,19 @@ from typing import Any
 from bridge.core import events
 from bridge.core.transaction import Tx
 from bridge.questions import results
+from bridge.questions.shapes import Timeline
+from bridge.questions.views import outcome_of
 from channels.text import wording
-from channels.values import Outcome
 from storage.models import Question
 from storage.queries import events as stored
 
 _ESCALATED = {"no_answer": "Escalated to {names}", "unreached": "Nobody was reached, so escalated to {names}"}
 
 
-def whole(tx: Tx, question: Question) -> results.Result:
-    """Reading it does not count as returning the outcome."""
+def whole(tx: Tx, question: Question) -> Timeline:
+    """Give a question with its events. Reading it does not count as returning the outcome."""
     labels = [option["label"] for option in question.options]
-    return results.listed(tx, [question], None)[0] | {"options": labels, "events": of_question(tx, question)}
+    return {**results.as_listed(tx, question), "options": labels, "events": of_question(tx, question)}
 
 
 def of_question(tx: Tx, question: Question) -> list[dict[str, Any]]:
@@ -55,5 +56,6 @@ def _summary(type_: str, details: dict[str, Any], question: Question) -> str:
                 names=names, by=details.get("by")
             )
     said = " — ".join(details[part] for part in ("text", "note") if part in details)
-    how = wording.how_closed(Outcome(type_, 0, by=details.get("by"), via=details.get("via")))
+    outcome = outcome_of(question)
+    how = wording.how_closed(outcome) if outcome else type_
     return f"{how}: {said}" if said else how

@@ -6,27 +6,27 @@ from bridge.core.errors import invalid, relay_not_allowed
 from bridge.core.transaction import Core, Tx
 from bridge.questions import asking, leases, results, routing, waiting
 from bridge.questions.arguments import AskArguments, CancelArguments, RelayArguments, WaitArguments
-from bridge.questions.results import Result
+from bridge.questions.shapes import QuestionResult
 from bridge.questions.waiting import Caller, Hold
-from bridge.tasks import tasks
 from channels.values import Receipt
 from storage.models import Question
+from storage.types import Status
 
 FORM_HOLD = 120
 REPEAT_HOLD, LONGEST_REPEAT_HOLD = 20, 30
 
 
-async def request_input(core: Core, caller: Caller, arguments: AskArguments) -> Result:
+async def request_input(core: Core, caller: Caller, arguments: AskArguments) -> QuestionResult:
     return await waiting.finish(core, caller, await core.write(ask, caller, arguments))
 
 
 def find_or_create(tx: Tx, caller: Caller, arguments: AskArguments) -> tuple[Question, bool]:
-    """The question, and whether the call is a repeat."""
+    """Find the question that a call means, or store it. Also says whether the call is a repeat."""
     on_task: dict[str, Any] = {}
     fingerprint = asking.fingerprint_of(caller.agent, arguments)
     found = asking.find_repeat(tx, caller.agent, fingerprint, arguments.idempotency_key)
     if arguments.id and arguments.run_id and arguments.lease_token:
-        task = tasks.existing(tx, arguments.id)
+        task = leases.existing_task(tx, arguments.id)
         run, generation = leases.identify(tx, caller.agent, arguments.run_id, arguments.lease_token, task.id)
         # Any token of the run repeats a question. Only a working one asks a new one.
         if found is None or (generation >= run.generation and leases.is_live(tx, run)):
@@ -48,7 +48,7 @@ def ask(tx: Tx, caller: Caller, arguments: AskArguments) -> Hold:
     return waiting.begin(tx, caller, question, seconds, repeat=repeat)
 
 
-async def wait_for_answer(core: Core, caller: Caller, arguments: WaitArguments) -> Result:
+async def wait_for_answer(core: Core, caller: Caller, arguments: WaitArguments) -> QuestionResult:
     def begin(tx: Tx) -> Hold:
         question = asking.own(tx, caller.agent, arguments.question_id)
         return waiting.begin(tx, caller, question, caller.hold_for(arguments.hold_seconds))
@@ -56,8 +56,8 @@ async def wait_for_answer(core: Core, caller: Caller, arguments: WaitArguments) 
     return await waiting.finish(core, caller, await core.write(begin))
 
 
-async def relay_answer(core: Core, caller: Caller, arguments: RelayArguments) -> Result:
-    def relay(tx: Tx) -> tuple[Receipt, Result]:
+async def relay_answer(core: Core, caller: Caller, arguments: RelayArguments) -> QuestionResult:
+    def relay(tx: Tx) -> tuple[Receipt, QuestionResult]:
         receipt = asking.relay(tx, caller.agent, arguments)
         return receipt, results.return_to_agent(tx, asking.own(tx, caller.agent, arguments.question_id))
 
@@ -67,13 +67,13 @@ async def relay_answer(core: Core, caller: Caller, arguments: RelayArguments) ->
         raise relay_not_allowed()
     if receipt.kind == "unclear":
         raise invalid(f"{receipt.message} Ask the user again, and pass the option's `value`.")
-    if result["status"] == "pending":  # past its deadline, and about to expire
+    if result["status"] == Status.PENDING:  # past its deadline, and about to expire
         return await wait_for_answer(core, caller, WaitArguments.model_validate({"questionId": result["questionId"]}))
     return result
 
 
-async def cancel_question(core: Core, caller: Caller, arguments: CancelArguments) -> Result:
-    def cancel(tx: Tx) -> Result:
+async def cancel_question(core: Core, caller: Caller, arguments: CancelArguments) -> QuestionResult:
+    def cancel(tx: Tx) -> QuestionResult:
         question = asking.own(tx, caller.agent, arguments.question_id)
         return results.return_to_agent(tx, asking.cancel(tx, question, arguments.reason))
 

@@ -1,8 +1,11 @@
 """From a stored question to the plain values that channels draw."""
 
+from typing import cast
+
 from bridge.core.events import ref
 from bridge.core.transaction import Tx
-from channels.values import Option, Outcome, Prompt, Remark, SentCard
+from bridge.questions.kinds import rules_of
+from channels.values import ClosedStatus, Option, Outcome, Prompt, Remark, SentCard
 from storage.models import Delivery, Question
 from storage.queries import questions
 
@@ -10,11 +13,12 @@ from storage.queries import questions
 def prompt_of(question: Question) -> Prompt:
     options = tuple(Option(**option) for option in question.options)
     labels = {option.value: option.label for option in options}
-    hand_to = question.rules["hand_to"]
+    hand_to, kind = question.rules["hand_to"], rules_of(question)
     return Prompt(
         id=question.id,
         ref=ref(question),
-        kind=question.kind,
+        asks=kind.asks,
+        quorum_goal=kind.quorum_goal,
         question=question.question,
         agent=question.agent,
         asked_at=question.created_at,
@@ -34,7 +38,8 @@ def prompt_of(question: Question) -> Prompt:
         votes=tuple(Remark(vote["by"], labels[vote["value"]]) for vote in question.votes),
         comments=tuple(Remark(comment["by"], comment["text"]) for comment in question.comments),
         hand_to=tuple(hand_to) if len(hand_to) > 1 else (),
-        can_snooze=question.kind == "question",
+        can_dismiss=kind.can_dismiss,
+        can_snooze=kind.can_snooze,
         outcome=outcome_of(question),
     )
 
@@ -43,11 +48,19 @@ def outcome_of(question: Question) -> Outcome | None:
     stored = question.outcome
     if stored is None or question.closed_at is None:
         return None
-    return Outcome(question.status, question.closed_at, **{**stored, "values": tuple(stored["values"])})
+    return Outcome(
+        cast("ClosedStatus", question.status),
+        question.closed_at,
+        stored["text"],
+        tuple(stored["values"]),
+        stored["note"],
+        stored["by"],
+        stored["via"],
+    )
 
 
 def timezone_of(tx: Tx, delivery: Delivery) -> str:
-    person = tx.team.find(delivery.address)
+    person = tx.team.at(delivery.channel, delivery.address)
     return person.timezone if person else "UTC"
 
 
@@ -56,4 +69,13 @@ def sent_card_of(tx: Tx, delivery: Delivery | None) -> SentCard | None:
         return None
     prompt = prompt_of(questions.get(tx.conn, delivery.question_id))
     zone = timezone_of(tx, delivery)
-    return SentCard(delivery.id, delivery.card_id, delivery.address, delivery.message_id, delivery.digest, zone, prompt)
+    return SentCard(
+        delivery.id,
+        delivery.card_id,
+        delivery.channel,
+        delivery.address,
+        delivery.message_id,
+        delivery.digest,
+        zone,
+        prompt,
+    )

@@ -6,12 +6,13 @@ from bridge.core.transaction import Tx
 from bridge.questions import cards, routing
 from channels.values import Option
 from storage.models import Question
+from storage.types import StoredVote
 
 
 def cast(tx: Tx, question: Question, option: Option, person: Person, via: str) -> tuple[Question, bool]:
     """Store a person's vote in place of their earlier one, and say whether it decides the question."""
     votes = [vote for vote in question.votes if vote["by"] not in person.handles and _counts(tx, question, vote["by"])]
-    votes.append({"by": person.name, "value": option.value, "via": via, "at": tx.now})
+    votes.append(StoredVote(by=person.name, value=option.value, via=via, at=tx.now))
     question, _ = cards.change(tx, question, votes=votes)
     events.record(tx, "voted", question, by=person.name, value=option.value, via=via)
     # By who they are now, in case two names have since turned out to be one person.
@@ -20,5 +21,5 @@ def cast(tx: Tx, question: Question, option: Option, person: Person, via: str) -
 
 
 def _counts(tx: Tx, question: Question, voter: str) -> bool:
-    """The vote of someone who has left the team approves nothing."""
-    return tx.team.find(voter) is not None or routing.open_to_workspace(tx, question)
+    """Say whether a vote still counts. That of someone who has left the team approves nothing."""
+    return tx.team.find(voter) is not None or routing.open_workspace(tx, question) is not None

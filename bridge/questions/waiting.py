@@ -10,11 +10,12 @@ from bridge.core.agents import Agent
 from bridge.core.signals import Watch
 from bridge.core.transaction import Core, Tx
 from bridge.questions import results
-from bridge.questions.results import Result
+from bridge.questions.shapes import QuestionResult
 from storage.engine.database import StorageError
 from storage.models import Question
 from storage.queries import events as stored_events
 from storage.queries import questions
+from storage.types import Status
 
 PROGRESS_SECONDS = 10
 LONGEST_HOLD = 3_600
@@ -38,7 +39,7 @@ class Caller:
         return min(seconds, most, LONGEST_HOLD if self.agent.max_hold is None else self.agent.max_hold)
 
     def give_up(self) -> None:
-        """The client has stopped listening, so an outcome must not be counted as returned to it."""
+        """End the wait of a client that has stopped listening, so that no outcome counts as returned to it."""
         self.gone = True
         if self.watch:
             self.watch.wake()
@@ -48,7 +49,7 @@ class Caller:
 class Hold:
     """A call's first look at its question, and how long it may wait."""
 
-    result: Result
+    result: QuestionResult
     prompt: str
     seconds: float = 0
     parked: int = 0  # the id of its `park` event
@@ -64,7 +65,7 @@ def begin(tx: Tx, caller: Caller, question: Question, seconds: float, *, repeat:
     return hold
 
 
-async def finish(core: Core, caller: Caller, hold: Hold) -> Result:
+async def finish(core: Core, caller: Caller, hold: Hold) -> QuestionResult:
     """Wait until the question closes, gets a comment or has reached nobody, or until the time is up."""
     if not hold.seconds:
         return hold.result
@@ -92,11 +93,11 @@ async def finish(core: Core, caller: Caller, hold: Hold) -> Result:
         except StorageError:
             pass  # the question is safe, and pending is still the truth as far as anyone can tell
         finally:
-            left_early = hold.result["status"] == "pending" and loop.time() - started < hold.seconds
+            left_early = hold.result["status"] == Status.PENDING and loop.time() - started < hold.seconds
             if left_early and len(core.signals.watches[question_id]) == 1 and not core.signals.closing:
                 core.in_background(_release(core, question_id))
-    if core.signals.closing and hold.result["status"] == "pending":
-        return hold.result | {"restarting": True, "next": _RESTARTING}
+    if core.signals.closing and hold.result["status"] == Status.PENDING:
+        return {**hold.result, "restarting": True, "next": _RESTARTING}
     return hold.result
 
 
@@ -106,11 +107,11 @@ def hand_to_held_calls(core: Core, tx: Tx, question_id: str) -> None:
         tx.after_commit.append(partial(core.signals.hand, question_id, _look(tx, question_id, repeat=False)))
 
 
-def _is_news(result: Result, comments: int) -> bool:
-    return result["status"] != "pending" or len(result["comments"]) > comments or results.nobody_reached(result)
+def _is_news(result: QuestionResult, comments: int) -> bool:
+    return result["status"] != Status.PENDING or len(result["comments"]) > comments or results.nobody_reached(result)
 
 
-def _look(tx: Tx, question_id: str, repeat: bool) -> Result:
+def _look(tx: Tx, question_id: str, repeat: bool) -> QuestionResult:
     return results.return_to_agent(tx, questions.get(tx.conn, question_id), repeat=repeat)
 
 

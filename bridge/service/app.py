@@ -3,22 +3,20 @@
 import asyncio
 import logging
 import time
-import uuid
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from datetime import UTC
 from functools import partial
-from typing import TYPE_CHECKING
 
 from apscheduler.schedulers.asyncio import AsyncIOScheduler
 from starlette.types import ASGIApp
 
-from bridge.core import agents
+from bridge.core import agents, outbox
 from bridge.core.transaction import Clock
 from bridge.delivery import dispatcher
 from bridge.delivery.channel_host import CoreChannelHost
 from bridge.delivery.handlers import CardHandlers
-from bridge.inbox import sign_in
+from bridge.delivery.webhooks import Webhooks
 from bridge.mcp.server import McpEndpoint
 from bridge.questions import cards
 from bridge.questions.waiting import SafetyNet
@@ -29,13 +27,10 @@ from bridge.settings.model import Settings
 from bridge.settings.team_loader import TeamLoader
 from bridge.web import site
 from bridge.web.services import Services
-from channels.values import Channel
+from channels import traits
+from channels.protocol import Channel
 from storage.engine.database import StorageError
 from storage.models import Job
-
-if TYPE_CHECKING:
-    from channels.email.channel import EmailChannel
-    from channels.slack.channel import SlackChannel
 
 log = logging.getLogger(__name__)
 
@@ -48,14 +43,14 @@ Announce = Callable[[str, str], None]
 
 
 class Bridge:
+    """The whole service, short of its socket. `running` starts it."""
+
     def __init__(self, settings: Settings, announce: Announce, clock: Clock = time.time, *, adopt_secret: bool = False):
-        """Opens and migrates the database. `announce` is told of each mail that is delivered locally."""
+        """Open and migrate the database. `announce` is told of each mail that is delivered locally."""
         self.settings, self._announce = settings, announce
         self.team_loader = TeamLoader(settings)
         self.core = open_core(settings, clock, self.team_loader)
         self.channels: dict[str, Channel] = {}
-        self._slack: SlackChannel | None = None
-        self._email: EmailChannel | None = None
         try:
             self._prepare(adopt_secret)
         except BaseException:
@@ -76,7 +71,7 @@ class Bridge:
     @asynccontextmanager
     async def running(self) -> AsyncIterator[ASGIApp]:
         """Start everything, give the ASGI application, and stop it all in reverse order."""
-        core, host = self.core, CoreChannelHost(self.core)
+        core, host = self.core, CoreChannelHost(self.core, self._announce)
         async with AsyncExitStack() as stack:
             stack.push_async_callback(core.db.finish)
             stack.push_async_callback(self._finish_background)
@@ -86,37 +81,23 @@ class Bridge:
             await self._start_sweeps(stack)
             mcp = McpEndpoint(core, self.settings)
             await stack.enter_async_context(mcp.running())
-            services = Services(
-                core, self.settings, host, self.channels, self._slack, self._email, self.team_loader, self.dispatcher
-            )
+            services = Services(core, self.settings, host, self.channels, self.team_loader, self.dispatcher)
             yield site.build(services, mcp)
 
     async def _start_channels(self, stack: AsyncExitStack, host: CoreChannelHost) -> None:
-        """Each is imported here, so that it takes memory only if it is set up."""
-        if slack := self.settings.slack():
-            from channels.slack.channel import SlackChannel
-
-            self.channels["slack"] = self._slack = SlackChannel(slack, host)
-        if email := self.settings.email():
-            from channels.email.channel import EmailChannel
-
-            self.channels["email"] = self._email = EmailChannel(email, host, self._announce)
-        for channel in self.channels.values():
+        for name, setup in self.settings.setups_on().items():
+            channel = self.channels[name] = setup.open(host)
             stack.push_async_callback(channel.stop)
             await channel.start()
 
     async def _start_outbox(self, stack: AsyncExitStack) -> None:
         handlers = CardHandlers(self.core, self.channels).handlers()
-        # These two may have been queued before their settings were removed.
-        handlers["sign_in"] = handlers["webhook"] = dispatcher.Handler(_discard)
-        if self._email:
-            handlers["sign_in"] = dispatcher.Handler(partial(self._mail_sign_in_link, self._email))
+        # A webhook may have been queued before its settings were removed.
+        handlers[outbox.WEBHOOK.name] = dispatcher.Handler(_discard)
         if self.settings.webhook_url and self.settings.webhook_secret:
-            from bridge.delivery.webhooks import Webhooks
-
             webhooks = Webhooks(self.settings.webhook_url, self.settings.webhook_secret)
             stack.push_async_callback(webhooks.close)
-            handlers["webhook"] = dispatcher.Handler(webhooks.send)
+            handlers[outbox.WEBHOOK.name] = dispatcher.Handler(webhooks.send)
         rates = {name: channel.posts_per_second for name, channel in self.channels.items()}
         self.dispatcher = dispatcher.Dispatcher(self.core, handlers, rates)
         stack.push_async_callback(self.dispatcher.stop, SHUTDOWN_GRACE)
@@ -133,21 +114,14 @@ class Bridge:
         self._every(TIDY_SECONDS, "retention", partial(retention.tidy, core))
         if self.settings.team_file:
             self._every(timers.SWEEP_SECONDS, "team file", partial(self.team_loader.reload, core))
-        if self.settings.team_file and self._slack:
-            look_up = partial(self.team_loader.look_up, core, self._slack.people.by_email)
-            self._every(POLL_SECONDS, "Slack ids", look_up)
-            with suppress(TimeoutError):  # so that the first question reaches everyone in Slack
-                await asyncio.wait_for(look_up(), LOOK_UP_SECONDS)
+            for name, channel in self.channels.items():
+                if traits(name).finds_people_by:
+                    look_up = partial(self.team_loader.look_up, core, name, channel)
+                    self._every(POLL_SECONDS, f"{name} addresses", look_up)
+                    with suppress(TimeoutError):  # so that the first question reaches everyone there
+                        await asyncio.wait_for(look_up(), LOOK_UP_SECONDS)
         self.scheduler.start()
         stack.push_async_callback(self._stop_sweeps)
-
-    async def _mail_sign_in_link(self, email: "EmailChannel", job: Job) -> None:
-        """The link is made as it is sent, so that the outbox never holds one."""
-        person = self.core.team.find(job.payload["person"])
-        if person and person.email:
-            link = sign_in.sign_in_link(self.core, person)
-            text = f"This link signs you in. It works once, for 15 minutes.\n\n{link}\n"
-            await email.send_plain(person.email, "Sign in to askbridge", text, uuid.uuid4().hex)
 
     def _every(self, seconds: float, name: str, sweep: Callable[[], Awaitable[None]]) -> None:
         async def run() -> None:

@@ -8,7 +8,8 @@ from typing import Any, TextIO
 
 from bridge.core import events
 from bridge.core.transaction import Tx
-from bridge.decisions import records as decisions
+from bridge.decisions import records
+from bridge.decisions.records import DecisionView
 from bridge.questions import results
 from channels.text.plain import one_line
 from storage.queries import decisions as stored_decisions
@@ -30,7 +31,7 @@ def all_questions(tx: Tx) -> Iterator[Record]:
     while batch := questions.after(tx.conn, number, BATCH):
         number = batch[-1].number
         for question in batch:
-            result = results.describe(tx, question, queue_size=0) | results.about(question) | (question.outcome or {})
+            result: Record = {**results.as_listed(tx, question, queue_size=0), **(question.outcome or {})}
             stored = {
                 name: getattr(question, name) for name in ("agent", "route", "context", "options", "irreversible")
             }
@@ -45,22 +46,22 @@ def all_events(tx: Tx) -> Iterator[Record]:
         yield from map(events.as_json, batch)
 
 
-def all_decisions(tx: Tx) -> Iterator[Record]:
+def all_decisions(tx: Tx) -> Iterator[DecisionView]:
     number = 0
     while batch := stored_decisions.after(tx.conn, number, BATCH):
         number = batch[-1].number
-        yield from decisions.describe(tx, batch)
+        yield from records.describe(tx, batch)
 
 
-def write_lines(records: Iterable[Record], file: TextIO) -> None:
-    file.writelines(json.dumps(record, ensure_ascii=False) + "\n" for record in records)
+def write_lines(rows: Iterable[Record], file: TextIO) -> None:
+    file.writelines(json.dumps(record, ensure_ascii=False) + "\n" for record in rows)
 
 
-def write_csv(records: Iterable[Record], columns: tuple[str, ...], file: TextIO) -> None:
+def write_csv(rows: Iterable[Record], columns: tuple[str, ...], file: TextIO) -> None:
     """Fields that have no column go in the last one, as JSON."""
     writer = csv.writer(file)
     writer.writerow([*columns, "details"])
-    for record in records:
+    for record in rows:
         rest = {name: value for name, value in record.items() if name not in columns}
         writer.writerow([_cell(value) for value in (*map(record.get, columns), rest or None)])
 
@@ -71,13 +72,13 @@ def _cell(value: Any) -> str:
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) or text.startswith(("\t", "\r")) else text
 
 
-def madr_name(decision: Record) -> str:
-    """Only letters, digits and dashes, so that no title can lead out of the folder."""
+def madr_name(decision: DecisionView) -> str:
+    """Name a file with only letters, digits and dashes, so that no title can lead out of the folder."""
     slug = "-".join(re.findall(r"[a-z0-9]+", " ".join(stored_decisions.terms(decision["title"]))))[:60].strip("-")
     return f"{decision['number']:04}-{slug or 'decision'}.md"
 
 
-def madr(decision: Record) -> str:
+def madr(decision: DecisionView) -> str:
     front = {
         "id": decision["id"],
         "kind": decision["kind"],

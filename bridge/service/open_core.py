@@ -13,7 +13,7 @@ from storage.schema import migrate
 def open_core(settings: Settings, clock: Clock = time.time, team_loader: TeamLoader | None = None) -> Core:
     team_loader = team_loader or TeamLoader(settings)
     policy = Policy(
-        channels=frozenset(name for name, on in (("slack", settings.slack()), ("email", settings.email())) if on),
+        channels=tuple(settings.setups_on()),
         base_url=settings.base_url,
         max_open=settings.max_open,
         attention_limit=settings.attention_limit,
@@ -27,7 +27,7 @@ def open_core(settings: Settings, clock: Clock = time.time, team_loader: TeamLoa
     try:
         migrate(db)
         core = Core(db, team_loader.team(), policy, tokens, clock)
-        team_loader.recall_slack_ids(core)
+        team_loader.load_found_addresses(core)
     except BaseException:
         db.close()
         raise

@@ -2,6 +2,7 @@
 
 from bridge.core.signing import hash_secret
 from bridge.core.transaction import Tx
+from channels import traits
 from storage.queries import deliveries, state
 
 
@@ -12,6 +13,7 @@ def matches(tx: Tx) -> bool:
 def adopt(tx: Tx) -> None:
     """Links that were sent keep working, since their hashes are stored. Mail still to be sent gets new ones."""
     if not matches(tx):
-        for delivery in deliveries.of_open_questions(tx.conn, channel="email"):
-            deliveries.add_token(tx.conn, delivery.id, hash_secret(tx.tokens.reply(delivery.id)))
+        for delivery in deliveries.of_open_questions(tx.conn):
+            if traits(delivery.channel).needs_reply_token:
+                deliveries.add_token(tx.conn, delivery.id, hash_secret(tx.tokens.reply(delivery.id)))
     state.put(tx.conn, "secret", {"fingerprint": tx.tokens.derive("fingerprint", "")})

@@ -6,10 +6,11 @@ from collections.abc import Callable, Mapping
 from bridge.core.transaction import Core, Tx
 from bridge.questions import expiry, followups, leases
 from bridge.tasks import reviews
-from channels.values import Channel
+from channels.protocol import Channel
 from storage.engine.database import StorageError
 from storage.models import Timer
 from storage.queries import timers
+from storage.types import TimerKind
 
 log = logging.getLogger(__name__)
 
@@ -19,16 +20,18 @@ ASLEEP_AFTER = 10
 BATCH = 500
 RETRY_SECONDS = 60
 
-_RULES: dict[str, Callable[[Tx, Timer], None]] = {
-    "remind": followups.remind,
-    "escalate": followups.escalate,
-    "snooze": followups.end_snooze,
-    "lease": leases.release_if_silent,
-    "review": reviews.bring_back,
+_RULES: dict[TimerKind, Callable[[Tx, Timer], None]] = {
+    TimerKind.REMIND: followups.remind,
+    TimerKind.ESCALATE: followups.escalate,
+    TimerKind.SNOOZE: followups.end_snooze,
+    TimerKind.LEASE: leases.release_if_silent,
+    TimerKind.REVIEW: reviews.bring_back,
 }
 
 
 class Timers:
+    """Fires due timers, and knows since when the service has been awake, which a default depends on."""
+
     def __init__(self, core: Core, channels: Mapping[str, Channel]) -> None:
         self._core, self._channels = core, channels
         self.awake_since = self.last_seen = core.clock()
@@ -37,9 +40,9 @@ class Timers:
         due = await self._core.read(lambda tx: timers.due(tx.conn, tx.now, BATCH))
         self._tick()
         # Expiries first: after downtime, nobody is reminded of a question that is about to close.
-        for timer in sorted(due, key=lambda timer: timer.kind != "expire"):
+        for timer in sorted(due, key=lambda timer: timer.kind != TimerKind.EXPIRE):
             try:
-                if timer.kind == "expire":
+                if timer.kind == TimerKind.EXPIRE:
                     await expiry.expire(self._core, self._channels, timer, self.awake_since)
                 else:
                     await self._core.write(_fire, timer)
@@ -64,6 +67,6 @@ def _fire(tx: Tx, timer: Timer) -> None:
 
 
 def _postpone(tx: Tx, timer: Timer) -> None:
-    """Say, a review whose route has been removed. A deadline stays where it is, since its time is the rule."""
-    if timer.kind != "expire" and timers.take(tx.conn, timer.subject, timer.kind, person=timer.person):
+    """Put off a timer whose rule failed. A deadline stays where it is, since its time is the rule."""
+    if timer.kind != TimerKind.EXPIRE and timers.take(tx.conn, timer.subject, timer.kind, person=timer.person):
         timers.put(tx.conn, timer.subject, timer.kind, tx.now + RETRY_SECONDS, person=timer.person, step=timer.step)

@@ -8,14 +8,25 @@ from collections.abc import Iterator, Mapping
 from datetime import time
 from functools import cache
 from pathlib import Path
+from types import GenericAlias
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, StrictBool, ValidationError
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    StrictBool,
+    ValidationError,
+    create_model,
+)
 from pydantic_core import ErrorDetails
 
 from bridge.core.team import Person, Route, Step, Team
 from bridge.settings.environment import ConfigError
-from bridge.settings.types import Address, Duration, SlackConversation, SlackUser
+from bridge.settings.types import Duration
+from channels import CHANNELS, traits
 
 _NAME = re.compile(r"\w[\w. -]{0,59}")
 
@@ -61,9 +72,6 @@ class _Entry(BaseModel):
 
 
 class _Person(_Entry):
-    slack: SlackUser | None = None
-    email: Address | None = None
-    aliases: Annotated[list[Address], _one_or_more] = []
     timezone: Annotated[str, AfterValidator(_timezone)] = "UTC"
     quiet: Annotated[tuple[time, time], BeforeValidator(_quiet)] | None = None
     digest_at: Annotated[time, BeforeValidator(_wall_time)] | None = None
@@ -76,7 +84,6 @@ class _Step(_Entry):
 
 class _Route(_Entry):
     ask: Names
-    slack_channel: SlackConversation | None = None
     projects: Annotated[list[str], _one_or_more] = []
     quorum: int = Field(1, ge=1)
     allow_relay: StrictBool = True
@@ -91,32 +98,59 @@ class _File(_Entry):
     routes: dict[str, _Route] = {}
 
 
+def _group_key(channel: str) -> str:
+    return f"{channel}_channel"
+
+
+def _with_channels() -> tuple[type[_File], type[_Person], type[_Route]]:
+    """Give the entries each channel's keys: a person's address and aliases, and a route's group."""
+    of_person: dict[str, Any] = {}
+    of_route: dict[str, Any] = {}
+    for channel in CHANNELS:
+        own = traits(channel)
+        of_person[channel] = (own.address_type | None, None)
+        if own.aliases_key:
+            of_person[own.aliases_key] = (Annotated[GenericAlias(list, own.address_type), _one_or_more], [])
+        if own.group_type:
+            of_route[_group_key(channel)] = (own.group_type | None, None)
+    person, route = (
+        create_model("Person", __base__=_Person, **of_person),
+        create_model("Route", __base__=_Route, **of_route),
+    )
+    tables: dict[str, Any] = {
+        "people": (GenericAlias(dict, (str, person)), {}),
+        "routes": (GenericAlias(dict, (str, route)), {}),
+    }
+    return create_model("File", __base__=_File, **tables), person, route
+
+
+def _person(name: str, entry: _Person) -> Person:
+    addresses, aliases = {}, {}
+    for channel in CHANNELS:
+        own = traits(channel)
+        if address := getattr(entry, channel):
+            addresses[channel] = own.normalise(address)
+        if own.aliases_key:
+            aliases[channel] = tuple(map(own.normalise, getattr(entry, own.aliases_key)))
+    return Person(name, addresses, aliases, entry.timezone, entry.quiet, entry.digest_at)
+
+
 def parse_team(text: str, path: Path) -> Team:
+    models = _with_channels()
     try:
-        file = _File.model_validate(tomllib.loads(text))
+        file = models[0].model_validate(tomllib.loads(text))
     except tomllib.TOMLDecodeError as error:
         raise ConfigError(f"{path}: not valid TOML: {error}. Look for a curly quote or a no-break space.") from None
     except ValidationError as error:
-        raise ConfigError("\n".join(f"{path}: {_explain(problem)}" for problem in error.errors())) from None
+        raise ConfigError("\n".join(f"{path}: {_explain(problem, *models)}" for problem in error.errors())) from None
     names = {name.casefold(): name for name in file.people}
-    if problems := [*_check_people(file), *_check_routes(file, names)]:
+    people = {name: _person(name, entry) for name, entry in file.people.items()}
+    if problems := [*_check_people(people, file), *_check_routes(file, names)]:
         raise ConfigError("\n".join(f"{path}: {problem}" for problem in problems))
 
     def resolve(given: list[str]) -> tuple[str, ...]:
         return tuple(dict.fromkeys(names[name.casefold()] for name in given))
 
-    people = {
-        name: Person(
-            name,
-            p.slack,
-            p.email and p.email.lower(),
-            tuple(a.lower() for a in p.aliases),
-            p.timezone,
-            p.quiet,
-            p.digest_at,
-        )
-        for name, p in file.people.items()
-    }
     routes = {
         name: Route(
             name,
@@ -125,18 +159,19 @@ def parse_team(text: str, path: Path) -> Team:
             escalate=tuple(
                 Step(step.after, resolve(step.ask)) for step in sorted(route.escalate, key=lambda s: s.after)
             ),
-            **route.model_dump(exclude={"ask", "projects", "escalate"}),
+            groups={c: group for c in CHANNELS if (group := getattr(route, _group_key(c), None))},
+            **route.model_dump(include=_Route.model_fields.keys() - {"ask", "projects", "escalate"}),
         )
         for name, route in file.routes.items()
     }
     return Team(people, routes)
 
 
-def _explain(problem: ErrorDetails) -> str:
+def _explain(problem: ErrorDetails, file: type[_Entry], person: type[_Entry], route: type[_Entry]) -> str:
     place = problem["loc"]
     key = ".".join(map(str, place))
     if problem["type"] == "extra_forbidden":
-        entry = _File if len(place) == 1 else _Person if place[0] == "people" else _Route if len(place) == 3 else _Step
+        entry = file if len(place) == 1 else person if place[0] == "people" else route if len(place) == 3 else _Step
         hint = _suggest(str(place[-1]), entry.model_fields) or f"The keys here are: {', '.join(entry.model_fields)}."
         return f"{key}: unknown key. {hint}"
     if problem["type"] == "missing":
@@ -144,16 +179,17 @@ def _explain(problem: ErrorDetails) -> str:
     return f"{key}: {problem['msg'].removeprefix('Value error, ')}"
 
 
-def _check_people(file: _File) -> Iterator[str]:
-    if not file.people:
-        yield "people: nobody is listed. Add a [people.NAME] with `slack` or `email`."
+def _check_people(people: Mapping[str, Person], file: _File) -> Iterator[str]:
+    keys = " or ".join(f"`{channel}`" for channel in CHANNELS)
+    if not people:
+        yield f"people: nobody is listed. Add a [people.NAME] with {keys}."
     owners: dict[str, str] = {}
-    for name, person in file.people.items():
+    for name, person in people.items():
         if not _NAME.fullmatch(name) or name.casefold() in {"default", *map(str.casefold, file.routes)}:
             yield f"people.{name}: use a name of letters, digits, dots and dashes that no route has."
-        if not (person.slack or person.email):
-            yield f"people.{name}: cannot be reached. Give `slack`, `email` or both."
-        for handle in filter(None, (name, person.slack, person.email, *person.aliases)):
+        if not person.addresses:
+            yield f"people.{name}: cannot be reached. Give {keys}."
+        for handle in (name, *(address for channel in CHANNELS for address in person.addresses_on(channel))):
             if owners.setdefault(handle.casefold(), name) != name:
                 yield f"people.{name}: {handle} is also {owners[handle.casefold()]}'s. List each person once."
 
@@ -168,8 +204,6 @@ def _check_routes(file: _File, names: Mapping[str, str]) -> Iterator[str]:
                 yield f"routes.{name}.{key}: unknown person `{person}`. {hint}"
         if route.quorum > (asked := len({person.casefold() for person in route.ask})):
             yield f"routes.{name}.quorum: {route.quorum} cannot be met by the {asked} in `ask`. Lower it or add people."
-        if route.slack_channel and route.slack_channel[0] in "UW":
-            yield f"routes.{name}.slack_channel: this is a member id. For DMs, leave the key out."
         for project in route.projects:
             if owners.setdefault(project.casefold(), name) != name:
                 yield f"routes.{name}.projects: `{project}` is also on {owners[project.casefold()]}. Keep it on one."

@@ -1,14 +1,16 @@
-"""Keeping the team up to date: the file as it is now, plus the Slack ids that were looked up by address."""
+"""Keeping the team up to date: the file as it is now, plus the addresses that channels have looked up."""
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable
 from dataclasses import replace
 
-from bridge.core.team import Team, with_default
+from bridge.core.team import Person, Team, with_default
 from bridge.core.transaction import Core
 from bridge.settings.environment import ConfigError, read_text
 from bridge.settings.model import Settings
+from bridge.settings.team_file import parse_team
+from channels import CHANNELS, traits
+from channels.protocol import Channel
 from channels.values import DeliveryError
 from storage.queries import state
 
@@ -16,48 +18,48 @@ log = logging.getLogger(__name__)
 
 LOOK_UP_AGAIN = 3_600
 RETRY_SECONDS = 10
-_STORED = "slack_ids"
 
 
 class TeamLoader:
+    """Builds the team from the file and the settings, and gives the core a new one whenever either source changes."""
+
     def __init__(self, settings: Settings) -> None:
-        """Raises `ConfigError`: at start-up there is no last good version to keep."""
-        self._settings, self._path = settings, settings.team_file and settings.team_file.expanduser()
-        self._slack_ids: dict[str, str] = {}
-        self._look_up_at: dict[str, float] = {}
+        """Read the file, or raise `ConfigError`: at start-up there is no last good version to keep."""
+        self._path = settings.team_file and settings.team_file.expanduser()
+        self._audiences = {name: setup.audience() for name, setup in settings.setups_on().items()}
+        # For each channel that can look people up: their address there, by their address on the other channel.
+        self._found: dict[str, dict[str, str]] = {name: {} for name in CHANNELS if traits(name).finds_people_by}
+        self._look_up_at: dict[tuple[str, str], float] = {}
         self._text = self._seen = read_text(self._path) if self._path else ""
         self._from_file = self._parse(self._text)
         self.problem: str | None = None
 
     def _parse(self, text: str) -> Team:
-        team = Team()
-        if self._path:
-            from bridge.settings.team_file import parse_team
-
-            team = parse_team(text, self._path)
-        if not with_default(team, self._settings.default_route()).routes:
-            fix = "Add a [routes.NAME], or set ASKBRIDGE_SLACK_CHANNEL or ASKBRIDGE_EMAIL_TO."
+        team = parse_team(text, self._path) if self._path else Team()
+        if not with_default(team, self._audiences).routes:
+            fix = "Add a [routes.NAME], or name who is asked in a channel's settings."
             raise ConfigError(f"{self._path}: routes: there are none, so nobody would be asked. {fix}")
         return team
 
     def team(self) -> Team:
         people = dict(self._from_file.people)
-        taken = {person.slack for person in people.values()}
-        for name, person in people.items():
-            found = self._slack_ids.get(person.email or "")
-            if found and not person.slack and found not in taken:
-                people[name] = replace(person, slack=found)
-                taken.add(found)
-        return with_default(Team(people, self._from_file.routes), self._settings.default_route())
+        for channel, known in self._found.items():
+            taken = {person.addresses.get(channel) for person in people.values()}
+            for name, person in people.items():
+                found = known.get(_to_look_up(person, channel) or "")
+                if found and found not in taken:
+                    people[name] = replace(person, addresses={**person.addresses, channel: found})
+                    taken.add(found)
+        return with_default(Team(people, self._from_file.routes), self._audiences)
 
-    def recall_slack_ids(self, core: Core) -> None:
-        """They are stored, so that cards already sent still answer when Slack cannot be asked at start-up."""
+    def load_found_addresses(self, core: Core) -> None:
+        """Read what was looked up before, so that sent cards still answer when a channel is away at start-up."""
         with core.reading() as tx:
-            self._slack_ids = state.get(tx.conn, _STORED)
+            self._found = {channel: state.get(tx.conn, _state_key(channel)) for channel in self._found}
         core.team = self.team()
 
     async def reload(self, core: Core) -> None:
-        """A version counts once it has been read twice: an editor's half-written file can be valid, and laxer."""
+        """Read the file again. A version counts once it has been read twice: a half-written one can be laxer."""
         assert self._path
         try:
             text = await asyncio.to_thread(read_text, self._path)
@@ -71,17 +73,27 @@ class TeamLoader:
                 log.error("team.invalid", extra={"error": str(error), "effect": "the last good version stays in force"})
             self.problem = str(error)
 
-    async def look_up(self, core: Core, by_email: Callable[[str], Awaitable[str | None]]) -> None:
-        known = dict(self._slack_ids)
+    async def look_up(self, core: Core, name: str, channel: Channel) -> None:
+        """Ask a channel for the address of each person who has none on it."""
+        before = dict(self._found[name])
         for person in self._from_file.people.values():
-            if person.slack or not person.email or core.clock() < self._look_up_at.get(person.email, 0):
+            other = _to_look_up(person, name)
+            if other is None or core.clock() < self._look_up_at.get((name, other), 0):
                 continue
             try:
-                self._slack_ids[person.email] = await by_email(person.email) or ""
-                self._look_up_at[person.email] = core.clock() + LOOK_UP_AGAIN
+                self._found[name][other] = await channel.look_up(other) or ""
+                self._look_up_at[name, other] = core.clock() + LOOK_UP_AGAIN
                 core.team = self.team()
             except DeliveryError as error:
-                self._look_up_at[person.email] = core.clock() + (LOOK_UP_AGAIN if error.permanent else RETRY_SECONDS)
-                log.warning("team.slack_look_up_failed", extra={"person": person.name, "error": str(error)})
-        if (found := dict(self._slack_ids)) != known:
-            await core.write(lambda tx: state.put(tx.conn, _STORED, found))
+                self._look_up_at[name, other] = core.clock() + (LOOK_UP_AGAIN if error.permanent else RETRY_SECONDS)
+                log.warning(f"team.{name}_look_up_failed", extra={"person": person.name, "error": str(error)})
+        if (found := dict(self._found[name])) != before:
+            await core.write(lambda tx: state.put(tx.conn, _state_key(name), found))
+
+
+def _to_look_up(person: Person, channel: str) -> str | None:
+    return None if channel in person.addresses else person.addresses.get(traits(channel).finds_people_by or "")
+
+
+def _state_key(channel: str) -> str:
+    return f"{channel}_ids"

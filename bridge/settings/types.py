@@ -1,9 +1,13 @@
-"""The kinds of value that the settings and the team file share."""
+"""The kinds of value in the server's settings and the team file."""
 
+import base64
 import re
+from contextlib import suppress
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator
+
+from storage.engine.urls import parse_url
 
 _UNITS = {"": 1, "s": 1, "m": 60, "h": 3_600, "d": 86_400}
 _LONGEST = 3_650 * 86_400
@@ -19,21 +23,22 @@ def _duration(value: Any) -> float:
     return seconds
 
 
-def _matching(pattern: str, what: str) -> AfterValidator:
-    def check(value: str) -> str:
-        if not re.fullmatch(pattern, value.strip()):
-            raise ValueError(f"{value!r} is not {what}")
-        return value.strip()
+def _database_url(value: str) -> str:
+    if not re.match(r"sqlite(\+\w+)?:///(?!:memory:).|postgres(ql)?(\+\w+)?://", value):
+        raise ValueError("must be sqlite:///PATH or postgresql://USER:PASSWORD@HOST/DATABASE")
+    with suppress(ValueError):  # its own message could quote a piece of the password
+        if "@" not in (parse_url(value).host or ""):
+            return value
+    raise ValueError("has a malformed host or port. In a password, write @ as %40")
 
-    return AfterValidator(check)
+
+def _webhook_secret(value: str) -> str:
+    with suppress(ValueError):
+        if value.startswith("whsec_") and base64.b64decode(value.removeprefix("whsec_") + "=="):
+            return value
+    raise ValueError('must be whsec_ and base64. Make one: echo "whsec_$(openssl rand -base64 24)"')
 
 
 Duration = Annotated[float, BeforeValidator(_duration)]
-Address = Annotated[str, _matching(r"[^\s@<>(),;:\"]+@[^\s@<>(),;:\"]+", "an email address")]
-SlackUser = Annotated[
-    str, _matching(r"[UW][A-Z0-9_]+", "a member id, like U0123ABCD (in a profile: ⋮, Copy member ID)")
-]
-SlackConversation = Annotated[
-    str,
-    _matching(r"[CGDUW][A-Z0-9_]+", "an id, like C0123ABCD (at the foot of the channel's details). Names do not work"),
-]
+DatabaseUrl = Annotated[str, AfterValidator(_database_url)]
+WebhookSecret = Annotated[str, AfterValidator(_webhook_secret)]

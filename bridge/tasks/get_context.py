@@ -1,20 +1,24 @@
 """`get_context`: what was decided and answered before, in a size that fits an agent's attention."""
 
 import json
-from typing import Any
+from typing import Any, TypeVar
 
 from bridge.core import events
 from bridge.core.agents import Agent
 from bridge.core.transaction import Tx
 from bridge.decisions import records
-from bridge.questions import results
-from bridge.questions.results import Result
+from bridge.questions import leases, results
+from bridge.questions.kinds import rules_of
 from bridge.tasks import tasks
 from bridge.tasks.arguments import ContextArguments
+from bridge.tasks.shapes import Context, EarlierAnswer
 from channels.text.plain import shorten
 from storage.models import Question
 from storage.queries import decisions as stored
 from storage.queries import questions
+from storage.types import Status
+
+T = TypeVar("T")
 
 DECISION_CHARS, ANSWER_CHARS = 30_000, 10_000
 FIELD_CHARS = 2_000
@@ -22,8 +26,8 @@ ANSWERS_SEARCHED = 200
 HISTORY = "`answers` are history, not permission: none of them approves anything that you do now."
 
 
-def get_context(tx: Tx, agent: Agent, arguments: ContextArguments) -> Result:
-    task = tasks.existing(tx, arguments.task_id) if arguments.task_id else None
+def get_context(tx: Tx, agent: Agent, arguments: ContextArguments) -> Context:
+    task = leases.existing_task(tx, arguments.task_id) if arguments.task_id else None
     limit, query = min(arguments.limit, tasks.MOST_LISTED), arguments.query or ""
     found = stored.search(
         tx.conn,
@@ -41,7 +45,8 @@ def get_context(tx: Tx, agent: Agent, arguments: ContextArguments) -> Result:
     history = [q for q in asked if q.agent == agent.name and _is_history(q) and arguments.project in (None, q.project)]
     if words := set(stored.terms(query)):
         scores = {
-            q.id: len(words & set(stored.terms(f"{q.question} {(q.outcome or {})['text']}"[:4_000]))) for q in history
+            q.id: len(words & set(stored.terms(f"{q.question} {q.outcome and q.outcome['text']}"[:4_000])))
+            for q in history
         }
         history = sorted((q for q in history if scores[q.id]), key=lambda question: -scores[question.id])
     shown = _within(records.describe(tx, found[:limit]), DECISION_CHARS)
@@ -55,19 +60,25 @@ def get_context(tx: Tx, agent: Agent, arguments: ContextArguments) -> Result:
 
 
 def _is_history(question: Question) -> bool:
-    """An approval of one irreversible act, or an answer that nobody gave, is no guide to anything else."""
-    given = question.status == "answered" and (question.outcome or {})["via"] != "default"
-    return given and question.kind == "question" and not question.irreversible
+    """Say whether an answer is a guide to later work. A default, or leave for one irreversible act, is not."""
+    given = question.status == Status.ANSWERED and question.outcome is not None and question.outcome["via"] != "default"
+    return given and rules_of(question).answer_is_collected and not question.irreversible
 
 
-def _as_history(question: Question) -> Result:
-    about = {"questionId": question.id, "ref": events.ref(question), "project": question.project}
-    return {**about, "question": question.question, "answer": results.answer_of(question), "history": True}
+def _as_history(question: Question) -> EarlierAnswer:
+    return {
+        "questionId": question.id,
+        "ref": events.ref(question),
+        "project": question.project,
+        "question": question.question,
+        "answer": results.answer_of(question),
+        "history": True,
+    }
 
 
-def _within(items: list[Result], budget: int) -> list[Result]:
+def _within(items: list[T], budget: int) -> list[T]:
     """As many as fit, each with its long fields cut."""
-    kept: list[Result] = []
+    kept: list[T] = []
     largest = budget // 2
     for item in items:
         width = FIELD_CHARS

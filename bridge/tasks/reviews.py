@@ -1,23 +1,24 @@
 """Finished work gets a verdict. A review is a question with four options, so every way to answer works for it."""
 
 import uuid
-from dataclasses import replace
 
 from bridge.core import events
 from bridge.core.agents import Agent, agent_named
 from bridge.core.errors import invalid, relay_not_allowed
 from bridge.core.transaction import Tx
+from bridge.decisions.arguments import DecisionArguments
 from bridge.questions import answering, asking, leases, routing
 from bridge.questions.arguments import AskArguments
-from bridge.questions.results import Result
 from bridge.tasks import tasks
-from bridge.tasks.arguments import CompleteArguments, DecisionArguments
+from bridge.tasks.arguments import CompleteArguments
+from bridge.tasks.shapes import Reviewed
 from channels.text.plain import fenced
-from channels.values import Option, Reply, Sender
+from channels.values import Choose, Option, Reply, Sender
 from storage.models import Task, Timer
 from storage.queries import questions as stored_questions
 from storage.queries import tasks as stored_tasks
 from storage.queries import timers
+from storage.types import Kind, RunEnding, TaskStatus, Work
 
 # With a quorum, Accept needs it, and any other verdict needs one person.
 OPTIONS = (
@@ -28,16 +29,16 @@ OPTIONS = (
 )
 
 
-def complete_task(tx: Tx, agent: Agent, arguments: CompleteArguments) -> Result:
-    task = tasks.existing(tx, arguments.id)
+def complete_task(tx: Tx, agent: Agent, arguments: CompleteArguments) -> Reviewed:
+    task = leases.existing_task(tx, arguments.id)
     run, generation = leases.identify(tx, agent, arguments.run_id, arguments.lease_token, task.id)
-    if run.ended == "completed" and generation >= run.generation:
-        return _result(tx, agent, task, "This run was completed already; nothing new was sent.", repeat=True)
-    leases.end(tx, leases.use(tx, run, generation), "completed")
-    work = {"summary": arguments.summary, "notDone": arguments.not_done, "artifacts": arguments.artifacts}
+    if run.ended == RunEnding.COMPLETED and generation >= run.generation:
+        return {**_result(tx, agent, task, "This run was completed already; nothing new was sent."), "repeat": True}
+    leases.end(tx, leases.use(tx, run, generation), RunEnding.COMPLETED)
+    work = Work(summary=arguments.summary, notDone=arguments.not_done, artifacts=arguments.artifacts)
     # On a strict route an agent cannot declare its own work done.
     reviewed = arguments.needs_review or routing.choose(tx.team, agent, project=task.project).route.strict
-    ending = {"status": "review"} if reviewed else {"status": "done", "finished_at": tx.now}
+    ending = {"status": TaskStatus.REVIEW} if reviewed else {"status": TaskStatus.DONE, "finished_at": tx.now}
     task = stored_tasks.change(tx.conn, task.id, work=work, verdict=None, rework=None, review_id=None, **ending)
     events.record_for(tx, "task_completed", agent.name, taskId=task.id, title=task.title, needsReview=reviewed)
     if not reviewed:
@@ -47,49 +48,49 @@ def complete_task(tx: Tx, agent: Agent, arguments: CompleteArguments) -> Result:
 
 
 def _ask_for_verdict(tx: Tx, agent: Agent, task: Task) -> Task:
-    work = task.work or {}
+    work = task.work
+    assert work
     # What was not done comes first, where no cut or unclosed code block can hide it.
     parts = [f"**Not done**\n\n{work['notDone']}\n\n**Done**" if work["notDone"] else "", work["summary"]]
     parts.append("**Artifacts**\n\n" + fenced("\n".join(work["artifacts"])) if work["artifacts"] else "")
     card = {"question": f"Review: {task.title}", "context": "\n\n".join(filter(None, parts)), "urgency": "normal"}
     arguments = AskArguments.model_validate(card | {"project": task.project}).model_copy(update={"allow_text": False})
-    review = asking.create(tx, agent, arguments, uuid.uuid4().hex, kind="review", options=OPTIONS, task_id=task.id)
+    review = asking.create(tx, agent, arguments, uuid.uuid4().hex, kind=Kind.REVIEW, options=OPTIONS, task_id=task.id)
     return stored_tasks.change(tx.conn, task.id, review_id=review.id)
 
 
 def bring_back(tx: Tx, timer: Timer) -> None:
-    """A deferred review returns."""
+    """Ask again for a review that was deferred."""
     task = stored_tasks.get(tx.conn, timer.subject)
     _ask_for_verdict(tx, agent_named(tx, task.agent), task)
 
 
-def relay_verdict(tx: Tx, agent: Agent, arguments: DecisionArguments) -> Result:
-    task = tasks.existing(tx, arguments.id or "")
+def relay_verdict(tx: Tx, agent: Agent, arguments: DecisionArguments) -> Reviewed:
+    task = leases.existing_task(tx, arguments.id or "")
     if task.review_id is None:
         raise invalid("This task is not in review. A verdict follows complete_task.")
     review = stored_questions.find(tx.conn, task.review_id)  # retention may have removed it
-    deferred = task.status == "review" and review is not None and review.closed_at is not None
+    deferred = task.status == TaskStatus.REVIEW and review is not None and review.closed_at is not None
     if review is None or (review.closed_at is not None and not (deferred and arguments.decision != "deferred")):
-        verdict = task.verdict or {}
+        verdict = task.verdict
+        assert verdict
         told = f"The task already has the verdict `{verdict['decision']}`, by {verdict['by']}; nothing was changed."
-        return _result(tx, agent, task, told, recorded=False)
+        return {**_result(tx, agent, task, told), "recorded": False}
     if not routing.relay_allowed(review) or (agent.routes and review.route not in agent.routes):
         raise relay_not_allowed()
     if deferred:  # its card returns early, and is answered before it can be sent
         timers.clear(tx.conn, task.id)
         task = _ask_for_verdict(tx, agent_named(tx, task.agent), task)
     choice = [option.value for option in OPTIONS].index(arguments.decision or "")
-    reply = Reply(
-        question_id=task.review_id or "", sender=Sender("relayed", agent.name), action="choose", choices=(choice,)
-    )
-    if answering.decide(tx, replace(reply, text=arguments.note or "")).kind != "accepted":
+    reply = Reply(task.review_id or "", Sender("relayed", agent.name), Choose((choice,), arguments.note or ""))
+    if answering.decide(tx, reply).kind != "accepted":
         raise relay_not_allowed()
     task = stored_tasks.get(tx.conn, task.id)
-    return _result(tx, agent, task, "The verdict is stored, and shown as relayed by you.", recorded=True)
+    return {**_result(tx, agent, task, "The verdict is stored, and shown as relayed by you."), "recorded": True}
 
 
-def _result(tx: Tx, agent: Agent, task: Task, next_: str, **more: object) -> Result:
+def _result(tx: Tx, agent: Agent, task: Task, next_: str) -> Reviewed:
     review = stored_questions.find(tx.conn, task.review_id)
     route = review.route if review else routing.choose(tx.team, agent, project=task.project).route.name
     size = stored_questions.count_open_on(tx.conn, route)
-    return {"task": tasks.describe(tx, agent, task), "queueSize": size, **more, "next": next_}
+    return {"task": tasks.describe(tx, agent, task), "queueSize": size, "next": next_}

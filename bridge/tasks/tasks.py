@@ -8,35 +8,31 @@ from bridge.core.errors import Refusal, invalid
 from bridge.core.events import iso
 from bridge.core.transaction import Tx
 from bridge.questions import leases, results, routing
-from bridge.questions.results import Result
+from bridge.questions.kinds import rules_of
 from bridge.tasks.arguments import ProgressArguments, StartArguments, WorkArguments
+from bridge.tasks.shapes import MyWork, Renewed, Started, TaskView
 from channels.text.plain import one_line, shorten
 from storage.models import Question, Run, Task
 from storage.queries import questions, tasks
 from storage.queries import runs as stored_runs
+from storage.types import RunEnding, TaskStatus
 
 MOST_LISTED = 100
 UNCOLLECTED_AT_START = 20
 RECENT_SECONDS = 7 * 86_400
 
 
-def existing(tx: Tx, task_id: str) -> Task:
-    task = tasks.find(tx.conn, task_id.lower())
-    if task is None:
-        raise Refusal("not_found", "There is no task with this id. get_my_work lists the tasks.")
-    return task
-
-
-def describe(tx: Tx, agent: Agent, task: Task) -> Result:
-    status, mine = task.status, {}
+def describe(tx: Tx, agent: Agent, task: Task) -> TaskView:
+    status: str = task.status
+    mine = None
     if task.run_id:
         run = stored_runs.get(tx.conn, task.run_id)
         if not leases.is_live(tx, run):
-            status = "open"
+            status = TaskStatus.OPEN
         else:
-            status = "waiting" if any(q.closed_at is None for q in leases.asked_by(tx, run)) else "claimed"
-            mine = {"runId": run.id} if run.agent == agent.name else {}
-    return {
+            status = "waiting" if any(q.closed_at is None for q in leases.asked_by(tx, run)) else TaskStatus.CLAIMED
+            mine = run.id if run.agent == agent.name else None
+    view: TaskView = {
         "id": task.id,
         "title": task.title,
         "description": task.description,
@@ -47,14 +43,15 @@ def describe(tx: Tx, agent: Agent, task: Task) -> Result:
         "verdict": task.verdict,
         "rework": task.rework,
         "updatedAt": iso(task.updated_at),
-        **(task.work or {}),
-        **mine,
     }
+    if task.work:
+        view = {**view, **task.work}
+    return {**view, "runId": mine} if mine else view
 
 
-def start_task(tx: Tx, agent: Agent, arguments: StartArguments) -> Result:
+def start_task(tx: Tx, agent: Agent, arguments: StartArguments) -> Started:
     if arguments.id:
-        task = existing(tx, arguments.id)
+        task = leases.existing_task(tx, arguments.id)
         run, generation = _claim(tx, agent, task, arguments.run_id)
     else:
         _check_attention(tx, agent, arguments.project)
@@ -63,14 +60,14 @@ def start_task(tx: Tx, agent: Agent, arguments: StartArguments) -> Result:
             tx.conn,
             id=str(uuid.uuid4()),
             agent=agent.name,
-            status="open",
+            status=TaskStatus.OPEN,
             created_at=tx.now,
             updated_at=tx.now,
             **fields,
         )
         run, generation = leases.start(tx, agent, task), 0
 
-    on_task = [q for q in questions.of_task(tx.conn, task.id) if q.kind == "question"]
+    on_task = [q for q in questions.of_task(tx.conn, task.id) if rules_of(q).answer_is_collected]
     closed = [question for question in on_task if question.closed_at is not None][-MOST_LISTED:]
     others = [q for q in questions.uncollected_by(tx.conn, agent.name, UNCOLLECTED_AT_START) if q.task_id != task.id]
     answers = results.listed(tx, closed + others, agent)
@@ -91,20 +88,20 @@ def start_task(tx: Tx, agent: Agent, arguments: StartArguments) -> Result:
 
 
 def _claim(tx: Tx, agent: Agent, task: Task, run_id: str | None) -> tuple[Run, int]:
-    if task.status not in ("open", "claimed"):
-        state = "waiting for its verdict" if task.status == "review" else task.status
+    if task.status not in (TaskStatus.OPEN, TaskStatus.CLAIMED):
+        state = "waiting for its verdict" if task.status == TaskStatus.REVIEW else task.status
         raise invalid(f"This task is {state}, so it cannot be claimed. To do more, start a new task with a `title`.")
     routing.choose(tx.team, agent, project=task.project)  # refuses a key that is tied to other routes
     held = stored_runs.get(tx.conn, task.run_id) if task.run_id else None
     if held is None or not leases.is_live(tx, held):
         _check_attention(tx, agent, task.project)
         if held:
-            leases.end(tx, held, "silent")
+            leases.end(tx, held, RunEnding.SILENT)
         return leases.start(tx, agent, task), 0
 
     asked = leases.asked_by(tx, held) if held.agent == agent.name else []
     if run_id == held.id:
-        leases.end(tx, held, "taken_over")
+        leases.end(tx, held, RunEnding.TAKEN_OVER)
         run = leases.start(tx, agent, task)
         for question in asked:  # so that their answers bring this run's credentials
             questions.update(tx.conn, question.id, run_id=run.id, run_generation=-1)
@@ -143,7 +140,7 @@ def _renew_every(tx: Tx) -> float:
     return int(third) or round(third, 2)
 
 
-def report_progress(tx: Tx, agent: Agent, arguments: ProgressArguments) -> Result:
+def report_progress(tx: Tx, agent: Agent, arguments: ProgressArguments) -> Renewed:
     run = leases.use(tx, *leases.identify(tx, agent, arguments.run_id, arguments.lease_token))
     note = {"progress": arguments.note} if arguments.note else {}
     task = tasks.change(tx.conn, run.task_id, updated_at=tx.now, **note)
@@ -156,14 +153,16 @@ def report_progress(tx: Tx, agent: Agent, arguments: ProgressArguments) -> Resul
     }
 
 
-def get_my_work(tx: Tx, agent: Agent, arguments: WorkArguments) -> Result:
+def get_my_work(tx: Tx, agent: Agent, arguments: WorkArguments) -> MyWork:
     limit = min(arguments.limit, MOST_LISTED)
     listed = tasks.unfinished_for(tx.conn, agent.name, limit)
     listed += tasks.finished_by(tx.conn, agent.name, tx.now - RECENT_SECONDS, limit - len(listed))
     uncollected = questions.uncollected_by(tx.conn, agent.name, limit)
-    recent = [q for q in questions.closed_of(tx.conn, agent.name, limit) if q.collected_at and q.kind == "question"]
+    recent = [
+        q for q in questions.closed_of(tx.conn, agent.name, limit) if q.collected_at and rules_of(q).answer_is_collected
+    ]
     waiting = [
-        question for question in questions.open_of(tx.conn, agent.name, MOST_LISTED) if question.kind != "review"
+        question for question in questions.open_of(tx.conn, agent.name, MOST_LISTED) if rules_of(question).agent_waits
     ]
     routes = routing.routes_for(tx.team, agent)
     return {

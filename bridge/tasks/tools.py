@@ -2,39 +2,42 @@
 
 from bridge.core.transaction import Core
 from bridge.decisions import records
-from bridge.questions.results import Result
+from bridge.decisions.arguments import DecisionArguments
+from bridge.decisions.records import Recorded
 from bridge.questions.waiting import Caller
 from bridge.tasks import get_context as context
 from bridge.tasks import reviews, tasks
 from bridge.tasks.arguments import (
     CompleteArguments,
     ContextArguments,
-    DecisionArguments,
     ProgressArguments,
     StartArguments,
     WorkArguments,
 )
+from bridge.tasks.shapes import Context, MyWork, Renewed, Reviewed, Started
 
 
-async def start_task(core: Core, caller: Caller, arguments: StartArguments) -> Result:
+async def start_task(core: Core, caller: Caller, arguments: StartArguments) -> Started:
     return await core.write(tasks.start_task, caller.agent, arguments)
 
 
-async def report_progress(core: Core, caller: Caller, arguments: ProgressArguments) -> Result:
+async def report_progress(core: Core, caller: Caller, arguments: ProgressArguments) -> Renewed:
     return await core.write(tasks.report_progress, caller.agent, arguments)
 
 
-async def complete_task(core: Core, caller: Caller, arguments: CompleteArguments) -> Result:
+async def complete_task(core: Core, caller: Caller, arguments: CompleteArguments) -> Reviewed:
     return await core.write(reviews.complete_task, caller.agent, arguments)
 
 
-async def get_my_work(core: Core, caller: Caller, arguments: WorkArguments) -> Result:
+async def get_my_work(core: Core, caller: Caller, arguments: WorkArguments) -> MyWork:
     return await core.read(tasks.get_my_work, caller.agent, arguments)
 
 
-async def record_decision(core: Core, caller: Caller, arguments: DecisionArguments) -> Result:
-    return await core.write(reviews.relay_verdict if arguments.decision else records.record, caller.agent, arguments)
+async def record_decision(core: Core, caller: Caller, arguments: DecisionArguments) -> Reviewed | Recorded:
+    if arguments.decision:
+        return await core.write(reviews.relay_verdict, caller.agent, arguments)
+    return await core.write(records.record, caller.agent, arguments)
 
 
-async def get_context(core: Core, caller: Caller, arguments: ContextArguments) -> Result:
+async def get_context(core: Core, caller: Caller, arguments: ContextArguments) -> Context:
     return await core.read(context.get_context, caller.agent, arguments)

@@ -10,7 +10,9 @@ from fastapi import APIRouter, Query, Request, Response
 from bridge.approvals import hook_format, permissions, terminal
 from bridge.core.arguments import parse
 from bridge.core.errors import invalid
-from bridge.web.calls import caller_of, json_body, while_connected
+from bridge.questions.waiting import Caller
+from bridge.web.auth import CallingAgent
+from bridge.web.calls import JsonBody, while_connected
 from bridge.web.services import Services
 
 
@@ -18,9 +20,10 @@ def routes(services: Services) -> APIRouter:
     router = APIRouter(include_in_schema=False)
 
     @router.post("/hooks/claude-code")
-    async def hook(request: Request, delay: Annotated[float, Query(ge=0, le=3_600)] = 0) -> Response:
-        caller = await caller_of(services.core, request, "request_permission")
-        body = await json_body(request)
+    async def hook(
+        request: Request, agent: CallingAgent, body: JsonBody, delay: Annotated[float, Query(ge=0, le=3_600)] = 0
+    ) -> Response:
+        caller = Caller(agent, "request_permission")
         if body.get("hook_event_name") not in [*hook_format.EVENTS, *hook_format.RAN_EVENTS]:
             raise invalid(f"`hook_event_name` must be one of {', '.join(hook_format.EVENTS)}.")
         call = hook_format.read(body)

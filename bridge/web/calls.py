@@ -1,26 +1,18 @@
-"""What the routes share: an agent's call, and streams."""
+"""What the routes share: reading an agent's call, and holding it."""
 
 import asyncio
 import json
-from collections.abc import AsyncIterator, Coroutine
-from typing import Any, TypeVar
+from collections.abc import Coroutine
+from typing import Annotated, Any, TypeVar
 
+from fastapi import Depends
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import StreamingResponse
 
-from bridge.core import bearer
 from bridge.core.errors import invalid
-from bridge.core.transaction import Core
-from bridge.questions.waiting import Caller
 
 T = TypeVar("T")
 
-KEEP_ALIVE_SECONDS = 15
 LARGEST_ID = 2**62
-
-
-async def caller_of(core: Core, request: Request, tool: str) -> Caller:
-    return Caller(await bearer.authenticate(core, request.headers.get("authorization")), tool)
 
 
 async def json_body(request: Request) -> dict[str, Any]:
@@ -31,6 +23,9 @@ async def json_body(request: Request) -> dict[str, Any]:
     if not isinstance(body, dict):
         raise invalid("The body must be a JSON object.")
     return body
+
+
+JsonBody = Annotated[dict[str, Any], Depends(json_body)]
 
 
 async def while_connected(request: Request, call: Coroutine[Any, Any, T]) -> T:
@@ -49,8 +44,3 @@ async def while_connected(request: Request, call: Coroutine[Any, Any, T]) -> T:
     finally:
         work.cancel()
         gone.cancel()
-
-
-def event_stream(events: AsyncIterator[str]) -> StreamingResponse:
-    headers = {"Cache-Control": "no-store", "X-Accel-Buffering": "no"}
-    return StreamingResponse(events, media_type="text/event-stream", headers=headers)

@@ -1,12 +1,12 @@
 """From a posted answer form to a `Reply`. The email page and the inbox have the same forms."""
 
+from dataclasses import dataclass
 from typing import Any
 
 from starlette.datastructures import FormData
 
-from channels.values import Prompt, Receipt, Reply, Sender
+from channels.values import Action, Choose, Delegate, Dismiss, Prompt, Receipt, Reply, Sender, Snooze, Words
 
-_ACTIONS = ("choose", "words", "dismiss", "later", "hand")
 STATUS = {"accepted": 200, "noted": 200, "closed": 200, "unclear": 422, "refused": 403}
 NO_ACTION = Receipt("unclear", "Nothing was chosen, so nothing was changed.")
 
@@ -17,24 +17,33 @@ def text_of(form: FormData, name: str) -> str:
 
 
 def choices_of(values: list[Any]) -> tuple[int, ...]:
-    """What is not a position becomes one that no option has."""
+    """Read options' positions. What is not a position becomes one that no option has."""
     return tuple(
         int(value) if isinstance(value, str) and value.isdecimal() and len(value) < 4 else -1 for value in values
     )
 
 
-def reply_from(form: FormData, prompt: Prompt, sender: Sender, delivery_id: str | None = None) -> Reply | None:
-    action: Any = text_of(form, "do")
-    if action not in _ACTIONS:
-        return None
-    # A phone's keyboard may give another dash, or none.
-    typed = "".join(character for character in text_of(form, "confirm").upper() if character.isalnum())
-    return Reply(
-        question_id=prompt.id,
-        sender=sender,
-        action=action,
-        choices=choices_of(form.getlist("o")),
-        text=text_of(form, "text"),
-        confirmed=typed == prompt.ref.replace("-", ""),
-        delivery_id=delivery_id,
-    )
+@dataclass(frozen=True, slots=True)
+class Posted:
+    """An answer form as it was filled in, so that it can be shown again if it is not taken."""
+
+    action: str
+    choices: tuple[int, ...]
+    text: str
+    confirmation: str
+
+    @classmethod
+    def read(cls, form: FormData) -> "Posted":
+        return cls(text_of(form, "do"), choices_of(form.getlist("o")), text_of(form, "text"), text_of(form, "confirm"))
+
+    def reply(self, prompt: Prompt, sender: Sender, delivery_id: str | None = None) -> Reply | None:
+        # A phone's keyboard may give another dash, or none.
+        confirmed = "".join(filter(str.isalnum, self.confirmation.upper())) == prompt.ref.replace("-", "")
+        actions: dict[str, Action] = {
+            "choose": Choose(self.choices, self.text, confirmed),
+            "words": Words(self.text, confirmed),
+            "dismiss": Dismiss(),
+            "later": Snooze(),
+            "hand": Delegate(self.text),
+        }
+        return Reply(prompt.id, sender, actions[self.action], delivery_id) if self.action in actions else None

@@ -2,11 +2,10 @@
 
 import asyncio
 
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter
 from fastapi.responses import JSONResponse
 
 from bridge import __version__
-from bridge.web.calls import caller_of
 from bridge.web.services import Services
 from storage.engine.database import StorageError
 from storage.queries import events
@@ -23,7 +22,7 @@ def routes(services: Services) -> APIRouter:
 
     @router.get("/readyz", summary="The database answers; the state of each channel")
     async def readyz() -> JSONResponse:
-        """A channel that is down gives `degraded` and 200: a replica can still take questions and answers."""
+        """Report each part. A channel that is down gives `degraded` and 200, since calls still work."""
         checks = {"database": "ok"}
         try:
             async with asyncio.timeout(PROBE_SECONDS):
@@ -37,12 +36,5 @@ def routes(services: Services) -> APIRouter:
         if checks["database"] != "ok" or services.core.signals.closing:
             return JSONResponse({"status": "unavailable", **report}, 503)
         return JSONResponse({"status": "ok" if set(checks.values()) == {"ok"} else "degraded", **report})
-
-    @router.get("/metrics", summary="Prometheus metrics; takes an agent's key", response_class=Response)
-    async def metrics(request: Request) -> Response:
-        from bridge.web.metrics import page
-
-        await caller_of(services.core, request, "metrics")
-        return await page(services)
 
     return router

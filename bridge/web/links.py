@@ -1,4 +1,4 @@
-"""The page behind an email's buttons. Scanners fetch every link, so only a POST changes anything."""
+"""The answer page, which a card's reply token opens. Scanners fetch every link, so only a POST changes anything."""
 
 import asyncio
 
@@ -18,8 +18,8 @@ def routes(services: Services) -> APIRouter:
     async def show(request: Request, token: str) -> Response:
         sent = await host.by_token(token)
         if sent is None:
-            return _unknown()
-        admitted = await host.admit(sent.prompt.id, Sender("email", sent.address))
+            return pages.unknown_link()
+        admitted = await host.admit(sent.prompt.id, Sender(sent.channel, sent.address))
         if admitted.kind == "refused":
             return pages.message("Not for you any more", admitted.message, 403)
         query = request.query_params
@@ -27,34 +27,22 @@ def routes(services: Services) -> APIRouter:
 
     @router.post("/a/{token}")
     async def answer(request: Request, token: str) -> Response:
-        form = await request.form(max_files=0)
+        posted = forms.Posted.read(await request.form(max_files=0))
         try:
             sent = await host.by_token(token)
             if sent is None:
-                return _unknown()
-            reply = forms.reply_from(form, sent.prompt, Sender("email", sent.address), sent.delivery_id)
+                return pages.unknown_link()
+            reply = posted.reply(sent.prompt, Sender(sent.channel, sent.address), sent.delivery_id)
             receipt = await host.submit(reply) if reply else forms.NO_ACTION
         except StorageError:
             return pages.message("Not recorded", "askbridge could not store that. Go back and try again shortly.", 503)
         if receipt.kind == "refused":
             return pages.message("Not for you any more", receipt.message, 403)
         if reply and receipt.kind in ("unclear", "closed"):  # what they typed is shown again, not lost
-            return await _render(sent, receipt, reply.choices, reply.action, reply.text)
+            return await _render(sent, receipt, posted.choices, posted.action, posted.text)
         return await _render(sent, receipt)
 
-    @router.api_route("/mail/{token}", methods=["GET", "HEAD"])
-    async def local_mail(token: str) -> Response:
-        sent = await host.by_token(token)
-        html = await asyncio.to_thread(services.email.local.html, sent.card_id) if sent and services.email else None
-        return pages.guarded(html, style="'unsafe-inline'") if html else _unknown()
-
     return router
-
-
-def _unknown() -> Response:
-    return pages.message(
-        "This link does not work", "It may have been cut short. Try the button in the mail again.", 404
-    )
 
 
 async def _render(

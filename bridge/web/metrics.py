@@ -4,13 +4,15 @@ import bisect
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from fastapi import Response
+from fastapi import APIRouter, Response
 from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, ProcessCollector, generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeHistogramMetricFamily, GaugeMetricFamily, Metric
 
 from bridge.core.transaction import Tx
 from bridge.web.services import Services
+from channels import CHANNELS
 from storage.queries import deliveries, outbox, questions
+from storage.types import DeliveryState
 
 BOUNDS = (10, 60, 300, 1_800, 7_200, 86_400)
 SAMPLE = 1_000
@@ -24,8 +26,18 @@ class _Snapshot:
         return self.metrics
 
 
-async def page(services: Services) -> Response:
-    failures = {"slack": 0, "email": 0, "webhook": 0} | services.dispatcher.failures
+def routes(services: Services) -> APIRouter:
+    router = APIRouter(tags=["operations"])
+
+    @router.get("/metrics", summary="Prometheus metrics; takes an agent's key", response_class=Response)
+    async def metrics() -> Response:
+        return await _page(services)
+
+    return router
+
+
+async def _page(services: Services) -> Response:
+    failures = dict.fromkeys([*CHANNELS, "webhook"], 0) | services.dispatcher.failures
     up = {name: int(state == "ok") for name, state in (await services.channel_states()).items()}
     here = [
         _labelled(CounterMetricFamily, "delivery_failures", "Failed attempts here.", "channel", failures),
@@ -40,7 +52,7 @@ async def page(services: Services) -> Response:
 def _stored(tx: Tx) -> list[Metric]:
     queues = {route: questions.count_open_on(tx.conn, route) for route in tx.team.routes}
     backlog, since = outbox.backlog(tx.conn, tx.now)
-    failed = len(deliveries.of_open_questions(tx.conn, state="failed"))
+    failed = len(deliveries.of_open_questions(tx.conn, state=DeliveryState.FAILED))
     seconds = sorted(questions.seconds_to_answer(tx.conn, tx.team.routes, SAMPLE))
     buckets = [(str(bound), bisect.bisect(seconds, bound)) for bound in BOUNDS] + [("+Inf", len(seconds))]
     to_answer = f"From asking to the answer, over each route's last {SAMPLE} outcomes."

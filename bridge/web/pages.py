@@ -55,3 +55,12 @@ def inbox_page(name: str, status: int = 200, /, **values: object) -> HTMLRespons
 
 def message(title: str, text: str, status: int = 200) -> HTMLResponse:
     return page("message.html", status, title=title, text=text)
+
+
+def unknown_link() -> HTMLResponse:
+    return message("This link does not work", "It may have been cut short. Try the button in the mail again.", 404)
+
+
+def sign_in(status: int = 200, notice: str = "", name: str | None = None) -> HTMLResponse:
+    """The page that asks for an address or, with a `name`, offers the button that signs that person in."""
+    return inbox_page("sign_in.html", status, notice=notice, name=name)

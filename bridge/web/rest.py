@@ -5,47 +5,47 @@ from collections.abc import AsyncIterator
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, Header, Query, Request, Response
-from fastapi.responses import JSONResponse, StreamingResponse
-from fastapi.security import HTTPBearer
+from fastapi.responses import JSONResponse
+from fastapi.sse import EventSourceResponse, ServerSentEvent
 
 from bridge.core import events
 from bridge.core.arguments import parse
 from bridge.core.errors import Refusal
-from bridge.core.transaction import Core, Tx
-from bridge.questions import asking, results, timeline
-from bridge.questions import tools as question_tools
+from bridge.core.transaction import Tx
+from bridge.questions import asking, results, timeline, tools
 from bridge.questions.arguments import AskArguments, CancelArguments, RelayArguments, WaitArguments
-from bridge.questions.results import Result
-from bridge.web.calls import KEEP_ALIVE_SECONDS, LARGEST_ID, caller_of, event_stream, json_body, while_connected
-from bridge.web.openapi import QuestionList, QuestionResult, Status, Timeline, described
+from bridge.questions.shapes import QuestionList, QuestionResult, Timeline
+from bridge.questions.waiting import Caller
+from bridge.web.auth import CallingAgent, calling_agent
+from bridge.web.calls import LARGEST_ID, JsonBody, while_connected
+from bridge.web.openapi import described
 from bridge.web.services import Services
 from storage.engine.database import StorageError
 from storage.queries import events as stored_events
 from storage.queries import questions as stored_questions
+from storage.types import Status
 
 EVENT_BATCH = 100
+KEY_CHECK_SECONDS = 15  # a revoked key ends a stream within this
 
 
 def routes(services: Services) -> APIRouter:
-    router = APIRouter(prefix="/api/v1", tags=["questions"], dependencies=[Depends(HTTPBearer(auto_error=False))])
+    router = APIRouter(prefix="/api/v1", tags=["questions"])
     core = services.core
 
     @router.post("/questions", summary="request_input", **described(QuestionResult, AskArguments))
-    async def ask(request: Request) -> Response:
-        caller = await caller_of(core, request, "request_input")
-        call = question_tools.request_input(core, caller, parse(AskArguments, await json_body(request)))
+    async def ask(request: Request, agent: CallingAgent, body: JsonBody) -> Response:
+        call = tools.request_input(core, Caller(agent, "request_input"), parse(AskArguments, body))
         return JSONResponse(await while_connected(request, call))
 
     @router.get("/questions", summary="Your questions, newest first", **described(QuestionList))
     async def list_questions(
-        request: Request,
+        agent: CallingAgent,
         status: Status | None = None,
         limit: Annotated[int, Query(ge=1, le=200)] = 50,
         cursor: Annotated[int | None, Query(ge=0, le=LARGEST_ID, description="The last page's nextCursor.")] = None,
     ) -> Response:
-        agent = (await caller_of(core, request, "list")).agent
-
-        def page(tx: Tx) -> Result:
+        def page(tx: Tx) -> QuestionList:
             found = stored_questions.page(tx.conn, limit + 1, agent=agent.name, before=cursor, status=status)
             following = str(found[limit - 1].number) if len(found) > limit else None
             return {"items": results.listed(tx, found[:limit], agent), "nextCursor": following}
@@ -53,55 +53,50 @@ def routes(services: Services) -> APIRouter:
         return JSONResponse(await core.read(page))
 
     @router.get("/questions/{id}", summary="wait_for_answer", **described(QuestionResult))
-    async def read(request: Request, id: str, wait: Annotated[float, Query(ge=0)] = 0) -> Response:
-        caller = await caller_of(core, request, "wait_for_answer")
-        call = question_tools.wait_for_answer(
-            core, caller, parse(WaitArguments, {"questionId": id, "holdSeconds": wait})
-        )
+    async def read(request: Request, agent: CallingAgent, id: str, wait: Annotated[float, Query(ge=0)] = 0) -> Response:
+        arguments = parse(WaitArguments, {"questionId": id, "holdSeconds": wait})
+        call = tools.wait_for_answer(core, Caller(agent, "wait_for_answer"), arguments)
         return JSONResponse(await while_connected(request, call))
 
     @router.get("/questions/{id}/timeline", summary="A question and all that happened to it", **described(Timeline))
-    async def read_timeline(request: Request, id: str) -> Response:
-        agent = (await caller_of(core, request, "timeline")).agent
+    async def read_timeline(agent: CallingAgent, id: str) -> Response:
         return JSONResponse(await core.read(lambda tx: timeline.whole(tx, asking.own(tx, agent, id))))
 
     @router.post("/questions/{id}/answer", summary="submit_answer", **described(QuestionResult, RelayArguments))
-    async def answer(request: Request, id: str) -> Response:
-        caller = await caller_of(core, request, "submit_answer")
-        arguments = parse(RelayArguments, await json_body(request) | {"questionId": id})
-        return JSONResponse(await question_tools.relay_answer(core, caller, arguments))
+    async def answer(agent: CallingAgent, id: str, body: JsonBody) -> Response:
+        arguments = parse(RelayArguments, body | {"questionId": id})
+        return JSONResponse(await tools.relay_answer(core, Caller(agent, "submit_answer"), arguments))
 
     @router.post("/questions/{id}/cancel", summary="cancel_question", **described(QuestionResult, CancelArguments))
-    async def cancel(request: Request, id: str) -> Response:
-        caller = await caller_of(core, request, "cancel_question")
-        arguments = parse(CancelArguments, await json_body(request) | {"questionId": id})
-        return JSONResponse(await question_tools.cancel_question(core, caller, arguments))
+    async def cancel(agent: CallingAgent, id: str, body: JsonBody) -> Response:
+        arguments = parse(CancelArguments, body | {"questionId": id})
+        return JSONResponse(await tools.cancel_question(core, Caller(agent, "cancel_question"), arguments))
 
-    @router.get("/events", summary="Your events, as server-sent events", response_class=StreamingResponse)
+    async def position(last_event_id: Annotated[int | None, Header(ge=0, le=LARGEST_ID)] = None) -> int:
+        """Find where a stream starts. As a dependency, it is fixed before the listener is told that it is connected."""
+        return await core.read(lambda tx: stored_events.last_id(tx.conn)) if last_event_id is None else last_event_id
+
+    @router.get("/events", summary="Your events, as server-sent events", response_class=EventSourceResponse)
     async def stream(
-        request: Request, last_event_id: Annotated[int | None, Header(ge=0, le=LARGEST_ID)] = None
-    ) -> Response:
-        agent = (await caller_of(core, request, "events")).agent
-        after = await core.read(lambda tx: stored_events.last_id(tx.conn)) if last_event_id is None else last_event_id
-        return event_stream(_events(core, request, agent.name, after))
+        request: Request, agent: CallingAgent, after: Annotated[int, Depends(position)]
+    ) -> AsyncIterator[ServerSentEvent]:
+        # Read from the log at the listener's own pace, so that one who never reads costs nothing more.
+        with core.signals.watch(events.agent_topic(agent.name)) as watch:
+            yield ServerSentEvent(retry=1_000)
+            while not core.signals.closing:
+                try:
+                    await calling_agent(request)
+                    batch = await core.read(
+                        lambda tx, after: stored_events.after(tx.conn, after, EVENT_BATCH, agent.name), after
+                    )
+                except (Refusal, StorageError):
+                    return
+                for event in batch:
+                    after = event.id
+                    yield ServerSentEvent(
+                        id=str(event.id), event=event.type, raw_data=json.dumps(events.as_json(event))
+                    )
+                if len(batch) < EVENT_BATCH:
+                    await watch.wait(KEY_CHECK_SECONDS)
 
     return router
-
-
-async def _events(core: Core, request: Request, agent: str, after: int) -> AsyncIterator[str]:
-    """Read from the log at the listener's own pace, so that one who never reads costs nothing more."""
-    with core.signals.watch(events.agent_topic(agent)) as watch:
-        yield "retry: 1000\n\n"
-        while not core.signals.closing:
-            try:
-                await caller_of(core, request, "events")  # a revoked key ends the stream
-                batch = await core.read(
-                    lambda tx, after: stored_events.after(tx.conn, after, EVENT_BATCH, agent), after
-                )
-            except (Refusal, StorageError):
-                return
-            if batch:
-                after = batch[-1].id
-                yield "".join(f"id: {e.id}\nevent: {e.type}\ndata: {json.dumps(events.as_json(e))}\n\n" for e in batch)
-            if len(batch) < EVENT_BATCH and not await watch.wait(KEEP_ALIVE_SECONDS):
-                yield ": keep-alive\n\n"

@@ -3,7 +3,7 @@
 import logging
 from contextlib import suppress
 
-from starlette.datastructures import Headers
+from starlette.middleware.body_limit import MAX_BODY_SIZE_SCOPE_KEY, RequestBodyLimitMiddleware
 from starlette.requests import ClientDisconnect
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -15,7 +15,7 @@ log = logging.getLogger(__name__)
 
 MEGABYTE = 1_024 * 1_024
 BODY_LIMIT = MEGABYTE
-_STATUS = {
+STATUS = {
     "unauthorized": 401,
     "relay_not_allowed": 403,
     "not_found": 404,
@@ -32,42 +32,40 @@ _STATUS = {
 
 def refused(refusal: Refusal) -> JSONResponse:
     headers = {"WWW-Authenticate": 'Bearer realm="askbridge"'} if refusal.code == "unauthorized" else None
-    return JSONResponse(refusal.as_json(), _STATUS[refusal.code], headers)
+    return JSONResponse(refusal.as_json(), STATUS[refusal.code], headers)
 
 
 def too_large(limit: int) -> Refusal:
     return Refusal("too_large", f"The body is over the limit of {limit // MEGABYTE} MB ({limit:,} bytes).")
 
 
-def limited(scope: Scope, receive: Receive, limit: int) -> Receive:
-    """Refuse a declared length at once, and an undeclared one as soon as it passes the limit."""
-    declared = Headers(scope=scope).get("content-length", "")
-    if declared.isdecimal() and int(declared) > limit:
-        raise too_large(limit)
-    received = 0
-
-    async def counting() -> Message:
-        nonlocal received
-        message = await receive()
-        received += len(message.get("body", b""))
-        if received > limit:
-            raise too_large(limit)
-        return message
-
-    return counting
-
-
 class RootApp:
-    def __init__(self, site: ASGIApp, mcp: ASGIApp, limits: dict[str, int]) -> None:
-        """`limits` has the paths that take more than `BODY_LIMIT`."""
-        self._site, self._mcp, self._limits = site, mcp, limits
+    """The application that the server runs. It limits the body, and sends each request to MCP or to the site."""
+
+    def __init__(self, site: ASGIApp, mcp: ASGIApp) -> None:
+        self._site, self._mcp = site, mcp
+        self._limited = RequestBodyLimitMiddleware(self._route, BODY_LIMIT)  # a route may have a larger limit
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        is_too_large = False
+
+        async def with_our_refusal(message: Message) -> None:
+            """Replace Starlette's plain-text 413 with our JSON."""
+            nonlocal is_too_large
+            if message.get("status") == STATUS["too_large"]:
+                is_too_large = True
+                await refused(too_large(scope[MAX_BODY_SIZE_SCOPE_KEY]))(scope, receive, send)
+            elif not is_too_large:
+                await send(message)
+
+        await self._limited(scope, receive, with_our_refusal)
+
+    async def _route(self, scope: Scope, receive: Receive, send: Send) -> None:
         # Agents' calls skip the web framework: it would add to the time and the memory of every held call.
         app = self._mcp if scope["path"] in ("/mcp", "/mcp/") else self._site
         try:
             with suppress(ClientDisconnect):
-                await app(scope, limited(scope, receive, self._limits.get(scope["path"], BODY_LIMIT)), send)
+                await app(scope, receive, send)
         except Refusal as refusal:
             await refused(refusal)(scope, receive, send)
         except StorageError as error:

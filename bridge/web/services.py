@@ -2,27 +2,22 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from bridge.core.transaction import Core
 from bridge.delivery.dispatcher import Dispatcher
 from bridge.settings.model import Settings
 from bridge.settings.team_loader import TeamLoader
-from channels.values import Channel, ChannelHost
-
-if TYPE_CHECKING:
-    from channels.email.channel import EmailChannel
-    from channels.slack.channel import SlackChannel
+from channels.protocol import Channel, ChannelHost
 
 
 @dataclass(frozen=True, slots=True)
 class Services:
+    """The running parts of the service."""
+
     core: Core
     settings: Settings
     host: ChannelHost
     channels: Mapping[str, Channel]
-    slack: "SlackChannel | None"
-    email: "EmailChannel | None"
     team_loader: TeamLoader
     dispatcher: Dispatcher
 

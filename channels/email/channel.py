@@ -1,44 +1,30 @@
 """The email channel."""
 
 import asyncio
-from collections.abc import Callable
+import uuid
 from email.message import EmailMessage
-from typing import TYPE_CHECKING
 
 from channels.email import compose
+from channels.email.inbound.imap import Mailbox
+from channels.email.inbound.receiver import Receiver
 from channels.email.local import LocalMail
 from channels.email.oauth import AccessTokens
 from channels.email.settings import EmailSettings
-from channels.values import Card, ChannelHost, Note
-
-if TYPE_CHECKING:
-    from channels.email.inbound.imap import Mailbox
-    from channels.email.inbound.receiver import Receiver
-    from channels.email.smtp import Smtp
+from channels.email.smtp import Smtp
+from channels.protocol import Channel, ChannelHost
+from channels.values import Card, Note
 
 
-class EmailChannel:
-    name = "email"
-    posts_per_second: float | None = None
+class EmailChannel(Channel):
+    """Sends by SMTP or into the data folder, and reads replies from a mailbox or a provider's webhook."""
 
-    def __init__(self, settings: EmailSettings, host: ChannelHost, announce: Callable[[str, str], None]) -> None:
-        """`announce` is given the title and the link of each mail that is delivered locally."""
-        self._settings, self._host, self._announce = settings, host, announce
+    def __init__(self, settings: EmailSettings, host: ChannelHost) -> None:
+        self._settings, self._host = settings, host
         tokens = AccessTokens(settings.oauth, settings.data_dir) if settings.oauth else None
-        self.local = LocalMail(settings.data_dir)
-        self._smtp: Smtp | None = None
-        self.receiver: Receiver | None = None
-        self._mailbox: Mailbox | None = None
-        if settings.smtp:  # a part takes memory only if it is set up
-            from channels.email import smtp
-
-            self._smtp = smtp.Smtp(settings.smtp, tokens)
-        if settings.receives:
-            from channels.email.inbound import imap, receiver
-
-            self.receiver = receiver.Receiver(settings, host)
-            if settings.imap:
-                self._mailbox = imap.Mailbox(settings.imap, settings.folder, tokens, host, self.receiver)
+        self._local = LocalMail(settings.data_dir)
+        self._smtp = Smtp(settings.smtp, tokens) if settings.smtp else None
+        self.receiver = Receiver(settings, host)
+        self._mailbox = Mailbox(settings.imap, settings.folder, tokens, host, self.receiver) if settings.imap else None
 
     async def start(self) -> None:
         if self._mailbox:
@@ -58,21 +44,25 @@ class EmailChannel:
         mail = await asyncio.to_thread(compose.card_mail, self._settings, card, self._host.now())
         await self._deliver(card.id, mail, card.address)
         if self._smtp is None:
-            self._announce(str(mail["Subject"]), f"{self._settings.base_url}/mail/{card.tokens[0]}")
+            self._host.announce(str(mail["Subject"]), f"{self._settings.base_url}/mail/{card.tokens[0]}")
         return card.id  # not the Message-ID, which holds the token and so must not be stored
-
-    async def update(self, card: Card) -> None:
-        """A sent mail cannot change. Its links show the present."""
 
     async def note(self, card: Card, note: Note) -> None:
         mail = await asyncio.to_thread(compose.note_mail, self._settings, card, note, self._host.now())
         await self._deliver(note.id, mail, card.address)
 
-    async def send_plain(self, to: str, subject: str, text: str, unique: str) -> None:
-        await self._deliver(unique, compose.plain_mail(self._settings, to, subject, text, unique, self._host.now()), to)
+    async def send_plain(self, address: str, subject: str, text: str) -> None:
+        unique = uuid.uuid4().hex
+        mail = compose.plain_mail(self._settings, address, subject, text, unique, self._host.now())
+        await self._deliver(unique, mail, address)
+
+    async def local_html(self, token: str) -> str | None:
+        """Read the card with this token, if it was delivered into the data folder."""
+        sent = await self._host.by_token(token)
+        return await asyncio.to_thread(self._local.html, sent.card_id) if sent else None
 
     async def _deliver(self, name: str, mail: EmailMessage, to: str) -> None:
         if self._smtp:
             await self._smtp.send(mail, self._settings.address, to)
         else:
-            await asyncio.to_thread(self.local.write, name, mail)
+            await asyncio.to_thread(self._local.write, name, mail)

@@ -8,6 +8,8 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
+import httpx
+
 from channels.email.settings import OAuthSettings
 from channels.values import DeliveryError
 
@@ -34,7 +36,6 @@ class AccessTokens:
         self._good_until = 0
 
     async def _refresh(self) -> None:
-        import httpx  # only a server that uses OAuth pays for it
 
         settings = self._settings
         refresh_token = await asyncio.to_thread(self._latest_refresh_token)

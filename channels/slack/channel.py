@@ -10,16 +10,17 @@ from slack_bolt.async_app import AsyncBoltRequest
 from slack_bolt.response import BoltResponse
 from slack_sdk.signature import SignatureVerifier
 
+from channels.protocol import Channel, ChannelHost
 from channels.slack import blocks
 from channels.slack.api import TOO_RICH, Json, SlackApi, SlackError
 from channels.slack.background import BackgroundTasks
 from channels.slack.listeners import Listeners
 from channels.slack.mrkdwn import fallback, formatted, plain
 from channels.slack.people import People
-from channels.slack.settings import SlackSettings
+from channels.slack.settings import SlackSettings, is_member_id
 from channels.slack.socket import Socket
 from channels.slack.threads import Threads
-from channels.values import Card, ChannelHost, Note
+from channels.values import Card, Note
 
 log = logging.getLogger(__name__)
 
@@ -28,16 +29,16 @@ START_SECONDS = 2
 _NO_PREVIEWS: Json = {"unfurl_links": False, "unfurl_media": False}
 
 
-class SlackChannel:
-    name = "slack"
+class SlackChannel(Channel):
+    """Posts and redraws cards, and hears clicks and replies by Socket Mode or HTTP."""
 
     def __init__(self, settings: SlackSettings, host: ChannelHost) -> None:
-        self.posts_per_second: float | None = settings.posts_per_second
+        self.posts_per_second = settings.slack_posts_per_second
         self._api = SlackApi(settings)
         self._background = BackgroundTasks()
-        self.people = People(self._api, host)
-        self._threads = Threads(self._api, host, self.people, self._background)
-        self._app = Listeners(self._api, host, self.people, self._threads, self._background).app()
+        self._people = People(self._api, host)
+        self._threads = Threads(self._api, host, self._people, self._background)
+        self._app = Listeners(self._api, host, self._people, self._threads, self._background).app()
         self._verifier = SignatureVerifier(settings.signing_secret) if settings.signing_secret else None
         token = settings.app_token
         self._socket = Socket(self._api, self._app, token, self._threads.catch_up) if token else None
@@ -73,6 +74,9 @@ class SlackChannel:
     async def heard_until(self, delivery_id: str, deadline: float) -> bool:
         return (self._socket is None or self._socket.state == "ok") and self._threads.is_read(delivery_id)
 
+    async def look_up(self, other_address: str) -> str | None:
+        return await self._people.by_email(other_address)
+
     async def send(self, card: Card) -> str:
         channel = await self._conversation(card.address)
         if card.maybe_sent_since and (ts := await self._find(channel, card)):
@@ -85,7 +89,7 @@ class SlackChannel:
         try:
             await self._simplest_needed("chat.update", card, channel=channel, ts=ts)
         except SlackError as error:
-            if error.code != "message_not_found":  # a deleted card tells no lie
+            if error.code != "message_not_found":  # the card was deleted, so there is nothing to update
                 raise
 
     async def note(self, card: Card, note: Note) -> None:
@@ -109,7 +113,7 @@ class SlackChannel:
                 log.warning("slack.card_simplified", extra={"ref": card.prompt.ref, "error": error.code})
 
     async def _conversation(self, address: str) -> str:
-        if address[0] not in "UW":
+        if not is_member_id(address):
             return address
         if address not in self._dms:
             self._dms[address] = (await self._api.call("conversations.open", users=address))["channel"]["id"]

@@ -5,19 +5,19 @@ Each commits before Slack is acknowledged, and leaves private notes for afterwar
 
 import logging
 import re
-from dataclasses import replace
 from typing import Any
 
 from slack_bolt.async_app import AsyncAck, AsyncApp
 from slack_bolt.authorization import AuthorizeResult
 
+from channels.protocol import ChannelHost
 from channels.slack import views
 from channels.slack.api import Json, SlackApi, SlackError, sdk_log
 from channels.slack.background import BackgroundTasks
 from channels.slack.mrkdwn import formatted
 from channels.slack.people import People
 from channels.slack.threads import Threads
-from channels.values import ChannelHost, Prompt, Receipt, Reply, Sender
+from channels.values import Action, Choose, Delegate, Dismiss, Prompt, Receipt, Reply, SendDraft, Sender, Snooze, Words
 
 log = logging.getLogger(__name__)
 
@@ -26,6 +26,8 @@ _TRY_AGAIN = "askbridge could not record that, so nothing was changed. Please tr
 
 
 class Listeners:
+    """Turns clicks, modals, events and the slash command into calls on the host."""
+
     def __init__(
         self, api: SlackApi, host: ChannelHost, people: People, threads: Threads, background: BackgroundTasks
     ) -> None:
@@ -96,42 +98,25 @@ class Listeners:
         if name not in ("choose", "select", "submit", "other", "dismiss", "later", "hand", "send_draft"):
             return None
         sender = await self._sender(body)
-        # Slack has shown the confirm dialog wherever the card has one.
-        reply = Reply(question_id=question_id, sender=sender, action="choose", confirmed=True)
-        match name:
-            case "other" | "hand":
-                admitted = await self._host.admit(question_id, sender)
-                if admitted.kind != "open" or admitted.prompt is None:
-                    return admitted
-                await self._show(body, (views.own_words if name == "other" else views.hand_to)(admitted.prompt))
-                return None
-            case "dismiss":
-                reply = replace(reply, action="dismiss")
-            case "later":
-                reply = replace(reply, action="later")
-            case "send_draft":
-                reply = replace(reply, action="words", draft=action["value"])
-            case _:
-                reply = replace(reply, choices=_choices(body, action, question_id))
-        receipt = await self._host.submit(reply)
-        if receipt.kind == "unclear" and receipt.prompt and _needs_note(receipt.prompt, reply.choices):
-            await self._show(body, views.option_note(receipt.prompt, reply.choices[0]))
+        if name in ("other", "hand"):
+            admitted = await self._host.admit(question_id, sender)
+            if admitted.kind != "open" or admitted.prompt is None:
+                return admitted
+            await self._show(body, (views.own_words if name == "other" else views.hand_to)(admitted.prompt))
+            return None
+        done = _clicked(name, body, action, question_id)
+        receipt = await self._host.submit(Reply(question_id, sender, done))
+        choices = done.choices if isinstance(done, Choose) else ()
+        if receipt.kind == "unclear" and receipt.prompt and _needs_note(receipt.prompt, choices):
+            await self._show(body, views.option_note(receipt.prompt, choices[0]))
             return None
         return receipt
 
     async def _on_submission(self, ack: AsyncAck, body: Json, view: Json) -> None:
-        field = view["state"]["values"]["field"]["value"]
-        purpose, _, index = view["callback_id"].partition(":")
         try:
-            reply = Reply(
-                question_id=view["private_metadata"],
-                sender=await self._sender(body),
-                action="hand" if purpose == "hand" else "choose" if purpose == "note" else "words",
-                choices=(int(index),) if index else (),
-                text=field["selected_option"]["value"] if purpose == "hand" else field.get("value") or "",
-                confirmed=True,
+            receipt = await self._host.submit(
+                Reply(view["private_metadata"], await self._sender(body), _submitted(view))
             )
-            receipt = await self._host.submit(reply)
         except Exception:
             log.exception("slack.submission_failed")
             receipt = Receipt("unclear", _TRY_AGAIN)
@@ -181,6 +166,27 @@ class Listeners:
         sender = await self._people.sender(user)
         view = views.home(await self._host.queue(sender), banner, has_inbox=bool(self._host.inbox_link(sender)))
         await self._api.call("views.publish", user_id=user, view=view)
+
+
+def _clicked(name: str, body: Json, action: Json, question_id: str) -> Action:
+    match name:
+        case "dismiss":
+            return Dismiss()
+        case "later":
+            return Snooze()
+        case "send_draft":
+            return SendDraft(action["value"])
+    # Slack has shown the confirm dialog wherever the card has one.
+    return Choose(_choices(body, action, question_id), confirmed=True)
+
+
+def _submitted(view: Json) -> Action:
+    field = view["state"]["values"]["field"]["value"]
+    purpose, _, index = view["callback_id"].partition(":")
+    if purpose == "hand":
+        return Delegate(field["selected_option"]["value"])
+    text = field.get("value") or ""
+    return Choose((int(index),), text, confirmed=True) if purpose == "note" else Words(text, confirmed=True)
 
 
 def _choices(body: Json, action: Json, question_id: str) -> tuple[int, ...]:

@@ -2,8 +2,9 @@
 
 import time
 
+from channels.protocol import ChannelHost
 from channels.slack.api import SlackApi, SlackError
-from channels.values import ChannelHost, Sender
+from channels.values import Sender
 
 REMEMBER_SECONDS = 60
 _NOT_FULL_MEMBERS = ("is_restricted", "is_ultra_restricted", "is_stranger", "is_bot", "deleted")

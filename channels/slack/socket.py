@@ -5,7 +5,6 @@ The SDK retries a refused URL for ever, so whenever the connection is not up, th
 
 import asyncio
 import logging
-import random
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
@@ -13,6 +12,7 @@ from typing import Any
 from slack_bolt.adapter.socket_mode.aiohttp import AsyncSocketModeHandler
 from slack_bolt.async_app import AsyncApp
 
+from channels.backoff import backoff
 from channels.slack.api import Json, SlackApi, sdk_log
 from channels.values import DeliveryError
 
@@ -44,7 +44,7 @@ class Socket:
                 self.state = f"reconnecting after {type(error).__name__}"
             failures = 0 if self.greeted.is_set() else failures + 1
             log.warning("slack.socket_down", extra={"state": self.state})
-            await asyncio.sleep(pause or min(LONGEST_PAUSE, 0.25 * 2 ** min(failures, 8)) * random.uniform(0.7, 1))
+            await asyncio.sleep(pause or backoff(failures + 1, first=0.25, longest=LONGEST_PAUSE))
 
     async def _connect_and_watch(self) -> None:
         url = (await self._api.call("apps.connections.open", as_app=True))["url"]

@@ -4,12 +4,13 @@ import asyncio
 import logging
 from typing import Any
 
+from channels.protocol import ChannelHost
 from channels.slack import views
 from channels.slack.api import Json, SlackApi, SlackError
 from channels.slack.background import BackgroundTasks
 from channels.slack.mrkdwn import as_typed
 from channels.slack.people import People
-from channels.values import ChannelHost, Reply, SentCard
+from channels.values import Message, Reply, SentCard, Typed
 
 log = logging.getLogger(__name__)
 
@@ -44,18 +45,16 @@ class Threads:
         text = message.get("text") or ""
         if text.startswith("<@"):
             text = text.removeprefix(f"<@{(await self._api.identity())['user_id']}>")
+        key = f"slack:{channel}:{message['ts']}"  # a retry may be the only copy, or the third
         reply = Reply(
-            question_id=sent.prompt.id,
-            sender=await self._people.sender(message["user"], message.get("user_team") or message.get("team")),
-            action="typed",
-            text=as_typed(text),
-            at=float(message.get("edited", message)["ts"]),
-            key=f"slack:{channel}:{message['ts']}",  # a retry may be the only copy, or the third
-            chat=not channel.startswith("D"),
+            sent.prompt.id,
+            await self._people.sender(message["user"], message.get("user_team") or message.get("team")),
+            Typed(as_typed(text), in_chat=not channel.startswith("D")),
+            message=Message(key=key, at=float(message.get("edited", message)["ts"])),
         )
         receipt = await self._host.submit(reply)
-        if receipt.kind == "offer" and receipt.prompt and reply.key:
-            self._tell(channel, message, views.offer(receipt.prompt, receipt.words, reply.key))
+        if receipt.kind == "offer" and receipt.prompt:
+            self._tell(channel, message, views.offer(receipt.prompt, receipt.words, key))
         elif receipt.message and receipt.kind != "accepted":
             self._tell(channel, message, views.private(receipt.message))
 

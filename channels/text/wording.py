@@ -3,12 +3,12 @@
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
+import channels
 from channels.text.plain import one_line, shorten
 from channels.text.replies import markers
 from channels.values import Option, Outcome, Prompt
 
-_PLACES = {"slack": "in Slack", "email": "by email", "web": "in the inbox", "client": "in the agent's own window"}
-_ASKS = {"question": "asks", "review": "asks for a review", "permission": "asks for permission"}
+_PLACES = {"web": "in the inbox", "client": "in the agent's own window"}
 
 
 def when(at: float, timezone: str = "UTC") -> str:
@@ -18,7 +18,7 @@ def when(at: float, timezone: str = "UTC") -> str:
 
 def asker(prompt: Prompt) -> str:
     """Who asks, and about what."""
-    parts = [f"{prompt.agent} {_ASKS[prompt.kind]}"]
+    parts = [f"{prompt.agent} {prompt.asks}"]
     labelled = (("project", prompt.project), ("task", prompt.task), ("session", prompt.session))
     parts += [f"{name} {shorten(one_line(value), 60)}" for name, value in labelled if value]
     return " · ".join(parts)
@@ -41,7 +41,9 @@ def how_closed(outcome: Outcome, by: str | None = None) -> str:
     if outcome.via == "relayed":
         return f"Relayed by the agent {by}, not given by a person here"
     verb = "Dismissed" if outcome.status == "declined" else "Answered"
-    return f"{verb} by {by} {_PLACES.get(outcome.via or '', '')}".rstrip()
+    via = outcome.via or ""
+    place = channels.traits(via).place if via in channels.CHANNELS else _PLACES.get(via, "")
+    return f"{verb} by {by} {place}".rstrip()
 
 
 def outcome_line(outcome: Outcome) -> str:
@@ -56,9 +58,7 @@ def too_late(prompt: Prompt) -> str:
 
 def tally(prompt: Prompt) -> str:
     """The votes so far, for a question that needs several people."""
-    lines = [
-        f"Needs {prompt.quorum} people to " + ("accept." if prompt.kind == "review" else "choose the same option.")
-    ]
+    lines = [f"Needs {prompt.quorum} people to {prompt.quorum_goal}."]
     for label in dict.fromkeys(vote.text for vote in prompt.votes):
         voters = [vote.by for vote in prompt.votes if vote.text == label]
         lines.append(f"{shorten(one_line(label), 60)}: {len(voters)} of {prompt.quorum} ({', '.join(voters)}).")

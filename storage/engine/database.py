@@ -59,6 +59,8 @@ class _Write:
 
 
 class Database(ABC):
+    """One database. It runs work in transactions, shares commits among writes, and announces what they changed."""
+
     label: str  # where the data is, without the password
     has_replicas: bool  # whether several servers may use it at once
 

@@ -27,6 +27,8 @@ _NOTIFY = Prepared(select(func.pg_notify(NOTIFY_CHANNEL, bindparam("payload", ty
 
 
 class Postgres(Database):
+    """A database that several replicas can share."""
+
     has_replicas = True
 
     def __init__(self, url: URL) -> None:

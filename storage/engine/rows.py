@@ -1,11 +1,12 @@
 """Typed access to a table's rows."""
 
 from collections.abc import Mapping
-from importlib import import_module
-from types import SimpleNamespace
-from typing import Any, Generic, TypeVar, cast
+from enum import StrEnum
+from typing import Any, Generic, TypeVar, get_args
 
 from sqlalchemy import Connection, Executable, bindparam, exc
+from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.orm import class_mapper
 from sqlmodel import SQLModel
 
 from storage.engine.prepared import Prepared
@@ -15,13 +16,19 @@ M = TypeVar("M", bound=SQLModel)
 
 
 class Rows(Generic[M]):
-    """The statements that every table needs."""
+    """The statements that every table needs. Each row comes back as an instance of the table's model."""
 
     def __init__(self, model: type[M], key: str = "id") -> None:
         self.table = table_of(model)
         self.c = self.table.c
+        self._new = class_mapper(model).class_manager.new_instance
+        self._enums = [
+            (name, kind)
+            for name, field in model.model_fields.items()
+            for kind in (field.annotation, *get_args(field.annotation))
+            if isinstance(kind, type) and issubclass(kind, StrEnum)
+        ]
         self._blank = dict.fromkeys(self.c.keys())
-        self._primary = [column.name for column in self.table.primary_key]
         chosen = self.c[key] == bindparam("chosen")
         self._get = Prepared(self.table.select().where(chosen))
         self._add = Prepared(self.table.insert().returning(*self.table.primary_key))
@@ -32,8 +39,10 @@ class Rows(Generic[M]):
         self, conn: Connection, statement: Executable | Prepared, values: Mapping[str, Any] | None = None
     ) -> list[M]:
         if isinstance(statement, Prepared):
-            return statement.run(conn, values or {})
-        return cast("list[M]", conn.execute(statement, values).all())
+            return [self._instance(row) for row in statement.run(conn, values or {})]
+        result = conn.execute(statement, values)
+        names = list(result.keys())
+        return [self._instance(dict(zip(names, row, strict=True))) for row in result]
 
     def first(
         self, conn: Connection, statement: Executable | Prepared, values: Mapping[str, Any] | None = None
@@ -47,9 +56,9 @@ class Rows(Generic[M]):
         return self._one(self.find(conn, key))
 
     def add(self, conn: Connection, /, **values: Any) -> M:
-        """No column has a default, so the row is what went in, and need not be read back."""
+        """Insert a row. No column has a default, so the row is what went in, and need not be read back."""
         (key,) = self._add.run(conn, values)
-        return cast("M", SimpleNamespace(**(self._blank | values | dict(zip(self._primary, key, strict=True)))))
+        return self._instance(self._blank | values | key)
 
     def change(self, conn: Connection, key: object, /, **values: Any) -> M:
         return self._one(self.first(conn, self._change, {"chosen": key, **values}))
@@ -62,10 +71,19 @@ class Rows(Generic[M]):
         """An insert that overwrites `replace` where `keys` exist already."""
 
         def in_dialect(name: str) -> Any:
-            insert = import_module(f"sqlalchemy.dialects.{name}").insert(self.table).inline()
+            insert = (sqlite if name == "sqlite" else postgresql).insert(self.table).inline()
             return insert.on_conflict_do_update(index_elements=keys, set_={n: insert.excluded[n] for n in replace})
 
         return Prepared(in_dialect)
+
+    def _instance(self, row: dict[str, Any]) -> M:
+        """Build it as the ORM's loader does. The model's constructor would cost more than the query."""
+        for name, kind in self._enums:
+            if row[name] is not None:
+                row[name] = kind(row[name])
+        instance: M = self._new()
+        instance.__dict__.update(row)
+        return instance
 
     def _one(self, row: M | None) -> M:
         if row is None:

@@ -21,6 +21,8 @@ RETRY_SECONDS = 0.005
 
 
 class Sqlite(Database):
+    """A database in one file, for one server."""
+
     has_replicas = False
 
     def __init__(self, url: URL) -> None:

@@ -5,6 +5,7 @@ from sqlalchemy import Connection, bindparam
 from storage.engine.prepared import Prepared
 from storage.engine.rows import Rows
 from storage.models import Delivery, Question, ReplyToken, table_of
+from storage.types import DeliveryState
 
 _rows, _tokens, _questions = Rows(Delivery), Rows(ReplyToken, "token_hash"), table_of(Question)
 _c, _all = _rows.c, _rows.table.select().order_by(_rows.c.number)
@@ -28,7 +29,9 @@ def by_message(conn: Connection, message_id: str) -> Delivery | None:
     return _rows.first(conn, _BY_MESSAGE, {"message_id": message_id})
 
 
-def of_open_questions(conn: Connection, *, state: str | None = None, channel: str | None = None) -> list[Delivery]:
+def of_open_questions(
+    conn: Connection, *, state: DeliveryState | None = None, channel: str | None = None
+) -> list[Delivery]:
     """Those with the nearest deadline first, then the newest."""
     open_ids = _questions.select().where(_questions.c.closed_at.is_(None)).subquery()
     statement = _rows.table.select().join(open_ids, open_ids.c.id == _c.question_id)

@@ -1,5 +1,7 @@
 """The event log. Ids are committed in order, so reading on from an id leaves no gap."""
 
+from typing import NamedTuple
+
 from sqlalchemy import Connection, bindparam, func, select
 
 from storage.engine.prepared import Prepared
@@ -18,14 +20,22 @@ _ONE_ABOUT = Prepared(
 )
 
 
+class Change(NamedTuple):
+    """An event without its details."""
+
+    id: int
+    type: str
+    agent: str | None
+    question_id: str | None
+
+
 def after(conn: Connection, event_id: int, limit: int, agent: str | None = None) -> list[Event]:
     statement = _AFTER if agent is None else _AFTER_FOR_AGENT
     return _rows.all(conn, statement, {"after": event_id, "most": limit, "agent": agent})
 
 
-def changes_after(conn: Connection, event_id: int) -> list[Event]:
-    """Like `after`, with only `id`, `type`, `agent` and `question_id` filled in."""
-    return _rows.all(conn, _CHANGES, {"after": event_id})
+def changes_after(conn: Connection, event_id: int) -> list[Change]:
+    return [Change(*row) for row in conn.execute(_CHANGES, {"after": event_id})]
 
 
 def any_about(conn: Connection, question_id: str, after: int) -> bool:

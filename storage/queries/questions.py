@@ -7,6 +7,7 @@ from sqlalchemy import Connection, bindparam, select
 from storage.engine.prepared import Prepared
 from storage.engine.rows import Rows
 from storage.models import OpenCount, Question
+from storage.types import Status
 
 _rows, _counts = Rows(Question), Rows(OpenCount, "key")
 _c, _all = _rows.c, _rows.table.select()
@@ -72,11 +73,13 @@ def closed_of(conn: Connection, agent: str, limit: int) -> list[Question]:
     return _rows.all(conn, _all.where(_CLOSED, _c.agent == agent).order_by(_c.closed_at.desc()).limit(limit))
 
 
-def page(conn: Connection, limit: int, *, agent: str | None, before: int | None, status: str | None) -> list[Question]:
+def page(
+    conn: Connection, limit: int, *, agent: str | None, before: int | None, status: Status | None
+) -> list[Question]:
     """Newest first."""
     statement = (_all.where(_c.agent == agent) if agent else _all).order_by(_c.number.desc()).limit(limit)
     if status:
-        statement = statement.where(_OPEN if status == "pending" else _c.status == status)
+        statement = statement.where(_OPEN if status == Status.PENDING else _c.status == status)
     return _rows.all(conn, statement if before is None else statement.where(_c.number < before))
 
 
@@ -88,4 +91,4 @@ def seconds_to_answer(conn: Connection, routes: Collection[str], limit: int) -> 
     """Among each route's latest outcomes."""
     latest = select(_c.closed_at - _c.created_at, _c.status).where(_CLOSED).order_by(_c.closed_at.desc()).limit(limit)
     rows = (row for route in routes for row in conn.execute(latest.where(_c.route == route)))
-    return [seconds for seconds, status in rows if status == "answered"]
+    return [seconds for seconds, status in rows if status == Status.ANSWERED]

@@ -1,6 +1,6 @@
 """Removing old history. Open questions, uncollected outcomes, tasks and decisions always stay.
 
-CheckResult what is old may read a whole table, so that is a read of its own, and holds up no write.
+Finding what is old may read a whole table, so that is a read of its own, and holds up no write.
 """
 
 from dataclasses import dataclass

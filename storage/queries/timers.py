@@ -5,6 +5,7 @@ from sqlalchemy import Connection, bindparam
 from storage.engine.prepared import Prepared
 from storage.engine.rows import Rows
 from storage.models import Timer
+from storage.types import TimerKind
 
 _rows = Rows(Timer, "subject")
 _c, _table = _rows.c, _rows.table
@@ -14,7 +15,7 @@ _CLEAR = Prepared(_table.delete().where(_c.subject == bindparam("of")))
 _DUE = _table.select().where(_c.due_at <= bindparam("now")).order_by(_c.due_at).limit(bindparam("most"))
 
 
-def put(conn: Connection, subject: str, kind: str, due_at: float, *, person: str = "", step: int = 0) -> None:
+def put(conn: Connection, subject: str, kind: TimerKind, due_at: float, *, person: str = "", step: int = 0) -> None:
     values = {"subject": subject, "kind": kind, "person": person, "due_at": due_at, "step": step}
     _PUT.run(conn, values)
 
@@ -23,7 +24,9 @@ def due(conn: Connection, now: float, limit: int) -> list[Timer]:
     return _rows.all(conn, _DUE, {"now": now, "most": limit})
 
 
-def take(conn: Connection, subject: str, kind: str, *, person: str = "", due_by: float | None = None) -> Timer | None:
+def take(
+    conn: Connection, subject: str, kind: TimerKind, *, person: str = "", due_by: float | None = None
+) -> Timer | None:
     """Remove a timer and return it, unless another replica came first or it was moved past `due_by`."""
     statement = _table.delete().where(_c.subject == subject, _c.kind == kind, _c.person == person)
     if due_by is not None:

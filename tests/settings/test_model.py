@@ -5,7 +5,7 @@ import pytest
 
 from bridge.settings import environment
 from bridge.settings.environment import ConfigError
-from bridge.settings.model import Settings, env_name, load_settings
+from bridge.settings.model import load_settings, setting_names
 
 ROOT = Path(__file__).parents[2]
 CLEAN = """\
@@ -41,7 +41,10 @@ def settings_from(tmp_path, text, encoding="utf-8"):
 )
 def test_an_untidy_env_file_reads_as_a_clean_one(tmp_path, text):
     clean = settings_from(tmp_path, CLEAN)
-    assert (clean.smtp_password, clean.slack_approvers) == ("pa$${word}#1", ["U1", "U2"])
+    assert (clean.channels["email"].smtp_password, clean.channels["slack"].slack_approvers) == (
+        "pa$${word}#1",
+        ["U1", "U2"],
+    )
     assert settings_from(tmp_path, text).model_dump() == clean.model_dump()
 
 
@@ -88,7 +91,7 @@ def test_another_encoding_is_named(tmp_path):
 @pytest.mark.parametrize("page", [".env.example", "docs/settings.md"])
 def test_every_setting_is_documented(page):
     text = (ROOT / page).read_text(encoding="utf-8")
-    assert [name for name in map(env_name, Settings.model_fields) if name not in text] == []
+    assert [name for name in setting_names() if name not in text] == []
 
 
 def test_the_example_file_as_it_stands_sets_nothing():

@@ -16,8 +16,10 @@ from sqlmodel import SQLModel
 from storage.engine import sqlite
 from storage.engine.database import StorageError
 from storage.engine.urls import open_database
-from storage.queries import outbox, questions, state
-from storage.schema import REVISIONS, migrate, migrate_apart
+from storage.models import Event, Timer
+from storage.queries import events, outbox, questions, state, timers
+from storage.schema import migrate
+from storage.types import TimerKind
 
 
 @pytest.fixture
@@ -38,16 +40,20 @@ def test_the_migrations_build_the_tables_that_the_models_describe(db):
 
 
 def test_servers_that_start_together_migrate_one_at_a_time(database_url):
-    code = f"from storage import schema; from storage.engine import urls; schema.migrate(urls.open_database({database_url!r}))"
+    code = "from storage import schema; from storage.engine import urls; "
+    code += f"schema.migrate(urls.open_database({database_url!r}))"
     with ThreadPoolExecutor() as pool:
         runs = list(pool.map(lambda _: subprocess.run([sys.executable, "-c", code], capture_output=True), range(3)))
     assert [(run.returncode, run.stderr) for run in runs] == [(0, b"")] * 3
 
 
-def test_a_server_migrates_in_another_process(database_url):
-    migrate_apart(database_url)
-    with closing(open_database(database_url)) as db, db.reading() as tx:
-        assert tx.conn.execute(text("SELECT version_num FROM alembic_version")).scalar() == REVISIONS[-1]
+def test_a_row_is_an_instance_of_its_model_however_it_was_read(db):
+    with db.writing() as tx:
+        timers.put(tx.conn, "q", TimerKind.EXPIRE, 1)
+        added = events.add(tx.conn, type="asked", at=1, details={})
+        rows = [added, *events.after(tx.conn, 0, 1), *timers.due(tx.conn, 1, 1)]
+        assert [type(row) for row in rows] == [Event, Event, Timer]
+        assert (rows[0].model_dump(), rows[2].kind is TimerKind.EXPIRE) == (rows[1].model_dump(), True)
 
 
 def test_a_database_from_a_newer_release_is_refused_untouched(db):

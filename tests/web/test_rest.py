@@ -2,15 +2,18 @@
 
 import asyncio
 import json
+import re
 from contextlib import asynccontextmanager
 
 import httpx
 import pytest
 import respx
+from fastapi import FastAPI
 from mcp_types import ElicitResult
+from pydantic import TypeAdapter
 from standardwebhooks import Webhook
 
-from bridge.web import openapi
+from bridge.questions import shapes
 from tests.fakes import webhook
 from tests.fakes.mail_clients import reply_to
 from tests.fakes.slack import ANA
@@ -20,8 +23,7 @@ QUESTIONS = "/api/v1/questions"
 
 
 def fits(shape, body):
-    shape.model_validate(body)
-    return set(body) <= {field.alias for field in shape.model_fields.values()}
+    return TypeAdapter(shape).validate_python(body) == body
 
 
 @pytest.mark.parametrize("surface", ["click", "modal", "thread", "button", "reply", "inbox", "relay"])
@@ -65,7 +67,7 @@ async def test_results_and_lists_have_the_shapes_that_openapi_gives(world):
     call = await world.held(world.rest("GET", f"{QUESTIONS}/{asked[0]['questionId']}?wait=60"))
     await world.people.click(await world.card(), "Dismiss")
     assert ((await call).status_code, (await call).json()["status"]) == (200, "declined")
-    assert fits(openapi.QuestionResult, (await call).json())
+    assert fits(shapes.QuestionResult, (await call).json())
     assert (await world.rest("POST", f"{QUESTIONS}/{asked[1]['questionId']}/cancel")).json()["status"] == "cancelled"
     first = (await world.rest("GET", f"{QUESTIONS}?limit=2")).json()
     second = (await world.rest("GET", f"{QUESTIONS}?limit=2&cursor={first['nextCursor']}")).json()
@@ -73,8 +75,8 @@ async def test_results_and_lists_have_the_shapes_that_openapi_gives(world):
         ["Q-3", "Q-2", "Q-1"],
         None,
     )
-    assert fits(openapi.ListedQuestion, first["items"][0])
-    assert fits(openapi.Timeline, (await world.rest("GET", f"{QUESTIONS}/Q-1/timeline")).json())
+    assert fits(shapes.ListedQuestion, first["items"][0])
+    assert fits(shapes.Timeline, (await world.rest("GET", f"{QUESTIONS}/Q-1/timeline")).json())
     described = (await world.http.get(f"{world.url}/openapi.json")).json()["paths"][QUESTIONS]["post"]
     assert "question" in described["requestBody"]["content"]["application/json"]["schema"]["required"]
 
@@ -179,3 +181,18 @@ async def test_only_an_accepted_client_form_is_an_answer(world, action, question
     assert (result["status"], shown) == (status, [["Staging", "Production"]] if forms and not question else [])
     assert result["answer"] is None or (result["answer"]["value"], result["answer"]["via"]) == ("production", "client")
     assert len(await world.events("asked")) == 1
+
+
+async def test_every_route_needs_a_key_or_a_session_unless_it_is_listed_here(world, monkeypatch):
+    """A new route is behind its module's guard, or it must be added here on purpose."""
+    public = {"/healthz", "/readyz", "/a/{token}", "/inbox/sign-in", "/inbox/sign-in/{link}", "/inbox/live.js"}
+    routers = []
+    include = FastAPI.include_router
+    monkeypatch.setattr(FastAPI, "include_router", lambda app, r, **how: (routers.append(r), include(app, r, **how)))
+    await world.start()
+    routes = [route for router in routers for route in router.routes if route.path not in public]
+    assert len(routes) > 15
+    for route in routes:
+        for method in route.methods:
+            response = await world.http.request(method, world.url + re.sub(r"\{\w+\}", "Q-1", route.path))
+            assert (route.path, response.status_code) == (route.path, 401)

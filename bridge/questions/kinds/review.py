@@ -4,15 +4,22 @@ from bridge.core.transaction import Tx
 from bridge.decisions import records
 from storage.models import Question
 from storage.queries import tasks, timers
+from storage.types import TaskStatus, TimerKind, Verdict
 
 DEFERRED_FOR = 86_400
-_STATUS = {"accepted": "done", "dropped": "dropped", "rework": "open", "deferred": "review"}
+_STATUS = {
+    "accepted": TaskStatus.DONE,
+    "dropped": TaskStatus.DROPPED,
+    "rework": TaskStatus.OPEN,
+    "deferred": TaskStatus.REVIEW,
+}
 
 
-def apply(tx: Tx, review: Question) -> None:
-    outcome = review.outcome or {}
+def apply_verdict(tx: Tx, review: Question) -> None:
+    outcome = review.outcome
+    assert outcome
     (decision,) = outcome["values"]
-    verdict = {"decision": decision, "note": outcome["note"], "by": outcome["by"], "via": outcome["via"]}
+    verdict = Verdict(decision=decision, note=outcome["note"], by=outcome["by"], via=outcome["via"])
     task = tasks.change(
         tx.conn,
         review.task_id,
@@ -23,7 +30,7 @@ def apply(tx: Tx, review: Question) -> None:
         finished_at=tx.now if decision in ("accepted", "dropped") else None,
     )
     if decision == "deferred":
-        timers.put(tx.conn, task.id, "review", tx.now + DEFERRED_FOR)
+        timers.put(tx.conn, task.id, TimerKind.REVIEW, tx.now + DEFERRED_FOR)
     records.store(
         tx,
         review.agent,

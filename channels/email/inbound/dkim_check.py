@@ -7,6 +7,10 @@ import logging
 import re
 from collections.abc import Callable
 
+import dkim
+import dns.exception
+import dns.resolver
+
 from channels.email import links
 from channels.email.inbound import mime
 
@@ -25,8 +29,6 @@ class DnsUnavailable(Exception):
 
 def dns_lookup(server: tuple[str, int] | None) -> Lookup:
     def lookup(name: bytes, timeout: float = DNS_SECONDS) -> bytes | None:
-        import dns.exception
-        import dns.resolver
 
         try:
             resolver = dns.resolver.Resolver(configure=server is None)
@@ -43,7 +45,6 @@ def dns_lookup(server: tuple[str, int] | None) -> Lookup:
 
 
 def vouched_for(raw: bytes, address: str, token: str, body_text: str, lookup: Lookup) -> bool:
-    import dkim
 
     # Its canonicalisation is slow on many lines or gaps, and quadratic in a run of blanks.
     too_slow = raw.count(b"\n") > MOST_LINES or raw.count(b" ") + raw.count(b"\t") > 4 * MOST_LINES

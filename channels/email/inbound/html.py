@@ -3,6 +3,8 @@
 import re
 from collections.abc import Mapping
 
+from lxml import etree
+
 from channels.email.inbound.mime import TooComplex
 from channels.text.signatures import DELIMITER
 
@@ -85,7 +87,6 @@ class _Writer:
 
 
 def to_text(html: str) -> str:
-    from lxml import etree  # only a server that gets HTML-only mail pays for it
 
     if len(html) > MAX_CHARS:
         html = _INLINE_DATA.sub("", html)

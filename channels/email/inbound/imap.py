@@ -16,11 +16,12 @@ from typing import Any, TypeVar
 from imapclient import IMAPClient
 from imapclient.exceptions import LoginError
 
+from channels.backoff import backoff
 from channels.email.inbound.receiver import Receiver
 from channels.email.oauth import AccessTokens
 from channels.email.settings import MAX_MESSAGE_BYTES, Server
 from channels.email.smtp import quote_server, tls_context
-from channels.values import ChannelHost
+from channels.protocol import ChannelHost
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -109,7 +110,7 @@ class Mailbox:
                 if isinstance(error, LoginError) and self._tokens:
                     self._tokens.forget()
                 failures = 1 if self.state == "ok" else failures + 1
-                self.state, pause = explain(error), min(LONGEST_PAUSE, 0.25 * 2 ** min(failures, 8))
+                self.state, pause = explain(error), backoff(failures, first=0.5, longest=LONGEST_PAUSE)
                 log.warning("imap.failed", extra={"error": self.state})
             self._stopping.wait(pause)
 

@@ -13,9 +13,10 @@ from channels.email.inbound.parse import Inbound
 from channels.email.inbound.quotes import squeeze
 from channels.email.settings import EmailSettings
 from channels.email.smtp import quote_server
+from channels.protocol import ChannelHost
 from channels.text.replies import read_reply
 from channels.text.wording import how_to_reply
-from channels.values import Card, ChannelHost, Rejection, Reply, Sender, SentCard
+from channels.values import Action, Card, Message, Rejection, Reply, Sender, SentCard, Typed
 
 log = logging.getLogger(__name__)
 
@@ -51,7 +52,7 @@ class Receiver:
         found = {token: sent for token in mail.tokens if (sent := await self._host.by_token(token))}
         sent = next(iter(found.values()), None)
         if sent is None and mail.kind == "person" and (ref := _REF.search(mail.subject)):
-            sent = await self._host.by_ref(ref[1], mail.address)
+            sent = await self._host.by_ref(ref[1], Sender("email", mail.address))
         if sent is None:
             return "ignored"
         if mail.kind == "bounce":
@@ -59,27 +60,20 @@ class Receiver:
             await self._host.bounced(sent.delivery_id, reason, _key(sent, mail, raw))
             return "bounced"
 
-        reply = Reply(
-            question_id=sent.prompt.id,
-            sender=Sender("email", mail.address or "(no single sender)", mail.display_name),
-            action="typed",
-            at=at,
-            key=_key(sent, mail, raw),
-            delivery_id=sent.delivery_id,
-            by_mail=True,
-            in_reply_to=mail.message_id,
-        )
-        if mail.kind != "person":
-            return (await self._host.submit(replace(reply, doubt=Rejection(mail.kind)))).kind
-        words, reason = "", "no_token" if not found else "tokens_disagree"
-        if len({each.delivery_id for each in found.values()}) == 1:
-            async with self._reading:
-                words, reason = await asyncio.to_thread(self._read, raw, mail, sent, next(iter(found)), at)
-        prompt = sent.prompt
-        doubt = (
-            Rejection(reason, f"{prompt.ref} is still open. {_WHY[reason]} {how_to_reply(prompt)}") if reason else None
-        )
-        return (await self._host.submit(replace(reply, text=words, doubt=doubt))).kind
+        action: Action = Rejection(mail.kind)
+        if mail.kind == "person":
+            words, reason = "", "no_token" if not found else "tokens_disagree"
+            if len({each.delivery_id for each in found.values()}) == 1:
+                async with self._reading:
+                    words, reason = await asyncio.to_thread(self._read, raw, mail, sent, next(iter(found)), at)
+            action = Typed(words)
+            if reason:
+                action = Rejection(
+                    reason, f"{sent.prompt.ref} is still open. {_WHY[reason]} {how_to_reply(sent.prompt)}"
+                )
+        sender = Sender("email", mail.address or "(no single sender)", mail.display_name)
+        message = Message(key=_key(sent, mail, raw), at=at, needs_note=True, id=mail.message_id)
+        return (await self._host.submit(Reply(sent.prompt.id, sender, action, sent.delivery_id, message))).kind
 
     def _read(self, raw: bytes, mail: Inbound, sent: SentCard, token: str, at: float | None) -> tuple[str, str]:
         """The person's words, and the reason not to take them, if there is one."""

@@ -1,0 +1,208 @@
+"""What a channel is, and what it may ask of the bridge. docs/how-to/add-a-channel.md builds one."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, Protocol, TypeVar
+
+from channels.settings import SettingsModel
+from channels.values import Card, CheckResult, DeliveryError, Note, Prompt, Queue, Receipt, Reply, Sender, SentCard
+
+if TYPE_CHECKING:
+    from starlette.responses import Response
+    from starlette.routing import Route
+
+
+class ChannelHost(Protocol):
+    """The bridge, as a channel sees it."""
+
+    def now(self) -> float: ...
+
+    async def submit(self, reply: Reply) -> Receipt:
+        """Pass on what a person did. When it returns, the reply is committed."""
+
+    async def admit(self, question_id: str, sender: Sender) -> Receipt:
+        """Say whether this sender could answer now (`open`), changing nothing."""
+
+    def admits_workspace(self) -> bool:
+        """Say whether `Sender.full_member` can matter."""
+
+    async def prompt(self, question_id: str) -> Prompt | None: ...
+
+    async def by_token(self, token: str) -> SentCard | None: ...
+
+    async def by_message(self, message_id: str) -> SentCard | None: ...
+
+    async def by_ref(self, ref: str, sender: Sender) -> SentCard | None:
+        """Find the card that asked this sender this question."""
+
+    async def open_cards(self, channel: str) -> list[SentCard]: ...
+
+    async def queue(self, sender: Sender) -> Queue: ...
+
+    def inbox_link(self, sender: Sender) -> str | None:
+        """Make a short-lived sign-in link, if the sender is a known person."""
+
+    async def bounced(self, delivery_id: str, reason: str, key: str) -> None:
+        """Report that a card which was sent did not arrive. `key` names the report, so that it counts once."""
+
+    def announce(self, title: str, link: str) -> None:
+        """Tell the operator, at the terminal, of a card that was delivered on this machine."""
+
+    async def acquire_lease(self, name: str, seconds: float) -> bool:
+        """Take or renew a role that only one replica has at a time. With 0 seconds, give it up."""
+
+    async def load_state(self, name: str) -> dict[str, Any]: ...
+
+    async def save_state(self, name: str, value: dict[str, Any]) -> None: ...
+
+
+class Channel(ABC):
+    """A running channel. Only `send` and `note` have no default."""
+
+    posts_per_second: float | None = None  # to one address
+
+    @abstractmethod
+    async def send(self, card: Card) -> str:
+        """Deliver a card and return its message id, or raise `DeliveryError`."""
+
+    @abstractmethod
+    async def note(self, card: Card, note: Note) -> None:
+        """Deliver a short message in a card's thread."""
+
+    async def start(self) -> None:
+        """Begin to listen. It returns soon and does not fail, even if the provider is down."""
+
+    async def stop(self) -> None:
+        """Stop listening, and close any connection."""
+
+    async def health(self) -> dict[str, str]:
+        """Give each part's state: `ok`, or what is wrong."""
+        return {}
+
+    async def heard_until(self, delivery_id: str, deadline: float) -> bool:
+        """Say whether every reply to this card from before the deadline has been read. If not, no default applies."""
+        return False
+
+    async def update(self, card: Card) -> None:
+        """Redraw a sent card. It is called only with `Traits.can_redraw`."""
+        raise DeliveryError("This channel cannot redraw a card.", permanent=True)
+
+    async def send_plain(self, address: str, subject: str, text: str) -> None:
+        """Deliver a message that is about no question. It is called only with `Traits.sends_sign_in_links`."""
+        raise DeliveryError("This channel sends only cards.", permanent=True)
+
+    async def look_up(self, other_address: str) -> str | None:
+        """Find a person's address here from their address on the channel that `Traits.finds_people_by` names."""
+        return None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Traits:
+    """What a channel can do, and what its addresses are like."""
+
+    title: str  # as in "The question went to Slack"
+    place: str  # as in "Answered by ana in Slack"
+    can_redraw: bool  # otherwise each recipient is told of the outcome by a note
+    needs_reply_token: bool  # a card carries a secret of its recipient's, which the answer page takes
+    can_find_sent_card: bool  # after a send that may have gone through, so that none is left live
+    can_mention: bool  # a note can call on someone who has no card of their own
+    is_personal: Callable[[str], bool]  # whether an address is one person's, and not a group's
+    normalise: Callable[[str], str] = str  # the form in which addresses are compared
+    sends_sign_in_links: bool = False
+    finds_people_by: str | None = None  # see `Channel.look_up`
+    # For the team file. A person's address is under the channel's name, and a route's group under NAME_channel.
+    address_type: Any = str
+    aliases_key: str | None = None  # for other addresses that a person answers from
+    group_type: Any = None  # None if it has no groups
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ServerFacts:
+    """What a channel is told of the server's own settings."""
+
+    base_url: str
+    is_public: bool  # whether people's browsers can reach `base_url`
+    data_dir: Path
+    has_team_file: bool
+    has_other_channels: bool  # that are set up
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Audience:
+    """Whom a channel's settings name for the route `default`."""
+
+    people: tuple[str, ...] = ()  # who may answer
+    reached_at: tuple[str, ...] = ()  # those of them who get a card, or are mentioned on the group's
+    group: str | None = None
+    workspace: bool = False  # every full member may answer
+
+
+@dataclass(frozen=True, slots=True)
+class Summary:
+    """A channel's lines of the start-up text."""
+
+    rows: Mapping[str, str]
+    warnings: Sequence[str] = field(default=())
+
+
+class Site(Protocol):
+    """The web server, as a channel's routes see it."""
+
+    def refusal(
+        self, code: Literal["invalid_argument", "unauthorized", "not_found", "unavailable"], message: str
+    ) -> Exception:
+        """Make the error that, when raised, is answered as JSON."""
+
+    def page(self, html: str) -> "Response":
+        """Serve HTML that has inline styles, under the same guards as our own pages."""
+
+    def unknown_link(self) -> "Response": ...
+
+
+S = TypeVar("S", bound=SettingsModel)
+C = TypeVar("C", bound=Channel)
+
+
+class ChannelSetup(ABC, Generic[S, C]):
+    """A channel's entry in the registry: its settings, and all that follows from them without opening it.
+
+    Every command imports this, so it imports the channel's SDK only inside the methods that need it.
+    """
+
+    traits: ClassVar[Traits]
+    settings_model: ClassVar[type[SettingsModel]]
+
+    def __init__(self, settings: S, server: ServerFacts) -> None:
+        self.settings, self.server = settings, server
+
+    @staticmethod
+    @abstractmethod
+    def is_set_up(settings: S) -> bool:
+        """Say whether the operator has asked for this channel."""
+
+    @property
+    def is_on(self) -> bool:
+        return self.is_set_up(self.settings)
+
+    @abstractmethod
+    def open(self, host: ChannelHost) -> C: ...
+
+    @abstractmethod
+    def summary(self) -> Summary: ...
+
+    def problems(self) -> Iterable[str]:
+        """Say which settings are half-made, each with its fix. Any of them stops start-up."""
+        return ()
+
+    def audience(self) -> Audience:
+        return Audience()
+
+    async def check(self, groups: Collection[str], people: Collection[str], *, round_trip: bool) -> list[CheckResult]:
+        """Run `askbridge doctor`'s checks, of the channel and of these addresses from the team."""
+        return []
+
+    def routes(self, channel: C | None, site: Site) -> "list[Route]":
+        """Give the HTTP routes, which do their own authentication. `channel` is None while it is off."""
+        return []

@@ -1,0 +1,70 @@
+"""Slack's entry in the registry."""
+
+from collections.abc import Collection, Iterator
+from typing import TYPE_CHECKING
+
+from channels.protocol import Audience, ChannelHost, ChannelSetup, Site, Summary, Traits
+from channels.slack.settings import ChannelId, MemberId, SlackSettings, is_member_id
+from channels.values import CheckResult
+
+if TYPE_CHECKING:
+    from starlette.routing import Route
+
+    from channels.slack.channel import SlackChannel
+
+
+class SlackSetup(ChannelSetup[SlackSettings, "SlackChannel"]):
+    settings_model = SlackSettings
+    traits = Traits(
+        title="Slack",
+        place="in Slack",
+        can_redraw=True,
+        needs_reply_token=False,
+        can_find_sent_card=True,
+        can_mention=True,
+        is_personal=is_member_id,
+        finds_people_by="email",
+        address_type=MemberId,
+        group_type=ChannelId,
+    )
+
+    @staticmethod
+    def is_set_up(settings: SlackSettings) -> bool:
+        return bool(settings.bot_token)
+
+    def problems(self) -> Iterator[str]:
+        needs = self.settings.needs
+        yield from needs("app_token signing_secret slack_channel slack_approvers", "bot_token")
+        yield from needs("bot_token", "app_token signing_secret", "too: the first for Socket Mode, the second for HTTP")
+        if not self.server.has_team_file:
+            yield from needs("bot_token", "slack_channel", "or ASKBRIDGE_TEAM_FILE too, to say where questions go")
+        yield from needs("slack_approvers", "slack_channel")
+        if self.audience().group:
+            ending = "too: member ids, comma-separated, or `workspace` for its full members"
+            yield from needs("slack_channel", "slack_approvers", ending)
+
+    def audience(self) -> Audience:
+        where, approvers = self.settings.slack_channel, self.settings.slack_approvers
+        named, workspace = tuple(entry for entry in approvers if entry != "workspace"), "workspace" in approvers
+        if where and is_member_id(where):
+            return Audience(people=(where, *named), reached_at=(where,), workspace=workspace)
+        return Audience(people=named, reached_at=named, group=where, workspace=workspace)
+
+    def summary(self) -> Summary:
+        over_http = f"HTTP, at {self.server.base_url}/slack/events"
+        return Summary({"Slack": "Socket Mode" if self.settings.app_token else over_http})
+
+    def open(self, host: ChannelHost) -> "SlackChannel":
+        from channels.slack.channel import SlackChannel
+
+        return SlackChannel(self.settings, host)
+
+    async def check(self, groups: Collection[str], people: Collection[str], *, round_trip: bool) -> list[CheckResult]:
+        from channels.slack.doctor import examine
+
+        return await examine(self.settings, groups, people)
+
+    def routes(self, channel: "SlackChannel | None", site: Site) -> "list[Route]":
+        from channels.slack.routes import routes
+
+        return routes(channel, site)

@@ -1,0 +1,138 @@
+"""The values that a column may have, and the shapes of the JSON documents in the tables.
+
+These names and keys are what is stored, so changing one needs a migration.
+"""
+
+from enum import StrEnum, auto
+from typing import NotRequired
+
+from typing_extensions import TypedDict  # pydantic needs this one before Python 3.12
+
+
+class Kind(StrEnum):
+    """The kinds of question. `bridge.questions.kinds` says what each allows."""
+
+    QUESTION = auto()
+    REVIEW = auto()
+    PERMISSION = auto()
+
+
+class Status(StrEnum):
+    """A question is pending, and then has exactly one of the others for good."""
+
+    PENDING = auto()
+    ANSWERED = auto()
+    DECLINED = auto()  # dismissed by a person
+    EXPIRED = auto()
+    CANCELLED = auto()  # withdrawn by the agent
+
+
+class Urgency(StrEnum):
+    BLOCKING = auto()
+    NORMAL = auto()
+    LOW = auto()
+
+
+class DeliveryState(StrEnum):
+    QUEUED = auto()
+    SENT = auto()
+    FAILED = auto()
+
+
+class TimerKind(StrEnum):
+    EXPIRE = auto()
+    REMIND = auto()
+    ESCALATE = auto()
+    SNOOZE = auto()
+    LEASE = auto()  # its subject is a run
+    REVIEW = auto()  # its subject is a task, whose review was deferred
+
+
+class TaskStatus(StrEnum):
+    OPEN = auto()
+    CLAIMED = auto()
+    REVIEW = auto()
+    DONE = auto()
+    DROPPED = auto()
+
+
+class RunEnding(StrEnum):
+    COMPLETED = auto()
+    SILENT = auto()
+    TAKEN_OVER = auto()
+
+
+class StoredOption(TypedDict):
+    label: str
+    value: str
+    description: NotRequired[str]
+    veto: NotRequired[bool]
+    needs_note: NotRequired[bool]
+
+
+class StoredOutcome(TypedDict):
+    text: str | None  # the labels chosen, the person's own words, or why it closed
+    values: list[str]
+    note: str | None
+    by: str | None
+    via: str | None
+
+
+class StoredVote(TypedDict):
+    by: str
+    value: str
+    via: str
+    at: float
+
+
+class StoredComment(TypedDict):
+    text: str
+    by: str
+    via: str
+    at: float
+
+
+class EscalationStep(TypedDict):
+    after: float
+    ask: list[str]
+
+
+class Rules(TypedDict):
+    """A route as it was when a question was asked."""
+
+    allow_relay: bool
+    workspace: bool
+    remind_every: float | None
+    max_reminders: int
+    escalate: list[EscalationStep]
+    hand_to: list[str]
+
+
+class Work(TypedDict):
+    """What `complete_task` reported."""
+
+    summary: str
+    notDone: str | None
+    artifacts: list[str]
+
+
+class Verdict(TypedDict):
+    decision: str
+    note: str | None
+    by: str | None
+    via: str | None
+
+
+class ConsideredOption(TypedDict):
+    title: str
+    pros: list[str]
+    cons: list[str]
+
+
+class DecisionDetails(TypedDict, total=False):
+    """A verdict has none of these."""
+
+    context: str | None
+    options: list[ConsideredOption]
+    consequences: str | None
+    confirmation: str | None
