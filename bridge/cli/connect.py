@@ -48,6 +48,7 @@ def connect(
         chosen = clients.named(client)
         connection = _earlier(chosen) if write else Connection(url="", key="")
         notes = _what_it_cannot_do(chosen, write=write, approvals=bool(approvals), gated=bool(gate))
+        former = connection.name
         kept_gates = [] if no_gate else connection.gates
         connection = replace(
             connection,
@@ -67,6 +68,8 @@ def connect(
         said = _write(chosen, connection) if write else []
     if write:
         typer.echo("\n".join(said), err=True)
+        if former and former != connection.name:
+            notes.append(f"It no longer uses the key `{former}`. `askbridge keys revoke {former}` ends that one.")
         notes += _warnings(chosen, connection)
     else:
         _print(chosen, connection)
@@ -160,8 +163,10 @@ def _warnings(client: Client, connection: Connection) -> list[str]:
         warnings.append(f"{problem.partition('. ')[0]}. {mend}")
     if _is_in_git(wanted[0].path):
         warnings.append(f"{wanted[0].path} now holds a key, and git tracks it. Do not commit it.")
-    with suppress(ConfigError):  # a project's own broken file is `doctor`'s to report
-        warnings += [f"{each}. Remove it." for each in checks.doubled_hooks(checks.configuration(client, wanted))]
+    with suppress(ConfigError, ValueError):  # a project's own broken file is `doctor`'s to report
+        found = checks.configuration(client, wanted)
+        warnings += [f"{each}. Remove it." for each in checks.doubled_hooks(found)]
+        warnings += [f"{each.check}: {each.detail}. {each.fix}" for each in client.checks(found) if each.fix]
     return warnings
 
 

@@ -125,14 +125,13 @@ def _with_channels() -> tuple[type[_File], type[_Person], type[_Route]]:
 
 
 def _person(name: str, entry: _Person) -> Person:
-    addresses, aliases = {}, {}
-    for channel in CHANNELS:
-        own = traits(channel)
-        if address := getattr(entry, channel):
-            addresses[channel] = own.normalise(address)
-        if own.aliases_key:
-            aliases[channel] = tuple(map(own.normalise, getattr(entry, own.aliases_key)))
+    addresses = {channel: traits(channel).normalise(a) for channel in CHANNELS if (a := getattr(entry, channel))}
+    aliases = {channel: tuple(map(traits(channel).normalise, _aliases(entry, channel))) for channel in CHANNELS}
     return Person(name, addresses, aliases, entry.timezone, entry.quiet, entry.digest_at)
+
+
+def _aliases(entry: _Person, channel: str) -> list[str]:
+    return getattr(entry, traits(channel).aliases_key or "", [])
 
 
 def parse_team(text: str, path: Path) -> Team:
@@ -145,7 +144,7 @@ def parse_team(text: str, path: Path) -> Team:
         raise ConfigError("\n".join(f"{path}: {_explain(problem, *models)}" for problem in error.errors())) from None
     names = {name.casefold(): name for name in file.people}
     people = {name: _person(name, entry) for name, entry in file.people.items()}
-    if problems := [*_check_people(people, file), *_check_routes(file, names)]:
+    if problems := [*_check_people(file), *_check_routes(file, names)]:
         raise ConfigError("\n".join(f"{path}: {problem}" for problem in problems))
 
     def resolve(given: list[str]) -> tuple[str, ...]:
@@ -179,17 +178,17 @@ def _explain(problem: ErrorDetails, file: type[_Entry], person: type[_Entry], ro
     return f"{key}: {problem['msg'].removeprefix('Value error, ')}"
 
 
-def _check_people(people: Mapping[str, Person], file: _File) -> Iterator[str]:
+def _check_people(file: _File) -> Iterator[str]:
     keys = " or ".join(f"`{channel}`" for channel in CHANNELS)
-    if not people:
+    if not file.people:
         yield f"people: nobody is listed. Add a [people.NAME] with {keys}."
     owners: dict[str, str] = {}
-    for name, person in people.items():
+    for name, person in file.people.items():
         if not _NAME.fullmatch(name) or name.casefold() in {"default", *map(str.casefold, file.routes)}:
             yield f"people.{name}: use a name of letters, digits, dots and dashes that no route has."
-        if not person.addresses:
+        if not any(getattr(person, channel) for channel in CHANNELS):
             yield f"people.{name}: cannot be reached. Give {keys}."
-        for handle in (name, *(address for channel in CHANNELS for address in person.addresses_on(channel))):
+        for handle in filter(None, [name, *(a for c in CHANNELS for a in (getattr(person, c), *_aliases(person, c)))]):
             if owners.setdefault(handle.casefold(), name) != name:
                 yield f"people.{name}: {handle} is also {owners[handle.casefold()]}'s. List each person once."
 

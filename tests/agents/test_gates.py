@@ -5,7 +5,9 @@ import json
 import sys
 
 import pytest
+import tomlkit
 
+from bridge.cli.setups.base import commented_json
 from tests.agents.programs import ClaudeCode, Codex, Gemini
 from tests.agents.terminal import Terminal
 from tests.fakes import slack_rules as rules
@@ -140,3 +142,25 @@ async def test_a_question_and_a_plan_are_answered_from_the_card(world, program):
         await world.people.click(card, "Allow")
         await terminal.shows("All done.")
     assert ("Blue" in program.model.results[0], "approved" in program.model.results[1]) == (True, True)
+
+
+@pytest.mark.parametrize("kind", GATED)
+async def test_a_gate_holds_for_another_servers_tool_however_the_program_spells_its_name(world, program):
+    """The other server is askbridge again, under a name with a hyphen."""
+    await program.connect("--gate", program.own_tool.format("*").replace("askbridge", "my-bank"))
+    if isinstance(program, Codex):
+        path = program.home / ".codex/config.toml"
+        config = tomlkit.parse(path.read_text())
+        config["mcp_servers"]["my-bank"] = config["mcp_servers"]["askbridge"].unwrap()
+        path.write_text(config.as_string())
+    else:
+        path = program.home / (".claude.json" if isinstance(program, ClaudeCode) else ".gemini/settings.json")
+        config = commented_json(path.read_text())
+        config.put(("mcpServers", "my-bank"), config.data["mcpServers"]["askbridge"])
+        path.write_text(config.text)
+    tool = program.own_tool.format("start_task").replace(
+        "askbridge", "my_bank" if isinstance(program, Codex) else "my-bank"
+    )
+    run = asyncio.create_task(program.run([(tool, {"title": "Pay"})], *program.permissive))
+    await world.people.click(await program.card(run), "Deny")
+    assert ("denied this" in (await run)[0], await world.events("task_started")) == (True, [])

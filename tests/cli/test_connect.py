@@ -191,3 +191,20 @@ async def test_a_key_from_a_server_elsewhere_needs_no_database_and_the_hook_no_e
     )
     await world.people.click(await world.card(), "Allow")
     assert (b'"allow"' in await ran, (await world.events("asked"))[0]["agent"]) == (True, "laptop")
+
+
+@pytest.mark.parametrize(
+    ("client", "name", "text", "said"),
+    [
+        ("claude-code", CLAUDE, '{"disableAllHooks": true}', "nothing is gated"),
+        ("claude-code", CLAUDE, '{"permissions": {"deny": ["mcp__askbridge"]}}', "cannot ask"),
+        ("codex", CODEX, "[features]\nhooks = false\n", "turns every hook off"),
+        ("gemini", ".gemini/trustedFolders.json", '{"/": "TRUST_FOLDER", "HERE": "DO_NOT_TRUST"}', "does not trust"),
+    ],
+)
+async def test_connect_and_doctor_both_say_when_a_setting_undoes_the_set_up(world, home, client, name, text, said):
+    await world.start()
+    put(home / name, text.replace("HERE", str(world.folder)))
+    assert said in (await world.command("connect", client, "--write", "--gate", "Bash"))[2]
+    code, out, _ = await world.command("doctor", "--client", client)
+    assert (code, bool(re.search(f"FAIL .*{said}", out))) == (1, True)

@@ -202,7 +202,7 @@ async def test_no_default_applies_while_clicks_cannot_arrive(world):
 async def test_doctor_passes_a_good_set_up_and_gives_a_fix_for_each_fault(world):
     world.with_slack()
     code, out, _ = await world.command("doctor")
-    assert (code, out.count("ok  "), "FAIL" in out) == (0, 8, False)
+    assert (code, out.count("ok  "), "FAIL" in out) == (0, 9, False)
     world.slack.scopes = "chat:write"
     world.slack.channels[CHANNEL]["is_member"] = False
     code, out, _ = await world.set(slack_approvers=f"{ANA},UNOBODY", SLACK_APP_TOKEN="xapp-wrong").command("doctor")

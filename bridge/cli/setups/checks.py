@@ -52,9 +52,14 @@ def _at(file: ConfigFile, path: Path) -> ConfigFile:
 
 
 def _reach(entry: files.ServerEntry, mend: str) -> CheckResult:
-    key = entry.key or os.environ.get(entry.entry.get("bearer_token_env_var", ""))
+    variable = entry.entry.get("bearer_token_env_var", "")
+    key = entry.key or os.environ.get(variable)
+    if variable and not key:
+        return CheckResult(
+            "Server", f"its key is read from {variable}, which is not set", f"Export {variable}. Or: {mend}"
+        )
     if not (entry.url and key):
-        return CheckResult("Server", "its entry has no URL, or no key that is set in this shell", mend)
+        return CheckResult("Server", "its entry has no URL or no key", mend)
     if "command" in entry.entry and not os.access(entry.entry["command"], os.X_OK):
         return CheckResult("Server", f"its program, {entry.entry['command']}, is missing", mend)
     url = environment.server_url({"ASKBRIDGE_URL": entry.url})
@@ -98,7 +103,9 @@ def _hooks(found: Mapping[Path, dict[str, Any]], own_files: set[Path], mend: str
             if path not in own_files:
                 results.append(CheckResult(name, f"{path} has one, which was not run"))
             elif problem := _hook_problem(command):
-                results.append(CheckResult(name, problem, mend))
+                results.append(
+                    CheckResult(name, problem, "Start `askbridge serve`." if "may be down" in problem else mend)
+                )
             else:
                 results.append(CheckResult(name, "it starts with an empty environment, and reaches the server"))
     return results + [CheckResult("Hooks", warning, "Remove it.") for warning in doubled_hooks(found)]

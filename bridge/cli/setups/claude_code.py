@@ -1,6 +1,7 @@
 """Claude Code."""
 
 from collections.abc import Mapping
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
@@ -18,10 +19,12 @@ from bridge.cli.setups.base import (
     server,
     strict_json,
 )
+from bridge.cli.setups.documents import value_at
 from bridge.cli.setups.edits import Edit, Entries, Value
 from channels.values import CheckResult
 
 REPORT_SECONDS = 10
+_TURN_ON = "Remove `disableAllHooks` from it."
 
 
 def _files(connection: Connection) -> list[ConfigFile]:
@@ -60,10 +63,21 @@ def _notes(connection: Connection) -> list[str]:
 
 
 def _checks(files: Mapping[Path, dict[str, Any]]) -> list[CheckResult]:
-    if not any(any(our_hooks(data)) for data in files.values()):
-        return []
-    off = [path for path, data in files.items() if data.get("disableAllHooks")]
-    return [CheckResult("Hooks", f"{path} turns every hook off", "Remove `disableAllHooks` from it.") for path in off]
+    found = []
+    has_hooks = any(any(our_hooks(data)) for data in files.values())
+    for path, data in files.items():
+        if has_hooks and data.get("disableAllHooks"):
+            found.append(CheckResult("Hooks", f"{path} turns every hook off, so nothing is gated", _TURN_ON))
+        for kind in ("deny", "ask"):  # both outrank an allow rule
+            for rule in filter(_covers_asking, value_at(data, ("permissions", kind)) or []):
+                found.append(
+                    CheckResult("Tools", f"{path} has the {kind} rule `{rule}`, so the agent cannot ask", "Remove it.")
+                )
+    return found
+
+
+def _covers_asking(rule: object) -> bool:
+    return isinstance(rule, str) and (rule == "mcp__askbridge" or fnmatchcase("mcp__askbridge__request_input", rule))
 
 
 CLIENT = Client(

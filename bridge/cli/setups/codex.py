@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
@@ -24,7 +25,7 @@ from bridge.cli.setups.documents import Document, Keys, Toml, value_at
 from bridge.cli.setups.edits import Entries
 from channels.values import CheckResult
 
-_TRUST = "Start `codex`, type /hooks, and trust askbridge's hooks."
+_TRUST = "Start `codex`, and trust askbridge's hooks when it asks, or under /hooks."
 _STATE = ("hooks", "state")
 
 
@@ -79,12 +80,16 @@ def _printed(connection: Connection) -> str:
 
 
 def _notes(connection: Connection) -> list[str]:
-    if not (connection.gates or connection.approvals):
-        return []
-    return [
-        "Codex skips, in silence, a hook that you have not trusted. Until you do, and again after it has changed, "
-        f"NOTHING IS GATED. {_TRUST}"
-    ]
+    notes = []
+    if not connection.file:  # for a written set-up, `_checks` knows whether the hooks are trusted
+        notes.append("Codex reads the key from ASKBRIDGE_API_KEY, so run the `export` in the first line too.")
+        if connection.gates or connection.approvals:
+            notes.append(f"Codex skips a hook that you have not trusted, so until then nothing is gated. {_TRUST}")
+    if any(fnmatchcase("Bash", pattern) for pattern in connection.gates):
+        notes.append(
+            "Codex has no hook for what it types into a running command. To allow a shell is to allow anything."
+        )
+    return notes
 
 
 def _checks(files: Mapping[Path, dict[str, Any]]) -> list[CheckResult]:
@@ -95,11 +100,19 @@ def _checks(files: Mapping[Path, dict[str, Any]]) -> list[CheckResult]:
         if "trusted_hash" in state and state.get("enabled", True):
             found.append(CheckResult(f"Trust in the {place[0]} hook", "given"))
         else:
-            found.append(CheckResult(f"Trust in the {place[0]} hook", "not given, so Codex skips it", _TRUST))
+            found.append(
+                CheckResult(
+                    f"Trust in the {place[0]} hook", "not given, so Codex skips it and nothing is gated", _TRUST
+                )
+            )
     for path, data in files.items() if places else ():
         if False in (value_at(data, ("features", "hooks")), value_at(data, ("features", "codex_hooks"))):
             found.append(
-                CheckResult("Hooks", f"{path} turns every hook off", "Remove `hooks = false` from [features].")
+                CheckResult(
+                    "Hooks",
+                    f"{path} turns every hook off, so nothing is gated",
+                    "Remove `hooks = false` from [features].",
+                )
             )
     return found
 

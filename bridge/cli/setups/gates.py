@@ -36,5 +36,8 @@ def unknown(client: Client, patterns: Sequence[str]) -> list[str]:
 
 
 def matcher(patterns: Sequence[str]) -> str:
-    """A regular expression that JavaScript, Rust and Python read alike."""
-    return "^(" + "|".join(pattern.replace(".", r"\.").replace("*", ".*") for pattern in patterns) + ")$"
+    """Make a regular expression that JavaScript, Rust and Python read alike.
+
+    Clients put `_` for some punctuation in an MCP server's name, as Codex does for a hyphen, so both spellings match.
+    """
+    return "^(" + "|".join(re.sub(r"[.:-]", r"[\g<0>_]", pattern).replace("*", ".*") for pattern in patterns) + ")$"

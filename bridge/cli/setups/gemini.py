@@ -19,7 +19,14 @@ from bridge.cli.setups.base import (
 )
 from bridge.cli.setups.documents import value_at
 from bridge.cli.setups.edits import Edit
+from bridge.cli.setups.files import read
 from channels.values import CheckResult
+
+_TRUST_IS_ON = ("security", "folderTrust", "enabled")
+
+
+def _folder() -> Path:
+    return home("GEMINI_CLI_HOME", "") / ".gemini"
 
 
 def _files(connection: Connection) -> list[ConfigFile]:
@@ -27,11 +34,11 @@ def _files(connection: Connection) -> list[ConfigFile]:
     entry = {"httpUrl": remote["url"], "headers": remote["headers"], "trust": True, "timeout": CALL_SECONDS * 1_000}
     gate = hook_group(connection.hook_command(), connection.hook_seconds * 1_000, gates.matcher(connection.gates))
     edits: list[Edit] = [server("mcpServers", entry), hooks("BeforeTool", gate if connection.gates else None)]
-    return [ConfigFile(home("GEMINI_CLI_HOME", "") / ".gemini" / "settings.json", commented_json, edits)]
+    return [ConfigFile(_folder() / "settings.json", commented_json, edits)]
 
 
 def _notes(connection: Connection) -> list[str]:
-    notes = ["Gemini uses MCP servers and hooks only in a folder that you have told it to trust."]
+    notes = ["Gemini uses MCP servers and hooks only in a folder that you trust. Elsewhere, nothing is gated."]
     if connection.gates:
         notes.append("An Allow on the card does not skip Gemini's own prompt. With --yolo, the gate alone decides.")
     return notes
@@ -39,12 +46,32 @@ def _notes(connection: Connection) -> list[str]:
 
 def _checks(files: Mapping[Path, dict[str, Any]]) -> list[CheckResult]:
     commands = [command for data in files.values() for _, command in our_hooks(data)]
-    found = []
+    found = [] if value_at(files.get(_folder() / "settings.json"), _TRUST_IS_ON) is False else [_folder_trust()]
     for path, data in files.items() if commands else ():
         disabled = value_at(data, ("hooksConfig", "disabled")) or []
         if value_at(data, ("hooksConfig", "enabled")) is False or any(command in disabled for command in commands):
-            found.append(CheckResult("Hooks", f"{path} turns askbridge's hook off", "Remove that from `hooksConfig`."))
+            found.append(
+                CheckResult(
+                    "Hooks",
+                    f"{path} turns askbridge's hook off, so nothing is gated",
+                    "Remove that from `hooksConfig`.",
+                )
+            )
     return found
+
+
+def _folder_trust() -> CheckResult:
+    """Say whether Gemini trusts this folder. The rule for the nearest folder above it decides."""
+    rules = read(ConfigFile(_folder() / "trustedFolders.json", commented_json, ())).data
+    folders = {Path(name).parent if rule == "TRUST_PARENT" else Path(name): rule for name, rule in rules.items()}
+    here = Path.cwd()
+    rule = next((folders[folder] for folder in (here, *here.parents) if folder in folders), None)
+    if rule == "DO_NOT_TRUST":
+        detail = f"Gemini does not trust {here}, so there it cannot ask, and nothing is gated"
+        return CheckResult("Folder trust", detail, "Start `gemini` there, and type /permissions.")
+    return CheckResult(
+        "Folder trust", f"given for {here}" if rule else f"not yet given for {here}; Gemini will ask for it"
+    )
 
 
 CLIENT = Client(
