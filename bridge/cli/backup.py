@@ -13,7 +13,7 @@ from storage.engine.urls import parse_url
 
 
 def backup(target: Annotated[Path, typer.Argument(help="A new file, or a folder to put one in.")] = Path()) -> None:
-    """Copy the database while the server runs. docs/operations.md says how to restore it."""
+    """Copy the database while the server runs. docs/how-to/operations.md says how to restore it."""
 
     with plain_errors():
         url = parse_url(load_settings().database)

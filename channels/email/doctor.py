@@ -13,7 +13,7 @@ from channels.email.smtp import Smtp
 from channels.values import CheckResult, DeliveryError
 
 ROUND_TRIP_SECONDS = 60
-_SERVER_FIX = "Check ASKBRIDGE_{0}_HOST, _PORT, _SECURITY, _USER and _PASSWORD against docs/email.md."
+_SERVER_FIX = "Check ASKBRIDGE_{0}_HOST, _PORT, _SECURITY, _USER and _PASSWORD against docs/how-to/email.md."
 
 
 async def examine(settings: EmailSettings, *, round_trip: bool = False) -> list[CheckResult]:

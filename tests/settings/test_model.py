@@ -88,7 +88,7 @@ def test_another_encoding_is_named(tmp_path):
         settings_from(tmp_path, CLEAN, "utf-16")
 
 
-@pytest.mark.parametrize("page", [".env.example", "docs/settings.md"])
+@pytest.mark.parametrize("page", [".env.example", "docs/reference/settings.md"])
 def test_every_setting_is_documented(page):
     text = (ROOT / page).read_text(encoding="utf-8")
     assert [name for name in setting_names() if name not in text] == []
