@@ -64,7 +64,7 @@ def previews(options: list[dict[str, Any]]) -> str:
 
 
 def _fit(blocks: list[_Block]) -> tuple[str, int]:
-    """As much of the blocks as a context holds, and how many characters it does not."""
+    """Draw as much of the blocks as a context holds, and count the characters that it does not."""
     shown, room, missing = [], _ROOM, 0
     for block in blocks:
         text = exact(block.text)

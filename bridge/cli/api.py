@@ -13,6 +13,8 @@ RETRY_SECONDS = 0.5
 
 
 class Api:
+    """Calls the running server, and ends the command with one sentence if that fails."""
+
     def __init__(self, values: dict[str, str]) -> None:
         self.url = environment.server_url(values)
         self._client = httpx.Client(
@@ -23,7 +25,7 @@ class Api:
         )
 
     def call(self, method: str, path: str, *, patience: float = 0, **request: Any) -> dict[str, Any]:
-        """`patience` is how long to go on trying while the server is away."""
+        """Make a request. `patience` is how long to go on trying while the server is away."""
         until = None
         while True:
             try:

@@ -81,7 +81,10 @@ def connect(
 
 
 def _what_it_cannot_do(client: Client, *, write: bool, approvals: bool, gated: bool) -> list[str]:
-    """A gate that cannot be had is an error, since someone would rely on it. The rest is a note."""
+    """Say what this client cannot do.
+
+    A gate that cannot be had is an error, since someone would rely on it. The rest is a note.
+    """
     if write and not client.files(Connection(url="", key="")):
         fail(f"{client.title} is set up in your own code. Leave out --write, and paste what is printed.")
     if gated and client.gated_tools is None:
@@ -102,7 +105,7 @@ def _earlier(client: Client) -> Connection:
 
 
 def _with_given_key(connection: Connection, key: str | None, values: dict[str, str]) -> Connection:
-    """For a server whose database is out of reach, as it should be where a gate matters."""
+    """Use a key that was made elsewhere, once the server has taken it. No database is opened."""
     key = typer.prompt("Key", hide_input=True, err=True) if key == "-" else key or connection.key
     known = {"ASKBRIDGE_URL": connection.url} if connection.url else {}
     url, key = environment.server_url(known | values), environment.client_key({"ASKBRIDGE_API_KEY": str(key).strip()})

@@ -138,7 +138,7 @@ def _works(values: dict[str, str]) -> bool:
 
 
 def _write(path: Path, given: dict[str, str]) -> None:
-    """Other lines stay as they are."""
+    """Set these values in the file. Other lines stay as they are."""
 
     path.touch(mode=0o600)
     # Written back without a BOM, which the editor below would keep in the first name.

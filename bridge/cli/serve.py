@@ -64,7 +64,10 @@ def summary(bridge: Bridge) -> list[str]:
 
 
 def _connect_lines(bridge: Bridge) -> list[str]:
-    """No key is shown. An agent that had the shell scripts' key could relay answers to their questions."""
+    """Say how to connect an agent.
+
+    No key is shown. An agent that had the shell scripts' key could relay answers to their questions.
+    """
     lines = [
         "Connect an agent, from this folder in another terminal:",
         "  askbridge connect claude-code --write   # or codex, gemini, opencode, cursor, vscode, claude-desktop",

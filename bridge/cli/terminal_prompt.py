@@ -15,6 +15,8 @@ LOOKS_TO_BE_SURE = 2  # the status may flicker between one dialog and the next
 
 
 class TerminalPrompt:
+    """Watches the dialog of one hook call's session."""
+
     def __init__(self, call: ToolCall, transcript_path: object) -> None:
         self._session = call.session
         self._folder = None

@@ -57,7 +57,7 @@ def from_json_text(value: Any) -> Any:
 
 
 def _list_of_text(given: Any) -> Any:
-    """One string is a list of one. An object, such as `{label, url}`, is written out."""
+    """Make a list of strings. One string is a list of one. An object, such as `{label, url}`, is written out."""
     given = from_json_text(given)
     items = given if isinstance(given, list) else [given]
     return [" ".join(map(str, item.values())) if isinstance(item, dict) else item for item in items]

@@ -30,7 +30,7 @@ def after_quiet(person: Person, now: float) -> float:
 
 
 def send_at(person: Person, urgency: Urgency, now: float, deadline: float | None) -> tuple[float, bool]:
-    """When to send, and whether in a digest. A question that would expire before the digest goes on its own."""
+    """Say when to send, and whether in a digest. A question that would expire before the digest goes on its own."""
     if urgency == Urgency.BLOCKING:
         return now, False
     if urgency == Urgency.LOW and person.digest_at is not None:

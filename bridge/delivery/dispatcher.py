@@ -42,6 +42,8 @@ class Handler:
 
 @dataclass(slots=True)
 class _Lane:
+    """The worker and the pace of one destination."""
+
     interval: float
     task: asyncio.Task[None] | None = None
     poked: bool = False
@@ -55,7 +57,7 @@ class Dispatcher:
     """Works off the outbox, with one task for each lane that has a job due."""
 
     def __init__(self, core: Core, handlers: Mapping[str, Handler], rates: Mapping[str, float | None]) -> None:
-        """`rates` are sends a second to one address, by channel."""
+        """Take a handler for each kind of job. `rates` are sends a second to one address, by channel."""
         self._core, self._handlers, self._rates = core, handlers, rates
         self._lanes: dict[str, _Lane] = {}
         self._owners: set[str] = set()

@@ -15,6 +15,8 @@ LONGEST_PAUSE = 30
 
 
 class Webhooks:
+    """Posts each event to the operator's URL."""
+
     def __init__(self, url: str, secret: str) -> None:
         self._url, self._signer = url, Webhook(secret)
         self._client = httpx.AsyncClient(timeout=TIMEOUT)

@@ -71,9 +71,10 @@ class McpEndpoint:
         await self._manager.handle_request(scope, watching, send)
 
     def _cancel(self, scope: Scope, body: bytes) -> None:
-        """A legacy client that gives up says so in another request, which a stateless server would not connect.
+        """End the wait of a call that its client has cancelled.
 
-        Two conversations on one key may use the same request id. Then the other only gets `pending` early.
+        A legacy client that gives up says so in another request, which a stateless server would not connect. Two
+        conversations on one key may use the same request id. Then the other only gets `pending` early.
         """
         with suppress(ValueError, KeyError, TypeError):
             for caller in self._calls.get(_call_key(scope, json.loads(body)["params"]["requestId"]), ()):
@@ -123,7 +124,10 @@ def _call_key(scope: Scope, request_id: object) -> tuple[object, ...]:
 
 
 def _security(settings: Settings) -> TransportSecuritySettings:
-    """On loopback the names of this server are known. Elsewhere they are not, and the key guards it alone."""
+    """Guard against DNS rebinding.
+
+    On loopback the names of this server are known. Elsewhere they are not, and the key guards it alone.
+    """
     names = [*_LOOPBACK, *(urlsplit(url).netloc for url in (settings.local_url, settings.base_url))]
     hosts = [host for name in names for host in (name, f"{name}:*")]
     return TransportSecuritySettings(

@@ -20,6 +20,8 @@ _HOLDING = ("request_input", "wait_for_answer")
 
 
 class Forwarder:
+    """An MCP server on standard input and output that passes each call to the running server."""
+
     def __init__(self, url: str, key: str) -> None:
         self._url, self._key = url, key
 

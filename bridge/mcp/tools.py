@@ -163,7 +163,7 @@ TOOLS = {tool.name: tool for tool in _TOOLS}
 
 
 def listing(tool: Tool, names: str = "") -> types.Tool:
-    """`names` are what `to` takes."""
+    """Describe a tool for `tools/list`. `names` are what `to` takes."""
     schema = flat_schema(tool.arguments)
     if names and (to := schema["properties"].get("to")):
         to["description"] = f"{to['description']} One of: {names}."[:1_024]

@@ -40,6 +40,8 @@ _NOT_YOURS = "You are not one of the people who may answer {ref}, so nothing was
 
 
 class _NotTaken(Exception):
+    """A reply changed nothing. `reason` goes in the event log, and `receipt` to the person."""
+
     def __init__(self, reason: str, receipt: Receipt) -> None:
         self.reason, self.receipt = reason, receipt
 

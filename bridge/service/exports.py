@@ -58,7 +58,7 @@ def write_lines(rows: Iterable[Record], file: TextIO) -> None:
 
 
 def write_csv(rows: Iterable[Record], columns: tuple[str, ...], file: TextIO) -> None:
-    """Fields that have no column go in the last one, as JSON."""
+    """Write a table. Fields that have no column go in the last one, as JSON."""
     writer = csv.writer(file)
     writer.writerow([*columns, "details"])
     for record in rows:

@@ -18,6 +18,8 @@ _LIBRARIES |= {"uvicorn": "WARNING", "sse_starlette": "WARNING", "python_multipa
 
 
 class Formatter(logging.Formatter):
+    """Writes a record as one line of JSON or text, with anything that looks like a secret removed."""
+
     def __init__(self, *, as_json: bool) -> None:
         super().__init__()
         self._as_json = as_json

@@ -11,7 +11,10 @@ def matches(tx: Tx) -> bool:
 
 
 def adopt(tx: Tx) -> None:
-    """Links that were sent keep working, since their hashes are stored. Mail still to be sent gets new ones."""
+    """Make this the database's secret.
+
+    Links that were sent keep working, since their hashes are stored. Mail still to be sent gets new ones.
+    """
     if not matches(tx):
         for delivery in deliveries.of_open_questions(tx.conn):
             if traits(delivery.channel).needs_reply_token:

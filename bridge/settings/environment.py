@@ -29,7 +29,7 @@ def read_text(path: Path) -> str:
 
 
 def read_env_file(path: Path) -> dict[str, str]:
-    """A `$` stays a `$`, since passwords have them."""
+    """Read NAME=value lines. A `$` stays a `$`, since passwords have them."""
     from dotenv.parser import parse_stream
 
     values = {}

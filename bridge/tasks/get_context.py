@@ -77,7 +77,7 @@ def _as_history(question: Question) -> EarlierAnswer:
 
 
 def _within(items: list[T], budget: int) -> list[T]:
-    """As many as fit, each with its long fields cut."""
+    """Keep as many items as fit, each with its long fields cut."""
     kept: list[T] = []
     largest = budget // 2
     for item in items:

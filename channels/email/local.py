@@ -7,6 +7,8 @@ from pathlib import Path
 
 
 class LocalMail:
+    """Keeps mail as files in the data folder."""
+
     def __init__(self, data_dir: Path) -> None:
         self._folder = data_dir / "mail"
 

@@ -17,6 +17,8 @@ EARLY_SECONDS = 120
 
 
 class AccessTokens:
+    """Gives SMTP and IMAP one access token, and refreshes it."""
+
     def __init__(self, settings: OAuthSettings, data_dir: Path) -> None:
         self._settings = settings
         # Microsoft replaces the refresh token as it is used. The newest is kept, under the name of the configured one.

@@ -30,6 +30,8 @@ class Server:
 
 @dataclass(frozen=True, slots=True)
 class EmailSettings:
+    """How mail goes out and comes in, with every default filled in."""
+
     sender: str  # may have a display name
     base_url: str
     data_dir: Path

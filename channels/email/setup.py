@@ -23,7 +23,7 @@ _PORTS = {"smtp": {"starttls": 587, "tls": 465, "none": 25}, "imap": {"starttls"
 
 
 def _addresses(value: Any) -> Any:
-    """Commas part the entries; an entry may have a display name."""
+    """Split a list of addresses. Commas part the entries; an entry may have a display name."""
     entries = [entry.strip() for entry in re.split("[,;]", value)] if isinstance(value, str) else value
     return [part for entry in entries for part in ([parseaddr(entry)[1]] if "<" in entry else entry.split())]
 
@@ -63,6 +63,8 @@ class EmailVariables(SettingsModel):
 
 
 class EmailSetup(ChannelSetup[EmailVariables, "EmailChannel"]):
+    """Email: SMTP or local mail out, and IMAP or a webhook in."""
+
     settings_model = EmailVariables
     traits = Traits(
         title="email",
@@ -84,7 +86,7 @@ class EmailSetup(ChannelSetup[EmailVariables, "EmailChannel"]):
 
     @property
     def is_on(self) -> bool:
-        """With no channel set up, mail is delivered locally."""
+        """Whether SMTP is set up, or no channel is. In that case mail is delivered locally."""
         return self.is_set_up(self.settings) or not self.server.has_other_channels
 
     def problems(self) -> Iterator[str]:

@@ -29,6 +29,8 @@ def quote_server(text: str) -> str:
 
 
 class Smtp:
+    """Sends mail, and maps the server's refusals to `DeliveryError`."""
+
     def __init__(self, server: Server, tokens: AccessTokens | None) -> None:
         self._server, self._tokens = server, None if server.password else tokens
 

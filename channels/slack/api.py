@@ -44,6 +44,8 @@ _WITH_JSON = frozenset(
 
 
 class SlackError(DeliveryError):
+    """A failure of Slack's API, with Slack's own code for it."""
+
     def __init__(self, code: str, *, permanent: bool = False, unsure: bool = False, retry_after: float | None = None):
         message = f"Slack: {code}. {FIXES.get(code, '')}".rstrip()
         super().__init__(message, permanent=permanent, unsure=unsure, retry_after=retry_after)
@@ -51,6 +53,8 @@ class SlackError(DeliveryError):
 
 
 class SlackApi:
+    """Calls Slack's Web API, with no retries of its own: the outbox makes those."""
+
     def __init__(self, settings: SlackSettings) -> None:
         self._settings = settings
         self._session = aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(total=TIMEOUT))

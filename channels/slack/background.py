@@ -9,6 +9,8 @@ log = logging.getLogger(__name__)
 
 
 class BackgroundTasks:
+    """Runs tasks that nobody waits for, and cancels them on stopping."""
+
     def __init__(self) -> None:
         self._tasks: set[asyncio.Task[Any]] = set()
 

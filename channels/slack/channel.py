@@ -120,7 +120,7 @@ class SlackChannel(Channel):
         return self._dms[address]
 
     async def _find(self, channel: str, card: Card) -> str | None:
-        """Posting has no idempotency key, so look for the card among our own messages."""
+        """Look for a card among our own messages, since posting has no idempotency key."""
         me, wanted = await self._api.identity(), blocks.marker(card)
         oldest = f"{(card.maybe_sent_since or 0) - CLOCK_SKEW:.6f}"
         try:

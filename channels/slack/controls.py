@@ -84,7 +84,7 @@ def _menu(prompt: Prompt) -> list[Json]:
 
 
 def controls(prompt: Prompt, *, read_all: bool = False) -> list[Json]:
-    """`read_all` adds the button that opens the whole question."""
+    """Draw all of a question's buttons. `read_all` adds the button that opens the whole question."""
     blocks = pickers(prompt)
     if blocks and blocks[0]["elements"][0]["type"] == "multi_static_select":
         menu = blocks[0]["elements"].pop(0)

@@ -20,7 +20,7 @@ EVENTS = ("message.channels", "message.groups", "message.im", "app_home_opened")
 
 
 def manifest(public_url: str | None) -> dict[str, Any]:
-    """For HTTP mode at this address, or for Socket Mode without one."""
+    """Make the app's manifest: for HTTP mode at this address, or for Socket Mode without one."""
     url = f"{public_url}/slack/events"
     request_url = {"request_url": url} if public_url else {}
     command = {"command": "/askbridge", "description": "List the questions waiting for you", "usage_hint": "[inbox]"}

@@ -33,7 +33,7 @@ def escape(text: str) -> str:
 
 
 def units(text: str) -> int:
-    """Slack counts UTF-16 code units."""
+    """Measure text as Slack does, in UTF-16 code units."""
     return len(text.encode("utf-16-le", "replace")) // 2
 
 
@@ -79,7 +79,7 @@ def formatted(text: str) -> Json:
 
 
 def fallback(text: str, limit: int = 300) -> str:
-    """For a message's top-level `text`, which is mrkdwn with no verbatim switch."""
+    """Make text safe for a message's top-level `text`, which is mrkdwn with no verbatim switch."""
     return clip(one_line(text).replace("@", "@\u2060").replace("`", "ˋ"), limit)
 
 

@@ -11,12 +11,14 @@ _NOT_FULL_MEMBERS = ("is_restricted", "is_ultra_restricted", "is_stranger", "is_
 
 
 class People:
+    """Looks up Slack users, and remembers for a minute who is a full member."""
+
     def __init__(self, api: SlackApi, host: ChannelHost) -> None:
         self._api, self._host = api, host
         self._members: dict[str, tuple[float, bool]] = {}
 
     async def sender(self, user: str, team: str | None = None) -> Sender:
-        """Raises `SlackError` when membership matters and Slack cannot say: in doubt, nobody is let in."""
+        """Identify a user. If membership matters and Slack cannot say, it raises `SlackError`, so nobody is let in."""
         return Sender("slack", user, full_member=self._host.admits_workspace() and await self._is_member(user, team))
 
     async def _is_member(self, user: str, team: str | None) -> bool:

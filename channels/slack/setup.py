@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 
 
 class SlackSetup(ChannelSetup[SlackSettings, "SlackChannel"]):
+    """Slack, by Socket Mode or HTTP."""
+
     settings_model = SlackSettings
     traits = Traits(
         title="Slack",

@@ -25,6 +25,8 @@ LONGEST_PAUSE = 30
 
 
 class Socket:
+    """Keeps one Socket Mode connection up."""
+
     def __init__(self, api: SlackApi, app: AsyncApp, app_token: str, on_hello: Callable[[], None]) -> None:
         self._api, self._app, self._app_token, self._on_hello = api, app, app_token, on_hello
         self.state = "connecting"

@@ -19,12 +19,17 @@ _HUMAN_SUBTYPES = (None, "thread_broadcast", "file_share")
 
 
 def _is_human(message: Json) -> bool:
-    """An edit or a link's preview has a subtype. A message sent by an app in someone's name has an app's ids."""
+    """Say whether a person typed this message.
+
+    An edit or a link's preview has a subtype. A message sent by an app in someone's name has an app's ids.
+    """
     from_app = any(message.get(field) for field in ("bot_id", "app_id", "bot_profile"))
     return message.get("subtype") in _HUMAN_SUBTYPES and not from_app and message.get("user") not in (None, "USLACKBOT")
 
 
 class Threads:
+    """Passes on replies from cards' threads, and knows which threads are still unread."""
+
     def __init__(self, api: SlackApi, host: ChannelHost, people: People, background: BackgroundTasks) -> None:
         self._api, self._host, self._people, self._background = api, host, people, background
         self._catching_up: asyncio.Task[Any] | None = None

@@ -32,7 +32,7 @@ def parse(text: str) -> list[Token]:
 
 
 def _drops_cells(token: Token, text: str) -> bool:
-    """A table row with more cells than its heading loses the extra ones."""
+    """Say whether a table would lose text. A table row with more cells than its heading loses the extra ones."""
     if token.type != "table_open" or not token.map:
         return False
     rows = [row.replace("\\|", "").strip().strip("|").count("|") for row in text.split("\n")[slice(*token.map)]]
@@ -46,7 +46,7 @@ def code_of(token: Token) -> str:
 
 
 def to_html(text: str, *, inline_styles: bool = False) -> Markup:
-    """Mail needs `inline_styles`; pages forbid them."""
+    """Render Markdown. Mail needs `inline_styles`; pages forbid them."""
     tokens = [_code_html(t, inline_styles) if t.type in ("fence", "code_block") else t for t in parse(text)]
     _demote_headings(tokens)
     return Markup(_markdown.renderer.render(tokens, _markdown.options, {}))

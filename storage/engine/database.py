@@ -75,7 +75,7 @@ class Database(ABC):
 
     @abstractmethod
     def reading(self) -> AbstractContextManager[Transaction]:
-        """One consistent view. Blocks: for commands and worker threads."""
+        """Open one consistent view. It blocks, so it is for commands and worker threads."""
 
     @abstractmethod
     def writing(self) -> AbstractContextManager[Transaction]:
@@ -101,9 +101,10 @@ class Database(ABC):
         return await self.read(work)
 
     async def write(self, work: Work[T], *, exclusive: bool = True) -> T:
-        """`work` must be brief, and may be run twice, so it changes nothing but the transaction.
+        """Run work and commit it.
 
-        Without `exclusive`, it locks the rows that it changes.
+        `work` must be brief, and may be run twice, so it changes nothing but the transaction. Without `exclusive`, it
+        locks the rows that it changes.
         """
         write = _Write(work, exclusive, asyncio.get_running_loop().create_future())
         self._waiting.append(write)
@@ -112,7 +113,7 @@ class Database(ABC):
         return cast("T", await write.future)
 
     async def _commit_waiting(self) -> None:
-        """Writes that wait together share one commit. It is announced even if its caller was cancelled meanwhile."""
+        """Commit the waiting writes, in batches. A commit is announced even if its caller was cancelled meanwhile."""
         try:
             while self._waiting:
                 batch = [self._waiting.popleft() for _ in range(min(len(self._waiting), GROUP_SIZE))]
@@ -142,7 +143,7 @@ class Database(ABC):
         self.on_commit(transaction.topics)
 
     async def finish(self) -> None:
-        """`close`, once the writes under way are through."""
+        """Close, once the writes under way are through."""
         if self._committing:
             await self._committing
         await asyncio.to_thread(self._stop_threads)

@@ -43,7 +43,10 @@ class Postgres(Database):
 
     @contextmanager
     def reading(self) -> Iterator[Transaction]:
-        """It ends in a commit, since on a rollback the driver forgets the statements that it has prepared."""
+        """Open one snapshot.
+
+        It ends in a commit, since on a rollback the driver forgets the statements that it has prepared.
+        """
         with storage_errors(), self._snapshots.begin() as conn:
             yield Transaction(conn)
 

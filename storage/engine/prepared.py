@@ -45,7 +45,7 @@ class Prepared:
     """A statement that is compiled on first use, once for each database. It halves the CPU time of a rule."""
 
     def __init__(self, statement: Executable | Callable[[str], Executable]) -> None:
-        """A statement that differs by database is given as a function of the dialect's name."""
+        """Take a statement, or a function from the dialect's name to one."""
         self._statement = statement
         self._plans: dict[tuple[str, ...], _Plan] = {}  # by the names given, which say what an insert or update sets
 

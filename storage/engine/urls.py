@@ -10,7 +10,10 @@ from storage.engine.sqlite import Sqlite
 
 
 def parse_url(url: str) -> URL:
-    """Whichever driver it names, ours is used. `~` is the home folder, unless the file is in a folder so named."""
+    """Read a database's URL.
+
+    Whichever driver it names, ours is used. `~` is the home folder, unless the file is in a folder so named.
+    """
     parsed = make_url(url)
     if parsed.get_backend_name() != "sqlite":
         return parsed.set(drivername="postgresql+psycopg")

@@ -22,7 +22,7 @@ class Old:
 
 
 def older_than(conn: Connection, before: float, limit: int) -> Old:
-    """It stays removable: neither a closed question nor a finished task ever opens again."""
+    """Find what may be removed. It stays removable: neither a closed question nor a finished task ever opens again."""
     task_goes_on = exists().where(_tasks.c.id == _questions.c.task_id, _tasks.c.finished_at.is_(None))
     questions = select(_questions.c.id).where(
         _questions.c.closed_at < before, _questions.c.collected_at < before, ~task_goes_on
@@ -35,7 +35,7 @@ def older_than(conn: Connection, before: float, limit: int) -> Old:
 
 
 def remove(conn: Connection, old: Old) -> None:
-    """Deliveries and marks go with their question."""
+    """Delete it. Deliveries and marks go with their question."""
     conn.execute(_events.delete().where(_events.c.question_id.in_(old.questions)))
     conn.execute(_questions.delete().where(_questions.c.id.in_(old.questions)))
     conn.execute(_events.delete().where(_events.c.id.in_(old.events)))

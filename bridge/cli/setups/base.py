@@ -80,7 +80,7 @@ class Client:
 
 
 def home(variable: str, default: str) -> Path:
-    """A client's folder, which this variable moves."""
+    """Find a client's folder, which this variable moves."""
     return Path(os.environ.get(variable) or Path.home() / default).absolute()
 
 
@@ -116,7 +116,10 @@ def is_written_hook(command: str) -> bool:
 
 
 def _was_written(entry: Any) -> bool:
-    """A hook that someone wrote by hand is never removed, since it may be their gate."""
+    """Say whether `connect` wrote this entry.
+
+    A hook that someone wrote by hand is never removed, since it may be their gate.
+    """
     commands = list(_commands(entry))
     return bool(commands) and all(map(is_written_hook, commands))
 

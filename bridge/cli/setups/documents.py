@@ -37,6 +37,8 @@ def value_at(data: Any, keys: Keys) -> Any:
 
 
 class Toml:
+    """TOML, edited through tomlkit."""
+
     def __init__(self, text: str) -> None:
         try:
             self.text, self.data = text, tomlkit.parse(text).unwrap()

@@ -8,6 +8,8 @@ from bridge.cli.setups.documents import Document, Keys, value_at
 
 
 class Edit(Protocol):
+    """One thing that a file must hold."""
+
     def apply(self, document: Document) -> None:
         """Change the document, unless it is right already. Raises ValueError if its shape is in the way."""
 

@@ -128,7 +128,7 @@ def write(changes: Sequence[Change], secret: str) -> dict[Path, Path | None]:
 
 
 def _new_file(folder: Path, prefix: str, suffix: str, content: bytes) -> Path:
-    """Only its owner can read it."""
+    """Write a file with a name of its own, which only its owner can read."""
     descriptor, name = tempfile.mkstemp(suffix, prefix, folder)
     with open(descriptor, "wb") as file:
         file.write(content)

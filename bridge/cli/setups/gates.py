@@ -9,7 +9,7 @@ from bridge.settings.environment import ConfigError
 
 
 def read(client: Client, given: Sequence[str]) -> list[str]:
-    """One pattern an item, in this client's own spelling."""
+    """Split and check the patterns, and put them in this client's own spelling."""
     spellings = {tool.lower(): tool for tool in client.gated_tools or ()} | dict(client.aliases)
     patterns = []
     for text in given:
