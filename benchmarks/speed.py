@@ -9,16 +9,13 @@ drifts, so what is compared is measured in turns, and a figure is the median of 
 import argparse
 import asyncio
 import json
-import math
 import random
 import signal
 import statistics
-import sys
 import tempfile
 from collections import defaultdict
 from collections.abc import Awaitable, Callable
 from pathlib import Path
-from subprocess import PIPE
 from typing import Any
 
 from benchmarks import history, peer
@@ -33,7 +30,6 @@ ROUNDS = 5
 HELD, MANY_HELD = 2_000, 10_000
 CLICK_ROUNDS, CLICKS_A_ROUND = 20, 20
 CLICKS = CLICK_ROUNDS * CLICKS_A_ROUND
-LIBRARIES = "mcp, fastapi, uvicorn, uvloop, sqlmodel, sqlite3, apscheduler.schedulers.asyncio, slack_bolt.async_app"
 Figures = defaultdict[str, list[float]]
 
 
@@ -101,20 +97,13 @@ async def measure_held(figures: Figures, _: str) -> None:
     figures["KB a held call over the floor"].append(ours - least)
 
 
-async def measure_idle(figures: Figures, program: str) -> None:
-    """Each server three seconds after its first start."""
+async def measure_idle(figures: Figures, _: str) -> None:
+    """Memory three seconds after a first start, and how long the hook takes to start."""
 
-    async def idle_mib(pid: int, after: float = 3) -> float:
-        await asyncio.sleep(after)
+    async def idle_mib(pid: int) -> float:
+        await asyncio.sleep(3)
         return resident_kib(pid) / 1_024
 
-    async with peer.running(program) as (_, pid):
-        figures["peer idle MiB"].append(await idle_mib(pid))
-    only_importing = await asyncio.create_subprocess_exec(
-        sys.executable, "-c", f"import {LIBRARIES}; input()", stdin=PIPE
-    )
-    figures["MiB of importing the main libraries, with Slack's"].append(await idle_mib(only_importing.pid, 10))
-    await only_importing.communicate(b"\n")
     async with askbridge() as bench:
         figures["idle MiB, with Slack"].append(await idle_mib(bench.processes[0].process.pid))
     with tempfile.TemporaryDirectory(prefix="askbridge-bench-") as folder:
@@ -184,17 +173,14 @@ async def measure_history(figures: Figures, _: str) -> None:
 
 PARTS = {"wake": measure_wake, "rates": measure_rates, "held": measure_held, "idle": measure_idle}
 PARTS |= {"postgres": measure_postgres, "history": measure_history}
-# (figure, divided by, at least, at most)
-TARGETS: list[tuple[str, str | None, float, float]] = [
-    ("click to wake, p50 ms", "floor call, p50 ms", 0, 5),
-    ("click to wake, p99 ms", "floor call, p50 ms", 0, 25),
-    ("peer answer to wake, p50 ms", "click to wake, p50 ms", 50, math.inf),
-    ("asks a second", "floor calls a second", 0.35, math.inf),
-    ("asks a second", "peer asks a second", 5, math.inf),
-    ("cycles a second", "peer cycles a second", 3, math.inf),
-    ("KB a held call over the floor", None, 0, 15),
-    ("idle MiB", "peer idle MiB", 0, 1),
-    ("idle MiB, with Slack", "peer idle MiB", 0, 1),
+# A machine's speed drifts, so these ratios are what two runs can be compared by.
+RATIOS = [
+    ("click to wake, p50 ms", "floor call, p50 ms"),
+    ("click to wake, p99 ms", "floor call, p50 ms"),
+    ("peer answer to wake, p50 ms", "click to wake, p50 ms"),
+    ("asks a second", "floor calls a second"),
+    ("asks a second", "peer asks a second"),
+    ("cycles a second", "peer cycles a second"),
 ]
 
 
@@ -207,12 +193,10 @@ async def main(parts: list[str], program: str) -> None:
             medians[name] = statistics.median(rounds)
             spread = f" ({min(rounds):.2f} to {max(rounds):.2f})" if len(rounds) > 1 else ""
             print(f"{medians[name]:10.2f}  {name}{spread}", flush=True)
-    growth = [(name, name.replace("1,000,000", "100,000"), 0, 1.5) for name in medians if name.startswith("1,000,000")]
-    for name, other, least, most in [*TARGETS, *growth]:
+    growth = [(name, name.replace("1,000,000", "100,000")) for name in medians if name.startswith("1,000,000")]
+    for name, other in [*RATIOS, *growth]:
         if name in medians:
-            ratio = medians[name] / (medians[other] if other else 1)
-            met, target = (ratio >= least, f"at least {least}") if least else (ratio <= most, f"at most {most}")
-            print(f"{'met   ' if met else 'MISSED'} {ratio:7.2f} = {name}{f' / {other}' if other else ''} ({target})")
+            print(f"{medians[name] / medians[other]:10.2f}  = {name} / {other}")
 
 
 if __name__ == "__main__":

@@ -65,7 +65,7 @@ async def test_five_of_our_tools_make_one_card_whatever_is_gated(world, program,
 async def test_the_docs_name_the_version_that_is_run(program):
     version = re.search(r"\d+\.\d+\.\d+", await program.start("--version"))[0]
     assert version in json.loads((INSTALLED / "package.json").read_text())["dependencies"].values()
-    assert any(version in page.read_text() for page in (ROOT / "docs").rglob("*.md"))
+    assert version in (ROOT / "docs/reference/tested.md").read_text()
 
 
 async def test_a_hold_goes_on_past_two_minutes_in_every_program(tmp_path):

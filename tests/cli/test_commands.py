@@ -251,7 +251,7 @@ async def test_doctor_names_its_env_file_and_notices_that_the_server_has_other_s
 
 def test_every_example_of_a_question_passes_the_published_schema():
     examples = [demo.QUESTION, init.TEST_QUESTION]
-    for page in [EXAMPLES.parent / "README.md", *(EXAMPLES.parent / "docs").rglob("*.md")]:
+    for page in [EXAMPLES.parent / "README.md", *EXAMPLES.parent.glob("docs/*/*.md")]:
         examples += map(
             json.loads, re.findall(r"""(?:```json\n|-d ')(\{\s*"question".*?)(?:```|')""", page.read_text(), re.S)
         )
