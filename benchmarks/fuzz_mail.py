@@ -3,19 +3,17 @@
 python -m benchmarks.fuzz_mail -max_total_time=600 -timeout=5 SCRATCH_FOLDER [FOLDER_OF_SAMPLES]
 """
 
-import re
 import sys
 from contextlib import suppress
 
 import atheris
 
 with atheris.instrument_imports(include=["channels"]):
-    from channels.email.inbound import mime, parse, providers
-    from channels.text.replies import read_reply
-    from channels.values import Option, Prompt
+    from channels.email.inbound import mime, parse, providers, quotes
+    from channels.text.replies import Writer, read_mail
+    from tests.channels.email.reading import deploy
 
-OPTIONS = (Option("Staging", "s"), Option("Send back", "b", needs_note=True))
-PROMPT = Prompt(id="", ref="Q-1", question="?", agent="a", options=OPTIONS, multiple=True, irreversible=True)
+SENT = deploy(multiple=True, irreversible=True)
 FORMS = ("application/json", "application/x-www-form-urlencoded", "multipart/form-data; boundary=b")
 
 
@@ -23,9 +21,8 @@ def read(data: bytes) -> None:
     for header in (b"", b"\n", b"Content-Type: text/html\n\n"):
         mail = parse.parse(header + data)
         with suppress(mime.TooComplex):
-            words, _ = parse.own_words(mail.text or "", [mail.display_name, mail.address], "1. Staging")
-            assert set(words.split()) <= set(re.sub("[\ufeff\u200b\u200e\u200f]", "", mail.text or "").split())
-            reading = read_reply(words, PROMPT, [mail.display_name])
+            words = quotes.theirs(mail, SENT.sent).text
+            reading = read_mail(words, SENT.prompt, Writer([mail.display_name]))
             assert words or reading.kind == "empty"
         (mail.address + mail.display_name + mail.subject + mail.bounce_reason).encode()  # it can be stored
     with suppress(ValueError):

@@ -2,16 +2,18 @@
 
     python -m benchmarks.mail_corpus FOLDER [--show]
 
-FOLDER/index.json lists `{file, kind: reply|bounce|auto, form: eml|text|html, expected}`. A reply is read exactly
-when its words equal the expected text, spaces at the ends of lines and of the whole aside.
+FOLDER/index.json lists `{file, kind: reply|bounce|auto, form: eml|text|html, expected}`. We sent none of this mail,
+so its quotes count as the writer's too. A reply loses words if a word of the expected text is missing from theirs.
 """
 
 import argparse
 import json
+import re
 from collections import Counter
 from pathlib import Path
 
-from channels.email.inbound import parse
+from channels.email.inbound import parse, quotes
+from tests.channels.email.reading import invoice
 
 
 def as_message(path: Path, form: str) -> bytes:
@@ -20,8 +22,8 @@ def as_message(path: Path, form: str) -> bytes:
     return header.encode() + path.read_bytes()
 
 
-def tidy(text: str) -> str:
-    return "\n".join(line.rstrip() for line in text.strip().splitlines())
+def words(text: str) -> Counter[str]:
+    return Counter(re.findall(r"\w+", text))
 
 
 def main() -> int:
@@ -42,16 +44,15 @@ def main() -> int:
         elif entry["expected"] is None:
             count.update(replies=1)
         else:
-            words, _ = parse.own_words(mail.text or "", [mail.display_name, mail.address])
-            exact = tidy(words) == tidy(entry["expected"])
-            count.update(replies=1, expected=1, exact=exact)
-            miss = None if exact else f"read {words[-160:]!r}, expected {entry['expected'][-80:]!r}"
+            lost = words(entry["expected"]) - words(quotes.theirs(mail, invoice().sent).text)
+            count.update(replies=1, expected=1, lost=bool(lost))
+            miss = f"lost {list(lost)[:20]}" if lost else None
         if miss and given.show:
             print(f"{entry['file']}: {miss}")
     print(f"Bounces and automatic messages taken for a person's: {count['taken']} of {count['machine']}")
     print(f"Replies taken for a machine's: {count['ignored']} of {count['replies']}")
-    print(f"Replies read exactly: {count['exact']} of {count['expected']} ({count['exact'] / count['expected']:.0%})")
-    return int(count["taken"] > 0)
+    print(f"Replies that lost words: {count['lost']} of {count['expected']}")
+    return int(count["taken"] + count["lost"] > 0)
 
 
 if __name__ == "__main__":

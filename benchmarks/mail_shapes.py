@@ -8,15 +8,13 @@ import base64
 import time
 from contextlib import suppress
 
-from channels.email.inbound import dkim_check, parse
+from channels.email.inbound import dkim_check, parse, quotes
 from channels.email.inbound.mime import TooComplex
-from channels.text.replies import read_reply
-from channels.values import Option, Prompt
+from channels.text.replies import Writer, read_mail
+from tests.channels.email.reading import invoice
 
 SIZE = 10_000_000
-PROMPT = Prompt(
-    id="", ref="Q-1", question="?", agent="a", options=(Option("A", "a"), Option("B", "b")), irreversible=True
-)
+SENT = invoice("".join(f"- line {n % 3}\n" for n in range(120)))
 
 
 def fill(piece: bytes, size: int = SIZE) -> bytes:
@@ -51,6 +49,14 @@ def shapes() -> dict[str, bytes]:
         "many flowed parts": mixed
         + (b"--b\nContent-Type: text/plain; format=flowed\n\n" + fill(b"a \n", 17_000)) * 99
         + padding,
+        "our own lines, over and over": plain + b"> Sent by askbridge\n" + b"> line 1\n" * 3_900,
+        "attributions": plain + b"On Tue, Mar 3, 2026 at 9:41 AM askbridge <agent@example.test> wrote:\n" * 3_900,
+        "header blocks": plain + b"From: askbridge <agent@example.test>\n" * 3_900,
+        "links": plain + (b"<https://" * 10 + b"\n") * 3_900,
+        "one line of links": plain + b"(https://[https://" * 20_000,
+        "a long signature": plain + b"2\n" + (b"Ana, 1. " * 15 + b"\n") * 290,
+        "as many lines as are allowed": mixed + b"--b\nContent-Type: image/png\n\n" + b"a\n" * 440_000,
+        "as many header lines": mixed + b"--b\n" + b"a: b\n" * 440_000,
         "quoted-printable": b"Content-Transfer-Encoding: quoted-printable\n\n" + fill(b"=41=\n"),
         "an attachment": mixed
         + b"--b\n\n2\n--b\nContent-Type: image/png\n\n"
@@ -60,9 +66,9 @@ def shapes() -> dict[str, bytes]:
 
 def handle(raw: bytes) -> None:
     mail = parse.parse(raw)
-    dkim_check.vouched_for(raw, mail.address, "token", mail.text or "", lambda *_, **__: None)
+    dkim_check.vouched_for(raw, mail.address, "token", mail.body.plain, lambda *_, **__: None)
     with suppress(TooComplex):
-        read_reply(parse.own_words(mail.text or "", ["Ana"], "What we sent")[0], PROMPT, ["Ana"])
+        read_mail(quotes.theirs(mail, SENT.sent).text[:40_000], SENT.prompt, Writer(["Ana"]))
 
 
 async def measure(raw: bytes) -> tuple[float, float]:

@@ -37,6 +37,12 @@ class ChannelHost(Protocol):
     async def by_ref(self, ref: str, sender: Sender) -> SentCard | None:
         """Find the card that asked this sender this question."""
 
+    async def keep_copy(self, card_id: str, texts: Sequence[str]) -> None:
+        """Store what is about to be sent about a card, to tell it from a person's words when they quote it."""
+
+    async def copies(self, delivery_id: str) -> list[list[str]]:
+        """Give what `keep_copy` stored for a card: the first message, and the latest few."""
+
     async def open_cards(self, channel: str) -> list[SentCard]: ...
 
     async def queue(self, sender: Sender) -> Queue: ...

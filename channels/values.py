@@ -67,7 +67,13 @@ class Prompt:
     hand_to: tuple[str, ...] = ()
     can_dismiss: bool = True
     can_snooze: bool = False
+    is_approval: bool = False  # its answer lets an action run
     outcome: Outcome | None = None
+
+    @property
+    def is_ordinary(self) -> bool:
+        """Whether little enough is at stake to pass over a plain signature that nobody has confirmed."""
+        return not (self.irreversible or self.quorum > 1 or self.is_approval)
 
     @property
     def words_are_comments(self) -> bool:
@@ -84,6 +90,7 @@ class Card:
     prompts: tuple[Prompt, ...]
     tokens: tuple[str, ...] = ()  # the recipient's secret for each prompt
     digest: bool = False
+    recipients: tuple[str, ...] = ()  # their names in the team
     mentions: tuple[str, ...] = ()  # addresses on this channel
     timezone: str = "UTC"
     message_id: str | None = None  # as `Channel.send` returned it
@@ -95,6 +102,18 @@ class Card:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class ReadBack:
+    """A reply that waits for its writer to say what it meant."""
+
+    id: str
+    said: str  # all that they wrote
+    chosen: str | None  # as in "You chose 2. Production"; None for words that may be a machine's
+    rest: tuple[str, ...]  # the lines beside the pick
+    signature_word: str | None  # the reply that confirms the pick
+    send_word: str | None  # the reply that passes it all on; None if the question takes no words
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Note:
     """A short message in a card's thread."""
 
@@ -102,6 +121,7 @@ class Note:
     text: str
     reminder: bool = False
     in_reply_to: str | None = None
+    read_back: ReadBack | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -116,6 +136,7 @@ class SentCard:
     digest: bool
     timezone: str
     prompt: Prompt
+    read_backs: tuple[ReadBack, ...] = ()  # its recipient's replies that wait
 
 
 @dataclass(frozen=True, slots=True)
@@ -147,10 +168,27 @@ class Words:
 
 @dataclass(frozen=True, slots=True)
 class Typed:
-    """A message was typed, which the rule in `channels.text.replies` reads."""
+    """A chat message was typed, which the rule in `channels.text.replies` reads."""
 
     text: str
     in_chat: bool = False  # in a thread where people also talk to each other
+
+
+@dataclass(frozen=True, slots=True)
+class Letter:
+    """A mail was written. Unlike a chat message, it may hold a signature, or be a machine's."""
+
+    text: str
+    origin: Literal["person", "unknown", "automatic"]  # as far as the mail shows
+    read_back: str | None = None  # the id of the read-back that it answers
+
+
+@dataclass(frozen=True, slots=True)
+class Confirm:
+    """A read-back's button was pressed."""
+
+    read_back: str
+    as_signature: bool  # otherwise all of the reply is sent as own words
 
 
 @dataclass(frozen=True, slots=True)
@@ -185,7 +223,7 @@ class Rejection:
     explanation: str | None = None
 
 
-Action = Choose | Words | Typed | SendDraft | Dismiss | Snooze | Delegate | Rejection
+Action = Choose | Words | Typed | Letter | Confirm | SendDraft | Dismiss | Snooze | Delegate | Rejection
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -213,7 +251,7 @@ class Reply:
 class Receipt:
     """What became of a reply. `message` is plain text for the person."""
 
-    kind: Literal["open", "accepted", "noted", "offer", "unclear", "closed", "refused", "ignored"]
+    kind: Literal["open", "accepted", "noted", "read_back", "offer", "unclear", "closed", "refused", "ignored"]
     message: str = ""
     prompt: Prompt | None = None
     words: str = ""  # of an offer: what would be sent

@@ -20,6 +20,7 @@ from storage.types import (
     StoredOption,
     StoredOutcome,
     StoredVote,
+    StoredWaiting,
     TaskStatus,
     TimerKind,
     Urgency,
@@ -135,6 +136,7 @@ class Question(SQLModel, table=True):
     first_returned_at: float | None = moment()
     collected_at: float | None = moment()
     held_until: float | None = moment()
+    waiting: list[StoredWaiting] | None = document()  # replies that wait for their writers to confirm them
 
 
 class Delivery(SQLModel, table=True):
@@ -168,6 +170,27 @@ class ReplyToken(SQLModel, table=True):
 
     token_hash: str = Field(primary_key=True)
     delivery_id: str = Field(foreign_key="deliveries.id", ondelete="CASCADE", index=True)
+
+
+class SentCopy(SQLModel, table=True):
+    """The text of one mail that was sent about a delivery, in each form that a client may quote. It holds no token."""
+
+    __tablename__ = "sent_copies"
+    __table_args__ = (NEVER_REUSED,)
+
+    number: int = serial()
+    delivery_id: str = Field(foreign_key="deliveries.id", ondelete="CASCADE", index=True)
+    texts: list[str] = document()
+
+
+class Signature(SQLModel, table=True):
+    """The lines that a person has confirmed as their signature, oldest first."""
+
+    __tablename__ = "signatures"
+
+    person: str = Field(primary_key=True)
+    lines: list[str] = document()
+    updated_at: float = moment()
 
 
 class Job(SQLModel, table=True):

@@ -76,6 +76,21 @@ class StoredOutcome(TypedDict):
     note: str | None
     by: str | None
     via: str | None
+    said: NotRequired[str]  # all that the person typed, signature and all
+
+
+class StoredWaiting(TypedDict):
+    """A reply that was read back to its writer. With no `choices` and no `dismiss`, it may be a machine's."""
+
+    id: str
+    by: str
+    at: float
+    said: str
+    text: str  # what is passed on as own words
+    choices: list[int]
+    dismiss: bool
+    confirmed: bool
+    rest: list[str]
 
 
 class StoredVote(TypedDict):

@@ -24,6 +24,7 @@ COMMANDS = {
     "export": "export:export",
     "backup": "backup:backup",
     "slack-manifest": "manifest:slack_manifest",
+    "signatures": "signatures:signatures",
     "keys": "keys:app",
 }
 

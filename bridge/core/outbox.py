@@ -29,6 +29,7 @@ class NoteJob(TypedDict):
     delivery: str
     text: str
     in_reply_to: str | None
+    read_back: NotRequired[str]  # the id of the waiting reply that it shows
 
 
 class ReminderJob(TypedDict):

@@ -1,6 +1,6 @@
 """The bridge as channels see it: `channels.protocol.ChannelHost`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from bridge.core.signing import hash_secret
@@ -10,7 +10,7 @@ from bridge.inbox import lists, sign_in
 from bridge.questions import answering, asking
 from bridge.questions.views import prompt_of, sent_card_of
 from channels.values import Prompt, Queue, Receipt, Reply, Sender, SentCard
-from storage.queries import deliveries, state
+from storage.queries import deliveries, sent_copies, state
 from storage.queries import questions as stored
 from storage.types import DeliveryState
 
@@ -67,6 +67,16 @@ class CoreChannelHost:
             )
 
         return await self._core.read(find)
+
+    async def keep_copy(self, card_id: str, texts: Sequence[str]) -> None:
+        def keep(tx: Tx) -> None:
+            for delivery in deliveries.of_card(tx.conn, card_id):
+                sent_copies.add(tx.conn, delivery.id, list(texts))
+
+        await self._core.write(keep)
+
+    async def copies(self, delivery_id: str) -> list[list[str]]:
+        return await self._core.read(lambda tx: sent_copies.of_delivery(tx.conn, delivery_id))
 
     async def open_cards(self, channel: str) -> list[SentCard]:
         def find(tx: Tx) -> list[SentCard]:

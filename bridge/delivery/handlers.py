@@ -10,7 +10,7 @@ from bridge.core.transaction import Core, Tx
 from bridge.delivery.dispatcher import Handler, Record
 from bridge.inbox import sign_in
 from bridge.questions import cards, closing, followups
-from bridge.questions.views import prompt_of, timezone_of
+from bridge.questions.views import prompt_of, read_back_of, timezone_of
 from channels import traits
 from channels.protocol import Channel
 from channels.values import Card, DeliveryError, Note
@@ -70,6 +70,11 @@ class CardHandlers:
         payload = outbox.NOTE.payload(job)
         if drawn := await self._core.read_by_key(_thread_of, payload["delivery"], job):
             note = Note(id=_note_id(job), text=payload["text"], in_reply_to=payload["in_reply_to"])
+            if "read_back" in payload:
+                reply = next((r for r in drawn.questions[0].waiting or () if r["id"] == payload["read_back"]), None)
+                if reply is None:  # another answer has replaced it
+                    return
+                note = replace(note, read_back=read_back_of(drawn.card.prompt, reply))
             await self._channel(drawn).note(drawn.card, note)
 
     async def _remind(self, job: Job) -> None:
@@ -99,6 +104,7 @@ def _draw(tx: Tx, placed: Sequence[Delivery], job: Job | None = None) -> _Drawn 
         if traits(first.channel).needs_reply_token
         else (),
         digest=first.digest,
+        recipients=tuple(first.people),
         mentions=_mentions(first.channel, filter(None, map(tx.team.find, first.people)))
         if asked[0].urgency == Urgency.BLOCKING
         else (),

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from bridge.core.arguments import MAX_NAME, Arguments, from_json_text
-from channels.text.replies import fold
+from channels.text.picks import fold
 from channels.values import MAX_ANSWER_CHARS
 
 MAX_QUESTION = 2_000

@@ -16,7 +16,7 @@ from bridge.questions.arguments import AskArguments, RelayArguments
 from bridge.questions.kinds import KINDS, rules_of
 from bridge.questions.views import prompt_of
 from channels.text.plain import storable
-from channels.text.replies import read_reply
+from channels.text.replies import read_chat
 from channels.values import Choose, Option, Prompt, Receipt, Reply, Sender, Words
 from storage.models import Question
 from storage.queries import questions, timers
@@ -175,7 +175,7 @@ def _relayed_choices(prompt: Prompt, arguments: RelayArguments) -> tuple[tuple[i
     elif prompt.multiple and all(part.strip() in values for part in named.split(",")):
         choices = tuple(values.index(part.strip()) for part in named.split(","))
     else:
-        choices = read_reply(named, prompt).choices
+        choices = read_chat(named, prompt).choices
     if arguments.value and not choices:
         listed = ", ".join(repr(value[:60]) for value in values) or "it has none"
         raise invalid(f"`value` must be the value of one of the question's options ({listed}).")

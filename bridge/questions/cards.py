@@ -131,6 +131,10 @@ def redraw(tx: Tx, delivery: Delivery) -> None:
         outbox.queue(tx, outbox.UPDATE, delivery.card_id, lane, outbox.CardJob(card=delivery.card_id))
 
 
-def note(tx: Tx, delivery: Delivery, purpose: str, text: str, *, in_reply_to: str | None = None) -> None:
+def note(
+    tx: Tx, delivery: Delivery, purpose: str, text: str, *, in_reply_to: str | None = None, read_back: str | None = None
+) -> None:
     payload: outbox.NoteJob = {"delivery": delivery.id, "text": text, "in_reply_to": in_reply_to}
+    if read_back:
+        payload["read_back"] = read_back
     outbox.queue(tx, outbox.NOTE, f"{delivery.id}:{purpose}", outbox.lane(delivery.channel, delivery.address), payload)

@@ -24,12 +24,18 @@ def close(
     note: str | None = None,
     by: str | None = None,
     via: str | None = None,
+    said: str | None = None,
 ) -> Question:
     """Store the outcome, stop all that was planned, and queue what makes every card true."""
     outcome = StoredOutcome(text=text, values=list(values), note=note, by=by, via=via)
-    question, placed = cards.change(tx, question, status=status, outcome=outcome, closed_at=tx.now, held_until=None)
+    logged = {name: value for name, value in outcome.items() if value}
+    if said is not None:
+        outcome["said"] = said
+    question, placed = cards.change(
+        tx, question, status=status, outcome=outcome, closed_at=tx.now, held_until=None, waiting=None
+    )
     timers.clear(tx.conn, question.id)
-    events.record(tx, status, question, **{name: value for name, value in outcome.items() if value})
+    events.record(tx, status, question, **logged)
     if on_close := rules_of(question).on_close:
         on_close(tx, question)
     for delivery in placed:

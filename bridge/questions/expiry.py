@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from bridge.core.transaction import Core, Tx
 from bridge.questions import closing
-from bridge.questions.views import prompt_of
+from bridge.questions.views import awaiting, prompt_of
 from channels.protocol import Channel
 from storage.models import Timer
 from storage.queries import deliveries, questions, timers
@@ -36,6 +36,8 @@ def _close(tx: Tx, timer: Timer, obstacle: str | None) -> None:
     question = questions.get(tx.conn, timer.subject)
     if not any(delivery.state == DeliveryState.SENT for delivery in deliveries.of_question(tx.conn, question.id)):
         obstacle = obstacle or "no card was delivered"  # it has bounced meanwhile
+    if names := ", ".join(awaiting(question)):
+        obstacle = f"a reply from {names} was still waiting for them to confirm it"
     if question.default_option is None:
         closing.close(tx, question, Status.EXPIRED)
     elif obstacle:

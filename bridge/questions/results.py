@@ -8,6 +8,7 @@ from bridge.core.events import iso
 from bridge.core.transaction import Tx
 from bridge.questions import leases, routing
 from bridge.questions.shapes import Answer, Credentials, ListedQuestion, QuestionResult
+from bridge.questions.views import awaiting
 from channels import traits
 from storage.models import Delivery, Question
 from storage.queries import deliveries, questions
@@ -34,6 +35,7 @@ def describe(tx: Tx, question: Question, *, repeat: bool = False, queue_size: in
         "deliveries": [{"channel": d.channel, "to": d.address, "state": d.state, "error": d.error} for d in placed],
         "comments": [{**comment, "at": iso(comment["at"])} for comment in question.comments],
         "votes": [{**vote, "at": iso(vote["at"])} for vote in question.votes],
+        "awaitingConfirmation": awaiting(question),
         "quorum": question.quorum,
         "relayAllowed": routing.relay_allowed(question),
         "expiresAt": iso(question.expires_at),
@@ -86,7 +88,7 @@ def answer_of(question: Question) -> Answer | None:
     if question.status != Status.ANSWERED or outcome is None or question.closed_at is None:
         return None
     values = outcome["values"]
-    return {
+    answer: Answer = {
         "text": outcome["text"] or "",
         "value": values[0] if len(values) == 1 else None,
         "values": values,
@@ -94,6 +96,9 @@ def answer_of(question: Question) -> Answer | None:
         "via": outcome["via"] or "",
         "at": iso(question.closed_at),
     }
+    if "said" in outcome:
+        answer["said"] = outcome["said"]
+    return answer
 
 
 def _while_open(tx: Tx, question: Question, placed: list[Delivery]) -> str:
@@ -107,6 +112,8 @@ def _while_open(tx: Tx, question: Question, placed: list[Delivery]) -> str:
     else:
         cause = placed[0].error if placed else "nobody on its route has a working channel."
         parts = [f"Nobody was reached: {cause} Tell the user, if one is present. The question stays open."]
+    if names := ", ".join(awaiting(question)):
+        parts.append(f"A reply from {names} waits for them to confirm what it means. It is not an answer yet.")
     if question.comments:
         parts.append("Read `comments`: they are not an answer.")
     if routing.relay_allowed(question):

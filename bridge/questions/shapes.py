@@ -18,6 +18,7 @@ class Answer(TypedDict):
     by: str | None
     via: Via
     at: str
+    said: NotRequired[str]
 
 
 class Delivery(TypedDict):
@@ -59,6 +60,7 @@ class QuestionResult(Credentials):
     deliveries: list[Delivery]
     comments: list[Comment]
     votes: list[Vote]
+    awaitingConfirmation: list[str]
     quorum: int
     relayAllowed: bool
     expiresAt: str | None

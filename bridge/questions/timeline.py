@@ -45,6 +45,8 @@ def _summary(type_: str, details: dict[str, Any], question: Question) -> str:
             return f"{who} voted for {next(o['label'] for o in question.options if o['value'] == details['value'])}"
         case "commented":
             return f"{who} commented: {details['text']}"
+        case "read_back":
+            return f"A reply from {who} was read back to them, to confirm"
         case "refused":
             return f"Not taken from {who}: {details['reason'].replace('_', ' ')}"
         case "ran_anyway":

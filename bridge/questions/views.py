@@ -5,9 +5,11 @@ from typing import cast
 from bridge.core.events import ref
 from bridge.core.transaction import Tx
 from bridge.questions.kinds import rules_of
-from channels.values import ClosedStatus, Option, Outcome, Prompt, Remark, SentCard
+from channels.text.picks import Picker
+from channels.values import ClosedStatus, Option, Outcome, Prompt, ReadBack, Remark, SentCard
 from storage.models import Delivery, Question
 from storage.queries import questions
+from storage.types import StoredWaiting
 
 
 def prompt_of(question: Question) -> Prompt:
@@ -40,6 +42,7 @@ def prompt_of(question: Question) -> Prompt:
         hand_to=tuple(hand_to) if len(hand_to) > 1 else (),
         can_dismiss=kind.can_dismiss,
         can_snooze=kind.can_snooze,
+        is_approval=kind.is_approval,
         outcome=outcome_of(question),
     )
 
@@ -59,6 +62,28 @@ def outcome_of(question: Question) -> Outcome | None:
     )
 
 
+def awaiting(question: Question) -> list[str]:
+    """Name the people whose replies wait to be confirmed."""
+    return list(dict.fromkeys(reply["by"] for reply in question.waiting or ()))
+
+
+def read_back_of(prompt: Prompt, reply: StoredWaiting) -> ReadBack:
+    picker = Picker(prompt)
+    named = ", ".join(f"{picker.marks[index]}. {prompt.options[index].label}" for index in reply["choices"])
+    chosen = "Dismiss" if reply["dismiss"] else named or None
+    # Where an option is itself called "Send", the bare word could mean either.
+    signature = "only signature" if picker.pick("signature") else "signature"
+    send = "pass on" if picker.pick("send") else "send"
+    return ReadBack(
+        id=reply["id"],
+        said=reply["said"],
+        chosen=chosen,
+        rest=tuple(reply["rest"]),
+        signature_word=signature if chosen else None,
+        send_word=send if prompt.allow_text else None,
+    )
+
+
 def timezone_of(tx: Tx, delivery: Delivery) -> str:
     person = tx.team.at(delivery.channel, delivery.address)
     return person.timezone if person else "UTC"
@@ -67,7 +92,9 @@ def timezone_of(tx: Tx, delivery: Delivery) -> str:
 def sent_card_of(tx: Tx, delivery: Delivery | None) -> SentCard | None:
     if delivery is None:
         return None
-    prompt = prompt_of(questions.get(tx.conn, delivery.question_id))
+    question = questions.get(tx.conn, delivery.question_id)
+    prompt, person = prompt_of(question), tx.team.at(delivery.channel, delivery.address)
+    waiting = [reply for reply in question.waiting or () if person and reply["by"] in person.handles]
     zone = timezone_of(tx, delivery)
     return SentCard(
         delivery.id,
@@ -78,4 +105,5 @@ def sent_card_of(tx: Tx, delivery: Delivery | None) -> SentCard | None:
         delivery.digest,
         zone,
         prompt,
+        tuple(read_back_of(prompt, reply) for reply in waiting),
     )

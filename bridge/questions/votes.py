@@ -1,5 +1,7 @@
 """Counting towards a quorum."""
 
+from collections.abc import Collection
+
 from bridge.core import events
 from bridge.core.team import Person
 from bridge.core.transaction import Tx
@@ -9,15 +11,21 @@ from storage.models import Question
 from storage.types import StoredVote
 
 
-def cast(tx: Tx, question: Question, option: Option, person: Person, via: str) -> tuple[Question, bool]:
+def cast(tx: Tx, question: Question, option: Option, person: Person, via: str, at: float) -> tuple[Question, bool]:
     """Store a person's vote in place of their earlier one, and say whether it decides the question."""
     votes = [vote for vote in question.votes if vote["by"] not in person.handles and _counts(tx, question, vote["by"])]
-    votes.append(StoredVote(by=person.name, value=option.value, via=via, at=tx.now))
+    votes.append(StoredVote(by=person.name, value=option.value, via=via, at=at))
     question, _ = cards.change(tx, question, votes=votes)
     events.record(tx, "voted", question, by=person.name, value=option.value, via=via)
     # By who they are now, in case two names have since turned out to be one person.
     voters = {(tx.team.find(vote["by"]) or Person(vote["by"])).name for vote in votes if vote["value"] == option.value}
     return question, option.veto or len(voters) >= question.quorum
+
+
+def withdraw_unless(tx: Tx, question: Question, person: Person, values: Collection[str]) -> Question:
+    """Take back a person's vote if it is for none of these, since they have written that they want another."""
+    votes = [vote for vote in question.votes if vote["by"] not in person.handles or vote["value"] in values]
+    return question if len(votes) == len(question.votes) else cards.change(tx, question, votes=votes)[0]
 
 
 def _counts(tx: Tx, question: Question, voter: str) -> bool:

@@ -36,7 +36,8 @@ def all_questions(tx: Tx) -> Iterator[Record]:
                 name: getattr(question, name) for name in ("agent", "route", "context", "options", "irreversible")
             }
             record = result | stored | {"closedAt": events.iso(question.closed_at)}
-            yield {name: record.get(name) for name in QUESTION_COLUMNS}
+            said = {"said": record["said"]} if "said" in record else {}
+            yield {name: record.get(name) for name in QUESTION_COLUMNS} | said
 
 
 def all_events(tx: Tx) -> Iterator[Record]:

@@ -5,7 +5,7 @@ from typing import Any
 
 from starlette.datastructures import FormData
 
-from channels.values import Action, Choose, Delegate, Dismiss, Prompt, Receipt, Reply, Sender, Snooze, Words
+from channels.values import Action, Choose, Confirm, Delegate, Dismiss, Prompt, Receipt, Reply, Sender, Snooze, Words
 
 STATUS = {"accepted": 200, "noted": 200, "closed": 200, "unclear": 422, "refused": 403}
 NO_ACTION = Receipt("unclear", "Nothing was chosen, so nothing was changed.")
@@ -31,10 +31,12 @@ class Posted:
     choices: tuple[int, ...]
     text: str
     confirmation: str
+    read_back: str
 
     @classmethod
     def read(cls, form: FormData) -> "Posted":
-        return cls(text_of(form, "do"), choices_of(form.getlist("o")), text_of(form, "text"), text_of(form, "confirm"))
+        action, text, confirmation, read_back = (text_of(form, name) for name in ("do", "text", "confirm", "r"))
+        return cls(action, choices_of(form.getlist("o")), text, confirmation, read_back)
 
     def reply(self, prompt: Prompt, sender: Sender, delivery_id: str | None = None) -> Reply | None:
         # A phone's keyboard may give another dash, or none.
@@ -42,6 +44,8 @@ class Posted:
         actions: dict[str, Action] = {
             "choose": Choose(self.choices, self.text, confirmed),
             "words": Words(self.text, confirmed),
+            "signature": Confirm(self.read_back, as_signature=True),
+            "send": Confirm(self.read_back, as_signature=False),
             "dismiss": Dismiss(),
             "later": Snooze(),
             "hand": Delegate(self.text),

@@ -4,6 +4,7 @@ import asyncio
 
 from fastapi import APIRouter, Request, Response
 
+from bridge.questions import letters
 from bridge.web import forms, pages
 from bridge.web.services import Services
 from channels.values import Receipt, Sender, SentCard
@@ -23,6 +24,8 @@ def routes(services: Services) -> APIRouter:
         if admitted.kind == "refused":
             return pages.message("Not for you any more", admitted.message, 403)
         query = request.query_params
+        if "r" in query and not sent.prompt.outcome:
+            return await _read_back(sent, query["r"], query.get("do", ""))
         return await _render(sent, None, forms.choices_of(query.getlist("o")), query.get("do", ""))
 
     @router.post("/a/{token}")
@@ -43,6 +46,13 @@ def routes(services: Services) -> APIRouter:
         return await _render(sent, receipt)
 
     return router
+
+
+async def _read_back(sent: SentCard, read_back_id: str, focus: str) -> Response:
+    read_back = next((each for each in sent.read_backs if each.id == read_back_id), None)
+    if read_back is None:
+        return await _render(sent, Receipt("closed", f"{sent.prompt.ref} is still open. {letters.NONE_WAITS}"))
+    return await asyncio.to_thread(pages.page, "read_back.html", prompt=sent.prompt, read_back=read_back, focus=focus)
 
 
 async def _render(

@@ -4,7 +4,7 @@ import asyncio
 import uuid
 from email.message import EmailMessage
 
-from channels.email import compose
+from channels.email import compose, copies
 from channels.email.inbound.imap import Mailbox
 from channels.email.inbound.receiver import Receiver
 from channels.email.local import LocalMail
@@ -42,6 +42,7 @@ class EmailChannel(Channel):
 
     async def send(self, card: Card) -> str:
         mail = await asyncio.to_thread(compose.card_mail, self._settings, card, self._host.now())
+        await self._keep_copy(card, mail)
         await self._deliver(card.id, mail, card.address)
         if self._smtp is None:
             self._host.announce(str(mail["Subject"]), f"{self._settings.base_url}/mail/{card.tokens[0]}")
@@ -49,6 +50,7 @@ class EmailChannel(Channel):
 
     async def note(self, card: Card, note: Note) -> None:
         mail = await asyncio.to_thread(compose.note_mail, self._settings, card, note, self._host.now())
+        await self._keep_copy(card, mail)
         await self._deliver(note.id, mail, card.address)
 
     async def send_plain(self, address: str, subject: str, text: str) -> None:
@@ -60,6 +62,11 @@ class EmailChannel(Channel):
         """Read the card with this token, if it was delivered into the data folder."""
         sent = await self._host.by_token(token)
         return await asyncio.to_thread(self._local.html, sent.card_id) if sent else None
+
+    async def _keep_copy(self, card: Card, mail: EmailMessage) -> None:
+        """Store a mail's text before it goes, since a reply to it may come at once."""
+        if self._settings.receives:
+            await self._host.keep_copy(card.id, await asyncio.to_thread(copies.of_mail, mail, card.tokens))
 
     async def _deliver(self, name: str, mail: EmailMessage, to: str) -> None:
         if self._smtp:

@@ -11,14 +11,15 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined, select_autoes
 from channels.email import links
 from channels.email.settings import EmailSettings
 from channels.text import markup, wording
+from channels.text.picks import markers
 from channels.text.plain import one_line, shorten, visible
-from channels.text.replies import markers
-from channels.values import Card, Note, Prompt
+from channels.values import Card, Note, Prompt, ReadBack
 
 # Gmail clips a mail at about 102 KB, and markup multiplies the size of text.
 CONTEXT_CHARS, CONTEXT_LINES = 6_000, 120
 CONTEXT_ABOVE_BUTTONS = 1_200
-# Our text begins and ends with these, so that it can be told from the person's wherever a client quotes it.
+MOST_HAND_TO_LINKS = 6
+# Our text begins and ends with these. The first shows where a quote with no marks starts.
 OPENING = "Sent by askbridge"
 CLOSING = "askbridge reference"
 
@@ -53,7 +54,9 @@ class _Item:
 
 def card_mail(settings: EmailSettings, card: Card, now: float, *, reminder: Note | None = None) -> EmailMessage:
     share = len(card.prompts) * 2 if card.digest else 1
-    items = [_item(settings, prompt, token, share) for prompt, token in zip(card.prompts, card.tokens, strict=True)]
+    items = [
+        _item(settings, card, prompt, token, share) for prompt, token in zip(card.prompts, card.tokens, strict=True)
+    ]
     mail = _envelope(settings, card, now, reminder)
     several = f"{len(items)} question{'s' * (len(items) != 1)} for you" if card.digest else ""
     _fill(
@@ -71,18 +74,20 @@ def card_mail(settings: EmailSettings, card: Card, now: float, *, reminder: Note
     return mail
 
 
-def card_text(settings: EmailSettings, card: Card) -> str:
-    """What we sent, to recognise it in a reply."""
-    items = [_item(settings, card.prompt, card.tokens[0], 1)]
-    return _templates.get_template("card.txt").render(card=card, items=items, lead="", replies=True)
-
-
 def note_mail(settings: EmailSettings, card: Card, note: Note, now: float) -> EmailMessage:
     if note.reminder:  # with the buttons again, so that nobody has to look for the first mail
         return card_mail(settings, card, now, reminder=note)
     mail = _envelope(settings, card, now, note)
-    _fill(mail, "note", settings, card, text=note.text, reference=links.reference(card.tokens[0]))
+    if note.read_back:
+        _fill_read_back(mail, settings, card, note.read_back)
+    else:
+        _fill(mail, "note", settings, card, text=note.text, reference=links.reference(card.tokens[0]))
     return mail
+
+
+def subject_of(prompt: Prompt) -> str:
+    # Python would decode an encoded word in the agent's text, line breaks and all.
+    return f"[{prompt.ref}] {shorten(one_line(prompt.question), 120)}".replace("=?", "= ?")
 
 
 def plain_mail(settings: EmailSettings, to: str, subject: str, text: str, unique: str, now: float) -> EmailMessage:
@@ -98,7 +103,33 @@ def _fill(mail: EmailMessage, name: str, settings: EmailSettings, card: Card, **
     mail.add_alternative(_templates.get_template(f"{name}.html").render(values), subtype="html", cte="quoted-printable")
 
 
-def _item(settings: EmailSettings, prompt: Prompt, token: str, share: int) -> _Item:
+def _fill_read_back(mail: EmailMessage, settings: EmailSettings, card: Card, read_back: ReadBack) -> None:
+    prompt, token = card.prompt, card.tokens[0]
+    buttons = [
+        (
+            button,
+            links.mailto(settings, token, prompt.ref, button.word, read_back.id)
+            if settings.mailto_buttons
+            else links.page(settings, token, f"?r={read_back.id}&do={button.action}"),
+        )
+        for button in wording.read_back_buttons(read_back, prompt)
+    ]
+    shown = visible("\n".join(read_back.rest) or read_back.said)
+    _fill(
+        mail,
+        "read_back",
+        settings,
+        card,
+        prompt=prompt,
+        read_back=read_back,
+        shown=shown,
+        early=len(shown) <= CONTEXT_ABOVE_BUTTONS,
+        buttons=buttons,
+        reference=links.reference(token, read_back.id),
+    )
+
+
+def _item(settings: EmailSettings, card: Card, prompt: Prompt, token: str, share: int) -> _Item:
     by_mail = settings.mailto_buttons
     choices: list[dict[str, object]] = []
     for index, (mark, option) in enumerate(zip(markers(prompt), prompt.options, strict=True)):
@@ -107,30 +138,39 @@ def _item(settings: EmailSettings, prompt: Prompt, token: str, share: int) -> _I
             links.mailto(settings, token, prompt.ref, typed) if by_mail else links.page(settings, token, f"?o={index}")
         )
         choices.append({"mark": mark, "option": option, "url": url, "tags": wording.tags(prompt, option)})
-    words = "Write an answer" if not prompt.options else "Comment" if prompt.words_are_comments else "Other…"
-    if by_mail:
-        extras = [(words, links.mailto(settings, token, prompt.ref, ""))] if prompt.allow_text else []
-    else:
-        offered = (
-            (words, "words", prompt.allow_text),
-            ("Dismiss", "dismiss", prompt.can_dismiss),
-            ("Remind me later", "later", prompt.can_snooze),
-            ("Hand to…", "hand", bool(prompt.hand_to)),
-        )
-        extras = [(label, links.page(settings, token, f"?do={name}")) for label, name, shown in offered if shown]
     whole = visible(prompt.context or "")
     context = "\n".join(whole[: CONTEXT_CHARS // share].split("\n")[: CONTEXT_LINES // share])
     page = None if by_mail else links.page(settings, token)
-    return _Item(prompt, links.reference(token), choices, extras, context, context != whole, page)
+    return _Item(
+        prompt, links.reference(token), choices, _extras(settings, card, prompt, token), context, context != whole, page
+    )
+
+
+def _extras(settings: EmailSettings, card: Card, prompt: Prompt, token: str) -> list[tuple[str, str]]:
+    """Give the label and address of each link under the options."""
+    words = "Write an answer" if not prompt.options else "Comment" if prompt.words_are_comments else "Other…"
+    others = [name for name in prompt.hand_to if name not in card.recipients]
+    by_name = settings.mailto_buttons and len(others) <= MOST_HAND_TO_LINKS
+    offered = (
+        (words, "words", "", prompt.allow_text),
+        ("Dismiss", "dismiss", "/dismiss", prompt.can_dismiss),
+        ("Remind me later", "later", "/later", prompt.can_snooze),
+        ("Hand to…", "hand", "/hand ", bool(others)),
+        *((name, "hand", f"/hand {name}", by_name) for name in others),
+    )
+    if settings.mailto_buttons:
+        return [
+            (label, links.mailto(settings, token, prompt.ref, typed)) for label, _, typed, shown in offered if shown
+        ]
+    return [(label, links.page(settings, token, f"?do={name}")) for label, name, _, shown in offered if shown]
 
 
 def _envelope(settings: EmailSettings, card: Card, now: float, note: Note | None) -> EmailMessage:
     # A reply to a digest could be about any of its questions, so its headers name none.
     token = None if card.digest and note is None else card.tokens[0]
-    subject = (
-        f"[{card.prompt.ref}] {shorten(one_line(card.prompt.question), 120)}" if token else "Your askbridge digest"
-    )
-    own_id = links.message_id(settings, token, note.id if note else card.id)
+    subject = subject_of(card.prompt) if token else "Your askbridge digest"
+    read_back = note.read_back.id if note and note.read_back else None
+    own_id = links.message_id(settings, token, note.id if note else card.id, read_back)
     mail = _stamped(settings, card.address, f"Re: {subject}" if note else subject, own_id, now)
     if token and settings.receives:
         mail["Reply-To"] = links.reply_address(settings, token)
@@ -146,8 +186,7 @@ def _stamped(settings: EmailSettings, to: str, subject: str, own_id: str, now: f
     mail = EmailMessage(policy=_POLICY)
     mail["From"] = settings.sender if "<" in settings.sender else f"askbridge <{settings.sender}>"
     mail["To"] = to
-    # Python would decode an encoded word in the agent's text, line breaks and all.
-    mail["Subject"] = subject.replace("=?", "= ?")
+    mail["Subject"] = subject
     mail["Date"] = formatdate(now)
     mail.set_raw("Message-ID", own_id)
     mail[links.STAMP] = "1"

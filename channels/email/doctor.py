@@ -9,7 +9,7 @@ from channels.email import compose, links
 from channels.email.inbound import imap
 from channels.email.oauth import AccessTokens
 from channels.email.settings import EmailSettings, Server
-from channels.email.smtp import Smtp
+from channels.email.smtp import Smtp, is_microsoft
 from channels.values import CheckResult, DeliveryError
 
 ROUND_TRIP_SECONDS = 60
@@ -37,6 +37,20 @@ async def examine(settings: EmailSettings, *, round_trip: bool = False) -> list[
             results.append(CheckResult("IMAP", imap.explain(error), _SERVER_FIX.format("IMAP")))
     if round_trip and not any(result.fix for result in results):
         results.append(await _round_trip(settings, smtp, access_token))
+    return results + _about_microsoft(settings)
+
+
+def _about_microsoft(settings: EmailSettings) -> list[CheckResult]:
+    """Name the settings that Microsoft 365 is known not to work with."""
+    servers = [server for server in (settings.smtp, settings.imap) if server and is_microsoft(server)]
+    results = []
+    if any(server.password for server in servers):
+        detail = "it takes no password for IMAP, and turns passwords for SMTP off by default from the end of 2026"
+        results.append(CheckResult("Microsoft 365", detail, "Use the ASKBRIDGE_OAUTH_ settings, with no password."))
+    if servers and settings.require_dkim:
+        detail = "it does not sign mail that stays in one organisation, so every colleague's reply would be refused"
+        fix = "Unset ASKBRIDGE_EMAIL_VERIFY, unless all who answer are outside your organisation."
+        results.append(CheckResult("Microsoft 365", detail, fix))
     return results
 
 

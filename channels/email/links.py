@@ -12,6 +12,9 @@ LOCAL_PART_OCTETS = 64
 TOKEN_LENGTH = 26
 STAMP = "X-Askbridge-Mail"  # our own mail is known by this header, since one mailbox may be both ends
 
+NO_TOKEN = "0" * TOKEN_LENGTH  # stands for the token in a stored copy
+
+_READ_BACK = re.compile(r"\brb-([a-z2-7]{8})(?![a-z0-9])", re.IGNORECASE)
 _TOKEN = re.compile(rf"(?:\+|\bab-)([a-z2-7]{{{TOKEN_LENGTH}}})(?![a-z0-9])", re.IGNORECASE)
 
 
@@ -19,8 +22,14 @@ def tokens_in(text: str) -> set[str]:
     return {token.lower() for token in _TOKEN.findall(text)}
 
 
-def reference(token: str) -> str:
-    return f"ab-{token}"
+def read_back_in(text: str) -> str | None:
+    """Find the id of the first read-back that text names."""
+    found = _READ_BACK.search(text)
+    return found[1].lower() if found else None
+
+
+def reference(token: str, read_back: str | None = None) -> str:
+    return f"ab-{token}.rb-{read_back}" if read_back else f"ab-{token}"
 
 
 def can_tag(settings: EmailSettings) -> bool:
@@ -33,8 +42,8 @@ def reply_address(settings: EmailSettings, token: str) -> str:
     return f"{local}+{token}@{domain}" if can_tag(settings) else settings.address
 
 
-def message_id(settings: EmailSettings, token: str | None, unique: str) -> str:
-    name = f"{reference(token)}.{unique[:8]}" if token else f"askbridge.{unique}"
+def message_id(settings: EmailSettings, token: str | None, unique: str, read_back: str | None = None) -> str:
+    name = f"{reference(token, read_back)}.{unique[:8]}" if token else f"askbridge.{unique}"
     return f"<{name}@{settings.address.rpartition('@')[2]}>"
 
 
@@ -42,6 +51,6 @@ def page(settings: EmailSettings, token: str, query: str = "") -> str:
     return f"{settings.base_url}/a/{token}{query}"
 
 
-def mailto(settings: EmailSettings, token: str, ref: str, body: str) -> str:
-    subject = quote(f"Re: [{ref}] {reference(token)}")
+def mailto(settings: EmailSettings, token: str, ref: str, body: str, read_back: str | None = None) -> str:
+    subject = quote(f"Re: [{ref}] {reference(token, read_back)}")
     return f"mailto:{quote(reply_address(settings, token), safe='@')}?subject={subject}&body={quote(body)}"

@@ -5,15 +5,26 @@ import hashlib
 import json
 import os
 import time
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
 import httpx
 
 from channels.email.settings import OAuthSettings
+from channels.text.plain import one_line, shorten
 from channels.values import DeliveryError
 
 EARLY_SECONDS = 120
+
+
+def _refusal(answer: Mapping[str, object], status: int) -> str:
+    """Pass on why no token was given. Microsoft says it only in `error_description`."""
+    why = ": ".join(str(answer[name]) for name in ("error", "error_description") if answer.get(name)) or str(status)
+    fix = "Check the ASKBRIDGE_OAUTH_ settings."
+    if answer.get("error") == "invalid_grant":
+        fix += " A Google app's refresh token lasts 7 days while the app is in Testing: publish it, and get a new one."
+    return f"The OAuth server gave no token ({shorten(one_line(why), 300)}). {fix}"
 
 
 class AccessTokens:
@@ -56,9 +67,7 @@ class AccessTokens:
             raise DeliveryError(f"The OAuth server gave no token ({type(error).__name__}).") from None
         if "access_token" not in granted:
             raise DeliveryError(
-                f"The OAuth server gave no token ({granted.get('error', response.status_code)}). "
-                "Check the ASKBRIDGE_OAUTH_ settings.",
-                permanent=response.status_code in (400, 401, 403),
+                _refusal(granted, response.status_code), permanent=response.status_code in (400, 401, 403)
             )
         self._token = granted["access_token"]
         self._good_until = time.monotonic() + float(granted.get("expires_in", 3_600)) - EARLY_SECONDS

@@ -43,6 +43,8 @@ def routes(channel: "EmailChannel | None", secret: str | None, site: Site) -> li
 
     return [
         Route("/inbound/email", inbound, methods=["POST"], max_body_size=MAX_MESSAGE_BYTES),
+        # Mailgun posts the raw message only to an address that ends in "mime".
+        Route("/inbound/email/mime", inbound, methods=["POST"], max_body_size=MAX_MESSAGE_BYTES),
         Route("/mail/{token}", local_mail, methods=["GET", "HEAD"]),
     ]
 

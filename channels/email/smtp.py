@@ -15,6 +15,11 @@ from channels.email.settings import Server
 from channels.text.plain import one_line, shorten
 from channels.values import DeliveryError
 
+_MICROSOFT_SMTP_AUTH = (
+    "Microsoft 365 keeps SMTP AUTH off, also for OAuth, until an administrator runs "
+    "`Set-CASMailbox -Identity MAILBOX -SmtpClientAuthenticationDisabled $false`."
+)
+
 TIMEOUT = 30
 
 
@@ -26,6 +31,10 @@ def tls_context() -> ssl.SSLContext:
 def quote_server(text: str) -> str:
     """A server's words, fit for the agent and the log. A refusal may quote our links or reply address."""
     return shorten(re.sub(r"(?i)[a-z2-7]{26}", "…", one_line(text[:2_000])), 300)
+
+
+def is_microsoft(server: Server) -> bool:
+    return server.host.lower().endswith((".office365.com", ".outlook.com"))
 
 
 class Smtp:
@@ -76,6 +85,8 @@ class Smtp:
             check = "the ASKBRIDGE_OAUTH_ settings" if self._tokens else "ASKBRIDGE_SMTP_PASSWORD"
             said = f"{error.code} {quote_server(error.message)}"
             message = f"SMTP sign-in failed: {said} Check ASKBRIDGE_SMTP_USER and {check}."
+            if is_microsoft(self._server) or "SmtpClientAuthentication" in error.message:
+                message += f" {_MICROSOFT_SMTP_AUTH}"
             return DeliveryError(message, permanent=error.code >= 500 and not self._tokens)
         if isinstance(error, aiosmtplib.SMTPResponseException) and error.code > 0:
             return DeliveryError(f"SMTP {error.code}: {quote_server(error.message)}", permanent=error.code >= 500)

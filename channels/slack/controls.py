@@ -4,8 +4,8 @@ A block's id ends with the question's id, and an option is named by its position
 """
 
 from channels.slack.mrkdwn import Json, fits, plain
+from channels.text.picks import markers
 from channels.text.plain import one_line, tell_apart
-from channels.text.replies import markers
 from channels.values import Prompt
 
 MOST_BUTTONS = 5

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import re
 from typing import Any
 
 from channels.protocol import ChannelHost
@@ -10,6 +11,7 @@ from channels.slack.api import Json, SlackApi, SlackError
 from channels.slack.background import BackgroundTasks
 from channels.slack.mrkdwn import as_typed
 from channels.slack.people import People
+from channels.text.plain import attached
 from channels.values import Message, Reply, SentCard, Typed
 
 log = logging.getLogger(__name__)
@@ -48,13 +50,16 @@ class Threads:
 
     async def _submit(self, channel: str, message: Json, sent: SentCard) -> None:
         text = message.get("text") or ""
-        if text.startswith("<@"):
-            text = text.removeprefix(f"<@{(await self._api.identity())['user_id']}>")
+        if "<@" in text:
+            bot = rf"<@{(await self._api.identity())['user_id']}(?:\|[^<>]*)?>"
+            text = re.sub(rf"\A\s*{bot}[:,]?|{bot}\s*\Z", "", text)
+        files = [attached(file.get("name") or "", file.get("title") or "") for file in message.get("files") or ()]
+        text = "\n".join([as_typed(text), *files]).strip()
         key = f"slack:{channel}:{message['ts']}"  # a retry may be the only copy, or the third
         reply = Reply(
             sent.prompt.id,
             await self._people.sender(message["user"], message.get("user_team") or message.get("team")),
-            Typed(as_typed(text), in_chat=not channel.startswith("D")),
+            Typed(text, in_chat=not channel.startswith("D")),
             message=Message(key=key, at=float(message.get("edited", message)["ts"])),
         )
         receipt = await self._host.submit(reply)

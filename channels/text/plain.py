@@ -68,3 +68,9 @@ def fenced(text: str, language: str = "") -> str:
     """A Markdown code block that nothing in `text` can close."""
     fence = "`" * max(3, 1 + max((len(run) for run in re.findall("`+", text)), default=0))
     return f"{fence}{language}\n{text}\n{fence}"
+
+
+def attached(name: str, detail: str = "") -> str:
+    """The line that stands for a file in a reply. The agent does not get the file, but learns that there was one."""
+    parts = dict.fromkeys(shorten(one_line(part), 200) for part in (name or "no name", detail) if part)
+    return f"[Attached file: {', '.join(parts)}]"

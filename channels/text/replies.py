@@ -1,124 +1,228 @@
-"""The one rule for typed replies, in mail and in Slack.
+"""The one rule for typed replies, in mail and in chat. docs/reference/replies.md gives it with examples.
 
-A reply picks an option only when all that the person wrote, greeting and signature aside, is that option's number or
-label. Anything else is their own words.
+A reply is a pick at once only when all else in it is accounted for. Word lists may make this more careful, and never
+make a pick.
 """
 
 import re
-import string
 import unicodedata
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from channels.text.signatures import without_greeting, without_signature
-from channels.values import Prompt
+from channels.text import signatures
+from channels.text.picks import AGREEING, Pick, Picker, fold, trim, without_confirm
+from channels.text.signatures import Names, line_key
+from channels.values import Action, Delegate, Dismiss, Prompt, Snooze
 
-_NUMBER = re.compile(r"#?[-+]?\d+(?:[.,]\d+)?")
-_MARKER = re.compile(r"(?:(?:option|choice|number|no\.|nr\.?)\s*)?#?\s*[(\[]?(\d{1,9}|[a-z])[)\]]?")
-_SEPARATOR = re.compile(r"\s*(?:[,;+&\n]|\band\b)+\s*")
-_CONFIRM = re.compile(r"confirm(?:ed)?[\s,:.-]+(.+)|(.+?)[\s,:.-]{1,5}confirm(?:ed)?[.!]*", re.IGNORECASE | re.DOTALL)
-_WRAPPERS = ("**", "__", '""', "''", "“”", "‘’", "«»", "``")
-_LONGEST_PICK = 10_000  # 25 labels of 300 characters fit
+MOST_LINES = 300  # more than this is no pick with a signature
+
+_BARE_THANKS = re.compile(rf"(?:(?:thanks|thank you|thx|ty|cheers|please|{AGREEING})[ ,.!]*)+")
+_SHORTCODE = re.compile(r":[a-z0-9_+'-]*[a-z+-][a-z0-9_+'-]*:|:100:")
+# In lower case, since a footer may well begin with "If" or "Only".
+_GOES_ON = re.compile(
+    r"[-–—,(… ]*(?:[Bb]ut|[Uu]nless|[Ee]xcept|[Aa]ber|[Mm]ais|[Pp]ero|only|and|or|if|once|after|provided|assuming|"
+    r"as long as|though|not|until|when|nur|erst|wenn|mas|maar|men|ale|ma|но)[ ,]"
+)
+_COMMAND = re.compile(r"/(dismiss|later|hand)(?: to)?(?: (.*))?")
 
 
 @dataclass(frozen=True, slots=True)
 class Reading:
-    # `unclear` looks like a pick but names no one option.
-    kind: Literal["options", "words", "empty", "unclear"]
+    """What a reply says. `unclear` looks like a pick but names no one option."""
+
+    kind: Literal["options", "words", "command", "empty", "emoji", "unclear"]
     choices: tuple[int, ...] = ()
     text: str = ""  # the words, or the note that goes with an option
     confirmed: bool = False
+    command: Action | None = None
+    rest: tuple[str, ...] = ()  # the lines beside a pick that may be a signature, or a condition
+    sure: bool = True  # otherwise it is read back first
 
 
-def markers(prompt: Prompt) -> list[str]:
-    """What to type for each option: numbers, or letters where a label is itself a number."""
-    if any(_NUMBER.fullmatch(_trim(fold(option.label))) for option in prompt.options):
-        return list(string.ascii_uppercase[: len(prompt.options)])
-    return [str(number) for number in range(1, len(prompt.options) + 1)]
+@dataclass(frozen=True, slots=True)
+class Writer:
+    """What is known of the person who wrote a mail."""
+
+    names: Collection[str] = ()
+    signature: Collection[str] = ()  # the lines that they have confirmed, each as its `line_key`
 
 
-def fold(text: str) -> str:
-    """The form in which labels are compared."""
-    return " ".join(unicodedata.normalize("NFKC", text).casefold().replace("’", "'").split())
+def read_chat(written: str, prompt: Prompt) -> Reading:
+    """Read a chat message. It has no signature, so only a bare thanks and a quote of the question are passed over."""
+    picker, text = Picker(prompt), written.strip()
+    asked = fold(prompt.question)
+    lines = [
+        line
+        for line in text.split("\n")
+        if not _BARE_THANKS.fullmatch(key := fold(line[:2_000])) and key.removeprefix("> ") != asked
+    ]
+    bare = "\n".join(lines).strip()
+    pick = picker.pick(text) or picker.pick(bare) or picker.with_note(text)
+    return _of_pick(pick) if pick else _of_words(text if bare or _is_emoji(text) else "", prompt)
 
 
-def read_reply(written: str, prompt: Prompt, names: Collection[str] = ()) -> Reading:
-    """`names` are what the writer is called, to recognise their signature."""
-    words = without_signature(written, names)
-    bare = without_greeting(words)
-    # As written comes first: a label may look like a greeting or a signature.
-    for text in dict.fromkeys((written.strip(), words, bare)):
-        if prompt.options and 0 < len(text) <= _LONGEST_PICK and (reading := _as_pick(text, prompt)):
-            return replace(reading, text=without_signature(reading.text, names))
-    # Beside options, the writer's own name alone is a signature. With none, it may be the answer.
-    if not bare or (prompt.options and without_signature(f"x\n\n{bare}", names) == "x"):
+def read_mail(written: str, prompt: Prompt, writer: Writer) -> Reading:
+    """Read all that a person wrote in a mail, which may hold a greeting, a signature and a server's footer."""
+    if written.count("\n") > MOST_LINES:
+        return _of_words(written.strip(), prompt)
+    mail = MailLines(written, prompt, writer)
+    if pick := mail.picker.pick(written):
+        return _of_pick(pick)
+    if not mail.core:
+        return mail.name_as_words()
+    return mail.command() or mail.pick() or mail.words()
+
+
+class MailLines:
+    """A mail's lines, sorted into those that are accounted for and the `core`, which are not."""
+
+    def __init__(self, written: str, prompt: Prompt, writer: Writer) -> None:
+        self.picker, self._prompt, self._names = Picker(prompt), prompt, Names(writer.names)
+        self._lines = [line.rstrip() for line in written.strip().split("\n")]
+        self.keys = [line_key(line) for line in self._lines]
+        self._picks = {n: pick for n, line in enumerate(self._lines) if line and (pick := self._pick_on(line))}
+        filled = [n for n, key in enumerate(self.keys) if key]
+        self._listed = {n for n in filled if n not in self._picks and self._is_listed(self.keys[n])}
+        self._remembered = self._find_remembered([n for n in filled if n not in self._listed], writer.signature)
+        self._contact = self._find_contact() if prompt.is_ordinary else range(0)
+        self._unknown = [n for n in filled if n not in self._listed and n not in self._remembered]
+        self.core = [n for n in self._unknown if n not in self._contact]
+
+    def text_of(self, numbers: Sequence[int]) -> list[str]:
+        return [self._lines[n].strip() for n in numbers]
+
+    def command(self) -> Reading | None:
+        """Read `/dismiss`, `/later` or `/hand NAME`, which `mailto:` buttons write."""
+        first = self.core[0]
+        match = _COMMAND.fullmatch(self.keys[first])
+        if not match or first in self._picks or (match[2] and match[1] != "hand"):
+            return None
+        if match[1] == "dismiss":
+            return self._with_rest(Reading("command", command=Dismiss()), [first])
+        name = next((name for name in self._prompt.hand_to if fold(name) == match[2]), match[2] or "")
+        return Reading("command", command=Snooze() if match[1] == "later" else Delegate(name))
+
+    def pick(self) -> Reading | None:
+        """Read a pick that stands on a line of its own."""
+        if noted := self.picker.with_note("\n".join(self._lines[self.core[0] : self.core[-1] + 1])):
+            return _of_pick(noted)
+        # A postcode on a line of its own names no option, and must not hide a pick that does.
+        picked = [n for n in self.core if n in self._picks and (self._picks[n].choices or len(self.core) == 1)]
+        if not picked:
+            first = self._picks.get(self.core[0])
+            return _of_pick(first) if first else None
+        used = picked[:1]
+        while self._prompt.multiple and used[-1] + 1 in picked:
+            used.append(used[-1] + 1)
+        following = next((n for n, key in enumerate(self.keys) if key and n > used[-1]), None)
+        if following in self.core and _GOES_ON.match(self._lines[following or 0]):
+            return None
+        confirms = [n for n in self.core if self._prompt.irreversible and _is_confirm(self.keys[n]) and n not in used]
+        choices = tuple(sorted({choice for n in used for choice in self._picks[n].choices}))
+        confirmed = bool(confirms) or any(self._picks[n].confirmed for n in used)
+        return self._with_rest(_of_pick(Pick(choices, confirmed=confirmed)), used + confirms)
+
+    def words(self) -> Reading:
+        """Give their own words whole, less the device footer or known signature that surrounds them."""
+        typed = [n for n in self._listed if n not in self._contact and not signatures.is_device_footer(self.keys[n])]
+        signed_at = min((n for n in (*self._remembered, *self._contact) if n > self.core[-1]), default=len(self.keys))
+        kept = [*self.core, *(n for n in typed if n < signed_at)]
+        core = "\n".join(self._lines[self.core[0] : self.core[-1] + 1]).strip()
+        reading = _of_words(core, self._prompt)
+        if reading.kind != "words" or reading.confirmed:
+            return reading
+        if self._prompt.irreversible and not self._prompt.options:  # "confirm" may stand above an unknown signature
+            for end in self.core:
+                if without_confirm("\n".join(self._lines[self.core[0] : end + 1])):
+                    reading = replace(reading, confirmed=True)
+        # What opens with a sign-off may be nothing but a signature, under a reply that was sent empty.
+        opening = [self.keys[n] for n in sorted(self._listed) if n < self.core[0]]
+        only_signed = any(key == "--" or self._names.is_name(key) for key in opening)
+        return replace(reading, text="\n".join(self._lines[min(kept) : max(kept) + 1]).strip(), sure=not only_signed)
+
+    def name_as_words(self) -> Reading:
+        """Beside options, the writer's own name alone is a signature. With none, it may be the answer."""
+        alone = [n for n, key in enumerate(self.keys) if key and not signatures.is_device_footer(key)]
+        if not self._prompt.options and len(alone) == 1 and self._names.is_name(self.keys[alone[0]]):
+            return Reading("words", text=self._lines[alone[0]].strip())
         return Reading("empty")
-    if prompt.irreversible and (confirmed := _without_confirm(words)) and not prompt.options:
+
+    def names_an_option(self) -> bool:
+        """Say whether the first sentence speaks of an option. Later on, an absence notice may do so by chance."""
+        sentence = re.split(r"(?<=\w\w)[.!。] ", self.keys[self.core[0]])[0] if self.core else ""
+        for name in (*self.picker.labels, *map(str.lower, self.picker.marks)):
+            word = rf"(?<!\w){re.escape(name)}(?!\w)"
+            opens = rf"^#?{word}(?:$|[,;:!?)]|\.(?!\d)| [-–—(]| (?:but|or|and|if|only|once|please|is|then)\b)"
+            if re.search(word if len(name) > 3 else rf"{opens}|\b(?:option|not|with|choose|pick) #?{word}", sentence):
+                return True
+        return False
+
+    def _with_rest(self, reading: Reading, used: Collection[int]) -> Reading:
+        if reading.kind == "unclear" or all(n in used for n in self.core):
+            return reading
+        return replace(reading, rest=tuple(self.text_of([n for n in self._unknown if n not in used])), sure=False)
+
+    def _pick_on(self, line: str) -> Pick | None:
+        """Read a line that is a pick, perhaps between a greeting and a sign-off: `Hi, 2` or `2 - thanks, Ana`."""
+        if pick := self.picker.pick(line):
+            return pick
+        if len(line) > 400:
+            return None
+        greeting = signatures.GREETING.match(line)
+        line = line[greeting.end() :] if greeting and greeting[0].endswith(" ") else line
+        gaps = re.finditer(r"(?:[,.!]| [-–—]) ", line)
+        end = next((gap.start() for gap in gaps if self._is_thanks(line[gap.end() :])), len(line))
+        return self.picker.pick(line[:end]) if greeting or end < len(line) else None
+
+    def _is_thanks(self, text: str) -> bool:
+        return self._names.is_sign_off(fold(text)) and not self._names.is_name(fold(text))
+
+    def _is_listed(self, key: str) -> bool:
+        return len(key) <= signatures.LONGEST_LINE and bool(
+            signatures.GREETING.fullmatch(key)
+            or self._names.is_sign_off(key)
+            or signatures.is_device_footer(key)
+            or _BARE_THANKS.fullmatch(key)
+        )
+
+    def _find_remembered(self, numbers: Sequence[int], signature: Collection[str]) -> set[int]:
+        """Find the confirmed lines. One of them may be the answer too, so the last copy is the signature's."""
+        known = [n for n in numbers if self.keys[n] in signature]
+        last = {self.keys[n]: n for n in known}
+        found = {n for n in last.values() if n not in self._picks}
+        # A line that is also a pick is a signature's only among other lines of it.
+        found |= {n for n in last.values() if n in self._picks and {n - 1, n + 1} & found and n > 0}
+        if len(known) < len(numbers):  # a gateway's banner may stand both above the reply and in the quote
+            found |= {n for n in known if n not in self._picks}
+        return found
+
+    def _find_contact(self) -> range:
+        keys = ["" if n in self._picks and self._picks[n].choices else key for n, key in enumerate(self.keys)]
+        found = (self._names.contact_paragraph(keys, n, self.picker.labels) for n, key in enumerate(keys) if key)
+        return next(filter(None, found), range(0))
+
+
+def _of_pick(pick: Pick) -> Reading:
+    return Reading("options", pick.choices, pick.note, pick.confirmed) if pick.choices else Reading("unclear")
+
+
+def _of_words(text: str, prompt: Prompt) -> Reading:
+    if not text:
+        return Reading("empty")
+    if _is_emoji(text):
+        return Reading("emoji")
+    if prompt.irreversible and _is_confirm(fold(text)):
+        return Reading("unclear")
+    if prompt.irreversible and not prompt.options and (confirmed := without_confirm(text)):
         return Reading("words", text=confirmed, confirmed=True)
-    if prompt.irreversible and _trim(fold(bare)) in ("confirm", "confirmed"):
-        return Reading("unclear")
-    return Reading("words", text=without_signature(written, names, keep_sign_off=True))
+    return Reading("words", text=text)
 
 
-def _as_pick(text: str, prompt: Prompt) -> Reading | None:
-    if reading := _pick(text, prompt):
-        return reading
-    if prompt.irreversible and (rest := _without_confirm(text)) and (reading := _pick(rest, prompt)):
-        return replace(reading, confirmed=True)
-    return None
+def _is_confirm(key: str) -> bool:
+    return trim(key) in ("confirm", "confirmed")
 
 
-def _without_confirm(text: str) -> str | None:
-    match = _CONFIRM.fullmatch(text)
-    return (match[1] or match[2]).strip() if match else None
-
-
-def _pick(text: str, prompt: Prompt) -> Reading | None:
-    groups = [_meanings(text, prompt)]
-    if groups[0] is None and prompt.multiple:
-        parts = [part for part in _SEPARATOR.split(text) if part.strip()]
-        if len(parts) == 1 and all(_MARKER.fullmatch(_trim(fold(word))) for word in text.split()):
-            parts = text.split()
-        groups = [_meanings(part, prompt) for part in parts] or groups
-    known = [group for group in groups if group is not None]
-    if len(known) < len(groups):
-        return _with_note(text, prompt)
-    if any(len(group) != 1 for group in known):
-        return Reading("unclear")
-    return Reading("options", tuple(sorted(set().union(*known))))
-
-
-def _meanings(text: str, prompt: Prompt) -> set[int] | None:
-    """The options that this could name. Empty for a number that is no option; None if it is not a name at all."""
-    folded = fold(text)
-    trimmed = _trim(folded)
-    labels = [fold(option.label) for option in prompt.options]
-    found = {index for index, label in enumerate(labels) if label == folded}
-    found = found or {index for index, label in enumerate(labels) if trimmed and _trim(label) == trimmed}
-    match = _MARKER.fullmatch(trimmed)
-    if not match:
-        return found or None
-    mark = str(int(match[1])) if match[1].isdigit() else match[1].upper()
-    marks = markers(prompt)
-    if mark in marks:
-        found.add(marks.index(mark))
-    # "option 2" among the labels 2, 4 and 8 could be the second option, so only the bare label counts there.
-    return found if found or mark.isdigit() or marks[0].isalpha() else None
-
-
-def _with_note(text: str, prompt: Prompt) -> Reading | None:
-    """`Send back: add tests`. Only an option that needs a note can be followed by words."""
-    for index, (mark, option) in enumerate(zip(markers(prompt), prompt.options, strict=True)):
-        start = rf"(?:#?{mark}|{re.escape(option.label)})[ \t]*(?:[:,.\n]\s|:|[-–—] |\n)"
-        if option.needs_note and (match := re.match(start, text, re.IGNORECASE)):
-            return Reading("options", (index,), text[match.end() :].strip())
-    return None
-
-
-def _trim(text: str) -> str:
-    """Drop a closing full stop, and emphasis or quotation marks. Never a question mark or an ellipsis: they doubt."""
-    text = re.sub(r"(?<![.!。])(?:[.。]|!{1,3})$", "", text)
-    while len(text) > 2 and text[0] + text[-1] in _WRAPPERS:
-        text = text[1:-1].removesuffix(".")
-    return text.strip()
+def _is_emoji(text: str) -> bool:
+    rest = _SHORTCODE.sub("☺", text)
+    return not re.search(r"[^\W_]", rest) and any(unicodedata.category(mark) == "So" for mark in rest)

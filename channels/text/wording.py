@@ -1,14 +1,23 @@
 """The sentences that every surface shares, as plain text."""
 
+from dataclasses import dataclass
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
 import channels
+from channels.text.picks import markers
 from channels.text.plain import one_line, shorten
-from channels.text.replies import markers
-from channels.values import Option, Outcome, Prompt
+from channels.values import Option, Outcome, Prompt, ReadBack
 
 _PLACES = {"web": "in the inbox", "client": "in the agent's own window"}
+
+
+@dataclass(frozen=True, slots=True)
+class ReadBackButton:
+    action: str  # as a form posts it
+    word: str  # as a person types it
+    label: str
+    effect: str
 
 
 def when(at: float, timezone: str = "UTC") -> str:
@@ -101,3 +110,28 @@ def terms(prompt: Prompt, timezone: str, by_reply: bool = False) -> list[str]:
         )
         lines.append(f"Expires {when(prompt.expires_at, timezone)}.{default}")
     return [*lines, how_to_reply(prompt)] if by_reply else lines
+
+
+def read_back_question(read_back: ReadBack) -> str:
+    if read_back.chosen is None:
+        return "This may be an automatic reply. Did you write it as your answer?"
+    return f"You chose {one_line(read_back.chosen).removesuffix('.')}. Is the rest only your signature?"
+
+
+def read_back_buttons(read_back: ReadBack, prompt: Prompt) -> list[ReadBackButton]:
+    buttons = []
+    if read_back.signature_word:
+        effect = "Your choice counts. These lines are remembered, so that your next reply is taken at once."
+        buttons.append(ReadBackButton("signature", read_back.signature_word, "Yes, it is only my signature", effect))
+    if read_back.send_word:
+        label = "No, send it all as my words" if read_back.chosen else "Yes, send it as my words"
+        effect = "The agent gets all that you wrote, " + (
+            "as a comment." if prompt.words_are_comments else "and no option is chosen." if prompt.options else "whole."
+        )
+        buttons.append(ReadBackButton("send", read_back.send_word, label, effect))
+    return buttons
+
+
+def how_to_confirm(read_back: ReadBack, prompt: Prompt) -> str:
+    words = " or ".join(f"“{button.word}”" for button in read_back_buttons(read_back, prompt))
+    return f"Press a button, or reply with just {words}. Any other answer replaces this one."

@@ -13,6 +13,7 @@ from storage.types import Kind
 class KindRules:
     asks: str  # as in "claude-code asks for a review"
     quorum_goal: str  # as in "Needs 2 people to accept"
+    is_approval: bool  # its answer lets an action run, so no unconfirmed signature is passed over
     can_relay: bool
     relayed_words_are_the_answer: bool  # otherwise they are a note beside the option
     can_dismiss: bool
@@ -28,6 +29,7 @@ KINDS = {
     Kind.QUESTION: KindRules(
         asks="asks",
         quorum_goal="choose the same option",
+        is_approval=False,
         can_relay=True,
         relayed_words_are_the_answer=True,
         can_dismiss=True,
@@ -41,6 +43,7 @@ KINDS = {
     Kind.REVIEW: KindRules(
         asks="asks for a review",
         quorum_goal="accept",
+        is_approval=False,
         can_relay=True,
         relayed_words_are_the_answer=False,
         can_dismiss=False,
@@ -54,6 +57,7 @@ KINDS = {
     Kind.PERMISSION: KindRules(
         asks="asks for permission",
         quorum_goal="choose the same option",
+        is_approval=True,
         can_relay=False,
         relayed_words_are_the_answer=False,
         can_dismiss=True,

@@ -50,15 +50,15 @@ def vouched_for(raw: bytes, address: str, token: str, body_text: str, lookup: Lo
     too_slow = raw.count(b"\n") > MOST_LINES or raw.count(b" ") + raw.count(b"\t") > 4 * MOST_LINES
     if too_slow or b" " * 200 in raw.replace(b"\t", b" ") or b"\n" * 500 in raw.replace(b"\r", b""):
         return False
-    message, domain = mime.parse(raw), address.rpartition("@")[2]
+    message, domain = mime.headers_of(raw), address.rpartition("@")[2]
     # A second copy of one of these, added above the signed one, would change how the body is read.
-    if any(len(message.headers.get(name, [])) > 1 for name in ("content-type", "content-transfer-encoding")):
+    if any(len(message.get_all(name, [])) > 1 for name in ("content-type", "content-transfer-encoding")):
         return False
     candidates = []
-    for index, signature in enumerate(message.headers.get("dkim-signature", [])[:20]):
+    for index, signature in enumerate(message.get_all("dkim-signature", [])[:20]):
         tags = dict(tag.partition("=")[::2] for tag in re.sub(r"\s", "", signature).lower().split(";"))
         signer, covered = tags.get("d", ""), tags.get("h", "").split(":")
-        signed_text = " ".join(message.headers[name][-1] for name in set(covered) & message.headers.keys())
+        signed_text = " ".join(value for name in set(covered) for value in message.get_all(name, [])[-1:])
         aligned = "." in signer and (domain == signer or domain.endswith(f".{signer}"))
         covers_token = (
             token in links.tokens_in(mime.words(signed_text) + " " + signed_text) or token in body_text.lower()

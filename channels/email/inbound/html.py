@@ -6,27 +6,23 @@ from collections.abc import Mapping
 from lxml import etree
 
 from channels.email.inbound.mime import TooComplex
-from channels.text.signatures import DELIMITER
 
 MAX_CHARS = 2_000_000
 MAX_TAGS = 40_000
-REST_IS_QUOTED = "-----Original Message-----"
 
 _INLINE_DATA = re.compile(r"data:[\w/+.-]{1,50};base64,[\w+/=\s]*+", re.ASCII)
 _UNSEEN = {"head", "style", "script", "title", "template"}
 _BLOCKS = {"div", "tr", "li", "pre", "section", "article", "table", "ul", "ol", "blockquote", "dt", "dd", "address"}
-_PARAGRAPHS = {"p", "h1", "h2", "h3", "h4", "h5", "h6"}
+_BLOCKS |= {"p", "h1", "h2", "h3", "h4", "h5", "h6"}
 _STRUCK = {"s", "del", "strike"}
-_QUOTE = re.compile(r"gmail_attr|yahoo_quoted|moz-cite-prefix|protonmail_quote|zmail_extra|OLK_SRC_BODY_SECTION")
-_REST = re.compile(
-    r"divRplyFwdMsg|mail-editor-reference-message|ms-outlook-mobile-reference-message|OutlookMessageHeader"
-)
+_QUOTE = re.compile(r"yahoo_quoted|protonmail_quote|zmail_extra")
 
 
 class _Writer:
     """A parser target for lxml, so that no tree is built however deep the markup is."""
 
-    def __init__(self) -> None:
+    def __init__(self, in_pieces: bool) -> None:
+        self._breaks = _BLOCKS | {"a", "td", "th"} if in_pieces else _BLOCKS
         self.lines: list[str] = []
         self._line: list[str] = []
         self._open: list[tuple[bool, bool, bool]] = [(False, False, False)]  # unseen, quoted, preformatted
@@ -35,10 +31,10 @@ class _Writer:
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
         names = f"{attributes.get('class', '')} {attributes.get('id', '')}"[:300]
         unseen, quoted, preformatted = self._open[-1]
-        if tag in _BLOCKS or tag in _PARAGRAPHS or tag in ("br", "hr"):
+        if tag in self._breaks or tag in ("br", "hr"):
             self._end_line(even_if_empty=tag == "br")
-        if tag == "hr" or _REST.search(names):
-            self._line.append("_" * 32 if tag == "hr" else REST_IS_QUOTED)
+        if tag == "hr":
+            self._line.append("_" * 32)
             self._end_line()
         quoted = quoted or tag == "blockquote" or bool(_QUOTE.search(names))
         self._open.append((unseen or tag in _UNSEEN, quoted, preformatted or tag == "pre"))
@@ -47,16 +43,20 @@ class _Writer:
         elif tag == "li" and self._numbers and self._numbers[-1]:
             self._line.append(f"{self._numbers[-1]}. ")  # an editor turns a typed "1. " into a list
             self._numbers[-1] += 1
+            if "a" in self._breaks:
+                self._end_line()
         elif tag == "li":
             self._line.append("- ")
+        elif tag == "img" and not re.search(r"\w", attributes.get("alt", "")):
+            self._line.append(attributes.get("alt", ""))  # some clients send an emoji as a picture
         elif tag in _STRUCK:
             self._line.append("~")  # what is struck out must not read as chosen
 
     def end(self, tag: str) -> None:
-        if tag in _STRUCK or tag in ("td", "th"):
-            self._line.append("~" if tag in _STRUCK else " ")
-        elif tag in _BLOCKS or tag in _PARAGRAPHS:
+        if tag in self._breaks:
             self._end_line()
+        elif tag in _STRUCK or tag in ("td", "th"):
+            self._line.append("~" if tag in _STRUCK else " ")
         if tag in ("ol", "ul") and self._numbers:
             self._numbers.pop()
         if len(self._open) > 1:
@@ -78,7 +78,6 @@ class _Writer:
     def _end_line(self, *, even_if_empty: bool = False) -> None:
         raw = "".join(self._line)
         line = " ".join(raw.split())
-        line = DELIMITER if raw.replace("\xa0", " ").lstrip() == DELIMITER else line
         self._line.clear()
         if line or even_if_empty or "\xa0" in raw:  # Outlook's blank line is a no-break space
             self.lines.append(f"> {line}" if self._open[-1][1] else line)
@@ -86,13 +85,13 @@ class _Writer:
             raise TooComplex("too many lines")
 
 
-def to_text(html: str) -> str:
-
+def to_text(html: str, *, in_pieces: bool = False) -> str:
+    """Draw HTML as text. With `in_pieces`, a line also ends wherever some client might end one."""
     if len(html) > MAX_CHARS:
         html = _INLINE_DATA.sub("", html)
     if len(html) > MAX_CHARS or html.count("<") + html.count("&") > MAX_TAGS:
         raise TooComplex("too much markup")
-    writer = _Writer()
+    writer = _Writer(in_pieces)
     # The parser would drop what follows a closing body, where some clients put the quote or the person's words.
     markup = "<body>" + re.sub(r"(?i)</(?:body|html)\s*>|\x00", "", html)
     parser = etree.HTMLParser(target=writer, encoding="utf-8", huge_tree=True)  # type: ignore[call-overload]

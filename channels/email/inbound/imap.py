@@ -8,9 +8,12 @@ import asyncio
 import logging
 import threading
 import time
-from collections.abc import Callable, Coroutine, Iterator
+from bisect import bisect_right
+from collections.abc import Callable, Coroutine, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from datetime import UTC, datetime
+from itertools import accumulate
 from typing import Any, TypeVar
 
 from imapclient import IMAPClient
@@ -33,6 +36,8 @@ POLL_SECONDS = 5  # for a server without IDLE
 LEASE_SECONDS, RENEW_SECONDS = 15, 4
 TICK = 0.25
 LONGEST_PAUSE = 60
+RETRY_SECONDS = 900  # for a mail that fails; longer than the receiver waits for DNS
+BATCH_MAILS, BATCH_BYTES = 250, 8_000_000
 
 
 @contextmanager
@@ -59,7 +64,37 @@ def explain(error: Exception) -> str:
     return f"IMAP: {quote_server(str(error)) or type(error).__name__}"
 
 
+@dataclass(frozen=True, slots=True)
+class _Fetched:
+    uid: int
+    raw: bytes = b""  # empty if it was deleted meanwhile
+    at: float = 0
+    whole: bool = True
+
+
+def _batches(client: IMAPClient, uids: Sequence[int]) -> Iterator[list[_Fetched]]:
+    """Fetch mail many at a time, since each round trip costs more than reading a mail does."""
+    for start in range(0, len(uids), BATCH_MAILS):
+        waiting = list(uids[start : start + BATCH_MAILS])
+        facts: Any = client.fetch(waiting, ["RFC822.SIZE", "INTERNALDATE"])
+        while waiting:
+            sizes = list(accumulate(facts.get(uid, {}).get(b"RFC822.SIZE", 0) for uid in waiting))
+            count = max(1, bisect_right(sizes, BATCH_BYTES))
+            batch, waiting = waiting[:count], waiting[count:]
+            # Of a mail over the limit only the header is read, which is enough to tell its sender so.
+            section = "HEADER" if sizes[0] > MAX_MESSAGE_BYTES else ""
+            bodies: Any = client.fetch(batch, [f"BODY.PEEK[{section}]"])
+            yield [
+                _Fetched(uid, raw, facts[uid][b"INTERNALDATE"].timestamp(), not section)
+                if uid in facts and (raw := bodies.get(uid, {}).get(f"BODY[{section}]".encode()))
+                else _Fetched(uid)
+                for uid in batch
+            ]
+
+
 class Mailbox:
+    """Reads new mail, on the one replica that holds the mailbox's lease."""
+
     def __init__(
         self, server: Server, folder: str, tokens: AccessTokens | None, host: ChannelHost, receiver: Receiver
     ) -> None:
@@ -67,6 +102,7 @@ class Mailbox:
         self._name = f"imap:{server.user}@{server.host}/{folder}"
         self._stopping, self._hurry = threading.Event(), threading.Event()
         self._renew_at = 0.0
+        self._retrying = False
         self.state = "connecting"
 
     def start(self) -> None:
@@ -121,7 +157,8 @@ class Mailbox:
             while self._leading():
                 self._read_new(client)
                 self.state = "ok"
-                seconds = FIRST_IDLE_SECONDS if self._wait(client, seconds) else IDLE_SECONDS
+                news = self._wait(client, min(seconds, POLL_SECONDS) if self._retrying else seconds)
+                seconds = FIRST_IDLE_SECONDS if news else IDLE_SECONDS
 
     def _read_new(self, client: IMAPClient) -> None:
         self._hurry.clear()
@@ -131,13 +168,33 @@ class Mailbox:
         if position.get("validity") != folder[b"UIDVALIDITY"]:  # a UID means something only with its UIDVALIDITY
             position = {"validity": folder[b"UIDVALIDITY"], "uid": self._starting_uid(client)}
         # `n:*` also returns the last message when that is older.
-        for uid in sorted(uid for uid in client.search(f"UID {position['uid'] + 1}:*") if uid > position["uid"]):
+        new = sorted(uid for uid in client.search(f"UID {position['uid'] + 1}:*") if uid > position["uid"])
+        failed: dict[str, float] = position.get("failed", {})  # UID: when it first failed
+        for batch in _batches(client, [*map(int, failed), *new]):
             if not self._leading():
                 return
-            self._handle(client, uid)
-            position["uid"] = uid
-            self._call(self._host.save_state(self._name, position))
-        self._call(self._host.save_state(self._name, position | {"read_at": started}))
+            for uid, error in self._call(self._receive(batch)):
+                if error is None or started - failed.setdefault(str(uid), started) > RETRY_SECONDS:
+                    failed.pop(str(uid), None)
+                position["uid"] = max(position["uid"], uid)
+            self._call(self._host.save_state(self._name, position | {"failed": failed}))
+        # A mail that failed may be a reply, so until it is read or given up, no default applies.
+        position |= {"failed": failed} if failed else {"failed": {}, "read_at": started}
+        self._call(self._host.save_state(self._name, position))
+        self._retrying = bool(failed)
+
+    async def _receive(self, batch: Sequence[_Fetched]) -> list[tuple[int, Exception | None]]:
+        """Pass on each mail, and give what it raised. One that fails must not hold up those behind it."""
+        results: list[tuple[int, Exception | None]] = []
+        for mail in batch:
+            try:
+                if mail.raw:
+                    await self._receiver.receive(mail.raw, at=mail.at, whole=mail.whole)
+                results.append((mail.uid, None))
+            except Exception as error:
+                log.warning("imap.mail_failed", extra={"uid": mail.uid, "error": type(error).__name__})
+                results.append((mail.uid, error))
+        return results
 
     def _starting_uid(self, client: IMAPClient) -> int:
         """Go back only as far as the oldest open question. A reply that is read twice counts once."""
@@ -147,16 +204,6 @@ class Mailbox:
             return last
         since = datetime.fromtimestamp(min(asked) - 86_400, UTC)
         return int(min(client.search(f"SINCE {since.day}-{since:%b-%Y}"), default=last + 1)) - 1
-
-    def _handle(self, client: IMAPClient, uid: int) -> None:
-        facts: Any = client.fetch([uid], ["RFC822.SIZE", "INTERNALDATE"]).get(uid)
-        if not facts:
-            return  # deleted meanwhile
-        # Of a mail over the limit only the header is read, which is enough to tell its sender why it was not taken.
-        section = "HEADER" if facts[b"RFC822.SIZE"] > MAX_MESSAGE_BYTES else ""
-        fetched: Any = client.fetch([uid], [f"BODY.PEEK[{section}]"]).get(uid, {})
-        if raw := fetched.get(f"BODY[{section}]".encode()):
-            self._call(self._receiver.receive(raw, at=facts[b"INTERNALDATE"].timestamp(), whole=not section))
 
     def _wait(self, client: IMAPClient, seconds: float) -> bool:
         """Until there may be new mail. Returns whether there was a sign of it."""

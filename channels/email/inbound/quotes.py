@@ -1,216 +1,98 @@
-"""Separating what a person wrote from what their client quoted.
-
-It goes by shape, not by language, and by what we know that we sent. A line is cut only where it is part of a quote or
-stands right above one as its introduction.
-"""
+"""Separating a reply into ours, the frame and theirs. Theirs is all the rest, wherever it stands."""
 
 import re
-from dataclasses import dataclass
-from itertools import takewhile
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import accumulate
 
-from channels.email.compose import CLOSING, OPENING
-from channels.email.inbound.mime import TooComplex
-from channels.text.signatures import trim_line
+from channels.email.inbound import frame, html, ours, subjects
+from channels.email.inbound.frame import Parties
+from channels.email.inbound.ours import Line, squeeze
+from channels.email.inbound.parse import Inbound, within_limits
 
-MAX_CHARS = 400_000
-MAX_LINES = 4_000
-
-_QUOTED = re.compile(r"[ \t]{0,8}>(?!:$)")  # ">:" ends a wrapped attribution
-_UNSEEN = re.compile(r"[\ufeff\u200b\u200e\u200f]")
-_QUOTED_RUN = re.compile(r"^(>.{0,200}+).*+\n(?:>.*+\n)++", re.MULTILINE)
-_RULE = re.compile(r"\s*[-_=—–]{4,}\s*")
-_DIVIDER = re.compile(r"[-_=—]{3,} ?(?=\w)(.{3,160}?) ?[-_=—]{3,}")
-_ABOUT_MAIL = re.compile(
-    r"origin|forward|besked|messag|mensa|nachricht|meddel|bericht|viesti|wiadomo|melding|e-?mail|сообщ|письм|邮件|郵件|メッセージ|메일",
-    re.I,
-)
-_FIELD = re.compile(r"\*?([^\W\d_](?:[^\W\d]|[ .-]){0,24}?)\*? ?[:：]")
-_FROM = re.compile(
-    r"from|von|de|da|van|fra|från|od|от|lähettäjä|kimden|feladó|από|发件人|寄件者|差出人|보낸 사람", re.I
-)
-_ADDRESS = re.compile(r"\w@[\w-]+\.\w")
-_YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)|\b\d\d?[./-]\d\d?[./-]\d\d\b")
-_TIME = re.compile(r"\d[:.h]\d\d\b")
-_WROTE = re.compile(
-    r"wrote|writes|schrieb|écrit|escribió|escreveu|scritto|schreef|skrev|kirjoitti|napisał|pisze|napsal|írta|yazdı|"
-    r"писал|пишет|έγραψε|写道|寫道|書きました|작성|đã viết",
-    re.I,
-)
-_OPENS_WITH_DATE = re.compile(
-    r"\W*(?:(?:on|le|am|el|il|in data|em|no dia|op|den|på|w dniu|dne|vào)\b|在|\d|\w{2,4}\.?,? \d|\w+, \d)", re.I
-)
-_ENDS_WITH_AUTHOR = re.compile(rf"(?:@[\w.-]+ ?>? ?[:：]|(?:{_WROTE.pattern})(?: ?|.{{0,100}}[:：]))$", re.I)
-_OUR_SUBJECT = re.compile(r"\[Q-\d+\]")
-_OUR_LAST_LINE = re.compile(rf"(?:{CLOSING}\s+|^\W*|reference\s+)ab-[a-z2-7]{{26}}", re.I)
+_MARKS = re.compile(r"[ \t]{0,8}>(?! ?[:)] ?(?:\w+ ?:)?$)[> \t]*")  # ">:" ends a wrapped attribution
+_UNSEEN = re.compile(r"[\ufeff\u200b]")
+_PICTURE = re.compile(r"\[cid:[\w.@-]+\]")
 
 
 @dataclass(frozen=True, slots=True)
-class Written:
-    pieces: list[str]  # above the quote, between its lines and under it
-    # What may not be theirs: under a quote with no `>` marks, a footer that a server added to our mail looks the same.
-    unsure_tail: str = ""
+class Sent:
+    """What we sent to the writer."""
+
+    copies: Sequence[str]  # each of our mails, in each form that a client may quote
+    token: str
+    parties: Parties
 
 
-def squeeze(text: str) -> str:
-    """Text with nothing left that quoting or wrapping changes."""
-    return re.sub(r"[\W_]+", "", text).casefold()
+@dataclass(frozen=True, slots=True)
+class Theirs:
+    text: str
+    quotes_us: bool = False
+    # All of it stands where a gateway puts its banner or footer on our mail.
+    at_the_quotes_edge: bool = False
 
 
-def unflow(text: str, delete_space: bool) -> str:
-    """Join the lines of format=flowed (RFC 3676)."""
-    lines: list[str] = []
-    joining = None
-    for line in _lines(text):
-        content = line.lstrip(">")
-        depth, content = len(line) - len(content), content.removeprefix(" ")
-        flows = content.endswith(" ") and content != "-- "
-        content = content[:-1] if flows and delete_space else content
-        if joining == depth and content != "-- ":
-            lines[-1] += content
-        else:
-            lines.append("> " * bool(depth) + content)
-        joining = depth if flows else None
-    return "\n".join(lines)
+def theirs(mail: Inbound, sent: Sent) -> Theirs:
+    """Give all that the person wrote: in the body, in the subject and as files. May raise `TooComplex`."""
+    body = in_text(mail.body.plain, sent)
+    if mail.body.html:
+        drawn = within_limits(html.to_text(mail.body.html))
+        body = _of_both(body, in_text(drawn, sent), drawn)
+    subject = subjects.compare(mail.subject, sent.parties.subject)
+    text = "\n\n".join(filter(None, [body.text, "\n".join(subject.added), "\n".join(mail.body.files)]))
+    return replace(body, text=text, quotes_us=body.quotes_us and subject.is_ours)
 
 
-def _lines(text: str) -> list[str]:
-    if len(text) > MAX_CHARS or text.count("\n") > MAX_LINES:
-        text = _QUOTED_RUN.sub(r"\1\n", text.strip() + "\n") if _few_runs(text) else text
-    if len(text) > MAX_CHARS or text.count("\n") > MAX_LINES:
-        raise TooComplex("too much text")
-    return text.split("\n")
-
-
-def _few_runs(text: str) -> bool:
-    return text.count("\n") - text.count("\n>") < MAX_LINES
-
-
-def written(text: str, ours: str = "") -> Written:
-    """`ours` is the text of the mail that this answers, if it is known."""
-    lines = [trim_line(_UNSEEN.sub("", line).replace("\xa0", " ")) for line in _lines(text)]
-    sent = squeeze(ours)
-    quotes_us = any(OPENING in line for line in lines)
-    pieces: list[list[str]] = [[]]
-    unsure: list[str] = []
-    index = 0
-    while index < len(lines):
-        if _is_loose_end(lines, index):
-            unsure += [lines[index]] if sent else []
-            index += 1
-        elif _QUOTED.match(lines[index]):
-            end = _end_of_marked_quote(lines, index, sent)
-            intro = _introduction(pieces[-1])
-            run = lines[index:end]
-            if quotes_us and not intro and not pieces[1:] and _is_their_own(run, sent):
-                pieces[-1] += run
-            else:
-                del pieces[-1][len(pieces[-1]) - intro :]
-                pieces.append([])
-            index = end
-        elif _starts_unmarked_quote(lines, index):
-            del pieces[-1][len(pieces[-1]) - _introduction(pieces[-1]) :]
-            # Without marks, only our own last line shows where the quote ends.
-            ends = [n for n in range(index, len(lines)) if _OUR_LAST_LINE.search(lines[n][:300])]
-            marked = [n for n in range(index, len(lines)) if _QUOTED.match(lines[n])]
-            tail = lines[max(ends + marked) + 1 :] if ends else []
-            return Written(_joined(pieces), "\n".join(unsure + tail).strip())
-        else:
-            pieces[-1].append(lines[index])
-            index += 1
-    return Written(_joined(pieces), "\n".join(unsure))
-
-
-def _is_loose_end(lines: list[str], index: int) -> bool:
-    """An unmarked line wedged between a long quoted line and the next: the quote's own end, or an inline answer."""
-    if not 0 < index < len(lines) - 1 or not lines[index].strip() or _QUOTED.match(lines[index]):
-        return False
-    return len(lines[index - 1]) > 65 and bool(_QUOTED.match(lines[index - 1]) and _QUOTED.match(lines[index + 1]))
-
-
-def _joined(pieces: list[list[str]]) -> list[str]:
-    return [text for piece in pieces if (text := "\n".join(piece).strip())]
-
-
-def _end_of_marked_quote(lines: list[str], index: int, sent: str) -> int:
-    """A client that wraps a quoted line may leave its end with no mark. That end continues what we sent."""
-    while index < len(lines):
-        if not _QUOTED.match(lines[index]):
-            before, line = lines[index - 1], squeeze(lines[index][:200])
-            wrapped = len(before) > 50 or len(line) > 20
-            if not (line and wrapped and squeeze(before[-30:]) + line in sent):
-                break
-        index += 1
-    return index
-
-
-def _is_their_own(run: list[str], sent: str) -> bool:
-    """A person may begin a line with `>`, or indent it, which HTML editors do with a blockquote."""
-    text = "\n".join(run)
-    return len(run) <= 5 and OPENING not in text and not _WROTE.search(text) and squeeze(text) not in sent
-
-
-def _starts_unmarked_quote(lines: list[str], index: int) -> bool:
-    line = lines[index].strip()
-    if OPENING in line[:40]:
-        return True
-    if not line or len(line) > 400:
-        return False
-    if divider := _DIVIDER.fullmatch(line):
-        return bool(_ABOUT_MAIL.search(divider[1]) or _WROTE.search(divider[1]))
-    if _is_header_block(lines, index):
-        return True
-    for count in (1, 2, 3):  # an attribution, perhaps wrapped, above a quote with no marks
-        if _is_attribution(lines[index : index + count]):
-            following = next((each for each in lines[index + count : index + count + 5] if each.strip()), ">")
-            return not _QUOTED.match(following)
-    return False
-
-
-def _is_header_block(lines: list[str], index: int) -> bool:
-    """A person's "Region: eu⏎Size: large⏎When: now" is none: a quoted header begins with a sender or a date."""
-    if not _FIELD.match(lines[index].strip()):
-        return False
-    block = [each.strip()[:400] for each in lines[index : index + 8]]
-    if not _ADDRESS.search(block[0]):  # with an address, a client may also have put blank lines between the fields
-        block = list(takewhile(bool, block))
-    fields = [(field[1], line) for line in block if (field := _FIELD.match(line))]
-    dated = [bool(_YEAR.search(line) and _TIME.search(line)) for _, line in fields]
-    about_ours = any(dated) or any(_OUR_SUBJECT.search(line) for _, line in fields)
-    senders = [
-        bool(_FROM.fullmatch(name)) + bool(_ADDRESS.search(line) or "askbridge" in line) + about_ours >= 2
-        for name, line in fields
+def in_text(text: str, sent: Sent) -> Theirs:
+    written = [_UNSEEN.sub("", line).replace("\xa0", " ").rstrip() for line in text.split("\n")]
+    lines = [
+        Line(line[marks.end() :], True) if (marks := _MARKS.match(line)) else Line(line, False) for line in written
     ]
-    # A date comes first only right under a rule or a blank line; otherwise it could be the person's "Until: …".
-    under_rule = index > 0 and bool(_RULE.fullmatch(lines[_above_blanks(lines, index) - 1][:200]))
-    return len(fields) >= 3 and (senders[0] or (dated[0] and under_rule and any(senders)))
+    openings = [n for n, line in enumerate(lines) if ours.opens_our_mail(line)]
+    start = min([*frame.find(lines, sent.parties), *openings], default=len(lines))
+    quoted = ours.find(lines, start, sent.copies, sent.token)
+    framing = frame.find(lines, sent.parties, quoted)
+    first, last = min(quoted | framing, default=len(lines)), max(quoted, default=-1)
+    bare = ours.without_targets(line.text.strip() for line in lines)
+
+    our_lines = ours.whole_lines(sent.copies)
+    kept: dict[int, str] = {}
+    for number, line in enumerate(lines):
+        inside = first <= number <= last
+        if number in quoted or number in framing or not line.text.strip():
+            continue
+        if (inside or line.marked) and not squeeze(bare[number]) and not re.search(r"[?!]", bare[number]):
+            continue  # how the client drew a table, a rule or a link of ours
+        # If a line of ours was not matched, it must still never pass for the person's choice.
+        unsure = number >= first and (inside or not lines[last].marked) and squeeze(line.text) in our_lines
+        kept[number] = f"> {line.text.strip()}" if line.marked or unsure else written[number]
+    joined = "".join(("\n" if number - 1 in kept else "\n\n") + line for number, line in kept.items())
+    at_edge = bool(quoted) and all(
+        first < n < min(quoted) or (n > last and (lines[n].marked or not lines[last].marked)) for n in kept
+    )
+    return Theirs(joined.strip(), bool(quoted), at_edge)
 
 
-def _is_attribution(lines: list[str]) -> bool:
-    """ "On DATE, SOMEONE wrote:", in any language: it opens with a date and ends with an author."""
-    if not (_OPENS_WITH_DATE.match(lines[0]) and _YEAR.search(lines[0], 0, 60) and all(map(str.strip, lines))):
-        return False
-    text = " ".join(line[:300] for line in lines).strip()
-    # A second date begins the attribution itself, under a line of the person's that has one too.
-    alone = not any(_OPENS_WITH_DATE.match(line) and _YEAR.search(line, 0, 60) for line in lines[1:])
-    return alone and bool(_ENDS_WITH_AUTHOR.search(text[-200:]) and (_TIME.search(text) or _ADDRESS.search(text)))
+def _of_both(plain: Theirs, drawn: Theirs, all_drawn: str) -> Theirs:
+    """Join the two forms of a mail. The HTML is what the person saw, and nothing in the plain text is lost either."""
+    quotes_us = plain.quotes_us or drawn.quotes_us
+    in_plain, in_drawn = _squeezed(plain.text), "".join(_squeezed(drawn.text))
+    if "".join(in_plain) == in_drawn:
+        return replace(plain, quotes_us=quotes_us)
+    edges, all_drawn = set(accumulate(map(len, _squeezed(drawn.text)), initial=0)), squeeze(all_drawn)
+    more, cursor = [], 0
+    for line, short in zip(plain.text.split("\n"), in_plain, strict=True):
+        at, is_long = in_drawn.find(short, cursor), len(short) >= ours.SHORTEST_FRAGMENT
+        # A short line could stand inside another by chance, as a `1` does in a telephone number.
+        if not short or (at >= 0 and (is_long or ((at in edges or at == cursor) and at + len(short) in edges))):
+            cursor = at + len(short)
+        elif not (is_long and line.startswith(">") and short in all_drawn):
+            more.append(line)
+    text = "\n\n".join(filter(None, [drawn.text, "\n".join(more)]))
+    return Theirs(text, quotes_us, drawn.at_the_quotes_edge and not more)
 
 
-def _introduction(lines: list[str]) -> int:
-    """How many of these last lines, right above a quote, only introduce it."""
-    end = _above_blanks(lines, len(lines))
-    last = lines[end - 1].strip() if end else ""
-    start = next((n for n in range(end - 1, max(-1, end - 6), -1) if _is_attribution(lines[n:end])), end)
-    if start == end and len(last) < 400 and last.endswith((":", "：")):
-        dated = _YEAR.search(last) and _TIME.search(last) and _OPENS_WITH_DATE.match(last)
-        if dated or last.rstrip(":： ").endswith(">") or _WROTE.search(last) or "askbridge" in last:
-            start = end - 1
-    above = _above_blanks(lines, start)
-    if above and _RULE.fullmatch(lines[above - 1][:200]):
-        start = above - 1
-    return len(lines) - start if start < end else 0
-
-
-def _above_blanks(lines: list[str], end: int) -> int:
-    while end and not lines[end - 1].strip():
-        end -= 1
-    return end
+def _squeezed(text: str) -> list[str]:
+    """Squeeze each line. One that is only a question mark keeps it."""
+    lines = ours.without_targets(_PICTURE.sub("", text).split("\n"))
+    return [squeeze(line) or "?" * ("?" in line) for line in lines]

@@ -9,6 +9,7 @@ import respx
 import trustme
 from imapclient import IMAPClient
 
+from bridge.delivery.channel_host import CoreChannelHost
 from channels.email.inbound import imap
 from tests.fakes import mail_servers
 from tests.fakes.machine import missing
@@ -201,3 +202,23 @@ async def test_doctor_checks_sign_in_and_a_round_trip(world, office):
     assert (code, "arrived in the mailbox" in out) == (0, True)
     code, out, _ = await world.set(imap_password="wrong").command("doctor")
     assert (code, "FAIL IMAP: IMAP sign-in failed" in out) == (1, True)
+
+
+async def test_a_mail_that_raises_holds_up_no_other_and_is_tried_again(world, office, monkeypatch):
+    await world.start()
+    first, second = await world.ask(), await world.ask(session="second")
+    mails = sorted([await office.mail(0), await office.mail(1)], key=lambda mail: mail["Subject"])
+    submit, poisoned = CoreChannelHost.submit, {first["questionId"]}
+
+    async def failing(host, reply):
+        assert reply.question_id not in poisoned
+        return await submit(host, reply)
+
+    monkeypatch.setattr(CoreChannelHost, "submit", failing)
+    office.send(reply_to(mails[0], "1"))
+    await office.mail(0, office.agent)
+    office.send(reply_to(mails[1], "2"))
+    assert (await world.read(second, hold=20))["answer"]["value"] == "production"
+    assert (await world.read(first))["status"] == "pending"
+    poisoned.clear()
+    assert (await world.read(first, hold=20))["answer"]["value"] == "staging"

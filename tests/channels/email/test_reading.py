@@ -1,21 +1,20 @@
 """Finding a person's words in a reply, whatever their client did to it."""
 
+import json
+import re
 from pathlib import Path
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from channels.email import compose
-from channels.email.inbound import parse
-from channels.email.inbound.mime import TooComplex
-from channels.email.settings import EmailSettings
-from channels.values import Card, Option, Prompt
-from tests.fakes.mail_clients import CLIENTS, DANISH, reply_to
-from tests.fakes.smtp import Mail
+from channels.email.inbound import parse, subjects
+from channels.text.replies import Writer, read_mail
+from channels.text.signatures import line_key
+from tests.channels.email.reading import deploy, invoice
+from tests.fakes import reply_cases
+from tests.fakes.mail_clients import CLIENTS, DANISH, marked, reply_to
 
-TOKEN = "abcdefghijklmnopqrstuvwxyz"
-SETTINGS = EmailSettings("agent@example.test", "https://ask.example.test", Path(), public=True, inbound_secret="s")
 WORDS = [
     "2",
     "Yes\n- but only staging",
@@ -31,30 +30,15 @@ WORDS = [
 ]
 
 
-def sent(context="1. Approve\n2"):
-    options = (Option("Approve", "a"), Option("Reject", "r"))
-    asked = Prompt(
-        id="id",
-        ref="Q-1",
-        question="Pay this invoice of the supplier today? " * 3,
-        agent="a",
-        options=options,
-        context=context,
-    )
-    card = Card(id="c", address="ana@example.test", prompts=(asked,), tokens=(TOKEN,))
-    return Mail(compose.card_mail(SETTINGS, card, 0).as_bytes()), compose.card_text(SETTINGS, card)
-
-
-def words_of(raw, ours=""):
-    mail = parse.parse(raw)
-    return parse.own_words(mail.text, [mail.display_name], ours)[0]
+def words_of(raw):
+    return invoice().theirs(raw)
 
 
 @pytest.mark.parametrize("client", CLIENTS)
 @pytest.mark.parametrize("words", WORDS)
 def test_the_words_are_read_whole_and_alone(client, words):
-    mail, ours = sent()
-    assert words_of(reply_to(mail, words, client).as_bytes(), ours) == words
+    mail = invoice().mail
+    assert words_of(reply_to(mail, words, client).as_bytes()) == words
 
 
 HOSTILE_LINES = [
@@ -72,32 +56,46 @@ HOSTILE_LINES = [
 
 @given(st.sampled_from(list(CLIENTS)), st.lists(st.sampled_from(HOSTILE_LINES), max_size=6))
 def test_nothing_that_an_agent_writes_becomes_the_words_of_an_empty_reply(client, lines):
-    mail, ours = sent("\n".join(lines))
-    assert words_of(reply_to(mail, "", client).as_bytes(), ours) == ""
+    sent = invoice("\n".join(lines))
+    assert sent.theirs(reply_to(sent.mail, "", client)) == ""
 
 
 @pytest.mark.parametrize("cte", ["base64", "quoted-printable", "8bit"])
 @pytest.mark.parametrize(
-    ("charset", "words"), [("latin-1", "Não é já"), ("koi8-r", "Нет"), ("iso-2022-jp", "いいえ"), ("gb2312", "不行")]
+    ("charset", "words"),
+    [
+        ("latin-1", "Não é já"),
+        ("koi8-r", "Нет"),
+        ("iso-2022-jp", "いいえ"),
+        ("gb2312", "不行"),
+        ("shift_jis", "いいえ"),
+    ],
 )
 def test_any_charset_and_transfer_encoding(charset, words, cte):
-    assert words_of(reply_to(sent()[0], words, "no quote", charset=charset, cte=cte).as_bytes()) == words
+    assert words_of(reply_to(invoice().mail, words, "no quote", charset=charset, cte=cte).as_bytes()) == words
 
 
 @pytest.mark.parametrize(
     ("header", "body", "words"),
     [
-        ("text/plain; format=flowed", "only after \nthe backup\n\n> a quote \n> goes on", "only after the backup"),
+        (
+            "text/plain; format=flowed",
+            "only after \nthe backup\n> a quote \n> goes on",
+            "only after the backup\n> a quote goes on",
+        ),
         ("text/plain; format=flowed; delsp=yes", "stag \ning", "staging"),
-        ("text/plain; charset=nonsense", "2", "2"),
         ("text/html", "<style>p{}</style><p><s>2</s></p>", "~2~"),
         ("text/html", "<p>2</p></body></html><p>but not yet</p>", "2\nbut not yet"),
         (
             "multipart/mixed; boundary=b",
-            "--b\n\n2\n--b\nContent-Type: image/png\n\nx\n--b\n\nif it fits\n--b--",
+            "--b\n\n2\n--b\nContent-Type: image/png\nContent-ID: <logo>\n\nx\n--b\n\nif it fits\n--b--",
             "2\nif it fits",
         ),
-        ("multipart/mixed; boundary=b", "--b\nContent-Type: message/rfc822\n\nSubject: x\n\n2\n--b--", ""),
+        (
+            "multipart/mixed; boundary=b",
+            "--b\nContent-Type: message/rfc822\n\nSubject: x\n\n2\n--b--",
+            "[Attached file: message/rfc822]",
+        ),
     ],
 )
 def test_mime_shapes(header, body, words):
@@ -105,16 +103,142 @@ def test_mime_shapes(header, body, words):
 
 
 def test_a_line_that_the_person_begins_with_a_quote_mark_is_theirs():
-    mail, ours = sent()
-    assert (
-        words_of(reply_to(mail, "2\n> 500 EUR needs Ben\nthough").as_bytes(), ours) == "2\n> 500 EUR needs Ben\nthough"
+    mail = invoice().mail
+    assert words_of(reply_to(mail, "2\n> 500 EUR needs Ben\nthough").as_bytes()) == "2\n> 500 EUR needs Ben\nthough"
+
+
+@pytest.mark.parametrize(
+    ("raw", "fault"),
+    [
+        (b"\n2" + b"\n" * 10_000 + b"but not yet", "unreadable"),
+        (b"\n2" + b"\r" * 500_000, "unreadable"),
+        (b"Content-Type: multipart/mixed; boundary=b\n\n" + b"--b\n\n2\n" * 101, "unreadable"),
+        (b"".join(b"Content-Type: multipart/mixed; boundary=%d\n\n--%d\n" % (n, n) for n in range(999)), "unreadable"),
+        (b"Content-Type: text/plain; charset=nonsense\n\n2", "undecodable"),
+        (b"Content-Transfer-Encoding: base64\n\nMgoKx", "undecodable"),
+    ],
+    ids=["lines of text", "lines", "parts", "depth", "charset", "base64"],
+)
+def test_mail_that_cannot_be_read_whole_is_not_read_in_part(raw, fault):
+    assert parse.parse(raw).body == parse.Body(fault=fault)
+
+
+@pytest.mark.parametrize(
+    "attribution",
+    [
+        "Am Di., 3. März 2026 um 09:41 Uhr schrieb askbridge <\nagent@example.test>:",
+        "Em ter., 3 de mar. de 2026 às 09:41, askbridge <agent@example.test>\nescreveu:",
+        "askbridge <agent@example.test> escreveu (terça, 3/03/2026\nà(s) 09:41):",
+        "Στις Τρί 3 Μαρ 2026 στις 9:41 π.μ., ο/η askbridge <\nagent@example.test> έγραψε:",
+        "Le mar. 3 mars 2026 à 09:41, askbridge <agent@example.test> a\nécrit :",
+        "Il giorno mar 3 mar 2026 alle ore 09:41 askbridge <agent@example.test> ha\nscritto:",
+        "Op di 3 mrt 2026 om 09:41 schreef askbridge <agent@example.test>:",
+        "Den tis 3 mars 2026 kl 09:41 skrev askbridge <agent@example.test>:",
+        "wt., 3 mar 2026 o 09:41 askbridge <agent@example.test> napisał(a):",
+        "út 3. 3. 2026 v 9:41 odesílatel askbridge <agent@example.test> napsal:",
+        "askbridge <agent@example.test> ezt írta (időpont: 2026. márc. 3., K,\n9:41):",
+        "Vào Th 3, 3 thg 3, 2026 vào lúc 09:41 askbridge <agent@example.test>\nđã viết:",
+        "Pada Sel, 3 Mar 2026 pukul 09.41 askbridge <agent@example.test> menulis:",
+        "2026년 3월 3일 (화) 오전 9:41, askbridge <agent@example.test>님이 작성:",
+        "2026/03/03 9:41、askbridge <agent@example.test>のメール:",
+        "في الثلاثاء، 3 مارس 2026 في 9:41 ص تمت كتابة ما يلي بواسطة askbridge <\nagent@example.test>:",
+        "On Tue, Mar 03, 2026 at 09:41:00AM +0000, askbridge wrote:",
+        "On Tuesday, March 3rd, 2026 at 9:41 AM, Deploy Bot <agent@example.test> wrote:",
+        "On March 3, 2026 9:41:00 AM GMT+01:00, askbridge <agent@example.test> wrote:",
+        "On Tue, Mar 3, 2026 at 9:41 AM askbridge <agent@example.test\n<mailto:agent@example.test>> wrote:",
+        "On Tue, Mar 3, 2026 at 9:41 AM askbridge <agent@example.test\n> wrote:",
+        "* askbridge <agent@example.test> [2026-03-03 09:41]:",
+        "Quoting askbridge <agent@example.test>:",
+        "-------- Original message --------\nFrom: askbridge <agent@example.test>\nDate: 3/3/26 9:41 AM (GMT+01:00)\n"
+        "To: ana@example.test\nSubject: [Q-1] Pay this invoice of the supplier today? Pay this invoice of the\n"
+        " supplier today? Pay this invoice of the supplier today?",
+        "From: askbridge [mailto:agent@example.test]\nSent: 03 March 2026 09:41\nTo: Berg, Ana (IT) <ana@example.test>",
+    ],
+)
+def test_what_a_client_puts_above_the_quote_is_the_frame(attribution):
+    assert words_of(f"\n2\n\n{attribution}\n\n{marked(invoice().mail.text)}".encode()) == "2"
+
+
+@pytest.mark.parametrize(
+    "rewrite",
+    [
+        lambda text: re.sub(r"https://\S+", "https://guard.example.test/s/Xy12?domain=ask", text),
+        lambda text: re.sub(r"(https://\S+)", r"\1<https://guard.example.test/?url=\1>", text),
+        lambda text: re.sub(r"(https://\S{30})", "\\1\n", text),
+        lambda text: text.replace("\n", "\n\n").upper().replace("HTTPS", "https"),
+    ],
+    ids=["replaced", "wrapped in another", "broken", "respaced"],
+)
+def test_our_text_is_known_though_its_links_were_rewritten(rewrite):
+    assert words_of(f"\n2\n\n{DANISH}\n\n{rewrite(invoice().mail.text)}".encode()) == "2"
+
+
+@pytest.mark.parametrize("client", CLIENTS)
+def test_a_card_with_a_diff_a_table_and_lists_is_all_ours(client):
+    diff = "".join(f"-    old_{n}(a, b)\n+    pass\n \n" for n in range(60))
+    context = f"# Plan\n\n1. one\n2. two\n\n> said\n\n| a | b |\n|---|---|\n| 1 | 2 |\n\n[x](https://x.test)\n```diff\n{diff}```"
+    sent = invoice(context)
+    assert sent.theirs(reply_to(sent.mail, "2", client)) == "2"
+    gmail = {"text": "2\n\naskbridge wrote:\n> QUOTE", "quote_from": "html", "headers": {"In-Reply-To": None}}
+    assert sent.theirs(reply_cases.as_mail(gmail, sent.mail)) == "2"
+
+
+@pytest.mark.parametrize(
+    ("subject", "added"),
+    [
+        ("RE: AW: [Q-1] Where should the build go?", ()),
+        ("答复:[Q-1] Where should the bu...", ()),
+        (f"Re: [Q-1] ab-{'a' * 26}.rb-abcdefgh", ()),
+        ("Re: [Q-1] Where should the build go? NOT TODAY", ("NOT TODAY",)),
+        ("Re: [EXTERNAL] Re: [Q-1] Where should the build go?", ("[EXTERNAL]",)),
+        ("Wait: Re: [Q-1] Where should we go?", ("Wait:", "we go?")),
+        ("2", ("2",)),
+    ],
+)
+def test_what_was_added_to_the_subject_is_theirs(subject, added):
+    assert subjects.compare(subject, "[Q-1] Where should the build go?").added == added
+
+
+CASES = json.loads((Path(__file__).parents[1] / "replies.json").read_text(encoding="utf-8"))
+ACCEPTED = [case["reply"] for case in CASES if "values" in case["expected"] and "slack" not in case["reply"]]
+SENTENCES = st.sampled_from(
+    [
+        *("only after the backup", "Manager approval required", "Dry Run", "NB: EU region", "Staging", "Sorry, 1"),
+        *("Until: 2026-12-31 17:00", "Ben decides:", "1. Staging", "バックアップ完了後に", "רק אחרי הגיבוי", "👎"),
+    ]
+)
+
+
+@settings(max_examples=400)
+@given(st.sampled_from(ACCEPTED), SENTENCES, st.booleans(), st.data())
+def test_a_sentence_put_anywhere_in_an_accepted_reply_is_never_lost(reply, sentence, is_approval, data):
+    sent = deploy(is_approval=is_approval)
+
+    def read(reply, parts, signature):
+        theirs = sent.theirs(reply_cases.as_mail(reply, sent.mail, parts))
+        return theirs, read_mail(theirs, sent.prompt, Writer(["Ana Berg"], signature))
+
+    parts = list(reply_cases.bodies(reply, sent.mail))
+    signature = {line_key(line) for line in read(reply, parts, ())[1].rest}
+    accepted = read(reply, parts, signature)[1]
+    assert (accepted.choices, accepted.sure) == ((1,), True)
+
+    where = data.draw(st.sampled_from([n for n in (0, 1) if parts[n]] * 4 + ["subject"]))
+    whole = f"Re: {sent.mail['Subject']}" if where == "subject" else parts[where]
+    at = data.draw(
+        st.sampled_from([0, len(whole), *(gap.end() for gap in re.finditer(">" if where == 1 else r"\s", whole))])
     )
-
-
-def test_a_huge_quote_is_skipped_but_huge_words_are_not_cut_short():
-    assert words_of(b"\n2\n\n" + b"> quoted\n" * 200_000 + b"\nbut not yet") == "2\n\nbut not yet"
-    with pytest.raises(TooComplex):
-        words_of(b"\n2" + b"\n" * 10_000 + b"but not yet")
+    shapes = {0: [" {} ", "\n{}\n", "\n> {}\n> "], 1: [" {} ", "<div>{}</div>"], "subject": [" {} "]}[where]
+    changed = whole[:at] + data.draw(st.sampled_from(shapes)).format(sentence) + whole[at:]
+    if where == "subject":
+        reply = reply | {"headers": {"Subject": changed}}
+    else:
+        parts[where] = changed
+    theirs, reading = read(reply, parts, signature)
+    assert sentence in theirs
+    if reading.choices and reading.sure:  # the one exception, which `answer.said` still carries
+        assert not is_approval
+        assert re.search(rf"(?is)ana berg.*{re.escape(sentence)}.*(?:\d{{4}}|example\.com)", theirs)
 
 
 @pytest.mark.parametrize(

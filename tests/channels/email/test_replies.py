@@ -3,8 +3,7 @@
 import asyncio
 import base64
 import json
-from email.message import EmailMessage
-from urllib.parse import parse_qs, unquote, urlencode, urlsplit
+from urllib.parse import parse_qs, urlencode
 
 import dkim
 import dns.message
@@ -16,27 +15,10 @@ import respx
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import rsa
 
+from tests.channels.email.webhook import RAW, SECRET, asked_by_mail, post, refusals, written_by
 from tests.fakes.mail_clients import reply_to
+from tests.fakes.reply_cases import as_mail
 from tests.world import ANA_MAIL, SENDER
-
-SECRET = "inbound-secret"
-RAW = {"Authorization": f"Bearer {SECRET}", "Content-Type": "message/rfc822"}
-
-
-async def asked_by_mail(world, settings=None, **question):
-    await world.with_email(inbound_secret=SECRET).start(**(settings or {}))
-    return await world.ask(**question), await world.mail()
-
-
-async def post(world, reply, status=200):
-    raw = reply if isinstance(reply, bytes) else reply.as_bytes()
-    response = await world.http.post(f"{world.url}/inbound/email", content=raw, headers=RAW)
-    assert response.status_code == status, response.text
-    await world.settle()
-
-
-async def refusals(world):
-    return [event["reason"] for event in await world.events("refused")]
 
 
 @pytest.mark.usefixtures("each_database")
@@ -83,8 +65,8 @@ async def test_what_the_agent_gets(world, words, client, question, answer):
         ("7", "gmail", {}, "no_such_option"),
         ("2", "gmail", {"irreversible": True}, "not_confirmed"),
         ("maybe", "gmail", {"allowText": False}, "options_only"),
-        ("Where should release 2.4 go?\n1. Staging", "no quote", {}, "quoted_text"),
-        ("Thank you for your email. I will get back to you.", "no quote", {}, "sounds_automatic"),
+        ("👍", "gmail", {}, "empty"),
+        ("nur \ufffd", "gmail", {}, "undecodable"),
         pytest.param("2" + "\nx" * 5_000, "gmail", {}, "unreadable", id="too long"),
     ],
 )
@@ -104,7 +86,49 @@ async def test_a_footer_that_a_server_added_under_an_unmarked_quote_is_no_answer
     reply = reply_to(mail, "", "danish outlook")
     reply.set_content(reply.get_content() + "\nScanned for you by the gateway.\n")
     await post(world, reply)
-    assert ((await world.read(asked))["status"], await refusals(world)) == ("pending", ["quoted_text"])
+    result = await world.read(asked)
+    assert (result["status"], result["awaitingConfirmation"]) == ("pending", [ANA_MAIL])
+
+
+@pytest.mark.parametrize(
+    ("address", "words", "headers"),
+    [
+        (ANA_MAIL, "2", {"X-Auto-Response-Suppress": "DR, OOF, AutoReply"}),
+        (ANA_MAIL, "2", {"List-Id": "<ops.example.test>", "Precedence": "list"}),
+        ("postmaster@example.test", "2", {"Return-Path": "<postmaster@example.test>"}),
+        (ANA_MAIL, "Neither.\n\n[A logo  Description automatically generated]", {}),
+    ],
+)
+async def test_a_persons_mail_is_not_taken_for_a_machines(world, address, words, headers):
+    await world.with_email(inbound_secret=SECRET, email_to=address).start()
+    asked = await world.ask()
+    await post(world, reply_to(await world.mail(to=address), words, headers=headers))
+    assert (await world.read(asked))["answer"]["said"] == words
+
+
+@pytest.mark.parametrize(
+    ("words", "charset", "label"),
+    [
+        ("רק אחרי הגיבוי", "iso-8859-8", "iso-8859-8-i"),
+        ("หลังสำรองข้อมูล", "cp874", "windows-874"),
+        ("2", "ascii", "x-own"),
+    ],
+)
+async def test_a_charset_is_read_by_its_label_or_asked_again(world, words, charset, label):
+    asked, mail = await asked_by_mail(world, options=None)
+    await post(world, as_mail({"text": words, "charset": charset, "charset_label": label}, mail))
+    if label == "x-own":
+        assert ((await world.read(asked))["status"], await refusals(world)) == ("pending", ["undecodable"])
+        assert "could not be decoded" in (await world.mail(1)).text
+    else:
+        assert (await world.read(asked))["answer"]["text"] == words
+
+
+async def test_a_reply_that_makes_the_reader_raise_is_explained(world, monkeypatch):
+    asked, mail = await asked_by_mail(world)
+    monkeypatch.setattr("channels.email.inbound.quotes.theirs", lambda *_: 1 / 0)
+    await post(world, reply_to(mail, "2"))
+    assert ((await world.read(asked))["status"], await refusals(world)) == ("pending", ["unreadable"])
 
 
 def gmail_reaction(mail):
@@ -184,17 +208,13 @@ async def test_a_from_with_no_room_for_the_token_works_without_the_plus_tag(worl
 async def test_without_a_public_url_the_buttons_write_the_reply(world):
     asked, mail = await asked_by_mail(world)
     assert world.url not in mail.html + mail.text
-    link, message = urlsplit(mail.link("Production")), EmailMessage()
-    query = parse_qs(link.query)
-    message["From"], message["To"], message["Subject"] = ANA_MAIL, unquote(link.path), query["subject"][0]
-    message.set_content(query["body"][0] + "\n\nSent from my iPhone")
-    await post(world, message)
-    assert (link.scheme, (await world.read(asked))["answer"]["value"]) == ("mailto", "production")
+    await post(world, written_by(mail.link("Production"), "\n\nSent from my iPhone"))
+    assert (await world.read(asked))["answer"]["value"] == "production"
 
 
 @pytest.mark.parametrize("provider", ["mailgun", "mailgun urlencoded", "sendgrid", "postmark"])
 async def test_each_providers_form(world, provider):
-    asked, mail = await asked_by_mail(world)
+    asked, mail = await asked_by_mail(world, options=None)
     charset = "utf-8" if provider == "postmark" else "latin-1"
     raw = reply_to(
         mail, "Só amanhã = 100%", "no quote", {"To": SENDER, "In-Reply-To": None}, charset=charset
@@ -209,7 +229,8 @@ async def test_each_providers_form(world, provider):
         "sendgrid": {"files": {"email": (None, raw), "envelope": (None, json.dumps({"to": [to]}))}},
         "postmark": {"json": {"RawEmail": raw.decode(charset), "OriginalRecipient": to}},
     }[provider]
-    assert (await world.http.post(f"{world.url}/inbound/email", auth=("any", SECRET), **request)).status_code == 200
+    url = f"{world.url}/inbound/email{'/mime' * provider.startswith('mailgun')}"
+    assert (await world.http.post(url, auth=("any", SECRET), **request)).status_code == 200
     assert (await world.read(asked))["answer"]["text"] == "Só amanhã = 100%"
 
 
@@ -221,7 +242,8 @@ async def test_the_webhook_refuses_a_wrong_secret_a_parsed_form_and_over_30_mb(w
     assert "30 MB" in (await world.http.post(url, content=b"x" * 31_500_000, headers=RAW)).json()["message"]
     reply.add_attachment(b"x" * 3_000_000, maintype="image", subtype="png", filename="a.png")
     await post(world, reply)
-    assert (await world.read(asked))["status"] == "answered"
+    assert "[Attached file: a.png, 3,000,000 bytes]" in (await world.mail(1)).text
+    assert (await world.read(asked))["status"] == "pending"
 
 
 @pytest.mark.parametrize(("action", "state"), [("failed", "failed"), ("delayed", "sent")])
@@ -300,7 +322,7 @@ async def test_xoauth2_tokens_are_cached_refreshed_and_rotated(world):
             httpx.Response(503),
             grant(1),
             grant(2),
-            httpx.Response(400, json={"error": "invalid_grant"}),
+            httpx.Response(400, json={"error": "invalid_grant", "error_description": "AADSTS700082: It has expired."}),
         ]
         await world.with_email(smtp_user=SENDER).start(**oauth)
         for nth, accepted in enumerate(("a1", "a1", "a2")):
@@ -313,5 +335,6 @@ async def test_xoauth2_tokens_are_cached_refreshed_and_rotated(world):
             ["r1"],
         ]
         await world.restart()
-        assert "invalid_grant" in (await world.ask(channel="form"))["deliveries"][0]["error"]
+        error = (await world.ask(channel="form"))["deliveries"][0]["error"]
+        assert ("invalid_grant: AADSTS700082: It has expired." in error, "7 days" in error) == (True, True)
         assert b"refresh_token=r2" in endpoint.calls.last.request.content

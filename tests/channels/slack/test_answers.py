@@ -221,3 +221,20 @@ async def test_at_every_limit_the_card_is_valid_and_the_agent_gets_the_whole_val
     await world.people.click(card, pick=24)
     assert (await world.read(asked))["answer"]["value"] == labels[24]
     await world.settled(card)
+
+
+async def test_in_a_dm_emoji_alone_are_ignored_and_a_mention_of_the_bot_is_cut(world):
+    await world.with_slack(slack_channel=ANA, slack_approvers=None).start()
+    asked, card = await world.ask(), await world.card()
+    await world.people.reply(card, ":eyes:")
+    await world.people.reply(card, "<@UBOT>: 2 :+1:")
+    answer = (await world.read(asked, hold=10))["answer"]
+    assert (answer["value"], answer["said"], world.slack.private) == ("production", "2 :+1:", [])
+
+
+async def test_a_number_with_a_file_is_not_a_pick(world):
+    await world.with_slack(slack_channel=ANA, slack_approvers=None).start()
+    asked, card = await world.ask(), await world.card()
+    await world.people.reply(card, "2", subtype="file_share", files=[{"id": "F1", "name": "terms.txt"}])
+    answer = (await world.read(asked, hold=10))["answer"]
+    assert (answer["value"], answer["text"]) == (None, "2\n[Attached file: terms.txt]")

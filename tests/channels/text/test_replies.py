@@ -4,7 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from channels.text.replies import markers, read_reply
+from channels.text.picks import markers
+from channels.text.replies import Writer, read_chat, read_mail
+from channels.text.signatures import line_key
 from channels.values import Option, Prompt
 
 ANA = ["Ana Berg", "ana@example.test"]
@@ -22,6 +24,10 @@ SIGNATURES = [
     "\n\nVon meinem iPhone gesendet",
     "\n\nAna Berg\nHead of Ops, Acme\n+1 555 0100",
     "\n\nMit freundlichen Grüßen\n\nAna Berg\nAcme GmbH\nHauptstraße 12, 10115 Berlin\nTel. +49 30 123456",
+]
+UNKNOWN_SIGNATURES = [
+    "\n\nDr. Ana Berg\nBook a meeting<https://cal.example.test/ana>",
+    "\n\nАнна Берг\nОтдел закупок\n10115",
     "\n-- \nAna Berg\nmaking things since 1999",
     f"\n\nKind regards,\n\nAna Berg | Senior software engineer\nana@example.test | www.example.test\n\n____\n{LEGAL}",
     f"\n\n{LEGAL}",
@@ -53,12 +59,63 @@ def prompt(*labels, **more):
 DEPLOY = prompt("Staging", "Production")
 
 
+def read(text, asked, remembered=()):
+    return read_mail(text, asked, Writer(ANA, {line_key(line) for line in remembered}))
+
+
+def is_plain_pick(reading):
+    return reading.kind == "options" and reading.sure
+
+
 @pytest.mark.parametrize("signature", SIGNATURES)
 @pytest.mark.parametrize(
-    "text", ["2", "#2", "option 2.", "Production.", "PRODUCTION!", "*production*", "２", "Hi,\n2", "Hi, 2"]
+    "text",
+    [
+        *["2", "#2", "option 2.", "Production.", "PRODUCTION!", "*production*", "２", "Hi,\n2", "Hi, 2"],
+        *[
+            "2. Production",
+            "2 - Production",
+            "2 (Production)",
+            "Production (2)",
+            "2 please",
+            "Production, thanks!",
+            "2️⃣",
+        ],
+        *["2 👍", "2 - thanks, Ana", "2. Production (recommended)"],
+    ],
 )
 def test_a_number_or_label_picks_its_option(text, signature):
-    assert read_reply(text + signature, DEPLOY, ANA).choices == (1,)
+    reading = read(text + signature, DEPLOY)
+    assert (reading.choices, reading.sure) == ((1,), True)
+
+
+@pytest.mark.parametrize("signature", UNKNOWN_SIGNATURES)
+def test_an_unknown_signature_is_read_back_until_it_is_remembered(signature):
+    first = read(f"2{signature}", DEPLOY)
+    assert (first.choices, first.sure) == ((1,), False)
+    later = read(f"Staging{signature}", prompt("Staging", "Production", is_approval=True), first.rest)
+    assert (later.choices, later.sure) == ((0,), True)
+    assert read(f"neither, thanks{signature}", DEPLOY, first.rest).text.startswith("neither, thanks")
+    assert read(signature, DEPLOY, first.rest).kind == "empty"
+
+
+@pytest.mark.parametrize("stakes", [{"irreversible": True}, {"quorum": 2}, {"is_approval": True}])
+def test_a_contact_paragraph_is_passed_over_only_on_an_ordinary_question(stakes):
+    reading = read("2\n\nAna Berg\nHead of Ops\n+1 555 0100", prompt("Staging", "Production", **stakes))
+    assert (reading.sure, reading.rest) == (False, ("Head of Ops", "+1 555 0100"))
+
+
+@pytest.mark.parametrize("line", ["Staging team", "Only in the EU", "1", "Agreed?"])
+def test_a_contact_paragraph_holds_no_option_and_no_condition(line):
+    assert not is_plain_pick(read(f"2\n\nAna Berg\n{line}\n+1 555 0100", DEPLOY))
+
+
+def test_a_remembered_line_that_is_also_an_option_is_neither_lost_nor_picked():
+    signature = ["Acme", "Production"]
+    assert read("1\n\nAna Berg\nProduction\nAcme", DEPLOY, signature).choices == (0,)
+    assert is_plain_pick(read("Production\n\nAna Berg\nProduction\nAcme", DEPLOY, signature))
+    assert not is_plain_pick(read("1\nProduction", DEPLOY, signature))
+    assert read("Ana Berg\nProduction\nAcme", DEPLOY, signature).kind == "empty"
 
 
 @pytest.mark.parametrize(
@@ -78,26 +135,30 @@ def test_a_number_or_label_picks_its_option(text, signature):
     ],
 )
 def test_anything_else_is_own_words(text):
-    reading = read_reply(text, DEPLOY, ANA)
+    reading = read(text, DEPLOY)
     assert (reading.kind, reading.text) == ("words", text)
 
 
 @given(st.sampled_from(CONDITIONS), st.sampled_from(SIGNATURES), st.sampled_from(["\n", "\n\n"]))
 def test_a_condition_before_the_signature_is_never_dropped(condition, signature, gap):
-    reading = read_reply(f"2{gap}{condition}{signature}", DEPLOY, ANA)
-    assert (reading.kind, condition in reading.text) == ("words", True)
+    reading = read(f"2{gap}{condition}{signature}", DEPLOY)
+    assert (is_plain_pick(reading), condition in (*reading.text.split("\n"), *reading.rest)) == (False, True)
 
 
-@pytest.mark.parametrize("signature", SIGNATURES)
-@pytest.mark.parametrize("condition", ["PS: not before 5pm", "but wait until Friday"])
+@given(st.sampled_from(CONDITIONS), st.sampled_from(SIGNATURES + UNKNOWN_SIGNATURES))
 def test_a_condition_after_the_signature_is_never_dropped(condition, signature):
-    reading = read_reply(f"2{signature}\n\n{condition}", DEPLOY, ANA)
-    assert (reading.kind, condition in reading.text) == ("words", True)
+    reading = read(f"2{signature}\n\n{condition}", DEPLOY, signature.split("\n"))
+    assert (is_plain_pick(reading), condition in (*reading.text.split("\n"), *reading.rest)) == (False, True)
 
 
-@pytest.mark.parametrize("text", [*SIGNATURES[:3], *SIGNATURES[5:], "Ana Berg", "Hi,", "Hello,\n\nThanks,\nAna", " \n"])
+def test_a_line_that_goes_on_with_the_sentence_makes_own_words_at_once():
+    reading = read("2\nbut wait until Friday\n\nSent from my iPhone", DEPLOY)
+    assert (reading.kind, reading.text, reading.sure) == ("words", "2\nbut wait until Friday", True)
+
+
+@pytest.mark.parametrize("text", [*SIGNATURES, "Ana Berg", "Hi,", "Hello,\n\nThanks,\nAna", " \n"])
 def test_a_greeting_or_signature_alone_is_empty(text):
-    assert read_reply(text, DEPLOY, ANA).kind == "empty"
+    assert read(text, DEPLOY).kind == "empty"
 
 
 @pytest.mark.parametrize(
@@ -111,13 +172,16 @@ def test_a_greeting_or_signature_alone_is_empty(text):
         (("Staging", "Production"), "0", None),
         (("Option 2", "Option 1"), "option 2", None),
         (("B", "10"), "B", None),
+        (("Staging", "Production"), "1. Production", None),
+        (("Yes", "No"), "No. 1", None),
+        (("No", "No thanks"), "no thanks", (1,)),
         (("C", "C#"), "c#", (1,)),
         (("Thanks", "Hello"), "Hello", (1,)),
         (("Ana Berg", "Ben"), "Ana Berg", (0,)),
     ],
 )
 def test_labels_that_look_like_something_else(labels, text, choices):
-    reading = read_reply(text, prompt(*labels), ANA)
+    reading = read(text, prompt(*labels))
     assert (reading.kind, reading.choices) == (("options", choices) if choices else ("unclear", ()))
 
 
@@ -127,7 +191,7 @@ def test_options_are_lettered_where_a_label_is_a_number():
 
 @pytest.mark.parametrize("text", ["1, 3", "3 and 1", "1 3", "eu, #3", "1\n3"])
 def test_several_options(text):
-    assert read_reply(text, prompt("EU", "US", "Asia", multiple=True)).choices == (0, 2)
+    assert read(text, prompt("EU", "US", "Asia", multiple=True)).choices == (0, 2)
 
 
 @pytest.mark.parametrize(
@@ -143,21 +207,21 @@ def test_several_options(text):
     ],
 )
 def test_an_irreversible_pick_needs_the_word_confirm(text, kind, confirmed):
-    reading = read_reply(text, prompt("Staging", "Production", irreversible=True), ANA)
+    reading = read(text, prompt("Staging", "Production", irreversible=True))
     assert (reading.kind, reading.confirmed) == (kind, confirmed)
 
 
 @pytest.mark.parametrize("text", ["2: add tests", "Send back - add tests", "2\n\nadd tests\n\nThanks,\nAna"])
 def test_only_an_option_that_needs_a_note_takes_words_after_it(text):
     review = prompt("Accept", "Send back")
-    reading = read_reply(text, review, ANA)
+    reading = read(text, review)
     assert (reading.choices, reading.text) == ((1,), "add tests")
-    assert read_reply("1: add tests", review, ANA).kind == "words"
+    assert read("1: add tests", review).kind == "words"
 
 
 @given(st.text(max_size=200))
 def test_any_text_is_read_without_inventing_words(text):
-    assert read_reply(text, DEPLOY, ANA).text.split() == text.split()[: len(read_reply(text, DEPLOY, ANA).text.split())]
+    assert read(text, DEPLOY).text in "\n".join(line.rstrip() for line in text.split("\n"))
 
 
 @pytest.mark.parametrize(
@@ -171,5 +235,23 @@ def test_any_text_is_read_without_inventing_words(text):
     ],
 )
 def test_what_only_resembles_a_signature_stays(tail):
-    reading = read_reply(f"2\n\n{tail}", DEPLOY, ANA)
-    assert (reading.kind, reading.text) == ("words", f"2\n\n{tail}")
+    reading = read(f"2\n\n{tail}", DEPLOY)
+    assert (reading.sure, tail.split("\n")[-1] in reading.rest) == (False, True)
+
+
+@pytest.mark.parametrize(
+    ("text", "kind"),
+    [
+        *((text, "options") for text in (":two:", "2 :+1:", "2 :+1::skin-tone-3:", "2\nthanks", "> Q?\n2", "```2```")),
+        *((text, "words") for text in ("2\nthanks\nSTAGING", "2\nAna", "2 :-1:", "2 :eyes:", "> 2", "~2~", "10:30:00")),
+        *((text, "emoji") for text in (":eyes:", ":+1:", "👍🏽 🎉")),
+    ],
+)
+def test_a_chat_has_no_signatures(text, kind):
+    reading = read_chat(text, DEPLOY)
+    assert (reading.kind, reading.text) == (kind, text if kind == "words" else "")
+
+
+@pytest.mark.parametrize(("text", "confirmed"), [("eu-west-1 confirm", True), ("I do not confirm", False)])
+def test_irreversible_words_need_a_confirm_that_is_meant(text, confirmed):
+    assert read(text, prompt(irreversible=True)).confirmed == confirmed

@@ -1,0 +1,148 @@
+"""What a choice, own words or a dismissal does to an open question, once its sender may answer."""
+
+from dataclasses import dataclass, replace
+
+from bridge.core import events
+from bridge.core.team import Person
+from bridge.core.transaction import Tx
+from bridge.questions import cards, closing, votes
+from bridge.questions.kinds import rules_of
+from bridge.questions.views import prompt_of
+from channels.text import wording
+from channels.text.plain import one_line, shorten, storable
+from channels.text.replies import Reading
+from channels.values import MAX_ANSWER_CHARS, Choose, Prompt, Receipt, Sender, Words
+from storage.models import Question
+from storage.queries import questions
+from storage.types import Status, StoredComment
+
+MAX_COMMENTS = 50
+
+
+class NotTaken(Exception):
+    """A reply changed nothing. `reason` goes in the event log, and `receipt` to the person."""
+
+    def __init__(self, reason: str, receipt: Receipt) -> None:
+        self.reason, self.receipt = reason, receipt
+
+
+@dataclass(frozen=True, slots=True)
+class Attempt:
+    """A reply from someone who may answer, to a question that is still open."""
+
+    tx: Tx
+    question: Question
+    prompt: Prompt
+    person: Person
+    sender: Sender
+    at: float  # when it was written
+    said: str | None  # all of it, if it was a typed message
+
+    @property
+    def was_typed(self) -> bool:
+        return self.said is not None
+
+    def ask_again(self, reason: str, why: str) -> NotTaken:
+        how = f" {wording.how_to_reply(self.prompt)}" if self.was_typed else ""
+        return NotTaken(reason, Receipt("unclear", f"{self.prompt.ref} is still open. {why}{how}", self.prompt))
+
+    def checked(self, text: str) -> str:
+        """Give text that can be stored, or refuse it for its length."""
+        if len(text) > MAX_ANSWER_CHARS:
+            too_long = f"An answer can have up to {MAX_ANSWER_CHARS:,} characters."
+            raise replace(self, said=None).ask_again("too_long", too_long)
+        return storable(text)
+
+    def require_confirmation(self, confirmed: bool) -> None:
+        if self.prompt.irreversible and not confirmed:
+            step = "it needs the word “confirm”" if self.was_typed else f"type {self.prompt.ref} to confirm it"
+            raise self.ask_again("not_confirmed", f"This cannot be undone, so {step}.")
+
+
+def as_read(attempt: Attempt, reading: Reading) -> Receipt:
+    """Apply a typed message as the rule for replies has read it."""
+    if reading.kind == "emoji":
+        raise attempt.ask_again("empty", "Emoji alone are not taken as an answer.")
+    if reading.kind == "empty":
+        raise attempt.ask_again("empty", "Your reply had no words of your own in it.")
+    if reading.kind == "unclear":
+        raise attempt.ask_again("no_such_option", "Your reply does not name one of the options.")
+    if reading.choices:
+        return choose(attempt, Choose(reading.choices, reading.text, reading.confirmed))
+    return words(attempt, Words(reading.text, reading.confirmed))
+
+
+def choose(attempt: Attempt, action: Choose) -> Receipt:
+    prompt, question, note = attempt.prompt, attempt.question, attempt.checked(action.note).strip() or None
+    chosen = [option for index, option in enumerate(prompt.options) if index in action.choices]
+    if not chosen or len(chosen) < len(set(action.choices)) or (len(chosen) > 1 and not prompt.multiple):
+        raise attempt.ask_again("no_such_option", f"Choose {'at least one' if prompt.multiple else 'one'} option.")
+    if chosen[0].needs_note and not note:
+        raise attempt.ask_again("needs_note", f"{chosen[0].label} needs a note that says what to change.")
+    attempt.require_confirmation(action.confirmed)
+
+    if prompt.quorum > 1:
+        question, decided = votes.cast(
+            attempt.tx, _without_waiting(attempt), chosen[0], attempt.person, attempt.sender.via, attempt.at
+        )
+        if not decided:
+            prompt = prompt_of(question)
+            return Receipt("noted", f"Your vote on {prompt.ref} is counted. {wording.tally(prompt)}", prompt)
+    text = ", ".join(option.label for option in chosen)
+    if attempt.sender.via == "relayed" and rules_of(question).relayed_words_are_the_answer:
+        text, note = note or text, None  # what the user said, which may hold more than the option does
+    return _answer(replace(attempt, question=question), text, [option.value for option in chosen], note)
+
+
+def words(attempt: Attempt, action: Words) -> Receipt:
+    tx, question, prompt, text = attempt.tx, attempt.question, attempt.prompt, attempt.checked(action.text).strip()
+    if not prompt.allow_text:
+        raise attempt.ask_again("options_only", "This question takes only its options.")
+    if not text:
+        raise attempt.ask_again("empty", "The answer was empty.")
+    if not prompt.words_are_comments:
+        attempt.require_confirmation(action.confirmed)
+        return _answer(attempt, text, [], None)
+    if len(question.comments) >= MAX_COMMENTS:
+        raise attempt.ask_again("too_many_comments", f"It has {MAX_COMMENTS} comments, which is the limit.")
+    comment = StoredComment(text=text, by=attempt.person.name, via=attempt.sender.via, at=tx.now)
+    question, _ = cards.change(tx, _without_waiting(attempt), comments=[*question.comments, comment])
+    events.record(tx, "commented", question, text=text, by=comment["by"], via=comment["via"])
+    message = f"Your words went to the agent as a comment. {prompt.ref} stays open until an option is chosen."
+    return Receipt("noted", message, prompt_of(question))
+
+
+def dismiss(attempt: Attempt) -> Receipt:
+    if not attempt.prompt.can_dismiss:
+        raise attempt.ask_again("options_only", "This question takes only its options.")
+    closed = closing.close(
+        attempt.tx, attempt.question, Status.DECLINED, by=attempt.person.name, via=attempt.sender.via
+    )
+    return Receipt("accepted", f"You dismissed {attempt.prompt.ref}. The agent gets no answer.", prompt_of(closed))
+
+
+def _without_waiting(attempt: Attempt) -> Question:
+    """Drop the person's reply that waits to be confirmed, since this one replaces it."""
+    waiting = attempt.question.waiting or []
+    others = [reply for reply in waiting if reply["by"] not in attempt.person.handles]
+    if len(others) == len(waiting):
+        return attempt.question
+    return questions.change(attempt.tx.conn, attempt.question.id, waiting=others or None)
+
+
+def _answer(attempt: Attempt, text: str, values: list[str], note: str | None) -> Receipt:
+    by, via = attempt.person.name, attempt.sender.via
+    closed = closing.close(
+        attempt.tx,
+        attempt.question,
+        Status.ANSWERED,
+        text=text,
+        values=values,
+        note=note,
+        by=by,
+        via=via,
+        said=attempt.said,
+    )
+    what = "Your answer" if values else "Your answer, in your own words,"
+    message = f"{what} to {attempt.prompt.ref} was recorded: {shorten(one_line(text), 300)}"
+    return Receipt("accepted", message, prompt_of(closed))

@@ -1,0 +1,173 @@
+"""Replies by mail: taken at once where nothing is in doubt, and otherwise read back to their writer.
+
+A reply that was read back waits on its question. A person has at most two waiting: a pick, and words that may be a
+machine's. They are kept apart so that an absence notice, sent in answer to the read-back, does not replace the pick.
+"""
+
+import re
+from dataclasses import replace
+
+from bridge.core import events
+from bridge.questions import attempts, cards, followups, votes
+from bridge.questions.attempts import Attempt, NotTaken
+from bridge.questions.views import read_back_of
+from channels.text import wording
+from channels.text.picks import trim
+from channels.text.replies import MOST_LINES, MailLines, Reading, Writer, read_mail
+from channels.text.signatures import line_key
+from channels.values import Choose, Confirm, Delegate, Dismiss, Letter, Receipt, Reply, Snooze, Words
+from storage.queries import deliveries, marks, questions, signatures
+from storage.types import StoredWaiting
+
+# Read-backs for one card. A responder that answers every mail then runs out of mail to answer.
+MOST_FOR_PICKS, MOST_FOR_WORDS = 5, 2
+NONE_WAITS = "That reply is no longer waiting to be confirmed, so nothing was changed."
+
+_CONFIRMING = re.compile(r"(signature|only signature|send|pass on)(?:,? (?:please|thanks|thank you))?")
+# In answer to "Is the rest only your signature?", these must not be read as answers to the question itself.
+_ABOUT_READ_BACK = re.compile(
+    r"(?:(?:yes|yep|yeah|y|no|nope|n|ok|okay|correct|right|ja|nein|oui|non|s[ií]|it is|it's not|it isn't|that's right|"
+    r"confirm(?:ed)?|thanks|please)[ ,.!]*)+|.{0,40}\bsig(?:nature)?\b.{0,30}|(?:\w+,? )?send (?:it|all)\b.{0,20}"
+)
+
+
+def take(attempt: Attempt, letter: Letter, reply: Reply) -> Receipt:
+    """Apply a mail from someone who may answer."""
+    tx, person, prompt, text = attempt.tx, attempt.person, attempt.prompt, attempt.checked(letter.text)
+    names = [attempt.sender.display_name, attempt.sender.address, person.name]
+    writer = Writer(names, signatures.lines_of(tx.conn, person.handles))
+    lines = MailLines(text if text.count("\n") <= MOST_LINES else "", prompt, writer)
+    if receipt := _as_confirmation(attempt, letter, reply, lines):
+        return receipt
+
+    reading = read_mail(text, prompt, writer)
+    if reading.kind == "words" and prompt.allow_text:
+        no_sign = letter.origin == "unknown" and bool(prompt.options) and not lines.names_an_option()
+        reading = replace(reading, sure=reading.sure and not no_sign and letter.origin != "automatic")
+    if reading.sure or (reading.kind == "words" and not prompt.allow_text):
+        return _apply(attempt, reading)
+    if reading.choices or (reading.kind == "words" and not prompt.words_are_comments):
+        attempt.require_confirmation(reading.confirmed)
+    waiting = StoredWaiting(
+        id=_id_of(attempt, text),
+        by=person.name,
+        at=attempt.at,
+        said=text,
+        text=reading.text if reading.kind == "words" else text,
+        choices=list(reading.choices),
+        dismiss=isinstance(reading.command, Dismiss),
+        confirmed=reading.confirmed,
+        rest=list(reading.rest),
+    )
+    return _read_back(attempt, waiting, reply)
+
+
+def press(attempt: Attempt, action: Confirm) -> Receipt:
+    """Apply a read-back's button."""
+    waiting = next((each for each in _waiting(attempt) if each["id"] == action.read_back), None)
+    if waiting is None or (action.as_signature and not _is_pick(waiting)):
+        raise attempt.ask_again("nothing_waits", NONE_WAITS)
+    return _confirm(attempt, waiting) if action.as_signature else _send(attempt, waiting)
+
+
+def _apply(attempt: Attempt, reading: Reading) -> Receipt:
+    match reading.command:
+        case Dismiss():
+            return attempts.dismiss(attempt)
+        case Snooze():
+            return followups.snooze(attempt.tx, attempt.question, attempt.person)
+        case Delegate(to=name):
+            return followups.delegate(attempt.tx, attempt.question, attempt.person, name)
+    return attempts.as_read(attempt, reading)
+
+
+def _as_confirmation(attempt: Attempt, letter: Letter, reply: Reply, lines: MailLines) -> Receipt | None:
+    """Apply a mail that answers a read-back, or give None if it is an answer in its own right."""
+    mine = _waiting(attempt)
+    if not (mine or letter.read_back or marks.find(attempt.tx.conn, _count_key(reply, is_pick=True, nth=0))):
+        return None
+    seen = {line_key(line) for each in mine for line in each["said"].split("\n")}
+    said = {n: match[1] for n in lines.core if (match := _CONFIRMING.fullmatch(trim(lines.keys[n])))}
+    new = [n for n in lines.core if lines.keys[n] not in seen or n in said]
+    at = next((n for n in (new if letter.read_back else new[:1]) if n in said), None)
+    # A mail that does not say which read-back it answers is about the pick, if one waits.
+    named = [each for each in mine if letter.read_back in (None, each["id"])]
+    waiting = max(named, key=_is_pick, default=None)
+    how = wording.how_to_confirm(read_back_of(attempt.prompt, waiting), attempt.prompt) if waiting else ""
+    if at is None:
+        if letter.read_back and waiting and any(_ABOUT_READ_BACK.fullmatch(lines.keys[n]) for n in new[:1]):
+            raise replace(attempt, said=None).ask_again("unclear_confirmation", how)
+        return None
+    if lines.picker.pick(said[at]):  # an option has this word for its label
+        if not (letter.read_back and waiting):
+            return None
+        why = f"“{said[at]}” is also one of the options, which you can choose by its number. {how}"
+        raise replace(attempt, said=None).ask_again("unclear_confirmation", why)
+    as_signature = "signature" in said[at]
+    if waiting is None or (as_signature and not _is_pick(waiting)):
+        raise attempt.ask_again("nothing_waits", NONE_WAITS)
+
+    if more := lines.text_of([n for n in new if n != at]):
+        added = "\n\n" + "\n".join(more)
+        whole = attempt.checked(waiting["said"] + added)
+        waiting = waiting | {"id": _id_of(attempt, whole), "said": whole, "text": waiting["text"] + added}
+        waiting["rest"] = [*waiting["rest"], *more]
+        if as_signature:  # they have not yet been shown these lines
+            return _read_back(attempt, waiting, reply)
+    return _confirm(attempt, waiting) if as_signature else _send(attempt, waiting)
+
+
+def _confirm(attempt: Attempt, waiting: StoredWaiting) -> Receipt:
+    attempt = replace(attempt, at=waiting["at"], said=waiting["said"])
+    signatures.remember(attempt.tx.conn, attempt.person.name, map(line_key, waiting["rest"]), attempt.tx.now)
+    if waiting["dismiss"]:
+        return attempts.dismiss(attempt)
+    return attempts.choose(attempt, Choose(tuple(waiting["choices"]), confirmed=waiting["confirmed"]))
+
+
+def _send(attempt: Attempt, waiting: StoredWaiting) -> Receipt:
+    attempt = replace(attempt, at=waiting["at"], said=waiting["said"])
+    return attempts.words(attempt, Words(waiting["text"], waiting["confirmed"]))
+
+
+def _read_back(attempt: Attempt, waiting: StoredWaiting, reply: Reply) -> Receipt:
+    """Keep a reply on its question, and queue the mail that shows it to its writer."""
+    tx, question, prompt, is_pick = attempt.tx, attempt.question, attempt.prompt, _is_pick(waiting)
+    mine = _waiting(attempt)
+    if any(each["id"] == waiting["id"] for each in mine):
+        return Receipt("ignored")
+    if waiting["dismiss"] and not prompt.can_dismiss:
+        raise attempt.ask_again("options_only", "This question takes only its options.")
+    if is_pick:
+        chosen = {prompt.options[index].value for index in waiting["choices"]}
+        question = votes.withdraw_unless(tx, question, attempt.person, chosen)
+    keys = (_count_key(reply, is_pick, nth) for nth in range(MOST_FOR_PICKS if is_pick else MOST_FOR_WORDS))
+    key = next((key for key in keys if marks.first_time(tx.conn, key, tx.now, question.id)), None)
+    if key is None and is_pick:
+        raise attempt.ask_again("too_many_read_backs", "Use a button, or reply with no signature.")
+    if key is None or reply.delivery_id is None:
+        raise NotTaken("too_many_read_backs", Receipt("ignored"))
+
+    kept = [each for each in question.waiting or () if each not in mine or (_is_pick(each) and not is_pick)]
+    questions.update(tx.conn, question.id, waiting=[*kept, waiting])
+    events.record(tx, "read_back", question, by=attempt.person.name, via=attempt.sender.via)
+    delivery, answered = deliveries.get(tx.conn, reply.delivery_id), reply.message.id if reply.message else None
+    cards.note(tx, delivery, key, f"{prompt.ref} is still open.", in_reply_to=answered, read_back=waiting["id"])
+    return Receipt("read_back", prompt=prompt)
+
+
+def _waiting(attempt: Attempt) -> list[StoredWaiting]:
+    return [each for each in attempt.question.waiting or () if each["by"] in attempt.person.handles]
+
+
+def _is_pick(waiting: StoredWaiting) -> bool:
+    return bool(waiting["choices"]) or waiting["dismiss"]
+
+
+def _id_of(attempt: Attempt, said: str) -> str:
+    """Name a reply by its text, so that a button confirms only what its own mail showed."""
+    return attempt.tx.tokens.derive("read-back", f"{attempt.question.id}:{attempt.person.name}:{said}")[:8]
+
+
+def _count_key(reply: Reply, is_pick: bool, nth: int) -> str:
+    return f"read-back:{reply.delivery_id}:{'pick' if is_pick else 'words'}:{nth}"

@@ -1,0 +1,38 @@
+"""Our own mail as text, in the forms in which a client may quote it."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from email.message import EmailMessage
+
+from channels.email import compose, links
+from channels.email.inbound import html
+from channels.email.settings import EmailSettings
+from channels.values import Card, SentCard
+
+
+def of_mail(mail: EmailMessage, tokens: Sequence[str]) -> list[str]:
+    """Give a mail's plain text and the text of its HTML. They are stored, so the tokens are taken out."""
+    plain, markup = (part.get_content() for kind in ("plain", "html") if (part := mail.get_body((kind,))))
+    # Some clients draw the HTML's title too.
+    texts = [plain.replace("\r\n", "\n"), "askbridge\n" + html.to_text(markup, in_pieces=True)]
+    for token in tokens:
+        texts = [text.replace(token, links.NO_TOKEN) for text in texts]
+    return texts
+
+
+def to_compare(settings: EmailSettings, sent: SentCard, kept: Sequence[Sequence[str]]) -> list[str]:
+    """Give all that a reply may quote. A card from before format 0004 has no stored copy, so it is drawn again."""
+    texts = [text for copy in kept for text in copy]
+    if any(sent.prompt.ref + " ·" in text for text in texts[:1]):
+        return texts
+    for prompt in {sent.prompt, replace(sent.prompt, votes=(), outcome=None)}:
+        card = Card(
+            id=sent.card_id,
+            address=sent.address,
+            prompts=(prompt,),
+            tokens=(links.NO_TOKEN,),
+            digest=sent.digest,
+            timezone=sent.timezone,
+        )
+        texts += of_mail(compose.card_mail(settings, card, 0), ())
+    return texts

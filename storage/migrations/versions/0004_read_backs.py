@@ -1,0 +1,25 @@
+"""Replies that wait to be confirmed, people's signatures, and copies of sent mail."""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0004"
+down_revision = "0003"
+
+
+def upgrade() -> None:
+    op.add_column("questions", sa.Column("waiting", sa.JSON()))
+    op.create_table(
+        "signatures",
+        sa.Column("person", sa.String(), primary_key=True),
+        sa.Column("lines", sa.JSON(), nullable=False),
+        sa.Column("updated_at", sa.Double(), nullable=False),
+    )
+    op.create_table(
+        "sent_copies",
+        sa.Column("number", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), primary_key=True),
+        sa.Column("delivery_id", sa.String(), sa.ForeignKey("deliveries.id", ondelete="CASCADE"), nullable=False),
+        sa.Column("texts", sa.JSON(), nullable=False),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_sent_copies_delivery_id", "sent_copies", ["delivery_id"])
