@@ -7,7 +7,19 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, Protocol, TypeVar
 
 from channels.settings import SettingsModel
-from channels.values import Card, CheckResult, DeliveryError, Note, Prompt, Queue, Receipt, Reply, Sender, SentCard
+from channels.values import (
+    Card,
+    CheckResult,
+    DeliveryError,
+    Note,
+    Pace,
+    Prompt,
+    Queue,
+    Receipt,
+    Reply,
+    Sender,
+    SentCard,
+)
 
 if TYPE_CHECKING:
     from starlette.responses import Response
@@ -67,7 +79,7 @@ class ChannelHost(Protocol):
 class Channel(ABC):
     """A running channel. Only `send` and `note` have no default."""
 
-    posts_per_second: float | None = None  # to one address
+    pace: Pace | None = None
 
     @abstractmethod
     async def send(self, card: Card) -> str:
@@ -87,9 +99,23 @@ class Channel(ABC):
         """Give each part's state: `ok`, or what is wrong."""
         return {}
 
-    async def heard_until(self, delivery_id: str, deadline: float) -> bool:
-        """Say whether every reply to this card from before the deadline has been read. If not, no default applies."""
+    async def heard_until(self, sent: SentCard, deadline: float) -> bool:
+        """Say whether every reply to this card from before the deadline has been passed on.
+
+        If not, it is asked again for a minute, and then no default applies. Where waiting cannot help, raise a
+        `DeliveryError` that ends the sentence "The default was not applied, because".
+        """
         return False
+
+    async def find(self, card: Card) -> list[str]:
+        """Give the message ids of a card that may have been sent. It is called only with `can_find_sent_card`."""
+        return []
+
+    def now_known(self, card: Card, message_id: str) -> None:
+        """Learn that `ChannelHost.by_message` finds a card from now on. A reply to it may have come earlier."""
+
+    async def tidy(self, before: float) -> None:
+        """Remove what the channel itself keeps of questions that retention has removed."""
 
     async def update(self, card: Card) -> None:
         """Redraw a sent card. It is called only with `Traits.can_redraw`."""

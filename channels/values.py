@@ -125,6 +125,14 @@ class Note:
 
 
 @dataclass(frozen=True, slots=True)
+class Pace:
+    """How fast a channel sends to one address."""
+
+    per_second: float
+    burst: int
+
+
+@dataclass(frozen=True, slots=True)
 class SentCard:
     """Where a question was sent, as found from a token or a thread."""
 
@@ -231,7 +239,6 @@ class Message:
     """The message that a reply came in."""
 
     key: str  # names it, so that a second copy changes nothing
-    at: float | None = None  # when it was written, if that was earlier than now
     needs_note: bool = False  # its writer learns what became of it only by a note on `Reply.delivery_id`
     id: str | None = None  # what that note replies to
 
@@ -245,6 +252,8 @@ class Reply:
     action: Action
     delivery_id: str | None = None  # the card whose token it carried
     message: Message | None = None
+    at: float | None = None  # when they did it, if that was earlier than now
+    at_precision: float = 0  # it may have been so many seconds later: a mail's date has only whole ones
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,7 +5,7 @@ The tests hold it to the same contract as Slack and email.
 
 from channels.protocol import Audience, Channel, ChannelHost, ChannelSetup, Summary, Traits
 from channels.settings import SettingsModel
-from channels.values import Card, Choose, Note, Receipt, Reply, Sender
+from channels.values import Card, Choose, Note, Receipt, Reply, Sender, SentCard
 
 
 class MemoryChannel(Channel):
@@ -24,7 +24,7 @@ class MemoryChannel(Channel):
     async def note(self, card: Card, note: Note) -> None:
         self.notes.append((card.address, note.text))
 
-    async def heard_until(self, delivery_id: str, deadline: float) -> bool:
+    async def heard_until(self, sent: SentCard, deadline: float) -> bool:
         return True  # a press is passed on at once, so none can be on its way
 
     async def press(self, card: Card, nickname: str, position: int) -> Receipt:

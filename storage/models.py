@@ -136,6 +136,7 @@ class Question(SQLModel, table=True):
     first_returned_at: float | None = moment()
     collected_at: float | None = moment()
     held_until: float | None = moment()
+    wait_ended_at: float | None = moment()  # when a held call last ran out of time
     waiting: list[StoredWaiting] | None = document()  # replies that wait for their writers to confirm them
 
 
@@ -163,6 +164,8 @@ class Delivery(SQLModel, table=True):
     error: str | None = long_text()
     message_id: str | None
     due_at: float = moment()
+    twins: list[str] | None = document()  # the message ids of copies, posted by a replica that had stalled
+    unsure_since: float | None = moment()  # from when on there may be copies that nobody recorded
 
 
 class ReplyToken(SQLModel, table=True):
@@ -197,7 +200,11 @@ class Job(SQLModel, table=True):
     """Something to send. A claim sets `owner` and moves `due_at` to the end of the lease."""
 
     __tablename__ = "outbox"
-    __table_args__ = (Index("outbox_by_lane", "lane", "priority", "id"), NEVER_REUSED)
+    __table_args__ = (
+        Index("outbox_by_lane", "lane", "priority", "turn", "id"),
+        Index("outbox_by_agent", "lane", "priority", "agent", "turn"),
+        NEVER_REUSED,
+    )
 
     id: int = serial()
     key: str = Field(unique=True)
@@ -212,6 +219,9 @@ class Job(SQLModel, table=True):
     first_tried_at: float | None = moment()
     unsure: bool  # an earlier attempt may have gone through
     again: bool  # queued anew while it was being sent
+    agent: str | None  # whose card it is
+    turn: int  # agents take turns in a lane: each card has the turn after its agent's last
+    losses: int  # how many times in a row its process has died or stalled with it
 
 
 class Timer(SQLModel, table=True):

@@ -12,8 +12,17 @@ _MIGRATIONS = Path(__file__).with_name("migrations")
 REVISIONS = sorted(path.name.partition("_")[0] for path in (_MIGRATIONS / "versions").glob("[0-9]*.py"))
 
 
-def migrate(db: Database) -> None:
+def migrate(db: Database, *, beside_servers: bool = True) -> None:
     """Migrate in one transaction, under the write lock, so that replicas starting together take turns."""
+    with db.reading() as transaction:
+        is_new = not inspect(transaction.conn).has_table("alembic_version")
+        if not _is_behind(transaction.conn):
+            return
+    if not (is_new or beside_servers) and db.has_another_server():
+        raise StorageError(
+            "it is in an older format, and a server of an older release may be using it. It was left untouched. "
+            "Stop that server and start this release's, which upgrades it; until then, use the older release's commands"
+        )
     with db.writing() as transaction:
         if _is_behind(transaction.conn):
             settings = config.Config(attributes={"connection": transaction.conn})

@@ -79,7 +79,7 @@ class World:
     def __init__(self, folder):
         self.folder = folder
         self.slack, self.smtp = fake.FakeSlack(), SmtpServer()
-        self.people = SlackPeople(self.slack)
+        self.people = SlackPeople(self.slack, self.clock)
         self.env = {"ASKBRIDGE_DATA_DIR": str(folder / "data"), "ASKBRIDGE_PORT": "0", "ASKBRIDGE_API_KEY": KEY}
         self.ahead = 0
         self.local_mail = []
@@ -118,7 +118,7 @@ class World:
 
     def with_email(self, **settings):
         self.set(smtp_host="127.0.0.1", smtp_port=self.smtp.port, smtp_security="none")
-        return self.set(email_from=SENDER, email_to=ANA_MAIL).set(**settings)
+        return self.set(email_from=SENDER, email_to=ANA_MAIL, mails_per_minute=600_000).set(**settings)
 
     def clock(self):
         return time.time() + self.ahead

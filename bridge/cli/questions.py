@@ -56,19 +56,24 @@ def list_(
         typer.echo("No questions.", err=True)
 
 
+def _timeline(question: str, after: int) -> Mapping[str, Any]:
+    if page := _from_server(f"/questions/{quote(question, safe='')}/timeline", cursor=after):
+        return page
+    from bridge.questions import asking, timeline
+
+    with opened_core() as core, core.reading() as tx:
+        found = asking.lookup(tx, question) or fail("There is no such question. `askbridge list` shows them.")
+        return timeline.page(tx, found, after)
+
+
 def show(
     question: Annotated[str, typer.Argument(help="A ref such as Q-42, or an id.")], as_json: AsJson = False
 ) -> None:
     """Print a question's whole timeline. It says who was asked, when, how, and who said what."""
-    whole: Mapping[str, Any] | None = _from_server(f"/questions/{quote(question, safe='')}/timeline")
-    if whole is None:
-        from bridge.questions import asking, timeline
-
-        with opened_core() as core, core.reading() as tx:
-            found = asking.lookup(tx, question)
-            whole = (
-                timeline.whole(tx, found) if found else fail("There is no such question. `askbridge list` shows them.")
-            )
+    whole = _timeline(question, 0)
+    while whole.get("nextCursor"):
+        more = _timeline(question, int(whole["nextCursor"]))
+        whole = {**more, "events": [*whole["events"], *more["events"]]}
     if as_json:
         typer.echo(json.dumps(whole, indent=2))
         return

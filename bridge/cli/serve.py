@@ -14,6 +14,8 @@ from bridge.settings import environment
 from bridge.settings.model import load_settings
 from channels.protocol import Summary
 
+EXIT_SECONDS = 4
+
 
 def serve(
     host: Annotated[str | None, typer.Option(help="Overrides ASKBRIDGE_HOST.")] = None,
@@ -39,6 +41,7 @@ def serve(
                 gc.set_threshold(20_000, 20, 100)
                 typer.echo("\n".join([*summary(bridge), "", *_connect_lines(bridge), ""]))
                 await stop.wait()
+                http_server.exit_within(EXIT_SECONDS)
 
         http_server.run(main())
 

@@ -60,11 +60,12 @@ def _list_of_text(given: Any) -> Any:
     """Make a list of strings. One string is a list of one. An object, such as `{label, url}`, is written out."""
     given = from_json_text(given)
     items = given if isinstance(given, list) else [given]
-    return [" ".join(map(str, item.values())) if isinstance(item, dict) else item for item in items]
+    items = [" ".join(map(str, item.values())) if isinstance(item, dict) else item for item in items]
+    return [storable(item) if isinstance(item, str) else item for item in items]
 
 
 def _as_text(given: Any) -> Any:
-    return "\n".join(f"- {item}" for item in given) or None if isinstance(given, list) else given
+    return storable("\n".join(f"- {item}" for item in given)) or None if isinstance(given, list) else given
 
 
 Id = Annotated[str, Field(max_length=MAX_NAME)]

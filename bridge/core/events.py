@@ -8,6 +8,7 @@ from bridge.core.transaction import Tx
 from storage.models import Event, Question
 from storage.queries import events
 
+ANY_TOPIC = "events"
 ANY_QUESTION_TOPIC = "questions"
 # What a held call may have to return for.
 _WAKING = frozenset({"answered", "declined", "expired", "cancelled", "commented", "delivery_failed"})
@@ -27,12 +28,8 @@ def ref(question: Question) -> str:
     return f"Q-{question.number}"
 
 
-def agent_topic(agent: str | None) -> str:
-    return f"events:{agent}"
-
-
 def topics_of(event: Event | events.Change) -> list[str]:
-    topics = [agent_topic(event.agent)]
+    topics = [ANY_TOPIC]
     if event.question_id:
         topics.append(ANY_QUESTION_TOPIC)
         if event.type in _WAKING:

@@ -16,7 +16,10 @@ LANE_TOPIC = "lane:"
 WEBHOOK_LANE = "webhook"
 PRIORITY = {Urgency.BLOCKING: 0, Urgency.NORMAL: 1, Urgency.LOW: 2}
 FOLLOW_UP = 1
-_UPDATES = "-update"
+LAST = 3  # for a note that nobody needs to act on
+MOST_LOSSES = 3
+SET_ASIDE = f"Set aside: askbridge stopped {MOST_LOSSES} times in a row while sending this, so it may be the cause."
+_UNPACED = "-update"  # stored in the names of lanes
 
 P = TypeVar("P", bound=Mapping[str, object])
 
@@ -70,6 +73,7 @@ def queue(
     priority: int = FOLLOW_UP,
     due_at: float | None = None,
     unsure: bool = False,
+    agent: str | None = None,
 ) -> None:
     """Queue a job. Jobs of one kind and name are one job."""
     due_at = due_at or tx.now
@@ -82,6 +86,7 @@ def queue(
         priority=priority,
         due_at=due_at,
         unsure=unsure,
+        agent=agent,
     )
     if due_at <= tx.now:
         tx.topics.add(LANE_TOPIC + lane)
@@ -95,14 +100,24 @@ def withdraw(tx: Tx, kind: JobKind[Any], name: str) -> bool:
     return stored.withdraw(tx.conn, f"{kind.name}:{name}")
 
 
-def lane(channel: str, address: str, *, updates: bool = False) -> str:
-    """Name a destination's lane. Redrawing has one of its own, so that it never waits behind paced posts."""
-    return f"{channel}{_UPDATES if updates else ''}:{address}"
+def may_have_gone(tx: Tx, kind: JobKind[Any], name: str) -> bool:
+    """Say whether a job that is still queued is under way, or had an attempt that may have gone through."""
+    job = stored.by_key(tx.conn, f"{kind.name}:{name}")
+    return job is not None and (job.unsure or job.owner is not None)
+
+
+def retry_now(tx: Tx) -> None:
+    stored.retry_now(tx.conn, tx.now)
+
+
+def lane(channel: str, address: str, *, paced: bool = True) -> str:
+    """Name a destination's lane. Redraws and replies to a person have one of their own, which is not paced."""
+    return f"{channel}{'' if paced else _UNPACED}:{address}"
 
 
 def channel_of(lane: str) -> str:
-    return lane.partition(":")[0].removesuffix(_UPDATES)
+    return lane.partition(":")[0].removesuffix(_UNPACED)
 
 
-def is_for_updates(lane: str) -> bool:
-    return lane.partition(":")[0].endswith(_UPDATES)
+def is_paced(lane: str) -> bool:
+    return not lane.partition(":")[0].endswith(_UNPACED)

@@ -64,10 +64,10 @@ class Signals:
                 watch.wake()
 
     def hand(self, topic: str, result: object) -> None:
-        """Wake with the outcome itself, which saves looking."""
-        for watch in self.watches.get(topic, ()):
+        """Wake the first listener with the outcome itself, which saves looking. Any other must look."""
+        for watch in self.watches.get(topic, ())[:1]:
             watch.result = result
-            watch.wake()
+        self.publish([topic])
 
     def close(self) -> None:
         """Release everyone, for a shutdown."""

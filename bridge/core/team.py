@@ -109,6 +109,10 @@ class Team:
         by_address = (self.at(channel, handle) for channel in channels.CHANNELS)
         return self.people.get(handle) or next(filter(None, by_address), None)
 
+    def route_of_project(self, project: str | None) -> Route | None:
+        wanted = project.casefold() if project else None
+        return next((route for route in self.routes.values() if wanted in route.projects), None)
+
     def routes_of(self, sender: Sender) -> list[str]:
         person = self.behind(sender)
         return [

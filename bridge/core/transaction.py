@@ -61,6 +61,8 @@ class Core:
         self.signals = Signals()
         self.on_commit: list[Callable[[Collection[str]], None]] = [self.signals.publish]
         self.background: set[asyncio.Task[None]] = set()
+        # The questions to which an answer came that could not be stored, so that no default is applied to them.
+        self.unstored: dict[str, None] = {}
         db.on_commit = self._announce
 
     async def read(self, rule: Callable[Concatenate[Tx, P], T], /, *args: P.args, **kwargs: P.kwargs) -> T:

@@ -6,7 +6,7 @@ import uuid
 from collections.abc import Iterator, Sequence
 from typing import Any, TypedDict
 
-from bridge.core import events
+from bridge.core import events, walls
 from bridge.core.agents import Agent
 from bridge.core.errors import Refusal, invalid
 from bridge.core.events import iso
@@ -53,7 +53,10 @@ def record(tx: Tx, agent: Agent, arguments: DecisionArguments) -> Recorded:
     task = tasks.find(tx.conn, arguments.task_id) if arguments.task_id else None
     if arguments.task_id and task is None:
         raise Refusal("not_found", "There is no task with this `taskId`.")
-    earlier = _to_supersede(tx, arguments.supersedes_id) if arguments.supersedes_id else None
+    walls.check(tx, agent, arguments.project, agent.name, f"The project {arguments.project!r}")
+    if task:
+        walls.check(tx, agent, task.project, task.agent, "That task")
+    earlier = _to_supersede(tx, agent, arguments.supersedes_id) if arguments.supersedes_id else None
     decision = store(
         tx,
         agent.name,
@@ -67,10 +70,11 @@ def record(tx: Tx, agent: Agent, arguments: DecisionArguments) -> Recorded:
     return {"decision": describe(tx, [decision])[0], "repeat": False}
 
 
-def _to_supersede(tx: Tx, decision_id: str) -> Decision:
+def _to_supersede(tx: Tx, agent: Agent, decision_id: str) -> Decision:
     earlier = decisions.find(tx.conn, decision_id)
     if earlier is None:
         raise Refusal("not_found", "There is no decision with this `supersedesId`. get_context lists them.")
+    walls.check(tx, agent, earlier.project, earlier.by, "That decision")
     if earlier.kind == "verdict":
         raise invalid("A verdict cannot be superseded by a record.")
     if first := decisions.successors(tx.conn, [earlier.id]).get(earlier.id):

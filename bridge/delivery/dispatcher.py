@@ -13,7 +13,7 @@ from sqlalchemy import Connection
 from bridge.core import outbox
 from bridge.core.transaction import Core, Tx
 from channels.backoff import backoff
-from channels.values import DeliveryError
+from channels.values import DeliveryError, Pace
 from storage.engine.database import StorageError, Transaction
 from storage.models import Job
 from storage.queries import outbox as stored
@@ -25,7 +25,6 @@ RENEW_SECONDS = 3
 SEND_TIMEOUT = 120
 LONGEST_BACKOFF = 60
 GIVE_UP_AFTER = 3 * 86_400
-BURST = 3
 
 Record = Callable[[Tx], None]
 
@@ -38,6 +37,8 @@ class Handler:
     failed: Callable[[Tx, Job, DeliveryError, bool], None] | None = None
     draws_present: bool = False  # so it runs again if it was queued anew while under way
     overwrites: bool = False  # so it runs again after losing its lease: it may have landed on top of a newer one
+    failed_late: Callable[[Tx, Job], None] | None = None  # it lost its lease, and may have gone through all the same
+    give_up_after: float = GIVE_UP_AFTER
 
 
 @dataclass(slots=True)
@@ -45,20 +46,21 @@ class _Lane:
     """The worker and the pace of one destination."""
 
     interval: float
+    burst: int
     task: asyncio.Task[None] | None = None
     poked: bool = False
     free_at: float = 0  # when the lane has earned its next send, on the event loop's clock
 
     def rest(self, now: float) -> float:
-        return self.free_at - now - (BURST - 1) * self.interval
+        return self.free_at - now - (self.burst - 1) * self.interval
 
 
 class Dispatcher:
     """Works off the outbox, with one task for each lane that has a job due."""
 
-    def __init__(self, core: Core, handlers: Mapping[str, Handler], rates: Mapping[str, float | None]) -> None:
-        """Take a handler for each kind of job. `rates` are sends a second to one address, by channel."""
-        self._core, self._handlers, self._rates = core, handlers, rates
+    def __init__(self, core: Core, handlers: Mapping[str, Handler], paces: Mapping[str, Pace | None]) -> None:
+        """Take a handler for each kind of job, and each channel's pace."""
+        self._core, self._handlers, self._paces = core, handlers, paces
         self._lanes: dict[str, _Lane] = {}
         self._owners: set[str] = set()
         self._running = False
@@ -103,8 +105,8 @@ class Dispatcher:
 
     def _poke(self, name: str) -> None:
         if name not in self._lanes:
-            rate = None if outbox.is_for_updates(name) else self._rates.get(outbox.channel_of(name))
-            self._lanes[name] = _Lane(1 / rate if rate else 0)
+            pace = self._paces.get(outbox.channel_of(name)) if outbox.is_paced(name) else None
+            self._lanes[name] = _Lane(1 / pace.per_second, pace.burst) if pace else _Lane(0, 1)
         lane = self._lanes[name]
         lane.poked = True
         if lane.task is None and self._running:
@@ -139,6 +141,8 @@ class Dispatcher:
         lane.poked, lane.free_at = True, max(lane.free_at, clock()) + lane.interval
         try:
             try:
+                if job.losses >= outbox.MOST_LOSSES:
+                    raise DeliveryError(outbox.SET_ASIDE, permanent=True)
                 async with asyncio.timeout(SEND_TIMEOUT):
                     record = await self._handlers[job.kind].run(job)
             except StorageError:
@@ -150,7 +154,7 @@ class Dispatcher:
                 log.warning("delivery.failed", extra=details)
                 await self._core.write(self._failed, job, error)
                 if error.retry_after:  # the provider wants the whole lane to rest
-                    lane.free_at = clock() + error.retry_after + (BURST - 1) * lane.interval
+                    lane.free_at = clock() + error.retry_after + (lane.burst - 1) * lane.interval
                 return None
             go_on = self._running and lane.rest(clock()) <= 0
             lane.poked = not go_on
@@ -164,16 +168,21 @@ class Dispatcher:
             self._owners.discard(job.owner)
 
     def _failed(self, tx: Tx, job: Job, error: DeliveryError) -> None:
+        handler = self._handlers[job.kind]
         if not _still_ours(tx, job):
+            if error.unsure and handler.overwrites:
+                outbox.queue_again(tx, job)
+            if error.unsure and handler.failed_late:
+                handler.failed_late(tx, job)
             return
-        final = error.permanent or tx.now - (job.first_tried_at or tx.now) > GIVE_UP_AFTER
+        final = error.permanent or tx.now - (job.first_tried_at or tx.now) > handler.give_up_after
         if final:
             stored.remove(tx.conn, job.id)
         else:
             due_at = tx.now + (error.retry_after or backoff(job.attempts, first=1, longest=LONGEST_BACKOFF))
             stored.update(tx.conn, job.id, owner=None, due_at=due_at, unsure=job.unsure or error.unsure)
-        if failed := self._handlers[job.kind].failed:
-            failed(tx, job, error, final)
+        if handler.failed:
+            handler.failed(tx, job, error, final)
 
 
 def _claim(conn: Connection, lane: str, now: float) -> Job | None:

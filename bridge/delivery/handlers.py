@@ -3,6 +3,7 @@
 import uuid
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from bridge.core import events, outbox
 from bridge.core.team import Person, unnamed
@@ -17,6 +18,8 @@ from channels.values import Card, DeliveryError, Note
 from storage.models import Delivery, Job, Question
 from storage.queries import deliveries, marks, questions
 from storage.types import DeliveryState, Urgency
+
+REDRAW_FOR = 90 * 86_400  # a card with live buttons misleads for as long as it stands
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,8 +37,10 @@ class CardHandlers:
 
     def handlers(self) -> dict[str, Handler]:
         return {
-            outbox.SEND.name: Handler(self._send, _send_failed, draws_present=True),
-            outbox.UPDATE.name: Handler(self._update, draws_present=True, overwrites=True),
+            outbox.SEND.name: Handler(self._send, _send_failed, draws_present=True, failed_late=_sent_perhaps),
+            outbox.UPDATE.name: Handler(
+                self._update, _update_failed, draws_present=True, overwrites=True, give_up_after=REDRAW_FOR
+            ),
             outbox.NOTE.name: Handler(self._note),
             outbox.REMIND.name: Handler(self._remind),
             outbox.SIGN_IN.name: Handler(self._send_sign_in_link),
@@ -49,22 +54,32 @@ class CardHandlers:
 
     async def _send(self, job: Job) -> Record:
         drawn = await self._core.read_by_key(_to_send, job)
-        message_id = await self._channel(drawn).send(drawn.card) if drawn else None
-        return lambda tx: _sent(tx, job, drawn, message_id)
+        if drawn is None:
+            return lambda tx: _sent(tx, job, None, None)
+        channel = self._channel(drawn)
+        found = await channel.find(drawn.card) if job.unsure else []
+        if not found and all(question.closed_at is not None for question in drawn.questions):
+            return lambda tx: _sent(tx, job, None, None)
+        message_id = found[0] if found else await channel.send(drawn.card)
 
-    async def _update(self, job: Job) -> None:
-        def load(tx: Tx) -> _Drawn | None:
-            return _draw(
-                tx,
-                [
-                    d
-                    for d in deliveries.of_card(tx.conn, outbox.UPDATE.payload(job)["card"])
-                    if d.state == DeliveryState.SENT
-                ],
-            )
+        def record(tx: Tx) -> None:
+            _sent(tx, job, drawn, message_id)
+            tx.after_commit.append(partial(channel.now_known, drawn.card, message_id))
 
-        if drawn := await self._core.read_by_key(load):
-            await self._channel(drawn).update(drawn.card)
+        return record
+
+    async def _update(self, job: Job) -> Record | None:
+        drawn = await self._core.read_by_key(lambda tx: _draw(tx, _standing(tx, job)))
+        if drawn is None:
+            return None
+        channel, first = self._channel(drawn), drawn.placed[0]
+        for message_id in (first.message_id, *(first.twins or ())):
+            await channel.update(replace(drawn.card, message_id=message_id))
+        if first.unsure_since and any(question.closed_at is not None for question in drawn.questions):
+            for message_id in await channel.find(replace(drawn.card, maybe_sent_since=first.unsure_since)):
+                if message_id not in (first.message_id, *(first.twins or ())):
+                    await channel.update(replace(drawn.card, message_id=message_id))
+        return partial(_redrawn, job=job) if any(delivery.error for delivery in drawn.placed) else None
 
     async def _note(self, job: Job) -> None:
         payload = outbox.NOTE.payload(job)
@@ -141,11 +156,20 @@ def _to_send(tx: Tx, job: Job) -> _Drawn | None:
 def _sent(tx: Tx, job: Job, drawn: _Drawn | None, message_id: str | None) -> None:
     versions = {question.id: question.version for question in drawn.questions} if drawn else {}
     for delivery in deliveries.of_card(tx.conn, outbox.SEND.payload(job)["card"]):
-        if delivery.state != DeliveryState.QUEUED:
+        can_find = traits(delivery.channel).can_find_sent_card
+        if can_find and message_id and delivery.state == DeliveryState.SENT and message_id != delivery.message_id:
+            # This replica had stalled, and another has posted the card meanwhile.
+            deliveries.add_twin(tx.conn, delivery, message_id, tx.now)
+            cards.redraw(tx, delivery)
+        was_given_up = can_find and delivery.state == DeliveryState.FAILED and delivery.question_id in versions
+        if delivery.state != DeliveryState.QUEUED and not was_given_up:
             continue
         question = questions.get(tx.conn, delivery.question_id)
         if question.id in versions:
-            deliveries.update(tx.conn, delivery.id, state=DeliveryState.SENT, error=None, message_id=message_id)
+            since = min(delivery.due_at, job.created_at) if job.unsure and can_find else None
+            deliveries.update(
+                tx.conn, delivery.id, state=DeliveryState.SENT, error=None, message_id=message_id, unsure_since=since
+            )
             events.record(
                 tx, "delivered", question, channel=delivery.channel, to=delivery.address, people=delivery.people
             )
@@ -156,6 +180,35 @@ def _sent(tx: Tx, job: Job, drawn: _Drawn | None, message_id: str | None) -> Non
                 closing.tell_outcome(tx, question, delivery)
         elif question.closed_at is not None:
             deliveries.update(tx.conn, delivery.id, state=DeliveryState.FAILED, error=delivery.error or cards.NOT_SENT)
+
+
+def _sent_perhaps(tx: Tx, job: Job) -> None:
+    """Look again for copies of a card, since a replica that had stalled may have posted one just now."""
+    for delivery in deliveries.of_card(tx.conn, outbox.SEND.payload(job)["card"]):
+        if traits(delivery.channel).can_find_sent_card and delivery.state == DeliveryState.SENT:
+            deliveries.update(tx.conn, delivery.id, unsure_since=min(delivery.due_at, job.created_at))
+            cards.redraw(tx, delivery)
+        elif traits(delivery.channel).can_find_sent_card and delivery.error == cards.NOT_SENT:
+            cards.send_again(tx, delivery)  # for a closed question, that only looks
+
+
+def _standing(tx: Tx, job: Job) -> list[Delivery]:
+    return [d for d in deliveries.of_card(tx.conn, outbox.UPDATE.payload(job)["card"]) if d.state == DeliveryState.SENT]
+
+
+def _update_failed(tx: Tx, job: Job, error: DeliveryError, final: bool) -> None:
+    """Show on the delivery, and once in the log, that its card is out of date."""
+    problem = f"The card is out of date, and {'cannot' if final else 'could not yet'} be redrawn. {error}"
+    for delivery in _standing(tx, job):
+        if final or delivery.error is None:
+            question = questions.get(tx.conn, delivery.question_id)
+            events.record(tx, "redraw_failed", question, channel=delivery.channel, to=delivery.address, error=problem)
+        deliveries.update(tx.conn, delivery.id, error=problem)
+
+
+def _redrawn(tx: Tx, job: Job) -> None:
+    for delivery in _standing(tx, job):
+        deliveries.update(tx.conn, delivery.id, error=None)
 
 
 def _send_failed(tx: Tx, job: Job, error: DeliveryError, final: bool) -> None:

@@ -109,7 +109,7 @@ def decisions(tx: Tx, sender: Sender, query: str, before: int | None) -> tuple[l
     routes = tx.team.routes_of(sender)
 
     def is_theirs(project: str | None) -> bool:
-        return (route := routing.route_of_project(tx.team, project)) is None or route.name in routes
+        return (route := tx.team.route_of_project(project)) is None or route.name in routes
 
     later = stored_decisions.successors(tx.conn, [decision.id for decision in found])
     titles = {id_: d.title if is_theirs(d.project) else "a decision on another route" for id_, d in later.items()}

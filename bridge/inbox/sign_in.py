@@ -55,5 +55,9 @@ def send_link(tx: Tx, address: str) -> None:
         to = person and person.addresses.get(channel)
         if person and to and marks.first_time(tx.conn, f"sign-in:{person.name}:{tx.now // 60}", tx.now):
             outbox.queue(
-                tx, outbox.SIGN_IN, person.name, outbox.lane(channel, to), outbox.SignInJob(person=person.name)
+                tx,
+                outbox.SIGN_IN,
+                person.name,
+                outbox.lane(channel, to, paced=False),
+                outbox.SignInJob(person=person.name),
             )

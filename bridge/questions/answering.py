@@ -9,7 +9,7 @@ from dataclasses import replace
 from bridge.core import events
 from bridge.core.team import Person, place
 from bridge.core.transaction import Core, Tx
-from bridge.questions import attempts, cards, followups, letters, routing, waiting
+from bridge.questions import attempts, cards, defaults, followups, letters, routing, waiting
 from bridge.questions.attempts import Attempt, NotTaken
 from bridge.questions.views import prompt_of
 from channels.text import wording
@@ -34,6 +34,7 @@ from channels.values import (
 from storage.models import Question
 from storage.queries import deliveries, marks, questions
 
+MOST_UNSTORED = 10_000
 _GONE = Receipt("refused", "This question no longer exists.")
 _NOT_YOURS = "You are not one of the people who may answer {ref}, so nothing was changed."
 
@@ -41,13 +42,22 @@ _NOT_YOURS = "You are not one of the people who may answer {ref}, so nothing was
 async def submit_answer(core: Core, reply: Reply) -> Receipt:
     """Authorise, commit, queue the follow-ups and wake the waiters. When it returns, the answer is on disk."""
 
+    if reply.at is None:  # it counts from now, however long the write has to wait
+        reply = replace(reply, at=core.clock())
+
     def commit(tx: Tx) -> Receipt:
         receipt = decide(tx, reply)
         if receipt.kind == "accepted":
             waiting.hand_to_held_calls(core, tx, reply.question_id)
         return receipt
 
-    return await core.write(commit)
+    try:
+        return await core.write(commit)
+    except Exception:
+        core.unstored[reply.question_id] = None
+        if len(core.unstored) > MOST_UNSTORED:
+            del core.unstored[next(iter(core.unstored))]
+        raise
 
 
 def decide(tx: Tx, reply: Reply) -> Receipt:
@@ -64,11 +74,13 @@ def decide(tx: Tx, reply: Reply) -> Receipt:
     except NotTaken as refusal:
         receipt, purpose = refusal.receipt, refusal.reason
         events.record(tx, "refused", question, reason=refusal.reason, by=reply.sender.address, via=reply.sender.via)
+    if question.default_option is not None and receipt.kind != "accepted":
+        receipt = _after_attempt(tx, question, reply, receipt)
     # Each thing is said once per card, so an auto-responder runs out of mail to answer.
     if message and message.needs_note and reply.delivery_id and receipt.message:
         once = tx.tokens.derive("said", f"{reply.delivery_id}:{purpose}")
         if marks.first_time(tx.conn, f"said:{once}", tx.now, question.id):
-            cards.note(tx, deliveries.get(tx.conn, reply.delivery_id), once, receipt.message, in_reply_to=message.id)
+            cards.write_back(tx, reply.delivery_id, once, receipt.message, message.id)
     return receipt
 
 
@@ -98,13 +110,13 @@ def _take(tx: Tx, question: Question, reply: Reply) -> Receipt:
     if prompt.outcome:
         raise NotTaken("closed", Receipt("closed", wording.too_late(prompt), prompt))
     # The sweep closes it, once mail that was sent in time has been read.
-    written_at = (reply.message.at if reply.message else None) or tx.now
-    if question.expires_at is not None and min(written_at, tx.now) > question.expires_at:
+    written_at = min(reply.at or tx.now, tx.now)
+    if question.expires_at is not None and written_at > question.expires_at:
         message = f"The deadline of {prompt.ref} has passed, so nothing was changed."
         raise NotTaken("closed", Receipt("closed", message, prompt))
 
     said = storable(action.text) if isinstance(action, Typed | Letter) else None
-    attempt = Attempt(tx, question, prompt, person, reply.sender, min(written_at, tx.now), said)
+    attempt = Attempt(tx, question, prompt, person, reply.sender, written_at, written_at + reply.at_precision, said)
     match action:
         case Choose():
             return attempts.choose(attempt, action)
@@ -127,6 +139,32 @@ def _take(tx: Tx, question: Question, reply: Reply) -> Receipt:
             return followups.delegate(tx, question, person, action.to)
         case Rejection():
             raise NotTaken(action.reason, Receipt("unclear", action.explanation or "", prompt))
+
+
+def _after_attempt(tx: Tx, question: Question, reply: Reply, receipt: Receipt) -> Receipt:
+    """Withdraw the default if a reply that did not close the question came from someone who was asked."""
+    action, sender = reply.action, reply.sender
+    is_machine = isinstance(action, Rejection) and action.explanation is None
+    if is_machine or isinstance(action, Snooze | Delegate) or sender.via in ("relayed", "client"):
+        return receipt
+    if receipt.kind == "read_back":  # that keeps the default away by itself, and may be a machine's
+        return receipt
+    # Whoever holds a card's token is most likely its recipient, writing from another address.
+    person = routing.person_for(tx, question, sender)
+    if person is None and reply.delivery_id is None:
+        return receipt
+    is_from_a_person = isinstance(action, Typed | Words) or (
+        isinstance(action, Letter) and action.origin != "automatic"
+    )
+    words = ""
+    if person and is_from_a_person and receipt.kind == "unclear" and isinstance(action, Typed | Words | Letter):
+        words = action.text.strip()
+    name = person.name if person else shorten(one_line(sender.address), 100)
+    defaults.withdraw(tx, questions.get(tx.conn, question.id), name, sender.via, words)
+    if not words or question.closed_at is not None:
+        return receipt
+    told = "The default no longer applies, and the agent can see what you wrote."
+    return replace(receipt, message=f"{receipt.message} {told}")
 
 
 def _authorise(tx: Tx, question: Question, prompt: Prompt, reply: Reply) -> Person:

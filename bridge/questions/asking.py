@@ -62,7 +62,8 @@ def _still_matches(question: Question, now: float) -> bool:
     if not rules_of(question).matches_after_closing or now - question.closed_at >= MATCHES_AFTER_CLOSING:
         return False
     window = MATCHES_AFTER_RETURN_IF_IRREVERSIBLE if question.irreversible else MATCHES_AFTER_RETURN
-    return question.first_returned_at is None or now - question.first_returned_at < window
+    read_at = question.first_returned_at or question.collected_at
+    return read_at is None or now - read_at < window
 
 
 def create(

@@ -36,6 +36,7 @@ class Attempt:
     person: Person
     sender: Sender
     at: float  # when it was written
+    at_latest: float  # the same, if its time was rounded down
     said: str | None  # all of it, if it was a typed message
 
     @property
@@ -52,6 +53,14 @@ class Attempt:
             too_long = f"An answer can have up to {MAX_ANSWER_CHARS:,} characters."
             raise replace(self, said=None).ask_again("too_long", too_long)
         return storable(text)
+
+    def require_latest(self) -> None:
+        """Refuse a choice that has arrived late, after a newer one from the same person."""
+        votes = [vote["at"] for vote in self.question.votes if vote["by"] in self.person.handles]
+        picks = [r["at"] for r in self.question.waiting or () if r["by"] in self.person.handles and r["choices"]]
+        if self.at_latest < max([*votes, *picks], default=0):
+            message = f"An earlier reply of yours to {self.prompt.ref} has arrived late. Your newer choice stands."
+            raise NotTaken("replaced", Receipt("closed", message, self.prompt))
 
     def require_confirmation(self, confirmed: bool) -> None:
         if self.prompt.irreversible and not confirmed:
@@ -80,6 +89,7 @@ def choose(attempt: Attempt, action: Choose) -> Receipt:
     if chosen[0].needs_note and not note:
         raise attempt.ask_again("needs_note", f"{chosen[0].label} needs a note that says what to change.")
     attempt.require_confirmation(action.confirmed)
+    attempt.require_latest()
 
     if prompt.quorum > 1:
         question, decided = votes.cast(
@@ -109,12 +119,15 @@ def words(attempt: Attempt, action: Words) -> Receipt:
     question, _ = cards.change(tx, _without_waiting(attempt), comments=[*question.comments, comment])
     events.record(tx, "commented", question, text=text, by=comment["by"], via=comment["via"])
     message = f"Your words went to the agent as a comment. {prompt.ref} stays open until an option is chosen."
+    if attempt.person.among([vote["by"] for vote in question.votes]):
+        message += " Your vote still counts: to change it, choose another option."
     return Receipt("noted", message, prompt_of(question))
 
 
 def dismiss(attempt: Attempt) -> Receipt:
     if not attempt.prompt.can_dismiss:
         raise attempt.ask_again("options_only", "This question takes only its options.")
+    attempt.require_latest()
     closed = closing.close(
         attempt.tx, attempt.question, Status.DECLINED, by=attempt.person.name, via=attempt.sender.via
     )

@@ -74,7 +74,7 @@ def _add(
     )
     if traits(channel).needs_reply_token:
         deliveries.add_token(tx.conn, delivery_id, hash_secret(tx.tokens.reply(delivery_id)))
-    _queue_send(tx, delivery, outbox.PRIORITY[question.urgency])
+    _queue_send(tx, delivery, question)
     return delivery
 
 
@@ -87,7 +87,7 @@ def _digest_id(tx: Tx, channel: str, address: str, due_at: float) -> str:
         part += 1
 
 
-def _queue_send(tx: Tx, delivery: Delivery, priority: int, *, unsure: bool = False) -> None:
+def _queue_send(tx: Tx, delivery: Delivery, question: Question, *, unsure: bool = False) -> None:
     lane = outbox.lane(delivery.channel, delivery.address)
     due_at = max(delivery.due_at, tx.now)
     outbox.queue(
@@ -96,7 +96,8 @@ def _queue_send(tx: Tx, delivery: Delivery, priority: int, *, unsure: bool = Fal
         delivery.card_id,
         lane,
         outbox.CardJob(card=delivery.card_id),
-        priority=priority,
+        priority=outbox.PRIORITY[question.urgency],
+        agent=question.agent,
         due_at=due_at,
         unsure=unsure,
     )
@@ -104,15 +105,14 @@ def _queue_send(tx: Tx, delivery: Delivery, priority: int, *, unsure: bool = Fal
 
 def send_again(tx: Tx, delivery: Delivery) -> None:
     """Give a failed delivery another go."""
-    urgency = questions.get(tx.conn, delivery.question_id).urgency
-    _queue_send(
-        tx, deliveries.change(tx.conn, delivery.id, state=DeliveryState.QUEUED), outbox.PRIORITY[urgency], unsure=True
-    )
+    question = questions.get(tx.conn, delivery.question_id)
+    _queue_send(tx, deliveries.change(tx.conn, delivery.id, state=DeliveryState.QUEUED), question, unsure=True)
 
 
 def send_failed_again(tx: Tx) -> None:
     for delivery in deliveries.of_open_questions(tx.conn, state=DeliveryState.FAILED):
-        send_again(tx, delivery)
+        if delivery.error != outbox.SET_ASIDE:  # or it would bring the process down again
+            send_again(tx, delivery)
 
 
 def change(tx: Tx, question: Question, **changes: Any) -> tuple[Question, list[Delivery]]:
@@ -127,14 +127,23 @@ def change(tx: Tx, question: Question, **changes: Any) -> tuple[Question, list[D
 
 def redraw(tx: Tx, delivery: Delivery) -> None:
     if traits(delivery.channel).can_redraw:
-        lane = outbox.lane(delivery.channel, delivery.address, updates=True)
+        lane = outbox.lane(delivery.channel, delivery.address, paced=False)
         outbox.queue(tx, outbox.UPDATE, delivery.card_id, lane, outbox.CardJob(card=delivery.card_id))
 
 
-def note(
-    tx: Tx, delivery: Delivery, purpose: str, text: str, *, in_reply_to: str | None = None, read_back: str | None = None
+def note(tx: Tx, delivery: Delivery, purpose: str, text: str, *, priority: int = outbox.FOLLOW_UP) -> None:
+    payload: outbox.NoteJob = {"delivery": delivery.id, "text": text, "in_reply_to": None}
+    lane = outbox.lane(delivery.channel, delivery.address)
+    outbox.queue(tx, outbox.NOTE, f"{delivery.id}:{purpose}", lane, payload, priority=priority)
+
+
+def write_back(
+    tx: Tx, delivery_id: str, purpose: str, text: str, in_reply_to: str | None, read_back: str | None = None
 ) -> None:
+    """Queue the reply to a person's own message. They are waiting for it, so it does not queue behind cards."""
+    delivery = deliveries.get(tx.conn, delivery_id)
     payload: outbox.NoteJob = {"delivery": delivery.id, "text": text, "in_reply_to": in_reply_to}
     if read_back:
         payload["read_back"] = read_back
-    outbox.queue(tx, outbox.NOTE, f"{delivery.id}:{purpose}", outbox.lane(delivery.channel, delivery.address), payload)
+    lane = outbox.lane(delivery.channel, delivery.address, paced=False)
+    outbox.queue(tx, outbox.NOTE, f"{delivery.id}:{purpose}", lane, payload)

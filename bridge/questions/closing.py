@@ -57,4 +57,4 @@ def tell_outcome(tx: Tx, question: Question, delivery: Delivery) -> None:
     their_own = outcome.via != "relayed" and outcome.by in delivery.people
     if not traits(delivery.channel).can_redraw and not delivery.digest and not their_own:
         line = f"{events.ref(question)} is closed; nothing is needed from you. {wording.outcome_line(outcome)}"
-        cards.note(tx, delivery, "closed", line)
+        cards.note(tx, delivery, "closed", line, priority=outbox.LAST)

@@ -77,7 +77,7 @@ def escalate_if_unreached(tx: Tx, question_id: str) -> None:
 def _take_steps(tx: Tx, question: Question, first: int, count: int, started: float, reason: str) -> None:
     steps = question.rules["escalate"]
     people = _people(tx, dict.fromkeys(name for step in steps[first : first + count] for name in step["ask"]))
-    _add_people(tx, question, people)
+    add_people(tx, question, people)
     events.record(tx, "escalated", question, people=[person.name for person in people], reason=reason)
     if (following := first + count) < len(steps):
         timers.put(tx.conn, question.id, TimerKind.ESCALATE, started + steps[following]["after"], step=following)
@@ -123,12 +123,12 @@ def delegate(tx: Tx, question: Question, person: Person, name: str) -> Receipt:
     for delivery in deliveries.of_question(tx.conn, question.id):
         if delivery.state == DeliveryState.SENT and delivery.address == target.addresses.get(delivery.channel):
             cards.note(tx, delivery, f"handed:{person.name}", f"{person.name} handed {prompt.ref} to you.")
-    _add_people(tx, question, [target])
+    add_people(tx, question, [target])
     events.record(tx, "escalated", question, people=[target.name], reason="handed", by=person.name)
     return Receipt("noted", f"{prompt.ref} was handed to {target.name}.", prompt)
 
 
-def _add_people(tx: Tx, question: Question, people: list[Person]) -> None:
+def add_people(tx: Tx, question: Question, people: list[Person]) -> None:
     questions.update(tx.conn, question.id, people=list(dict.fromkeys([*question.people, *(p.name for p in people)])))
     cards.reach(tx, question, people)
 

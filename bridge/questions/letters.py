@@ -14,16 +14,22 @@ from bridge.questions.views import read_back_of
 from channels.text import wording
 from channels.text.picks import trim
 from channels.text.replies import MOST_LINES, MailLines, Reading, Writer, read_mail
-from channels.text.signatures import line_key
+from channels.text.signatures import among, line_key
 from channels.values import Choose, Confirm, Delegate, Dismiss, Letter, Receipt, Reply, Snooze, Words
-from storage.queries import deliveries, marks, questions, signatures
+from storage.queries import marks, questions, signatures
 from storage.types import StoredWaiting
 
 # Read-backs for one card. A responder that answers every mail then runs out of mail to answer.
 MOST_FOR_PICKS, MOST_FOR_WORDS = 5, 2
 NONE_WAITS = "That reply is no longer waiting to be confirmed, so nothing was changed."
 
-_CONFIRMING = re.compile(r"(signature|only signature|send|pass on)(?:,? (?:please|thanks|thank you))?")
+_CONFIRMING = re.compile(
+    r"(?:yes,? )?(?:it(?: i|')s )?(?:(?:only|just) my )?(?:no, (?=send it))?(signature|only signature|send|pass on)"
+    r"(?: it(?: all)? as my words)?(?:,? (?:please|thanks|thank you))?(?:[,;.:] (.+))?"
+)
+_FILE_TO_FORGET = re.compile(
+    r"\[attached file: (?!.*\.(?:vcf|png|jpe?g|gif),)"
+)  # a card or a logo may be a signature's
 # In answer to "Is the rest only your signature?", these must not be read as answers to the question itself.
 _ABOUT_READ_BACK = re.compile(
     r"(?:(?:yes|yep|yeah|y|no|nope|n|ok|okay|correct|right|ja|nein|oui|non|s[ií]|it is|it's not|it isn't|that's right|"
@@ -75,10 +81,13 @@ def _apply(attempt: Attempt, reading: Reading) -> Receipt:
         case Dismiss():
             return attempts.dismiss(attempt)
         case Snooze():
-            return followups.snooze(attempt.tx, attempt.question, attempt.person)
+            receipt = followups.snooze(attempt.tx, attempt.question, attempt.person)
         case Delegate(to=name):
-            return followups.delegate(attempt.tx, attempt.question, attempt.person, name)
-    return attempts.as_read(attempt, reading)
+            receipt = followups.delegate(attempt.tx, attempt.question, attempt.person, name)
+        case _:
+            return attempts.as_read(attempt, reading)
+    unread = " The other lines of your mail did not go to the agent." if reading.rest else ""
+    return replace(receipt, message=receipt.message + unread)
 
 
 def _as_confirmation(attempt: Attempt, letter: Letter, reply: Reply, lines: MailLines) -> Receipt | None:
@@ -86,9 +95,10 @@ def _as_confirmation(attempt: Attempt, letter: Letter, reply: Reply, lines: Mail
     mine = _waiting(attempt)
     if not (mine or letter.read_back or marks.find(attempt.tx.conn, _count_key(reply, is_pick=True, nth=0))):
         return None
-    seen = {line_key(line) for each in mine for line in each["said"].split("\n")}
-    said = {n: match[1] for n in lines.core if (match := _CONFIRMING.fullmatch(trim(lines.keys[n])))}
-    new = [n for n in lines.core if lines.keys[n] not in seen or n in said]
+    seen = among(lines.keys, [line_key(line) for each in mine for line in each["said"].split("\n")])
+    matches = {n: match for n in lines.core if (match := _CONFIRMING.fullmatch(trim(lines.keys[n])))}
+    said = {n: match[1] for n, match in matches.items()}
+    new = [n for n in lines.core if n not in seen or n in said]
     at = next((n for n in (new if letter.read_back else new[:1]) if n in said), None)
     # A mail that does not say which read-back it answers is about the pick, if one waits.
     named = [each for each in mine if letter.read_back in (None, each["id"])]
@@ -107,7 +117,7 @@ def _as_confirmation(attempt: Attempt, letter: Letter, reply: Reply, lines: Mail
     if waiting is None or (as_signature and not _is_pick(waiting)):
         raise attempt.ask_again("nothing_waits", NONE_WAITS)
 
-    if more := lines.text_of([n for n in new if n != at]):
+    if more := lines.text_of([n for n in new if n != at or matches[at][2]]):
         added = "\n\n" + "\n".join(more)
         whole = attempt.checked(waiting["said"] + added)
         waiting = waiting | {"id": _id_of(attempt, whole), "said": whole, "text": waiting["text"] + added}
@@ -118,8 +128,9 @@ def _as_confirmation(attempt: Attempt, letter: Letter, reply: Reply, lines: Mail
 
 
 def _confirm(attempt: Attempt, waiting: StoredWaiting) -> Receipt:
-    attempt = replace(attempt, at=waiting["at"], said=waiting["said"])
-    signatures.remember(attempt.tx.conn, attempt.person.name, map(line_key, waiting["rest"]), attempt.tx.now)
+    attempt = replace(attempt, at=waiting["at"], at_latest=waiting["at"], said=waiting["said"])
+    lines = [key for key in map(line_key, waiting["rest"]) if not _FILE_TO_FORGET.match(key)]
+    signatures.remember(attempt.tx.conn, attempt.person.name, lines, attempt.tx.now)
     if waiting["dismiss"]:
         return attempts.dismiss(attempt)
     return attempts.choose(attempt, Choose(tuple(waiting["choices"]), confirmed=waiting["confirmed"]))
@@ -139,8 +150,8 @@ def _read_back(attempt: Attempt, waiting: StoredWaiting, reply: Reply) -> Receip
     if waiting["dismiss"] and not prompt.can_dismiss:
         raise attempt.ask_again("options_only", "This question takes only its options.")
     if is_pick:
-        chosen = {prompt.options[index].value for index in waiting["choices"]}
-        question = votes.withdraw_unless(tx, question, attempt.person, chosen)
+        attempt.require_latest()
+        question = votes.withdraw(tx, question, attempt.person)
     keys = (_count_key(reply, is_pick, nth) for nth in range(MOST_FOR_PICKS if is_pick else MOST_FOR_WORDS))
     key = next((key for key in keys if marks.first_time(tx.conn, key, tx.now, question.id)), None)
     if key is None and is_pick:
@@ -151,8 +162,8 @@ def _read_back(attempt: Attempt, waiting: StoredWaiting, reply: Reply) -> Receip
     kept = [each for each in question.waiting or () if each not in mine or (_is_pick(each) and not is_pick)]
     questions.update(tx.conn, question.id, waiting=[*kept, waiting])
     events.record(tx, "read_back", question, by=attempt.person.name, via=attempt.sender.via)
-    delivery, answered = deliveries.get(tx.conn, reply.delivery_id), reply.message.id if reply.message else None
-    cards.note(tx, delivery, key, f"{prompt.ref} is still open.", in_reply_to=answered, read_back=waiting["id"])
+    answered = reply.message.id if reply.message else None
+    cards.write_back(tx, reply.delivery_id, key, f"{prompt.ref} is still open.", answered, waiting["id"])
     return Receipt("read_back", prompt=prompt)
 
 

@@ -1,12 +1,12 @@
 """The result that the four question tools share."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from bridge.core import events
 from bridge.core.agents import Agent
 from bridge.core.events import iso
 from bridge.core.transaction import Tx
-from bridge.questions import leases, routing
+from bridge.questions import defaults, leases, routing
 from bridge.questions.shapes import Answer, Credentials, ListedQuestion, QuestionResult
 from bridge.questions.views import awaiting
 from channels import traits
@@ -18,10 +18,18 @@ from storage.types import DeliveryState, Status
 def return_to_agent(tx: Tx, question: Question, *, repeat: bool = False) -> QuestionResult:
     """Give the result of a call about one question. Returning an outcome starts the time in which repeats find it."""
     result: QuestionResult = {**describe(tx, question, repeat=repeat), **leases.credentials_with(tx, question)}
-    if question.closed_at is not None and question.first_returned_at is None:
+    if question.closed_at is not None and None in (question.first_returned_at, question.collected_at):
         leases.collected(tx, question)
-        questions.update(tx.conn, question.id, first_returned_at=tx.now, collected_at=question.collected_at or tx.now)
+        returned_at, collected_at = question.first_returned_at or tx.now, question.collected_at or tx.now
+        questions.update(tx.conn, question.id, first_returned_at=returned_at, collected_at=collected_at)
     return result
+
+
+def note_as_seen(tx: Tx, shown: Iterable[Question]) -> None:
+    """Start the time in which repeats find these outcomes, which a list has shown to their agent."""
+    for question in shown:
+        if question.closed_at is not None and question.first_returned_at is None:
+            questions.update(tx.conn, question.id, first_returned_at=tx.now)
 
 
 def describe(tx: Tx, question: Question, *, repeat: bool = False, queue_size: int | None = None) -> QuestionResult:
@@ -114,6 +122,8 @@ def _while_open(tx: Tx, question: Question, placed: list[Delivery]) -> str:
         parts = [f"Nobody was reached: {cause} Tell the user, if one is present. The question stays open."]
     if names := ", ".join(awaiting(question)):
         parts.append(f"A reply from {names} waits for them to confirm what it means. It is not an answer yet.")
+    if by := defaults.withdrawn_by(tx, question):
+        parts.append(f"{by} has tried to answer, so your default no longer applies.")
     if question.comments:
         parts.append("Read `comments`: they are not an answer.")
     if routing.relay_allowed(question):

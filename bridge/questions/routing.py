@@ -10,7 +10,7 @@ from bridge.questions.kinds import rules_of
 from channels import CHANNELS, traits
 from channels.text.plain import one_line
 from channels.values import Sender
-from storage.models import Question
+from storage.models import Delivery, Question
 from storage.types import Rules
 
 
@@ -48,11 +48,6 @@ def names_for(team: Team, agent: Agent) -> list[str]:
     return list(dict.fromkeys([*(route.name for route in routes), *people]))
 
 
-def route_of_project(team: Team, project: str | None) -> Route | None:
-    wanted = project.casefold() if project else None
-    return next((route for route in team.routes.values() if wanted in route.projects), None)
-
-
 def choose(team: Team, agent: Agent, *, project: str | None, to: str | None = None) -> Routed:
     allowed, names = routes_for(team, agent), names_for(team, agent)
     if not allowed:
@@ -64,7 +59,7 @@ def choose(team: Team, agent: Agent, *, project: str | None, to: str | None = No
         raise invalid(f"`to` takes a configured person or route, not {one_line(to)!r}. Use one of: {', '.join(names)}.")
     person = named if named not in team.routes else None
 
-    route = route_of_project(team, project)
+    route = team.route_of_project(project)
     if route and route not in allowed:
         raise invalid(f"The project {project!r} belongs to the route `{route.name}`, which this key may not use.")
     if route is None and named:
@@ -111,6 +106,14 @@ def person_for(tx: Tx, question: Question, sender: Sender) -> Person | None:
     if sender.full_member and open_workspace(tx, question) == sender.via:
         return person or unnamed(sender.via, sender.address)
     return None
+
+
+def can_be_answered_at(tx: Tx, question: Question, delivery: Delivery) -> bool:
+    """Say whether a card is somewhere that one of those who may answer could answer it."""
+    people = list(filter(None, map(tx.team.find, question.people)))
+    if traits(delivery.channel).is_personal(delivery.address):
+        return tx.team.at(delivery.channel, delivery.address) in people
+    return open_workspace(tx, question) == delivery.channel or any(p.addresses_on(delivery.channel) for p in people)
 
 
 def open_workspace(tx: Tx, question: Question) -> str | None:

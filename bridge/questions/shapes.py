@@ -93,3 +93,4 @@ class QuestionList(TypedDict):
 class Timeline(ListedQuestion):
     options: list[str]
     events: list[dict[str, Any]]
+    nextCursor: str | None

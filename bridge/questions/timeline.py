@@ -11,19 +11,25 @@ from channels.text import wording
 from storage.models import Question
 from storage.queries import events as stored
 
-_ESCALATED = {"no_answer": "Escalated to {names}", "unreached": "Nobody was reached, so escalated to {names}"}
+PAGE = 500
+_ESCALATED = {
+    "replaced": "Those who were asked have left the team, so it went to {names}",
+    "no_answer": "Escalated to {names}",
+    "unreached": "Nobody was reached, so escalated to {names}",
+}
 
 
-def whole(tx: Tx, question: Question) -> Timeline:
-    """Give a question with its events. Reading it does not count as returning the outcome."""
-    labels = [option["label"] for option in question.options]
-    return {**results.as_listed(tx, question), "options": labels, "events": of_question(tx, question)}
+def page(tx: Tx, question: Question, after: int = 0, limit: int = PAGE) -> Timeline:
+    """Give a question with its events after this id. Reading it does not count as returning the outcome."""
+    labels, found = [option["label"] for option in question.options], of_question(tx, question, after, limit + 1)
+    following = str(found[limit - 1]["id"]) if len(found) > limit else None
+    return {**results.as_listed(tx, question), "options": labels, "events": found[:limit], "nextCursor": following}
 
 
-def of_question(tx: Tx, question: Question) -> list[dict[str, Any]]:
+def of_question(tx: Tx, question: Question, after: int = 0, limit: int = PAGE) -> list[dict[str, Any]]:
     return [
         events.as_json(event) | {"summary": _summary(event.type, event.details, question)}
-        for event in stored.of_question(tx.conn, question.id)
+        for event in stored.of_question(tx.conn, question.id, after, limit)
     ]
 
 
@@ -39,6 +45,10 @@ def _summary(type_: str, details: dict[str, Any], question: Question) -> str:
             return f"Sent by {place}"
         case "delivery_failed":
             return f"Not delivered by {place}: {details['error']}"
+        case "redraw_failed":
+            return f"At {place}: {details['error']}"
+        case "default_withdrawn":
+            return f"{who} tried to answer, so the default no longer applies"
         case "park":
             return f"The agent waited in {details['tool']}"
         case "voted":

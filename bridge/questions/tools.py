@@ -4,7 +4,7 @@ from typing import Any
 
 from bridge.core.errors import invalid, relay_not_allowed
 from bridge.core.transaction import Core, Tx
-from bridge.questions import asking, leases, results, routing, waiting
+from bridge.questions import asking, leases, results, waiting
 from bridge.questions.arguments import AskArguments, CancelArguments, RelayArguments, WaitArguments
 from bridge.questions.shapes import QuestionResult
 from bridge.questions.waiting import Caller, Hold
@@ -32,7 +32,7 @@ def find_or_create(tx: Tx, caller: Caller, arguments: AskArguments) -> tuple[Que
         if found is None or (generation >= run.generation and leases.is_live(tx, run)):
             leases.use(tx, run, generation)
         # Naming another project must not lead off the task's route.
-        if routing.route_of_project(tx.team, task.project) or not arguments.project:
+        if tx.team.route_of_project(task.project) or not arguments.project:
             arguments = arguments.model_copy(update={"project": task.project})
         on_task = {"task_id": task.id, "task_title": task.title, "run_id": run.id, "run_generation": generation}
     return found or asking.create(tx, caller.agent, arguments, fingerprint, **on_task), found is not None

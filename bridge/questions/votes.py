@@ -1,7 +1,5 @@
 """Counting towards a quorum."""
 
-from collections.abc import Collection
-
 from bridge.core import events
 from bridge.core.team import Person
 from bridge.core.transaction import Tx
@@ -22,9 +20,9 @@ def cast(tx: Tx, question: Question, option: Option, person: Person, via: str, a
     return question, option.veto or len(voters) >= question.quorum
 
 
-def withdraw_unless(tx: Tx, question: Question, person: Person, values: Collection[str]) -> Question:
-    """Take back a person's vote if it is for none of these, since they have written that they want another."""
-    votes = [vote for vote in question.votes if vote["by"] not in person.handles or vote["value"] in values]
+def withdraw(tx: Tx, question: Question, person: Person) -> Question:
+    """Take back a person's vote, since a newer reply of theirs may change it or put a condition on it."""
+    votes = [vote for vote in question.votes if vote["by"] not in person.handles]
     return question if len(votes) == len(question.votes) else cards.change(tx, question, votes=votes)[0]
 
 

@@ -19,6 +19,7 @@ from storage.types import Status
 
 PROGRESS_SECONDS = 10
 LONGEST_HOLD = 3_600
+UNBROKEN_SECONDS = 10  # a wait that begins so soon after another ran out goes on with it
 _RESTARTING = (
     "askbridge is restarting, so this wait ended early. The question is still open. Repeat the same call in a few "
     "seconds: it sends nothing new, and goes on waiting."
@@ -52,7 +53,7 @@ class Hold:
     result: QuestionResult
     prompt: str
     seconds: float = 0
-    parked: int = 0  # the id of its `park` event
+    parked: int = 0  # the id of the last event before it
 
 
 def begin(tx: Tx, caller: Caller, question: Question, seconds: float, *, repeat: bool = False) -> Hold:
@@ -60,8 +61,12 @@ def begin(tx: Tx, caller: Caller, question: Question, seconds: float, *, repeat:
     if seconds > 0 and question.closed_at is None and not results.nobody_reached(hold.result):
         hold.seconds = seconds
         questions.update(tx.conn, question.id, held_until=max(question.held_until or 0, tx.now + seconds))
-        park = events.record(tx, "park", question, tool=caller.tool, prompt=question.question, holdSeconds=seconds)
-        hold.parked = park.id
+        if tx.now - (question.wait_ended_at or 0) <= UNBROKEN_SECONDS:
+            hold.parked = stored_events.last_id(tx.conn)
+            tx.topics.add(events.ANY_QUESTION_TOPIC)
+        else:
+            about = {"tool": caller.tool, "prompt": question.question, "holdSeconds": seconds}
+            hold.parked = events.record(tx, "park", question, **about).id
     return hold
 
 
@@ -82,7 +87,7 @@ async def finish(core: Core, caller: Caller, hold: Hold) -> QuestionResult:
                     break
                 waited = loop.time() - started
                 if look or waited >= hold.seconds:
-                    hold.result = await core.write(_look, question_id, repeat)
+                    hold.result = await core.write(_look, question_id, repeat, ran_out=waited >= hold.seconds)
                     if _is_news(hold.result, comments) or waited >= hold.seconds:
                         break
                 if caller.progress and waited >= beats * PROGRESS_SECONDS:
@@ -102,7 +107,7 @@ async def finish(core: Core, caller: Caller, hold: Hold) -> QuestionResult:
 
 
 def hand_to_held_calls(core: Core, tx: Tx, question_id: str) -> None:
-    """Return an outcome to the calls that this process holds, in the commit that stores it and not in a second one."""
+    """Return an outcome to a call that this process holds, in the commit that stores it and not in a second one."""
     if question_id in core.signals.watches:
         tx.after_commit.append(partial(core.signals.hand, question_id, _look(tx, question_id, repeat=False)))
 
@@ -111,7 +116,9 @@ def _is_news(result: QuestionResult, comments: int) -> bool:
     return result["status"] != Status.PENDING or len(result["comments"]) > comments or results.nobody_reached(result)
 
 
-def _look(tx: Tx, question_id: str, repeat: bool) -> QuestionResult:
+def _look(tx: Tx, question_id: str, repeat: bool, *, ran_out: bool = False) -> QuestionResult:
+    if ran_out:
+        questions.update(tx.conn, question_id, wait_ended_at=tx.now)
     return results.return_to_agent(tx, questions.get(tx.conn, question_id), repeat=repeat)
 
 

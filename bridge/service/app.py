@@ -1,27 +1,26 @@
 """The running service: the core, the channels, the sweeps and the surfaces, wired together."""
 
 import asyncio
-import logging
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
-from datetime import UTC
 from functools import partial
 
-from apscheduler.schedulers.asyncio import AsyncIOScheduler
 from starlette.types import ASGIApp
 
-from bridge.core import agents, outbox
+from bridge.core import agents, outbox, replicas
 from bridge.core.transaction import Clock
 from bridge.delivery import dispatcher
 from bridge.delivery.channel_host import CoreChannelHost
 from bridge.delivery.handlers import CardHandlers
 from bridge.delivery.webhooks import Webhooks
 from bridge.mcp.server import McpEndpoint
-from bridge.questions import cards
+from bridge.questions import cards, team_changes
 from bridge.questions.waiting import SafetyNet
 from bridge.service import retention, signing_secret, timers
+from bridge.service.clock import SteadyClock
 from bridge.service.open_core import open_core
+from bridge.service.sweeps import Sweeps
 from bridge.settings.environment import ConfigError
 from bridge.settings.model import Settings
 from bridge.settings.team_loader import TeamLoader
@@ -31,8 +30,6 @@ from channels import traits
 from channels.protocol import Channel
 from storage.engine.database import StorageError
 from storage.models import Job
-
-log = logging.getLogger(__name__)
 
 POLL_SECONDS = 1
 TIDY_SECONDS = 3_600
@@ -49,7 +46,8 @@ class Bridge:
         """Open and migrate the database. `announce` is told of each mail that is delivered locally."""
         self.settings, self._announce = settings, announce
         self.team_loader = TeamLoader(settings)
-        self.core = open_core(settings, clock, self.team_loader)
+        self.core = open_core(settings, SteadyClock(clock), self.team_loader, to_serve=True)
+        self.sweeps = Sweeps()
         self.channels: dict[str, Channel] = {}
         try:
             self._prepare(adopt_secret)
@@ -66,7 +64,11 @@ class Bridge:
                 )
             signing_secret.adopt(tx)
             self.default_key_works = agents.adopt_default(tx, self.settings.default_key())
+            team_changes.apply(tx)
+            self._applied_team = tx.team
+            # The operator may have mended what made them fail.
             cards.send_failed_again(tx)
+            outbox.retry_now(tx)
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[ASGIApp]:
@@ -98,45 +100,43 @@ class Bridge:
             webhooks = Webhooks(self.settings.webhook_url, self.settings.webhook_secret)
             stack.push_async_callback(webhooks.close)
             handlers[outbox.WEBHOOK.name] = dispatcher.Handler(webhooks.send)
-        rates = {name: channel.posts_per_second for name, channel in self.channels.items()}
-        self.dispatcher = dispatcher.Dispatcher(self.core, handlers, rates)
+        paces = {name: channel.pace for name, channel in self.channels.items()}
+        self.dispatcher = dispatcher.Dispatcher(self.core, handlers, paces)
         stack.push_async_callback(self.dispatcher.stop, SHUTDOWN_GRACE)
         await self.dispatcher.start()
 
     async def _start_sweeps(self, stack: AsyncExitStack) -> None:
-        core = self.core
+        core, sweeps = self.core, self.sweeps
         self.timers = timers.Timers(core, self.channels)
-        self.scheduler = AsyncIOScheduler(timezone=UTC, job_defaults={"coalesce": True, "misfire_grace_time": None})
-        self._every(timers.SWEEP_SECONDS, "timers", self.timers.sweep)
-        self._every(timers.SWEEP_SECONDS, "outbox", self.dispatcher.sweep)
-        self._every(dispatcher.RENEW_SECONDS, "leases", self.dispatcher.renew)
-        self._every(POLL_SECONDS, "wake-ups", SafetyNet(core).sweep)
-        self._every(TIDY_SECONDS, "retention", partial(retention.tidy, core))
+        if core.db.has_replicas:
+            await core.write(replicas.beat, core.db.origin)
+            stack.push_async_callback(self._leave)
+            sweeps.every(replicas.BEAT_SECONDS, "replicas", partial(core.write, replicas.beat, core.db.origin))
+        stack.callback(self.timers.stop)
+        stack.push_async_callback(sweeps.stop)
+        sweeps.every(timers.SWEEP_SECONDS, "timers", self.timers.sweep)
+        sweeps.every(timers.SWEEP_SECONDS, "outbox", self.dispatcher.sweep)
+        sweeps.every(dispatcher.RENEW_SECONDS, "leases", self.dispatcher.renew)
+        sweeps.every(POLL_SECONDS, "wake-ups", SafetyNet(core).sweep)
+        sweeps.every(TIDY_SECONDS, "retention", partial(retention.tidy, core, self.channels))
         if self.settings.team_file:
-            self._every(timers.SWEEP_SECONDS, "team file", partial(self.team_loader.reload, core))
+            sweeps.every(timers.SWEEP_SECONDS, "team file", self._reload_team)
             for name, channel in self.channels.items():
                 if traits(name).finds_people_by:
                     look_up = partial(self.team_loader.look_up, core, name, channel)
-                    self._every(POLL_SECONDS, f"{name} addresses", look_up)
                     with suppress(TimeoutError):  # so that the first question reaches everyone there
                         await asyncio.wait_for(look_up(), LOOK_UP_SECONDS)
-        self.scheduler.start()
-        stack.push_async_callback(self._stop_sweeps)
+                    sweeps.every(POLL_SECONDS, f"{name} addresses", look_up)
 
-    def _every(self, seconds: float, name: str, sweep: Callable[[], Awaitable[None]]) -> None:
-        async def run() -> None:
-            try:
-                await sweep()
-            except StorageError as error:
-                log.warning("sweep.storage_failed", extra={"sweep": name, "error": str(error)})
-            except asyncio.CancelledError:
-                pass  # a shutdown, which the scheduler would log as a crash
+    async def _reload_team(self) -> None:
+        await self.team_loader.reload(self.core)
+        if (team := self.core.team) is not self._applied_team:
+            await self.core.write(team_changes.apply)
+            self._applied_team = team
 
-        self.scheduler.add_job(run, "interval", seconds=seconds, id=name)
-
-    async def _stop_sweeps(self) -> None:
-        self.scheduler.shutdown(wait=False)
-        await asyncio.sleep(0)  # it shuts down on the loop's next turn
+    async def _leave(self) -> None:
+        with suppress(StorageError, TimeoutError):
+            await asyncio.wait_for(self.core.write(replicas.leave, self.core.db.origin), SHUTDOWN_GRACE)
 
     async def _finish_background(self) -> None:
         if self.core.background:

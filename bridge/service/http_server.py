@@ -1,8 +1,10 @@
 """Serving the bridge over HTTP, and stopping without cutting anyone off."""
 
 import asyncio
+import os
 import signal
 import socket
+import threading
 from collections.abc import AsyncIterator, Coroutine, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
 from typing import Any, TypeVar
@@ -76,6 +78,13 @@ def stop_signal() -> asyncio.Event:
         with suppress(NotImplementedError):  # on Windows, Ctrl-C raises KeyboardInterrupt instead
             loop.add_signal_handler(number, stop.set)
     return stop
+
+
+def exit_within(seconds: float) -> None:
+    """End the process by then, even if a thread still waits for the database. All that was acknowledged is stored."""
+    timer = threading.Timer(seconds, os._exit, [0])
+    timer.daemon = True
+    timer.start()
 
 
 def run(main: Coroutine[Any, Any, T]) -> T:

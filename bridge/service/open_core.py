@@ -10,7 +10,9 @@ from storage.engine.urls import open_database
 from storage.schema import migrate
 
 
-def open_core(settings: Settings, clock: Clock = time.time, team_loader: TeamLoader | None = None) -> Core:
+def open_core(
+    settings: Settings, clock: Clock = time.time, team_loader: TeamLoader | None = None, *, to_serve: bool = False
+) -> Core:
     team_loader = team_loader or TeamLoader(settings)
     policy = Policy(
         channels=tuple(settings.setups_on()),
@@ -25,7 +27,9 @@ def open_core(settings: Settings, clock: Clock = time.time, team_loader: TeamLoa
     tokens = Tokens(settings.signing_secret())
     db = open_database(settings.database)
     try:
-        migrate(db)
+        if to_serve:
+            db.claim()
+        migrate(db, beside_servers=to_serve and db.has_replicas)  # replicas are upgraded one at a time
         core = Core(db, team_loader.team(), policy, tokens, clock)
         team_loader.load_found_addresses(core)
     except BaseException:

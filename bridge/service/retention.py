@@ -1,14 +1,19 @@
 """Optional retention."""
 
+from collections.abc import Mapping
+
 from bridge.core.transaction import Core
+from channels.protocol import Channel
 from storage.queries import retention
 
 BATCH = 100  # so that an answer never waits long behind one
 MARKS_KEPT = 8 * 86_400  # longer than a sign-in lasts
 
 
-async def tidy(core: Core) -> None:
+async def tidy(core: Core, channels: Mapping[str, Channel]) -> None:
     await core.write(lambda tx: retention.remove_marks(tx.conn, tx.now - MARKS_KEPT))
     if days := core.policy.retention_days:
         while old := await core.read(lambda tx: retention.older_than(tx.conn, tx.now - days * 86_400, BATCH)):
             await core.write(lambda tx, old: retention.remove(tx.conn, old), old)
+        for channel in channels.values():
+            await channel.tidy(core.clock() - days * 86_400)

@@ -1,5 +1,6 @@
 """Acting on the timers that have fallen due."""
 
+import asyncio
 import logging
 from collections.abc import Callable, Mapping
 
@@ -17,7 +18,8 @@ log = logging.getLogger(__name__)
 SWEEP_SECONDS = 0.5
 # A longer gap between sweeps means that the machine slept or the database was away.
 ASLEEP_AFTER = 10
-BATCH = 500
+EXPIRY_SECONDS = 2  # a sweep waits so long for its expiries, which may be waiting for a channel
+BATCH = 2_000
 RETRY_SECONDS = 60
 
 _RULES: dict[TimerKind, Callable[[Tx, Timer], None]] = {
@@ -34,25 +36,41 @@ class Timers:
 
     def __init__(self, core: Core, channels: Mapping[str, Channel]) -> None:
         self._core, self._channels = core, channels
+        self._expiring: dict[str, asyncio.Task[None]] = {}
         self.awake_since = self.last_seen = core.clock()
 
     async def sweep(self) -> None:
         due = await self._core.read(lambda tx: timers.due(tx.conn, tx.now, BATCH))
         self._tick()
         # Expiries first: after downtime, nobody is reminded of a question that is about to close.
-        for timer in sorted(due, key=lambda timer: timer.kind != TimerKind.EXPIRE):
+        for timer in due:
+            if timer.kind == TimerKind.EXPIRE and timer.subject not in self._expiring:
+                self._expiring[timer.subject] = asyncio.create_task(self._expire(timer))
+        if self._expiring:
+            await asyncio.wait(self._expiring.values(), timeout=EXPIRY_SECONDS)
+        for timer in (timer for timer in due if timer.kind != TimerKind.EXPIRE):
             try:
-                if timer.kind == TimerKind.EXPIRE:
-                    await expiry.expire(self._core, self._channels, timer, self.awake_since)
-                else:
-                    await self._core.write(_fire, timer)
+                await self._core.write(_fire, timer)
             except StorageError:
-                self.awake_since = self._core.clock()  # nor could an answer have been stored
                 raise
             except Exception:
                 log.exception("timer.failed", extra={"timer": timer.kind})  # it must not hold up the others
                 await self._core.write(_postpone, timer)
             self._tick()
+
+    def stop(self) -> None:
+        for task in self._expiring.values():
+            task.cancel()
+
+    async def _expire(self, timer: Timer) -> None:
+        try:
+            await expiry.expire(self._core, self._channels, timer, self.awake_since)
+        except StorageError:
+            self.awake_since = self._core.clock()  # nor could an answer have been stored
+        except Exception:
+            log.exception("timer.failed", extra={"timer": timer.kind})
+        finally:
+            del self._expiring[timer.subject]
 
     def _tick(self) -> None:
         now = self._core.clock()
@@ -67,6 +85,5 @@ def _fire(tx: Tx, timer: Timer) -> None:
 
 
 def _postpone(tx: Tx, timer: Timer) -> None:
-    """Put off a timer whose rule failed. A deadline stays where it is, since its time is the rule."""
-    if timer.kind != TimerKind.EXPIRE and timers.take(tx.conn, timer.subject, timer.kind, person=timer.person):
+    if timers.take(tx.conn, timer.subject, timer.kind, person=timer.person):
         timers.put(tx.conn, timer.subject, timer.kind, tx.now + RETRY_SECONDS, person=timer.person, step=timer.step)

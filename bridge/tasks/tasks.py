@@ -2,7 +2,7 @@
 
 import uuid
 
-from bridge.core import events
+from bridge.core import events, walls
 from bridge.core.agents import Agent
 from bridge.core.errors import Refusal, invalid
 from bridge.core.events import iso
@@ -71,6 +71,7 @@ def start_task(tx: Tx, agent: Agent, arguments: StartArguments) -> Started:
     closed = [question for question in on_task if question.closed_at is not None][-MOST_LISTED:]
     others = [q for q in questions.uncollected_by(tx.conn, agent.name, UNCOLLECTED_AT_START) if q.task_id != task.id]
     answers = results.listed(tx, closed + others, agent)
+    results.note_as_seen(tx, [q for q in closed if q.agent == agent.name] + [q for q in others if q.irreversible])
     for question in closed:
         if question.agent == agent.name and question.collected_at is None:
             questions.update(tx.conn, question.id, collected_at=tx.now)
@@ -92,6 +93,7 @@ def _claim(tx: Tx, agent: Agent, task: Task, run_id: str | None) -> tuple[Run, i
         state = "waiting for its verdict" if task.status == TaskStatus.REVIEW else task.status
         raise invalid(f"This task is {state}, so it cannot be claimed. To do more, start a new task with a `title`.")
     routing.choose(tx.team, agent, project=task.project)  # refuses a key that is tied to other routes
+    walls.check(tx, agent, task.project, task.agent, "This task")
     held = stored_runs.get(tx.conn, task.run_id) if task.run_id else None
     if held is None or not leases.is_live(tx, held):
         _check_attention(tx, agent, task.project)
@@ -151,6 +153,11 @@ def report_progress(tx: Tx, agent: Agent, arguments: ProgressArguments) -> Renew
         "renewEverySeconds": _renew_every(tx),
         "task": describe(tx, agent, task),
     }
+
+
+def note_irreversible_as_seen(tx: Tx, question_ids: list[str]) -> None:
+    """Mark the leave for an irreversible act that a list has shown, so that it cannot later pass for a fresh one."""
+    results.note_as_seen(tx, filter(lambda q: q.irreversible, (questions.get(tx.conn, id_) for id_ in question_ids)))
 
 
 def get_my_work(tx: Tx, agent: Agent, arguments: WorkArguments) -> MyWork:

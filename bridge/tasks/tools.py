@@ -30,7 +30,12 @@ async def complete_task(core: Core, caller: Caller, arguments: CompleteArguments
 
 
 async def get_my_work(core: Core, caller: Caller, arguments: WorkArguments) -> MyWork:
-    return await core.read(tasks.get_my_work, caller.agent, arguments)
+    work = await core.read(tasks.get_my_work, caller.agent, arguments)
+    # Only a question that cannot be relayed can be irreversible.
+    unseen = [each["questionId"] for each in work["answers"] if not (each["firstReturnedAt"] or each["relayAllowed"])]
+    if unseen:
+        await core.write(tasks.note_irreversible_as_seen, unseen)
+    return work
 
 
 async def record_decision(core: Core, caller: Caller, arguments: DecisionArguments) -> Reviewed | Recorded:

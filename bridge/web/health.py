@@ -20,13 +20,13 @@ def routes(services: Services) -> APIRouter:
     async def healthz() -> dict[str, str]:
         return {"status": "ok", "version": __version__}
 
-    @router.get("/readyz", summary="The database answers; the state of each channel")
+    @router.get("/readyz", summary="The database takes writes; the state of each channel")
     async def readyz() -> JSONResponse:
         """Report each part. A channel that is down gives `degraded` and 200, since calls still work."""
         checks = {"database": "ok"}
         try:
             async with asyncio.timeout(PROBE_SECONDS):
-                await services.core.read(lambda tx: events.last_id(tx.conn))
+                await services.core.write(lambda tx: events.last_id(tx.conn))  # a read would not wait for the lock
         except (StorageError, TimeoutError):
             checks["database"] = "unavailable"
         if services.settings.team_file:

@@ -1,37 +1,33 @@
 """REST: the question tools, with their arguments and results, and the agent's events."""
 
-import json
-from collections.abc import AsyncIterator
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, Header, Query, Request, Response
 from fastapi.responses import JSONResponse
-from fastapi.sse import EventSourceResponse, ServerSentEvent
+from fastapi.sse import EventSourceResponse
 
-from bridge.core import events
 from bridge.core.arguments import parse
-from bridge.core.errors import Refusal
+from bridge.core.signing import hash_secret
 from bridge.core.transaction import Tx
 from bridge.questions import asking, results, timeline, tools
 from bridge.questions.arguments import AskArguments, CancelArguments, RelayArguments, WaitArguments
 from bridge.questions.shapes import QuestionList, QuestionResult, Timeline
 from bridge.questions.waiting import Caller
-from bridge.web.auth import CallingAgent, calling_agent
+from bridge.web.auth import CallingAgent
 from bridge.web.calls import LARGEST_ID, JsonBody, while_connected
+from bridge.web.event_stream import EventFeed
 from bridge.web.openapi import described
 from bridge.web.services import Services
-from storage.engine.database import StorageError
 from storage.queries import events as stored_events
 from storage.queries import questions as stored_questions
 from storage.types import Status
 
-EVENT_BATCH = 100
-KEY_CHECK_SECONDS = 15  # a revoked key ends a stream within this
+Cursor = Annotated[int | None, Query(ge=0, le=LARGEST_ID, description="The last page's nextCursor.")]
 
 
 def routes(services: Services) -> APIRouter:
     router = APIRouter(prefix="/api/v1", tags=["questions"])
-    core = services.core
+    core, feed = services.core, EventFeed(services.core)
 
     @router.post("/questions", summary="request_input", **described(QuestionResult, AskArguments))
     async def ask(request: Request, agent: CallingAgent, body: JsonBody) -> Response:
@@ -43,7 +39,7 @@ def routes(services: Services) -> APIRouter:
         agent: CallingAgent,
         status: Status | None = None,
         limit: Annotated[int, Query(ge=1, le=200)] = 50,
-        cursor: Annotated[int | None, Query(ge=0, le=LARGEST_ID, description="The last page's nextCursor.")] = None,
+        cursor: Cursor = None,
     ) -> Response:
         def page(tx: Tx) -> QuestionList:
             found = stored_questions.page(tx.conn, limit + 1, agent=agent.name, before=cursor, status=status)
@@ -59,8 +55,14 @@ def routes(services: Services) -> APIRouter:
         return JSONResponse(await while_connected(request, call))
 
     @router.get("/questions/{id}/timeline", summary="A question and all that happened to it", **described(Timeline))
-    async def read_timeline(agent: CallingAgent, id: str) -> Response:
-        return JSONResponse(await core.read(lambda tx: timeline.whole(tx, asking.own(tx, agent, id))))
+    async def read_timeline(
+        agent: CallingAgent,
+        id: str,
+        limit: Annotated[int, Query(ge=1, le=timeline.PAGE)] = timeline.PAGE,
+        cursor: Cursor = None,
+    ) -> Response:
+        page = await core.read(lambda tx: timeline.page(tx, asking.own(tx, agent, id), cursor or 0, limit))
+        return JSONResponse(page)
 
     @router.post("/questions/{id}/answer", summary="submit_answer", **described(QuestionResult, RelayArguments))
     async def answer(agent: CallingAgent, id: str, body: JsonBody) -> Response:
@@ -77,26 +79,9 @@ def routes(services: Services) -> APIRouter:
         return await core.read(lambda tx: stored_events.last_id(tx.conn)) if last_event_id is None else last_event_id
 
     @router.get("/events", summary="Your events, as server-sent events", response_class=EventSourceResponse)
-    async def stream(
-        request: Request, agent: CallingAgent, after: Annotated[int, Depends(position)]
-    ) -> AsyncIterator[ServerSentEvent]:
-        # Read from the log at the listener's own pace, so that one who never reads costs nothing more.
-        with core.signals.watch(events.agent_topic(agent.name)) as watch:
-            yield ServerSentEvent(retry=1_000)
-            while not core.signals.closing:
-                try:
-                    await calling_agent(request)
-                    batch = await core.read(
-                        lambda tx, after: stored_events.after(tx.conn, after, EVENT_BATCH, agent.name), after
-                    )
-                except (Refusal, StorageError):
-                    return
-                for event in batch:
-                    after = event.id
-                    yield ServerSentEvent(
-                        id=str(event.id), event=event.type, raw_data=json.dumps(events.as_json(event))
-                    )
-                if len(batch) < EVENT_BATCH:
-                    await watch.wait(KEY_CHECK_SECONDS)
+    async def stream(request: Request, agent: CallingAgent, after: Annotated[int, Depends(position)]) -> Response:
+        key_hash = hash_secret(request.headers["authorization"].partition(" ")[2].strip())
+        headers = {"Cache-Control": "no-cache", "X-Accel-Buffering": "no"}
+        return EventSourceResponse(feed.stream(agent.name, key_hash, after), headers=headers)
 
     return router

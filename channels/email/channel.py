@@ -12,7 +12,9 @@ from channels.email.oauth import AccessTokens
 from channels.email.settings import EmailSettings
 from channels.email.smtp import Smtp
 from channels.protocol import Channel, ChannelHost
-from channels.values import Card, Note
+from channels.values import Card, Note, Pace, SentCard
+
+BURST = 60
 
 
 class EmailChannel(Channel):
@@ -23,6 +25,7 @@ class EmailChannel(Channel):
         tokens = AccessTokens(settings.oauth, settings.data_dir) if settings.oauth else None
         self._local = LocalMail(settings.data_dir)
         self._smtp = Smtp(settings.smtp, tokens) if settings.smtp else None
+        self.pace = Pace(settings.mails_per_minute / 60, BURST) if settings.smtp else None
         self.receiver = Receiver(settings, host)
         self._mailbox = Mailbox(settings.imap, settings.folder, tokens, host, self.receiver) if settings.imap else None
 
@@ -37,7 +40,7 @@ class EmailChannel(Channel):
     async def health(self) -> dict[str, str]:
         return {"imap": self._mailbox.state} if self._mailbox else {}
 
-    async def heard_until(self, delivery_id: str, deadline: float) -> bool:
+    async def heard_until(self, sent: SentCard, deadline: float) -> bool:
         return self._mailbox is None or await self._mailbox.read_until(deadline)
 
     async def send(self, card: Card) -> str:
@@ -57,6 +60,11 @@ class EmailChannel(Channel):
         unique = uuid.uuid4().hex
         mail = compose.plain_mail(self._settings, address, subject, text, unique, self._host.now())
         await self._deliver(unique, mail, address)
+
+    async def tidy(self, before: float) -> None:
+        for name, token, written_at in await asyncio.to_thread(self._local.listing):
+            if await self._host.by_token(token) is None if token else written_at < before:
+                await asyncio.to_thread(self._local.remove, name)
 
     async def local_html(self, token: str) -> str | None:
         """Read the card with this token, if it was delivered into the data folder."""

@@ -5,6 +5,8 @@ import email.policy
 from email.message import EmailMessage
 from pathlib import Path
 
+from channels.email import links
+
 
 class LocalMail:
     """Keeps mail as files in the data folder."""
@@ -17,6 +19,18 @@ class LocalMail:
         path = self._folder / f"{name}.eml"
         path.touch(mode=0o600)
         path.write_bytes(mail.as_bytes())
+
+    def listing(self) -> list[tuple[str, str | None, float]]:
+        """Give each mail's name, the token of its question if it is about one, and when it was written."""
+        found = []
+        for path in self._folder.glob("*.eml"):
+            with path.open("rb") as file:
+                header = file.read(4_000).partition(b"\r\n\r\n")[0].decode("latin-1")
+            found.append((path.stem, min(links.tokens_in(header), default=None), path.stat().st_mtime))
+        return found
+
+    def remove(self, name: str) -> None:
+        (self._folder / f"{name}.eml").unlink(missing_ok=True)
 
     def html(self, name: str) -> str | None:
         try:

@@ -41,6 +41,7 @@ class EmailSettings:
     folder: str = "INBOX"
     inbound_secret: str | None = field(default=None, repr=False)
     plus_tags: bool = True
+    mails_per_minute: float = 12  # to one address, after a burst
     require_dkim: bool = False
     dns_server: tuple[str, int] | None = None
     oauth: OAuthSettings | None = None

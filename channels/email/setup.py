@@ -46,6 +46,7 @@ class EmailVariables(SettingsModel):
     email_from: Annotated[str, AfterValidator(_sender)] | None = None
     email_to: Annotated[list[Address], BeforeValidator(_addresses)] = Field([])
     email_plus_tags: bool = True
+    mails_per_minute: float = Field(12, gt=0)
     email_verify: Annotated[Literal["token", "dkim"], Lower] = "token"
     dns_server: str | None = Field(None, pattern=r"^\d+(\.\d+){3}(:\d{1,5})?$")
     imap_host: Host | None = None
@@ -157,6 +158,7 @@ class EmailSetup(ChannelSetup[EmailVariables, "EmailChannel"]):
             imap=self._server("imap"),
             folder=given.imap_folder,
             inbound_secret=given.inbound_secret,
+            mails_per_minute=self.settings.mails_per_minute,
             plus_tags=given.email_plus_tags,
             require_dkim=given.email_verify == "dkim",
             dns_server=(dns_host, int(dns_port or 53)) if dns_host else None,

@@ -21,7 +21,13 @@ sdk_log = logging.getLogger("askbridge.slack_sdk")
 sdk_log.setLevel(logging.CRITICAL)
 
 TOO_RICH = frozenset({"invalid_blocks", "invalid_blocks_format", "msg_blocks_too_long", "msg_too_long"})
-_NOT_TAKEN = frozenset({"ratelimited", "rate_limited", "service_unavailable", "request_timeout"})
+_NOT_TAKEN = frozenset(
+    {
+        *("ratelimited", "rate_limited", "service_unavailable", "request_timeout", "update_failed"),
+        *("external_channel_migrating", "team_added_to_org", "org_login_required"),
+    }
+)
+_SIGNED_OUT = frozenset({"invalid_auth", "not_authed", "token_revoked", "account_inactive"})
 _MAYBE_TAKEN = frozenset({"internal_error", "fatal_error"})
 _NEW_TOKEN = "Copy a working token from the app's settings into SLACK_BOT_TOKEN (or SLACK_APP_TOKEN), and restart."
 FIXES = {
@@ -61,6 +67,7 @@ class SlackApi:
         self._bot = self.client(settings.bot_token)
         self._not_before: dict[str, float] = {}
         self._identity: Json | None = None
+        self.token_problem: str | None = None  # until a call works again
 
     def client(self, token: str | None) -> AsyncWebClient:
         # The SDK's own retry would post twice after a dropped connection. The outbox retries, and looks first.
@@ -85,11 +92,15 @@ class SlackApi:
             error = _classify(raised)
             if error.retry_after:
                 self._not_before[limit] = time.monotonic() + error.retry_after
+            if error.code in _SIGNED_OUT and not as_app:
+                self.token_problem = str(error)
             raise error from None
         except aiohttp.ClientConnectorError as raised:
             raise SlackError(f"cannot connect ({raised.os_error.strerror or type(raised).__name__})") from None
         except (aiohttp.ClientError, OSError) as raised:
             raise SlackError(f"no reply ({type(raised).__name__})", unsure=True) from None
+        if not as_app:
+            self.token_problem = None
         data = response.data if isinstance(response.data, dict) else {}
         return {**data, "scopes": response.headers.get("x-oauth-scopes")}
 

@@ -20,12 +20,16 @@ from channels.slack.people import People
 from channels.slack.settings import SlackSettings, is_member_id
 from channels.slack.socket import Socket
 from channels.slack.threads import Threads
-from channels.values import Card, Note
+from channels.values import Card, DeliveryError, Note, Pace, SentCard
 
 log = logging.getLogger(__name__)
 
 CLOCK_SKEW = 300
 START_SECONDS = 2
+BURST = 3
+# Someone whose click met a dead connection needs about so long to see that and click again.
+CLICK_AGAIN_SECONDS = 10
+_NEVER_REDRAWN = frozenset({"cant_update_message", "edit_window_closed"})
 _NO_PREVIEWS: Json = {"unfurl_links": False, "unfurl_media": False}
 
 
@@ -33,15 +37,17 @@ class SlackChannel(Channel):
     """Posts and redraws cards, and hears clicks and replies by Socket Mode or HTTP."""
 
     def __init__(self, settings: SlackSettings, host: ChannelHost) -> None:
-        self.posts_per_second = settings.slack_posts_per_second
+        self.pace = Pace(settings.slack_posts_per_second, BURST)
         self._api = SlackApi(settings)
         self._background = BackgroundTasks()
         self._people = People(self._api, host)
         self._threads = Threads(self._api, host, self._people, self._background)
-        self._app = Listeners(self._api, host, self._people, self._threads, self._background).app()
+        self._listeners = Listeners(self._api, host, self._people, self._threads, self._background)
+        self._app = self._listeners.app()
         self._verifier = SignatureVerifier(settings.signing_secret) if settings.signing_secret else None
         token = settings.app_token
-        self._socket = Socket(self._api, self._app, token, self._threads.catch_up) if token else None
+        self._socket = Socket(self._api, self._app, token, self._on_connected) if token else None
+        self._host, self._listening_since = host, host.now()
         self._dms: dict[str, str] = {}
         self._state = "connecting"
 
@@ -69,18 +75,40 @@ class SlackChannel(Channel):
         await self._api.close()
 
     async def health(self) -> dict[str, str]:
-        return {"slack": self._state} | ({"slack_socket": self._socket.state} if self._socket else {})
+        return {"slack": self._api.token_problem or self._state} | (
+            {"slack_socket": self._socket.state} if self._socket else {}
+        )
 
-    async def heard_until(self, delivery_id: str, deadline: float) -> bool:
-        return (self._socket is None or self._socket.state == "ok") and self._threads.is_read(delivery_id)
+    def _on_connected(self) -> None:
+        self._listening_since = self._host.now()
+        self._threads.catch_up()
+
+    async def heard_until(self, sent: SentCard, deadline: float) -> bool:
+        """Prove that Slack has nothing more for this card: by a ping through the socket, and by reading its thread."""
+        if self._socket and not await self._socket.is_alive():
+            return False
+        await self._listeners.finished()
+        if sent.prompt.default is None:
+            return self._threads.is_read(sent.delivery_id)
+        unbroken = self._listening_since <= sent.prompt.asked_at
+        try:
+            if not sent.digest:
+                await self._threads.read(sent)  # an event may come minutes late
+        except SlackError as error:
+            # Where Slack refuses a bot this method, a socket that never broke has brought every reply.
+            if not error.permanent and not (unbroken and self._socket and error.retry_after):
+                return False
+            if not unbroken or self._api.token_problem:
+                raise DeliveryError(f"the card's thread in Slack could not be read ({error.code})") from None
+        if not unbroken and self._socket and self._listening_since > deadline - CLICK_AGAIN_SECONDS:
+            raise DeliveryError("the connection to Slack was down at the deadline, so a click may have been lost")
+        return True
 
     async def look_up(self, other_address: str) -> str | None:
         return await self._people.by_email(other_address)
 
     async def send(self, card: Card) -> str:
         channel = await self._conversation(card.address)
-        if card.maybe_sent_since and (ts := await self._find(channel, card)):
-            return f"{channel}:{ts}"
         posted = await self._simplest_needed("chat.postMessage", card, channel=channel, **_NO_PREVIEWS)
         return f"{posted['channel']}:{posted['ts']}"
 
@@ -90,7 +118,12 @@ class SlackChannel(Channel):
             await self._simplest_needed("chat.update", card, channel=channel, ts=ts)
         except SlackError as error:
             if error.code != "message_not_found":  # the card was deleted, so there is nothing to update
+                # A new token or a new invitation mends the others.
+                error.permanent = error.code in _NEVER_REDRAWN
                 raise
+
+    def now_known(self, card: Card, message_id: str) -> None:
+        self._threads.hear_earlier(message_id, also_read=card.maybe_sent_since is not None)
 
     async def note(self, card: Card, note: Note) -> None:
         channel, _, ts = (card.message_id or "").partition(":")
@@ -119,20 +152,21 @@ class SlackChannel(Channel):
             self._dms[address] = (await self._api.call("conversations.open", users=address))["channel"]["id"]
         return self._dms[address]
 
-    async def _find(self, channel: str, card: Card) -> str | None:
+    async def find(self, card: Card) -> list[str]:
         """Look for a card among our own messages, since posting has no idempotency key."""
-        me, wanted = await self._api.identity(), blocks.marker(card)
+        channel, me, wanted = await self._conversation(card.address), await self._api.identity(), blocks.marker(card)
         oldest = f"{(card.maybe_sent_since or 0) - CLOCK_SKEW:.6f}"
+        found = []
         try:
             async for message in self._api.messages("conversations.history", channel=channel, oldest=oldest):
                 ours = message.get("user") == me["user_id"] or message.get("bot_id", "") == me.get("bot_id")
                 ids = [block.get("block_id") for block in message.get("blocks") or []]
                 if ours and (wanted in ids or message.get("text", "").endswith(f"({wanted})")):
-                    return str(message["ts"])
+                    found.append(f"{channel}:{message['ts']}")
         except SlackError as error:
             if not error.permanent:  # otherwise a second card is better than none
                 raise
-        return None
+        return found
 
     async def handle_http(self, body: bytes, headers: Mapping[str, str]) -> BoltResponse:
         if self._verifier is None:

@@ -48,12 +48,25 @@ async def _scopes(api: SlackApi) -> tuple[str, str | None]:
 
 
 async def _channel(api: SlackApi, id_: str) -> tuple[str, str | None]:
+    if id_.startswith("D"):
+        return await _direct_messages(api, id_)
     channel = (await api.call("conversations.info", channel=id_))["channel"]
     if channel.get("is_archived"):
         return "archived", FIXES["is_archived"]
-    if not channel.get("is_member") and not channel.get("is_im"):
+    if not channel.get("is_member"):
         return "the bot is not a member", FIXES["not_in_channel"]
     return f"the bot is in #{channel.get('name')}", None
+
+
+async def _direct_messages(api: SlackApi, id_: str) -> tuple[str, str | None]:
+    """Check a conversation by its history, since `conversations.info` would need a scope that the app lacks."""
+    try:
+        await api.call("conversations.history", channel=id_, limit=1)
+    except SlackError as error:
+        if error.code not in ("channel_not_found", "not_in_channel"):
+            raise
+        return "not a conversation with the bot", "For direct messages, set the person's member id (U…) instead."
+    return "a direct conversation with the bot", None
 
 
 async def _approver(api: SlackApi, id_: str) -> tuple[str, str | None]:

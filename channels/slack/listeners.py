@@ -3,8 +3,11 @@
 Each commits before Slack is acknowledged, and leaves private notes for afterwards.
 """
 
+import asyncio
 import logging
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from slack_bolt.async_app import AsyncAck, AsyncApp
@@ -32,6 +35,22 @@ class Listeners:
         self, api: SlackApi, host: ChannelHost, people: People, threads: Threads, background: BackgroundTasks
     ) -> None:
         self._api, self._host, self._people, self._threads, self._background = api, host, people, threads, background
+        self._under_way: set[asyncio.Future[None]] = set()
+
+    async def finished(self) -> None:
+        """Wait until all that has come from Slack so far has been passed on."""
+        if self._under_way:
+            await asyncio.wait(self._under_way)
+
+    @contextmanager
+    def _passing_on(self) -> Iterator[None]:
+        done: asyncio.Future[None] = asyncio.get_running_loop().create_future()
+        self._under_way.add(done)
+        try:
+            yield
+        finally:
+            self._under_way.remove(done)
+            done.set_result(None)
 
     def app(self) -> AsyncApp:
         async def authorize() -> AuthorizeResult:
@@ -62,7 +81,8 @@ class Listeners:
 
     async def _on_event(self, event: Json) -> None:
         if event["type"] == "message":
-            await self._threads.hear(event["channel"], event)
+            with self._passing_on():
+                await self._threads.hear(event["channel"], event)
         elif event["type"] == "app_home_opened" and event.get("tab", "home") == "home":
             self._background.run(self._publish_home(event["user"]))
 
@@ -81,7 +101,8 @@ class Listeners:
     async def _on_action(self, ack: AsyncAck, body: Json, action: Json) -> None:
         await ack()  # sent when this returns
         try:
-            receipt = await self._act(body, action)
+            with self._passing_on():
+                receipt = await self._act(body, action)
         except Exception:  # a click is never resent, so the person must hear of it
             log.exception("slack.click_failed")
             receipt = Receipt("refused", _TRY_AGAIN)
@@ -105,7 +126,9 @@ class Listeners:
             await self._show(body, (views.own_words if name == "other" else views.hand_to)(admitted.prompt))
             return None
         done = _clicked(name, body, action, question_id)
-        receipt = await self._host.submit(Reply(question_id, sender, done))
+        receipt = await self._host.submit(
+            Reply(question_id, sender, done, at=float(action.get("action_ts", 0)) or None)
+        )
         choices = done.choices if isinstance(done, Choose) else ()
         if receipt.kind == "unclear" and receipt.prompt and _needs_note(receipt.prompt, choices):
             await self._show(body, views.option_note(receipt.prompt, choices[0]))
@@ -114,9 +137,9 @@ class Listeners:
 
     async def _on_submission(self, ack: AsyncAck, body: Json, view: Json) -> None:
         try:
-            receipt = await self._host.submit(
-                Reply(view["private_metadata"], await self._sender(body), _submitted(view))
-            )
+            with self._passing_on():
+                reply = Reply(view["private_metadata"], await self._sender(body), _submitted(view))
+                receipt = await self._host.submit(reply)
         except Exception:
             log.exception("slack.submission_failed")
             receipt = Receipt("unclear", _TRY_AGAIN)

@@ -106,11 +106,12 @@ def markdown_sections(text: str, limit: int = SECTION) -> Iterator[Json]:
 def _pieces(text: str, limit: int) -> Iterator[tuple[str, str]]:
     lists: list[Token] = []
     prefix, quoted, heading, in_table = "", 0, False, False
+    lines = visible(text).split("\n")
     for token in markup.parse(text):
         match token.type:
             case "table_open" if token.map:
                 in_table = True
-                yield from _code("\n".join(visible(text).split("\n")[slice(*token.map)]), limit)
+                yield from _code("\n".join(lines[slice(*token.map)]), limit)
             case "table_close":
                 in_table = False
             case "fence" | "code_block":

@@ -3,7 +3,7 @@
 import time
 
 from channels.protocol import ChannelHost
-from channels.slack.api import SlackApi, SlackError
+from channels.slack.api import Json, SlackApi, SlackError
 from channels.values import Sender
 
 REMEMBER_SECONDS = 60
@@ -15,7 +15,7 @@ class People:
 
     def __init__(self, api: SlackApi, host: ChannelHost) -> None:
         self._api, self._host = api, host
-        self._members: dict[str, tuple[float, bool]] = {}
+        self._profiles: dict[str, tuple[float, Json]] = {}
 
     async def sender(self, user: str, team: str | None = None) -> Sender:
         """Identify a user. If membership matters and Slack cannot say, it raises `SlackError`, so nobody is let in."""
@@ -23,9 +23,7 @@ class People:
 
     async def _is_member(self, user: str, team: str | None) -> bool:
         ours = (await self._api.identity())["team_id"]
-        if team and team != ours:
-            return False  # from another organisation, through Slack Connect
-        checked_at, member = self._members.get(user, (None, False))
+        checked_at, profile = self._profiles.get(user, (None, {}))
         if checked_at is None or time.monotonic() - checked_at > REMEMBER_SECONDS:
             try:
                 profile = (await self._api.call("users.info", user=user))["user"]
@@ -33,9 +31,11 @@ class People:
                 if error.code != "user_not_found":
                     raise
                 profile = {}
-            member = profile.get("team_id") == ours and not any(profile.get(flag) for flag in _NOT_FULL_MEMBERS)
-            self._members[user] = (time.monotonic(), member)
-        return member
+            self._profiles[user] = (time.monotonic(), profile)
+        # On Enterprise Grid, someone in several workspaces always acts with just one of them as their team.
+        on_grid = ours in profile.get("enterprise_user", {}).get("teams", ())
+        belongs = on_grid or (profile.get("team_id") == ours and team in (None, ours))
+        return belongs and not any(profile.get(flag) for flag in _NOT_FULL_MEMBERS)
 
     async def by_email(self, address: str) -> str | None:
         try:

@@ -5,10 +5,12 @@ The SDK retries a refused URL for ever, so whenever the connection is not up, th
 
 import asyncio
 import logging
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
+import aiohttp
 from slack_bolt.adapter.socket_mode.aiohttp import AsyncSocketModeHandler
 from slack_bolt.async_app import AsyncApp
 
@@ -22,6 +24,7 @@ CONNECT_SECONDS = 5
 CHECK_SECONDS = 0.25
 REFRESH_SECONDS = 2  # for the SDK's own reconnection, when Slack asks for one
 LONGEST_PAUSE = 30
+PONG_SECONDS = 3
 
 
 class Socket:
@@ -31,6 +34,24 @@ class Socket:
         self._api, self._app, self._app_token, self._on_hello = api, app, app_token, on_hello
         self.state = "connecting"
         self.greeted = asyncio.Event()
+        self._client: Any = None  # while it is connected
+
+    async def is_alive(self) -> bool:
+        """Send a ping and wait for its pong, which comes behind all that Slack sent before. Silence drops the line."""
+        client, sent_at = self._client, time.time()
+        if client is None or self.state != "ok":
+            return False
+        try:
+            async with asyncio.timeout(PONG_SECONDS):
+                await client.current_session.ping(f"sdk-ping-pong:{sent_at}".encode())  # the SDK records its pong
+                while (client.last_ping_pong_time or 0) < sent_at or not client.message_queue.empty():
+                    await asyncio.sleep(0.02)
+        except (OSError, aiohttp.ClientError):
+            if self._client is client:
+                self._client, self.state = None, "reconnecting"
+            return False
+        await asyncio.sleep(0.02)  # for the last message to reach its listener
+        return True
 
     async def run(self) -> None:
         failures = 0
@@ -59,13 +80,14 @@ class Socket:
             async with asyncio.timeout(CONNECT_SECONDS):
                 await client.connect()  # type: ignore[no-untyped-call]
                 await self.greeted.wait()
-            down_for = 0.0
-            while down_for < REFRESH_SECONDS:
+            down_for, self._client = 0.0, client
+            while down_for < REFRESH_SECONDS and self._client:
                 await asyncio.sleep(CHECK_SECONDS)
-                connected = await client.is_connected()
+                connected = self._client and await client.is_connected()
                 down_for = 0 if connected else down_for + CHECK_SECONDS
                 self.state = "ok" if connected else "reconnecting"
         finally:
+            self._client, self.state = None, "reconnecting"
             with suppress(Exception):
                 async with asyncio.timeout(1):
                     await client.close()  # type: ignore[no-untyped-call]

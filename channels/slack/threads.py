@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import re
+from collections import deque
 from typing import Any
 
 from channels.protocol import ChannelHost
@@ -17,6 +18,7 @@ from channels.values import Message, Reply, SentCard, Typed
 log = logging.getLogger(__name__)
 
 RETRY_SECONDS = 5
+MOST_UNPLACED = 500
 _HUMAN_SUBTYPES = (None, "thread_broadcast", "file_share")
 
 
@@ -36,12 +38,16 @@ class Threads:
         self._api, self._host, self._people, self._background = api, host, people, background
         self._catching_up: asyncio.Task[Any] | None = None
         self._unread: set[str] | None = None  # None until the open cards are known
+        # Replies in threads that were not ours, as far as was known then: a post can go through and seem to fail.
+        self._unplaced: deque[tuple[str, Json]] = deque(maxlen=MOST_UNPLACED)
 
     async def hear(self, channel: str, message: Json) -> None:
         if not _is_human(message):
             return
         direct, thread = channel.startswith("D"), message.get("thread_ts")
         sent = await self._host.by_message(f"{channel}:{thread}") if thread else None
+        if thread and sent is None:
+            self._unplaced.append((f"{channel}:{thread}", message))
         if sent and not sent.digest:
             await self._submit(channel, message, sent)
         elif direct:
@@ -60,7 +66,8 @@ class Threads:
             sent.prompt.id,
             await self._people.sender(message["user"], message.get("user_team") or message.get("team")),
             Typed(text, in_chat=not channel.startswith("D")),
-            message=Message(key=key, at=float(message.get("edited", message)["ts"])),
+            message=Message(key=key),
+            at=float(message.get("edited", message)["ts"]),
         )
         receipt = await self._host.submit(reply)
         if receipt.kind == "offer" and receipt.prompt:
@@ -71,6 +78,31 @@ class Threads:
     def _tell(self, channel: str, message: Json, content: Json) -> None:
         where = {"channel": channel, "user": message["user"], "thread_ts": message.get("thread_ts")}
         self._background.run(self._api.call("chat.postEphemeral", **where, **content))
+
+    def hear_earlier(self, message_id: str, *, also_read: bool) -> None:
+        """Pass on the replies that came before a card was known. Another process may have had them, hence the read."""
+        earlier = [message for thread, message in self._unplaced if thread == message_id]
+        if earlier or also_read:
+            self._background.run(self._hear_earlier(message_id, earlier))
+
+    async def _hear_earlier(self, message_id: str, earlier: list[Json]) -> None:
+        while True:
+            try:
+                sent = await self._host.by_message(message_id)
+                if sent and not sent.digest:
+                    for message in earlier:
+                        await self._submit(message_id.partition(":")[0], message, sent)
+                    await self._read_thread(sent, set())
+                return
+            except Exception as error:  # Slack or the database is away; the replies keep
+                await asyncio.sleep(getattr(error, "retry_after", None) or RETRY_SECONDS)
+
+    async def read(self, sent: SentCard) -> None:
+        """Pass on every reply in a card's thread, or raise `SlackError`."""
+        channel, _, ts = (sent.message_id or "").partition(":")
+        async for message in self._api.messages("conversations.replies", channel=channel, ts=ts):
+            if message["ts"] != ts and _is_human(message):
+                await self._submit(channel, {**message, "thread_ts": ts}, sent)
 
     def is_read(self, delivery_id: str) -> bool:
         return self._unread is not None and delivery_id not in self._unread
@@ -97,13 +129,11 @@ class Threads:
                 await asyncio.sleep(getattr(error, "retry_after", None) or RETRY_SECONDS)
 
     async def _read_thread(self, sent: SentCard, closed_to_us: set[str]) -> None:
-        channel, _, ts = (sent.message_id or "").partition(":")
+        channel = (sent.message_id or "").partition(":")[0]
         if channel in closed_to_us:
             return
         try:
-            async for message in self._api.messages("conversations.replies", channel=channel, ts=ts):
-                if message["ts"] != ts and _is_human(message):
-                    await self._submit(channel, {**message, "thread_ts": ts}, sent)
+            await self.read(sent)
         except SlackError as error:
             if not error.permanent:
                 raise

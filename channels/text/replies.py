@@ -45,7 +45,7 @@ class Writer:
     """What is known of the person who wrote a mail."""
 
     names: Collection[str] = ()
-    signature: Collection[str] = ()  # the lines that they have confirmed, each as its `line_key`
+    signature: Sequence[str] = ()  # the lines that they have confirmed, each as its `line_key`
 
 
 def read_chat(written: str, prompt: Prompt) -> Reading:
@@ -101,7 +101,8 @@ class MailLines:
         if match[1] == "dismiss":
             return self._with_rest(Reading("command", command=Dismiss()), [first])
         name = next((name for name in self._prompt.hand_to if fold(name) == match[2]), match[2] or "")
-        return Reading("command", command=Snooze() if match[1] == "later" else Delegate(name))
+        command = Snooze() if match[1] == "later" else Delegate(name)
+        return Reading("command", command=command, rest=tuple(self.text_of(self.core[1:])))
 
     def pick(self) -> Reading | None:
         """Read a pick that stands on a line of its own."""
@@ -139,6 +140,7 @@ class MailLines:
         # What opens with a sign-off may be nothing but a signature, under a reply that was sent empty.
         opening = [self.keys[n] for n in sorted(self._listed) if n < self.core[0]]
         only_signed = any(key == "--" or self._names.is_name(key) for key in opening)
+        only_signed |= len(self.core) > 1 and self._names.may_open_a_signature(self.keys[self.core[0]])
         return replace(reading, text="\n".join(self._lines[min(kept) : max(kept) + 1]).strip(), sure=not only_signed)
 
     def name_as_words(self) -> Reading:
@@ -186,9 +188,9 @@ class MailLines:
             or _BARE_THANKS.fullmatch(key)
         )
 
-    def _find_remembered(self, numbers: Sequence[int], signature: Collection[str]) -> set[int]:
+    def _find_remembered(self, numbers: Sequence[int], signature: Sequence[str]) -> set[int]:
         """Find the confirmed lines. One of them may be the answer too, so the last copy is the signature's."""
-        known = [n for n in numbers if self.keys[n] in signature]
+        known = sorted(signatures.among(self.keys, signature).intersection(numbers))
         last = {self.keys[n]: n for n in known}
         found = {n for n in last.values() if n not in self._picks}
         # A line that is also a pick is a signature's only among other lines of it.

@@ -5,7 +5,9 @@ these lists are short and closed, and match only whole lines. A line that they m
 """
 
 import re
+from bisect import bisect_left
 from collections.abc import Collection, Sequence
+from itertools import accumulate
 
 from channels.text.picks import fold
 
@@ -52,10 +54,33 @@ CONDITION = re.compile(
     r"seulement|pas|après|sauf|pero|solo|sólo|después|mas|só|não|depois|maar|alleen|niet|ikke|inte|но|только|не)\b|\?"
 )
 
+# The list knows no conditions in other scripts, in emoji or in figures.
+_BEYOND_THE_LIST = re.compile(r"[^\x00-\u024f\u2010-\u2027]|[%$€£]|\d[.:]\d")
+_SEPARATOR = re.compile(r" ?[|·•] ?| [-–—] ")
+
 
 def line_key(line: str) -> str:
     """The form in which lines are compared and remembered. Clients and gateways change links' targets."""
     return fold(_LINK_TARGET.sub("", line.lstrip("> "))) or fold(line)
+
+
+def among(keys: Sequence[str], known: Sequence[str]) -> set[int]:
+    """Find the lines that are whole lines of a known text, however either was wrapped."""
+    lines, pieces = [key.replace(" ", "") for key in keys], [line.replace(" ", "") for line in known]
+    text, edges = "".join(pieces), list(accumulate(map(len, pieces), initial=0))
+    starts: dict[str, list[int]] = {}
+    for at, piece in zip(edges, pieces, strict=False):
+        starts.setdefault(piece[:1], []).append(at)
+    found: set[int] = set()
+    for first, line in enumerate(lines):
+        for at in starts.get(line[0], ()) if line else ():
+            end = first
+            while end < len(lines) and lines[end] and text.startswith(lines[end], at):
+                end, at = end + 1, at + len(lines[end])
+                if edges[bisect_left(edges, at)] == at:
+                    found.update(range(first, end))
+                    break
+    return found
 
 
 def is_device_footer(key: str) -> bool:
@@ -85,6 +110,11 @@ class Names:
         letters = {word[0] for word in self._words}
         return words[0] in self._words and all(word in self._words or word in letters for word in words)
 
+    def may_open_a_signature(self, key: str) -> bool:
+        """Say whether a line is the writer's full name with a title or two, as in `Dr. Ana Berg, PhD`."""
+        words = set(name_words(_SEPARATOR.split(key)[0]))
+        return any(full <= words and len(words - full) <= 2 for full in self._full)
+
     def is_sign_off(self, key: str) -> bool:
         """Say whether a line is a sign-off, the writer's name, or the one and then the other."""
         key = key.strip("*_")
@@ -93,13 +123,15 @@ class Names:
 
     def contact_paragraph(self, keys: Sequence[str], start: int, labels: Collection[str]) -> range:
         """Find the lines from the writer's full name at `start` to their contact details. A blank line is ""."""
-        if set(name_words(re.split(r" ?[|·•] ?| [-–—] ", keys[start])[0])) not in self._full:
+        pieces = _SEPARATOR.split(keys[start])
+        if set(name_words(pieces[0])) not in self._full:
             return range(0)
         end = start
         for index, key in enumerate(keys[start : start + LONGEST_CONTACT_PARAGRAPH], start):
             words = _CONTACT.sub(" ", key[:LONGEST_LINE])
             labelled = any(re.search(rf"(?<!\w){re.escape(label)}(?!\w)", words) for label in labels)
-            if not key or len(key) > LONGEST_LINE or labelled or CONDITION.search(words):
+            unreadable = _BEYOND_THE_LIST.search(words if index > start else "".join(pieces[1:]))
+            if not key or len(key) > LONGEST_LINE or labelled or unreadable or CONDITION.search(words):
                 break
             if words != key and not re.search(r"\w", _CONTACT_LABEL.sub("", words)):
                 end = index + 1

@@ -21,6 +21,8 @@ T = TypeVar("T")
 
 READERS = 4
 GROUP_SIZE = 32
+PATIENCE = 7  # seconds, after which a call is told that the database is unavailable
+NO_ANSWER = f"it did not answer within {PATIENCE} seconds"
 
 
 def as_json(value: Any) -> str:
@@ -89,6 +91,14 @@ class Database(ABC):
     async def listen(self) -> None:
         """Pass other replicas' topics to `on_commit` until cancelled. What a gap misses, the sweeps catch."""
 
+    @abstractmethod
+    def claim(self) -> None:
+        """Become the database's server, or raise `StorageError` if it can have only one and has one."""
+
+    @abstractmethod
+    def has_another_server(self) -> bool:
+        """Say whether a server, of any release, is using the database. Call it before any transaction is open."""
+
     async def read(self, work: Work[T]) -> T:
         def run() -> T:
             with self.reading() as transaction:
@@ -110,21 +120,26 @@ class Database(ABC):
         self._waiting.append(write)
         if self._committing is None:
             self._committing = asyncio.create_task(self._commit_waiting())
-        return cast("T", await write.future)
+        timer = asyncio.get_running_loop().call_later(PATIENCE, _give_up, write)
+        try:
+            return cast("T", await write.future)
+        finally:
+            timer.cancel()
 
     async def _commit_waiting(self) -> None:
         """Commit the waiting writes, in batches. A commit is announced even if its caller was cancelled meanwhile."""
         try:
             while self._waiting:
                 batch = [self._waiting.popleft() for _ in range(min(len(self._waiting), GROUP_SIZE))]
-                if batch := [write for write in batch if not write.future.cancelled()]:
+                if batch := [write for write in batch if not write.future.done()]:
                     await self._commit(batch)
         finally:
             self._committing = None
 
     async def _commit(self, batch: list[_Write]) -> None:
         def work(transaction: Transaction) -> tuple[Transaction, list[Any]]:
-            return transaction, [write.work(transaction) for write in batch]
+            # One whose caller gave up while the lock was awaited is left out.
+            return transaction, [None if write.future.done() else write.work(transaction) for write in batch]
 
         try:
             transaction, results = await self._transact(work, any(write.exclusive for write in batch))
@@ -156,6 +171,11 @@ class Database(ABC):
     def _stop_threads(self) -> None:
         self._writer.shutdown()
         self._readers.shutdown()
+
+
+def _give_up(write: _Write) -> None:
+    if not write.future.done():
+        write.future.set_exception(StorageError(NO_ANSWER))
 
 
 @contextmanager

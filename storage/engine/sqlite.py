@@ -14,9 +14,18 @@ from typing import Any
 
 from sqlalchemy import URL, Connection, create_engine, event
 
-from storage.engine.database import ENGINE_OPTIONS, Database, StorageError, T, Transaction, Work, storage_errors
+from storage.engine.database import (
+    ENGINE_OPTIONS,
+    PATIENCE,
+    Database,
+    StorageError,
+    T,
+    Transaction,
+    Work,
+    storage_errors,
+)
 
-LOCK_SECONDS = 15  # how long a write waits for another process's, such as a command's
+LOCK_SECONDS = 15  # how long a command waits for another process's write
 RETRY_SECONDS = 0.005
 
 
@@ -32,6 +41,24 @@ class Sqlite(Database):
         event.listen(self._engine, "connect", _configure)
         self.label = f"SQLite, {url.database}"
         self._kept: dict[str, Connection] = {}
+        self._path = Path(url.database or "").resolve()
+        self._claim: sqlite3.Connection | None = None
+
+    def claim(self) -> None:
+        """Lock a file beside the database. The lock goes with the process, however that ends."""
+        self._claim = _lock_alone(self._path.with_name(f"{self._path.name}.lock"))
+        if self._claim is None:
+            raise StorageError(
+                f"another askbridge server is using {self._path}, and SQLite serves one. Stop it, or give this one "
+                "its own ASKBRIDGE_DATA_DIR. Several servers need PostgreSQL"
+            )
+
+    def has_another_server(self) -> bool:
+        self._engine.dispose()
+        probe = _lock_alone(self._path)
+        if probe:
+            probe.close()
+        return probe is None
 
     @contextmanager
     def reading(self) -> Iterator[Transaction]:
@@ -83,10 +110,29 @@ class Sqlite(Database):
         while self._kept:
             self._kept.popitem()[1].close()
         super().close()
+        if self._claim:
+            self._claim.close()
+
+
+def _lock_alone(path: Path) -> sqlite3.Connection | None:
+    """Open a database for this connection alone, or give None if another has it open."""
+    try:
+        connection = sqlite3.connect(path, timeout=0.5, isolation_level=None, check_same_thread=False)
+    except sqlite3.Error as error:
+        raise StorageError(f"cannot open {path}: {error}") from error
+    try:
+        connection.execute("PRAGMA locking_mode = EXCLUSIVE")
+        connection.execute("BEGIN EXCLUSIVE")
+    except sqlite3.Error as error:
+        connection.close()
+        if not error.sqlite_errorname.startswith("SQLITE_BUSY"):
+            raise StorageError(f"cannot lock {path}: {error}") from error
+        return None
+    return connection
 
 
 async def _lock(driver: sqlite3.Connection) -> None:
-    deadline = time.monotonic() + LOCK_SECONDS
+    deadline = time.monotonic() + PATIENCE
     while True:
         try:
             driver.execute("BEGIN IMMEDIATE")

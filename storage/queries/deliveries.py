@@ -5,6 +5,7 @@ from sqlalchemy import Connection, bindparam
 from storage.engine.prepared import Prepared
 from storage.engine.rows import Rows
 from storage.models import Delivery, Question, ReplyToken, table_of
+from storage.queries import marks
 from storage.types import DeliveryState
 
 _rows, _tokens, _questions = Rows(Delivery), Rows(ReplyToken, "token_hash"), table_of(Question)
@@ -26,7 +27,16 @@ def of_card(conn: Connection, card_id: str) -> list[Delivery]:
 
 
 def by_message(conn: Connection, message_id: str) -> Delivery | None:
-    return _rows.first(conn, _BY_MESSAGE, {"message_id": message_id})
+    if delivery := _rows.first(conn, _BY_MESSAGE, {"message_id": message_id}):
+        return delivery
+    twin = marks.find(conn, f"twin:{message_id}")
+    return find(conn, twin.details["delivery"]) if twin and twin.details else None
+
+
+def add_twin(conn: Connection, delivery: Delivery, message_id: str, now: float) -> None:
+    """Record a second copy of a card, so that it is redrawn too and replies to it are taken."""
+    update(conn, delivery.id, twins=list(dict.fromkeys([*(delivery.twins or ()), message_id])))
+    marks.first_time(conn, f"twin:{message_id}", now, delivery.question_id, {"delivery": delivery.id})
 
 
 def of_open_questions(

@@ -42,8 +42,8 @@ def any_about(conn: Connection, question_id: str, after: int) -> bool:
     return bool(_ONE_ABOUT.run(conn, {"question_id": question_id, "after": after}))
 
 
-def of_question(conn: Connection, question_id: str) -> list[Event]:
-    return _rows.all(conn, _all.where(_c.question_id == question_id))
+def of_question(conn: Connection, question_id: str, after: int, limit: int) -> list[Event]:
+    return _rows.all(conn, _all.where(_c.question_id == question_id, _c.id > after).limit(limit))
 
 
 def last_id(conn: Connection) -> int:

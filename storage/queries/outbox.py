@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from typing import Any
 
-from sqlalchemy import Connection, bindparam, false, func, or_, select, true
+from sqlalchemy import Connection, bindparam, case, false, func, or_, select, true
 
 from storage.engine.prepared import Prepared
 from storage.engine.rows import Rows
@@ -17,7 +17,7 @@ _PUT = _rows.upsert("key", replace=("again",))
 _NEXT = (
     select(_c.id)
     .where(_c.lane == bindparam("in_lane"), _c.due_at <= bindparam("now"))
-    .order_by(_c.priority, _c.id)
+    .order_by(_c.priority, _c.turn, _c.id)
     .limit(1)
     .with_for_update(skip_locked=True)
     .scalar_subquery()
@@ -32,9 +32,17 @@ _CLAIM = Prepared(
         first_tried_at=func.coalesce(_c.first_tried_at, bindparam("now")),
         # A job that still has an owner was left by a process that died, perhaps after sending it.
         unsure=or_(_c.unsure == true(), _c.owner.is_not(None)),
+        losses=case((_c.owner.is_(None), 0), else_=_c.losses + 1),
         again=false(),
     )
     .returning(*_c)
+)
+_ALIKE = select(_c.turn).where(_c.lane == bindparam("in_lane"), _c.priority == bindparam("with_priority")).limit(1)
+_TURNS = Prepared(
+    select(
+        _ALIKE.where(_c.due_at <= bindparam("now"), _c.turn > 0).order_by(_c.turn).scalar_subquery().label("present"),
+        _ALIKE.where(_c.agent == bindparam("whose")).order_by(_c.turn.desc()).scalar_subquery().label("own"),
+    )
 )
 _DUE_LANES = select(_c.lane).where(_c.due_at <= bindparam("now")).distinct()
 _REMOVE = Prepared(_table.delete().where(_c.id == bindparam("job_id")))
@@ -56,11 +64,24 @@ def put(
     priority: int,
     due_at: float,
     unsure: bool = False,
+    agent: str | None = None,
 ) -> None:
     """Queue a job. If one with this key is there, it is marked to run again should it be under way."""
     values = {"key": key, "kind": kind, "lane": lane, "payload": payload, "priority": priority, "unsure": unsure}
-    fresh = {"created_at": due_at, "due_at": due_at, "attempts": 0, "again": True}
-    _PUT.run(conn, values | fresh)
+    fresh = {"created_at": due_at, "due_at": due_at, "attempts": 0, "again": True, "losses": 0, "turn": 0}
+    if agent:
+        (turns,) = _TURNS.run(conn, {"in_lane": lane, "with_priority": priority, "now": due_at, "whose": agent})
+        fresh["turn"] = max(turns["present"] or 0, (turns["own"] or 0) + 1)
+    _PUT.run(conn, values | fresh | {"agent": agent})
+
+
+def by_key(conn: Connection, key: str) -> Job | None:
+    return _rows.first(conn, _table.select().where(_c.key == key))
+
+
+def retry_now(conn: Connection, now: float) -> None:
+    """End the wait of every job that has failed before."""
+    conn.execute(_table.update().where(_c.attempts > 0, _c.owner.is_(None), _c.due_at > now).values(due_at=now))
 
 
 def claim(conn: Connection, lane: str, owner: str, now: float, until: float) -> Job | None:

@@ -17,6 +17,7 @@ find, get, add, change, update = _rows.find, _rows.get, _rows.add, _rows.change,
 _OPEN, _CLOSED = _c.closed_at.is_(None), _c.closed_at.is_not(None)
 
 _BY_CONTENT = Prepared(_all.where(_c.fingerprint == bindparam("fingerprint")).order_by(_c.number.desc()).limit(1))
+_PUT_COUNT = _counts.upsert("key", replace=("size",))
 _BY_KEY = Prepared(_all.where(_c.agent == bindparam("agent"), _c.idempotency_key == bindparam("key")))
 
 
@@ -38,6 +39,17 @@ def count_open_for(conn: Connection, agent: str) -> int:
 
 def count_open_on(conn: Connection, route: str) -> int:
     return count.size if (count := _counts.find(conn, f"route:{route}")) else 0
+
+
+def every_open(conn: Connection) -> list[Question]:
+    return _rows.all(conn, _all.where(_OPEN))
+
+
+def move(conn: Connection, question: Question, route: str) -> Question:
+    """Put an open question on another route. The triggers count only opening and closing."""
+    for name, more in ((question.route, -1), (route, 1)):
+        _PUT_COUNT.run(conn, {"key": f"route:{name}", "size": count_open_on(conn, name) + more})
+    return _rows.change(conn, question.id, route=route)
 
 
 def open_on(conn: Connection, routes: Collection[str], limit: int) -> list[Question]:

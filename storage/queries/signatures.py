@@ -17,10 +17,10 @@ def every(conn: Connection) -> list[Signature]:
     return _rows.all(conn, _rows.table.select().order_by(_rows.c.person))
 
 
-def lines_of(conn: Connection, names: Collection[str]) -> set[str]:
+def lines_of(conn: Connection, names: Collection[str]) -> list[str]:
     """Give a person's lines, under any name that they have had."""
     rows = _rows.all(conn, _rows.table.select().where(_rows.c.person.in_(list(names))))
-    return {line for row in rows for line in row.lines}
+    return [line for row in rows for line in row.lines]
 
 
 def remember(conn: Connection, person: str, lines: Iterable[str], now: float) -> None:

@@ -68,7 +68,7 @@ async def test_a_question_that_closes_while_its_card_is_redrawn_ends_up_settled(
 
 async def test_an_old_drawing_that_lands_after_its_lease_was_lost_is_drawn_over(world):
     await world.with_slack().start()
-    world.bridge.scheduler.pause_job("leases")  # as if this replica had frozen
+    world.bridge.sweeps.end("leases")  # as if this replica had frozen
     asked, card = await world.ask(irreversible=True), await world.card()
     old_drawing = asyncio.Event()
     world.slack.fail("chat.update", old_drawing)

@@ -24,8 +24,8 @@ def signed(body, secret=SIGNING_SECRET, at=None):
 
 
 class SlackPeople:
-    def __init__(self, slack):
-        self.slack = slack
+    def __init__(self, slack, clock=time.time):
+        self.slack, self.clock = slack, clock
         self.request_url = None  # set for HTTP mode
 
     async def deliver(self, kind, payload, retry=0):
@@ -67,6 +67,7 @@ class SlackPeople:
         assert len(found) > nth, f"no {label!r} among {rules.labels(surface)}"
         block, element = found[nth]
         action = {"type": element["type"], "action_id": element["action_id"], "block_id": block["block_id"]}
+        action["action_ts"] = f"{self.clock():.6f}"
         action |= {"value": element["value"]} if pick is None else {"selected_option": element["options"][pick]}
         state = {
             block["block_id"]: {element["action_id"]: {"selected_options": [element["options"][i] for i in ticked]}}

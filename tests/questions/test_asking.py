@@ -157,7 +157,7 @@ async def test_a_body_over_a_megabyte_is_refused_with_the_limit(world):
 async def test_a_held_call_reports_progress_and_returns_the_click(world, mode, monkeypatch):
     monkeypatch.setattr(waiting, "PROGRESS_SECONDS", 0.05)
     await world.with_slack().start()
-    world.bridge.scheduler.pause_job("wake-ups")  # the commit alone must wake it
+    world.bridge.sweeps.end("wake-ups")  # the commit alone must wake it
     beats = []
 
     async def on_progress(progress, total, message):
@@ -193,7 +193,7 @@ async def test_the_shared_query_catches_a_missed_wake_up(world):
 @both_databases
 async def test_an_answer_between_asking_and_waiting_is_not_missed(world, monkeypatch):
     await world.with_slack().start()
-    world.bridge.scheduler.pause_job("wake-ups")
+    world.bridge.sweeps.end("wake-ups")
     finish = waiting.finish
 
     async def answered_first(*arguments):
@@ -321,7 +321,7 @@ async def test_no_default_applies_unless_someone_could_have_answered(world, obst
 
 async def test_a_click_after_the_deadline_is_late_even_before_the_sweep(world):
     await world.with_slack().start()
-    world.bridge.scheduler.pause_job("timers")
+    world.bridge.sweeps.end("timers")
     asked, card = await world.ask(expiresInSeconds=60), await world.card()
     world.ahead += 61
     await world.people.click(card, "Production")

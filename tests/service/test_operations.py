@@ -14,6 +14,7 @@ import psycopg
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
+from bridge.service import retention
 from tests.fakes import postgres as pg
 from tests.fakes.machine import clean_environment, missing
 from tests.world import Process, eventually
@@ -23,7 +24,7 @@ ROOT = Path(__file__).parents[2]
 
 async def test_a_click_on_one_replica_wakes_a_call_held_on_another(world, postgres):
     await world.with_email().start(database_url=postgres.new_database())
-    world.bridge.scheduler.pause_job("wake-ups")  # so only NOTIFY can do it
+    world.bridge.sweeps.end("wake-ups")  # so only NOTIFY can do it
     here = world.url
     call = await world.held(world.ask(channel="form", holdSeconds=3600))
     link = (await world.mail()).link("Production")
@@ -136,7 +137,7 @@ async def test_retention_removes_only_old_collected_outcomes(world):
         await world.people.click(await world.card(nth), "Staging")
     await world.read(asked[0])
     await world.pass_time(31 * 86_400)
-    await world.bridge.scheduler.get_job("retention").func()
+    await retention.tidy(world.core, world.bridge.channels)
     assert [(await world.read(each)).get("status") for each in asked] == [None, "answered", "pending"]
     assert {event.get("ref") for event in await world.events()} == {"Q-2", "Q-3"}
     assert len((await world.call("get_context"))["decisions"]) == 1

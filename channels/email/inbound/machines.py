@@ -43,6 +43,7 @@ _SOUNDS_AUTOMATIC = re.compile(
     r"out of (?:the )?office|\booo\b|auto(?:matic|mated)[- ](?:reply|response|message|e-?mail)|auto-?reply|"
     r"(?:message|e-?mail|reply) (?:is|was|has been) (?:automatically generated|generated automatically)|"
     r"automatically generated (?:message|e-?mail|reply)|no longer (?:works?|with|monitored|employed)|"
+    r"has left (?:the company|(?-i:[A-Z]))|"
     r"(?:i am|i'm|i will be) (?:currently )?(?:away|travell?ing|on (?:\w+ )?(?:leave|vacation|holiday|sabbatical))|"
     r"thank(?:s| you) for (?:your (?:e-?mail|message|enquiry|inquiry)|contacting|reaching out|getting in touch)|"
     r"(?:we|i)(?: have|'ve)? (?:received|got) your (?:e-?mail|message|request)|"

@@ -1,7 +1,7 @@
 """Finding the lines of a reply that are ours, by comparing it with what we sent.
 
 Clients rewrap our text, redraw our HTML as text and rewrite its links, so lines are compared squeezed: only their
-letters, digits and emoji. Our text must come in our order, and each piece of it counts once, so a line that the person
+letters, figures and emoji. Our text must come in our order, and each piece of it counts once, so a line that the person
 copied from it is still theirs.
 """
 
@@ -18,7 +18,9 @@ _BEAM = 6
 _FORMS_TRIED = 4
 _MOST_MAILS = 3  # in one reply
 
-_NOISE = re.compile(r"[^\w~§\u2600-\u27bf\U0001f000-\U0001faff]+|_")
+# What stays is what an edit could change the meaning by: also a number's sign, point and unit.
+_KEPT = re.compile(r"[^\W_]+|[~§$€£¥%!\u2600-\u27bf\U0001f000-\U0001faff]|(?<=\d)[.,](?=\d)|(?<![\w+-])[-+](?=\d)")
+_HOST = re.compile(r"https?://[\w.-]+")
 _URL = re.compile(r"(?:https?://|mailto:)[!-;=?-~]+")
 # How clients show a link's target beside its text. It may be wrapped.
 _TARGET = re.compile(
@@ -58,7 +60,7 @@ class _Path:
 
 def squeeze(text: str) -> str:
     """Leave nothing in text that quoting or wrapping changes."""
-    return _NOISE.sub("", text).casefold()
+    return "".join(_KEPT.findall(text)).casefold()
 
 
 def opens_our_mail(line: Line) -> bool:
@@ -96,14 +98,22 @@ def whole_lines(copies: Collection[str]) -> set[str]:
 def _forms(lines: Sequence[Line], copies: Sequence[str], token: str) -> list[_Form]:
     """Squeeze both sides in each of the ways in which a client or a gateway may have treated addresses."""
     reply = without_targets(line.text.strip() for line in lines)
-    treatments = (
-        lambda url: url[0],
-        lambda url: "§",
-        lambda url: "" if token in url[0].lower() or links.NO_TOKEN in url[0] else url[0],
-    )
+    our_hosts = {host for copy in copies for host in _HOST.findall(copy)}
+
+    def as_written(url: re.Match[str]) -> str:
+        return url[0]
+
+    def unless_a_button(url: re.Match[str]) -> str:
+        return "" if token in url[0].lower() else url[0]
+
+    def if_rewritten(url: re.Match[str]) -> str:
+        """A gateway's address is on another host. One on a host of ours that differs was changed by the person."""
+        return url[0] if (host := _HOST.match(url[0])) and host[0] in our_hosts else "§"
+
+    treatments = ((as_written, as_written), (unless_a_button, unless_a_button), (if_rewritten, lambda _: "§"))
     forms: dict[tuple[str, int], _Form] = {}
-    for nth, treat in enumerate(treatments):
-        squeezed = [squeeze(_URL.sub(treat, line)) for line in reply]
+    for nth, (in_reply, treat) in enumerate(treatments):
+        squeezed = [squeeze(_URL.sub(in_reply, line)) for line in reply]
         for copy in copies:
             edges, text = [0], ""
             for line in without_targets(copy.replace(links.NO_TOKEN, token).split("\n")):

@@ -2,8 +2,9 @@
 
 import re
 from dataclasses import dataclass
+from datetime import UTC
 from email.message import Message
-from email.utils import getaddresses
+from email.utils import getaddresses, parsedate_to_datetime
 from typing import Literal
 
 from channels.email import links
@@ -38,6 +39,7 @@ class Inbound:
     display_name: str = ""
     subject: str = ""
     message_id: str | None = None
+    written_at: float | None = None  # by its Date
     tokens: tuple[str, ...] = ()  # those in the headers first
     read_back: str | None = None  # the id of the read-back that it answers
     body: Body = Body()
@@ -66,11 +68,20 @@ def parse(raw: bytes, envelope_to: str = "", *, whole: bool = True) -> Inbound:
         display_name=name,
         subject=subject,
         message_id=own_id[0] if own_id else None,
+        written_at=_date(message),
         tokens=tuple(tokens)[:MAX_TOKENS],
         read_back=links.read_back_in(" ".join([message.get("in-reply-to", ""), subject, *places[2:]])),
         body=body,
         bounce_reason=machines.bounce_reason(parts) if kind == "bounce" else "",
     )
+
+
+def _date(message: Message) -> float | None:
+    try:
+        date = parsedate_to_datetime(message.get("date", ""))
+        return date.replace(tzinfo=date.tzinfo or UTC).timestamp()
+    except (ValueError, OverflowError):
+        return None
 
 
 def _sender(message: Message) -> tuple[str, str]:

@@ -61,7 +61,7 @@ def in_text(text: str, sent: Sent) -> Theirs:
         inside = first <= number <= last
         if number in quoted or number in framing or not line.text.strip():
             continue
-        if (inside or line.marked) and not squeeze(bare[number]) and not re.search(r"[?!]", bare[number]):
+        if (inside or line.marked) and not squeeze(bare[number]) and not re.search(r"\?", bare[number]):
             continue  # how the client drew a table, a rule or a link of ours
         # If a line of ours was not matched, it must still never pass for the person's choice.
         unsure = number >= first and (inside or not lines[last].marked) and squeeze(line.text) in our_lines

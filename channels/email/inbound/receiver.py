@@ -64,8 +64,10 @@ class Receiver:
         else:
             action = await self._action(raw, mail, sent, next(iter(found)), at)
         sender = Sender("email", mail.address or "(no single sender)", mail.display_name)
-        message = Message(key=_key(sent, mail, raw), at=at, needs_note=True, id=mail.message_id)
-        return (await self._host.submit(Reply(sent.prompt.id, sender, action, sent.delivery_id, message))).kind
+        message = Message(key=_key(sent, mail, raw), needs_note=True, id=mail.message_id)
+        written_at = min(filter(None, [at, mail.written_at]), default=None)
+        reply = Reply(sent.prompt.id, sender, action, sent.delivery_id, message, written_at, at_precision=1)
+        return (await self._host.submit(reply)).kind
 
     async def _action(self, raw: bytes, mail: Inbound, sent: SentCard, token: str, at: float | None) -> Action:
         kept = await self._host.copies(sent.delivery_id)

@@ -4,7 +4,6 @@ Run `npm install --no-package-lock` in this folder, then this file with the proj
 """
 
 import json
-import re
 import shutil
 import subprocess
 import tempfile
@@ -28,9 +27,8 @@ PAGE = """<body style="margin:0;font-family:Lato,sans-serif">
 
 
 def for_the_renderer(drawn: list[object]) -> object:
-    """Respell what the renderer reads otherwise than Slack: `verbatim`, and a code fence on a line of its own."""
-    spelled = json.dumps(drawn).replace('"verbatim": true', '"verbatim": false')
-    return json.loads(re.sub(r"```\\n(.*?)\\n```", r"```\1```", spelled))
+    """Respell what the renderer reads otherwise than Slack: `verbatim`."""
+    return json.loads(json.dumps(drawn).replace('"verbatim": true', '"verbatim": false'))
 
 
 def main() -> None:
@@ -39,7 +37,7 @@ def main() -> None:
         ref="Q-42",
         agent="claude-code",
         question=QUESTION["question"],
-        context=QUESTION["context"],
+        context=QUESTION["context"].partition("\n")[0],
         options=tuple(Option(**option) for option in QUESTION["options"]),
         recommended=QUESTION["recommended"],
         can_snooze=True,

@@ -153,7 +153,7 @@ async def test_mail_asks_machines_not_to_answer_and_no_result_holds_its_token(wo
 
 async def test_a_451_is_retried_and_shown_meanwhile(world):
     await world.with_email().start()
-    world.bridge.scheduler.pause_job("outbox")
+    world.bridge.sweeps.end("outbox")
     world.smtp.rcpt_replies.append("451 try later")
     asked = await world.ask()
     await world.bridge.dispatcher.drain(30)

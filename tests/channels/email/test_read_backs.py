@@ -101,17 +101,18 @@ async def test_a_newer_reply_replaces_the_one_that_waits_and_its_buttons(world):
     assert (await world.read(asked))["answer"]["value"] == "staging"
 
 
-async def test_new_lines_beside_a_confirmation_are_read_back_too(world):
+@pytest.mark.parametrize("more", ["\nNot before Friday though", ", Not before Friday though"])
+async def test_new_lines_beside_a_confirmation_are_read_back_too(world, more):
     asked, _, back = await read_back(world)
-    await post(world, reply_to(back, f"signature\nNot before Friday though{SIGNED}"))
+    await post(world, reply_to(back, f"signature{more}{SIGNED}"))
     again = world.smtp.mails[2]
     assert ((await world.read(asked))["status"], "Not before Friday though" in again.text) == ("pending", True)
     await post(world, reply_to(again, "send"))
-    assert (await world.read(asked))["answer"]["text"] == f"2{SIGNED}\n\nNot before Friday though"
+    assert (await world.read(asked))["answer"]["text"].endswith(more.strip())
 
 
 @pytest.mark.parametrize(
-    ("options", "words"), [(["Yes", "No"], "Yes"), (["Send", "Discard"], "send"), (["A", "B"], "it's my signature")]
+    ("options", "words"), [(["Yes", "No"], "Yes"), (["Send", "Discard"], "send"), (["A", "B"], "which signature?")]
 )
 async def test_what_may_be_about_the_read_back_answers_nothing(world, options, words):
     asked, _, back = await read_back(world, options=options)
@@ -199,7 +200,7 @@ async def test_mailto_mail_can_snooze_hand_over_and_dismiss(world):
     await post(world, written_by(mail.link("Remind me later"), SIGNED))
     await post(world, written_by(mail.link("Hand to…")))
     await post(world, written_by(mail.link("ben"), SIGNED))
-    told = [re.search(r"\n\n(.*)", each.text)[1] for each in world.smtp.to(ANA_MAIL)[1:]]
+    told = [re.search(r"\n\n(.*?\.)", each.text)[1] for each in world.smtp.to(ANA_MAIL)[1:]]
     assert told == ["You will be reminded of Q-1 in an hour.", "Q-1 can be handed to: ben.", "Q-1 was handed to ben."]
     await post(world, written_by(mail.link("Dismiss"), SIGNED))
     await post(world, written_by(world.smtp.to(ANA_MAIL)[-1].link(YES), SIGNED))

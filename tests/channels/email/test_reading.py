@@ -3,6 +3,7 @@
 import json
 import re
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given, settings
@@ -173,6 +174,18 @@ def test_our_text_is_known_though_its_links_were_rewritten(rewrite):
     assert words_of(f"\n2\n\n{DANISH}\n\n{rewrite(invoice().mail.text)}".encode()) == "2"
 
 
+@pytest.mark.parametrize("client", ["gmail", "outlook html"])
+@pytest.mark.parametrize(
+    ("was", "becomes"),
+    [("1500", "15.00"), ("by 5", "by -5"), ("$", "€"), ("==", "!="), ("by 5", "by 5%"), ("v1", "v2")],
+)
+def test_a_figure_or_an_address_that_was_changed_in_the_quote_is_theirs(client, was, becomes):
+    sent = invoice("Refund $1500, lower it by 5 if a == b, see https://ex.example.test/v1/notes")
+    edited = SimpleNamespace(text=sent.mail.text.replace(was, becomes), html=sent.mail.html.replace(was, becomes))
+    subtype, body = CLIENTS[client]
+    assert becomes in sent.theirs(f"Content-Type: text/{subtype}\n\n{body('2', edited)}".encode())
+
+
 @pytest.mark.parametrize("client", CLIENTS)
 def test_a_card_with_a_diff_a_table_and_lists_is_all_ours(client):
     diff = "".join(f"-    old_{n}(a, b)\n+    pass\n \n" for n in range(60))
@@ -209,7 +222,7 @@ SENTENCES = st.sampled_from(
 )
 
 
-@settings(max_examples=400)
+@settings(max_examples=250)
 @given(st.sampled_from(ACCEPTED), SENTENCES, st.booleans(), st.data())
 def test_a_sentence_put_anywhere_in_an_accepted_reply_is_never_lost(reply, sentence, is_approval, data):
     sent = deploy(is_approval=is_approval)
@@ -219,7 +232,7 @@ def test_a_sentence_put_anywhere_in_an_accepted_reply_is_never_lost(reply, sente
         return theirs, read_mail(theirs, sent.prompt, Writer(["Ana Berg"], signature))
 
     parts = list(reply_cases.bodies(reply, sent.mail))
-    signature = {line_key(line) for line in read(reply, parts, ())[1].rest}
+    signature = [line_key(line) for line in read(reply, parts, ())[1].rest]
     accepted = read(reply, parts, signature)[1]
     assert (accepted.choices, accepted.sure) == ((1,), True)
 

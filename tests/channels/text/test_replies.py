@@ -1,5 +1,7 @@
 """The rule for typed replies."""
 
+import textwrap
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -60,7 +62,7 @@ DEPLOY = prompt("Staging", "Production")
 
 
 def read(text, asked, remembered=()):
-    return read_mail(text, asked, Writer(ANA, {line_key(line) for line in remembered}))
+    return read_mail(text, asked, Writer(ANA, [line_key(line) for line in remembered]))
 
 
 def is_plain_pick(reading):
@@ -105,9 +107,20 @@ def test_a_contact_paragraph_is_passed_over_only_on_an_ordinary_question(stakes)
     assert (reading.sure, reading.rest) == (False, ("Head of Ops", "+1 555 0100"))
 
 
-@pytest.mark.parametrize("line", ["Staging team", "Only in the EU", "1", "Agreed?"])
+@pytest.mark.parametrize("line", ["Staging team", "Only in the EU", "1", "Agreed?", "先不要部署", "Canary 10%", "❌"])
 def test_a_contact_paragraph_holds_no_option_and_no_condition(line):
     assert not is_plain_pick(read(f"2\n\nAna Berg\n{line}\n+1 555 0100", DEPLOY))
+
+
+def test_a_signature_is_known_however_it_is_wrapped_but_not_in_part():
+    wrapped = textwrap.fill(LEGAL, 40)
+    assert is_plain_pick(read(f"2\n\n{wrapped}", DEPLOY, [LEGAL]))
+    assert is_plain_pick(read(f"2\n\n{LEGAL}", DEPLOY, wrapped.split("\n")))
+    assert not is_plain_pick(read("2\n\nnotify the sender.", DEPLOY, [LEGAL]))
+
+
+def test_a_new_signature_alone_is_not_taken_at_once():
+    assert not read("Dr. Ana Berg\nMaking things since 1999", DEPLOY).sure
 
 
 def test_a_remembered_line_that_is_also_an_option_is_neither_lost_nor_picked():

@@ -1,4 +1,4 @@
-"""Replies that wait to be confirmed, people's signatures, and copies of sent mail."""
+"""Replies that wait to be confirmed, signatures, copies of sent mail, and what stalls need to be remembered."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -9,6 +9,15 @@ down_revision = "0003"
 
 def upgrade() -> None:
     op.add_column("questions", sa.Column("waiting", sa.JSON()))
+    op.add_column("questions", sa.Column("wait_ended_at", sa.Double()))
+    op.add_column("deliveries", sa.Column("twins", sa.JSON()))
+    op.add_column("deliveries", sa.Column("unsure_since", sa.Double()))
+    op.add_column("outbox", sa.Column("agent", sa.String()))
+    for name in ("turn", "losses"):
+        op.add_column("outbox", sa.Column(name, sa.Integer(), nullable=False, server_default="0"))
+    op.drop_index("outbox_by_lane", "outbox")
+    op.create_index("outbox_by_lane", "outbox", ["lane", "priority", "turn", "id"])
+    op.create_index("outbox_by_agent", "outbox", ["lane", "priority", "agent", "turn"])
     op.create_table(
         "signatures",
         sa.Column("person", sa.String(), primary_key=True),
