@@ -123,9 +123,9 @@ class World:
     def clock(self):
         return time.time() + self.ahead
 
-    async def start(self, **settings):
+    async def start(self, clock=None, **settings):
         listener, loaded = http_server.listen(load_settings(self.set(**settings).env))
-        self.bridge = Bridge(loaded, lambda title, link: self.local_mail.append(link), self.clock)
+        self.bridge = Bridge(loaded, lambda title, link: self.local_mail.append(link), clock or self.clock)
         self.core = self.bridge.core
         # In a task of its own, since a test and its fixture may not share one.
         ready, done = asyncio.Event(), asyncio.Event()

@@ -42,11 +42,13 @@ Announce = Callable[[str, str], None]
 class Bridge:
     """The whole service, short of its socket. `running` starts it."""
 
-    def __init__(self, settings: Settings, announce: Announce, clock: Clock = time.time, *, adopt_secret: bool = False):
+    def __init__(
+        self, settings: Settings, announce: Announce, clock: Clock | None = None, *, adopt_secret: bool = False
+    ):
         """Open and migrate the database. `announce` is told of each mail that is delivered locally."""
         self.settings, self._announce = settings, announce
         self.team_loader = TeamLoader(settings)
-        self.core = open_core(settings, SteadyClock(clock), self.team_loader, to_serve=True)
+        self.core = open_core(settings, clock or SteadyClock(time.time), self.team_loader, to_serve=True)
         self.sweeps = Sweeps()
         self.channels: dict[str, Channel] = {}
         try:

@@ -1,6 +1,6 @@
 """REST: the question tools, with their arguments and results, and the agent's events."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Header, Query, Request, Response
 from fastapi.responses import JSONResponse
@@ -22,6 +22,7 @@ from storage.queries import events as stored_events
 from storage.queries import questions as stored_questions
 from storage.types import Status
 
+_AS_EVENTS: dict[int | str, dict[str, Any]] = {200: {"content": {"text/event-stream": {}}}}
 Cursor = Annotated[int | None, Query(ge=0, le=LARGEST_ID, description="The last page's nextCursor.")]
 
 
@@ -78,7 +79,7 @@ def routes(services: Services) -> APIRouter:
         """Find where a stream starts. As a dependency, it is fixed before the listener is told that it is connected."""
         return await core.read(lambda tx: stored_events.last_id(tx.conn)) if last_event_id is None else last_event_id
 
-    @router.get("/events", summary="Your events, as server-sent events", response_class=EventSourceResponse)
+    @router.get("/events", summary="Your events, as server-sent events", response_class=Response, responses=_AS_EVENTS)
     async def stream(request: Request, agent: CallingAgent, after: Annotated[int, Depends(position)]) -> Response:
         key_hash = hash_secret(request.headers["authorization"].partition(" ")[2].strip())
         headers = {"Cache-Control": "no-cache", "X-Accel-Buffering": "no"}

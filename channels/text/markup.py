@@ -21,7 +21,8 @@ _markdown.disable(["link", "image", "autolink", "reference", "entity"])
 _DEEPEST = 15
 # Text that would take the parser more steps than these allow is shown as it was written, too. A table is the worst:
 # each short row is padded to the width of its heading.
-FREE_STEPS, CHARACTERS_A_STEP = 400, 10
+FREE_STEPS, CHARACTERS_A_STEP = 400, 9
+INLINE_STEP = 0.25
 _TABLE_RULE = re.compile(r"[-:| \t]+")
 
 _BOX = (
@@ -35,7 +36,7 @@ class _TooCostly(Exception):
     pass
 
 
-def _spend(env: MutableMapping[str, Any], steps: int) -> None:
+def _spend(env: MutableMapping[str, Any], steps: float) -> None:
     env["steps"] -= steps
     if env["steps"] < 0:
         raise _TooCostly
@@ -55,7 +56,7 @@ def _count_block(state: StateBlock, line: int, end: int, silent: bool) -> bool:
 def _count_inline(state: StateInline, _silent: bool) -> bool:
     """Count each step. A run of stars or underscores becomes a token for each of them."""
     marks = _MARKS.match(state.src, state.pos)
-    _spend(state.env, len(marks[0]) if marks else 1)
+    _spend(state.env, len(marks[0]) if marks else INLINE_STEP)
     return False
 
 

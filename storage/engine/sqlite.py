@@ -46,7 +46,8 @@ class Sqlite(Database):
 
     def claim(self) -> None:
         """Lock a file beside the database. The lock goes with the process, however that ends."""
-        self._claim = _lock_alone(self._path.with_name(f"{self._path.name}.lock"))
+        _create(lock := self._path.with_name(f"{self._path.name}.lock"))
+        self._claim = _lock_alone(lock)
         if self._claim is None:
             raise StorageError(
                 f"another askbridge server is using {self._path}, and SQLite serves one. Stop it, or give this one "
@@ -123,6 +124,7 @@ def _lock_alone(path: Path) -> sqlite3.Connection | None:
     try:
         connection.execute("PRAGMA locking_mode = EXCLUSIVE")
         connection.execute("BEGIN EXCLUSIVE")
+        connection.execute("ROLLBACK")  # the lock stays
     except sqlite3.Error as error:
         connection.close()
         if not error.sqlite_errorname.startswith("SQLITE_BUSY"):

@@ -41,6 +41,7 @@ class FakeSlack:
         self.users[STRANGER] = {"id": STRANGER, "name": "stranger", "team_id": "T2", "is_stranger": True}
         self.sockets = []
         self.refuse_sockets = 0
+        self.silent = set()  # sockets that carry nothing more, with no FIN
         self.acks = {}
         self.triggers = {}
         self._tickets = set()
@@ -65,8 +66,12 @@ class FakeSlack:
         await self._runner.cleanup()
 
     def fail(self, method, *faults):
-        """Each is an error code, an HTTP status, "drop" or "took+X" (done, then X), or an Event to wait for."""
+        """Each is an error code, an HTTP status, "drop" or "took+X" (done, then X), an Event to wait for, or a
+        pair of an Event and what follows it."""
         self.faults[method].extend(faults)
+
+    def silence_sockets(self):
+        self.silent.update(self.sockets)
 
     def cards(self, channel=None):
         ours = [m for m in self.messages if m.get("bot_id") == BOT_ID and "thread_ts" not in m]
@@ -93,9 +98,9 @@ class FakeSlack:
         given = {**request.query, **given}
         self.calls.append(method)
         fault = self.fault_for(method)
-        if isinstance(fault, asyncio.Event):
-            await fault.wait()
-            fault = None
+        if isinstance(fault, asyncio.Event | tuple):
+            event, fault = fault if isinstance(fault, tuple) else (fault, None)
+            await event.wait()
         token = request.headers.get("Authorization", "").removeprefix("Bearer ")
         if token != (APP_TOKEN if method == "apps.connections.open" else BOT_TOKEN):
             fault = "invalid_auth"
@@ -174,6 +179,8 @@ class FakeSlack:
         return {"channel": {"id": f"D{users}"}}
 
     def conversations_info(self, channel):
+        if channel.startswith("D"):
+            raise Refused("missing_scope")  # im:read
         if channel not in self.channels:
             raise Refused("channel_not_found")
         return {"channel": self.channels[channel]}
@@ -235,16 +242,21 @@ class FakeSlack:
         if request.match_info["ticket"] not in self._tickets:
             return web.Response(status=403)
         self._tickets.remove(request.match_info["ticket"])
-        socket = web.WebSocketResponse(timeout=0.2)
+        socket = web.WebSocketResponse(timeout=0.2, autoping=False)
         await socket.prepare(request)
         self.sockets.append(socket)
         try:
             await socket.send_json({"type": "hello", "num_connections": len(self.sockets)})
             async for frame in socket:
-                if frame.type == WSMsgType.TEXT:
+                if frame.type == WSMsgType.PING and socket not in self.silent:
+                    await socket.pong(frame.data)
+                elif frame.type == WSMsgType.TEXT and socket not in self.silent:
                     ack = json.loads(frame.data)
                     if (waiting := self.acks.get(ack["envelope_id"])) and not waiting.done():
                         waiting.set_result(ack.get("payload") or {})
+        except ConnectionError:
+            pass
         finally:
+            self.silent.discard(socket)
             self.sockets.remove(socket)
         return socket

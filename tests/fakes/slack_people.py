@@ -35,7 +35,8 @@ class SlackPeople:
         envelope = {"envelope_id": uuid.uuid4().hex, "type": kind, "payload": payload, "retry_attempt": retry}
         ack = self.slack.acks[envelope["envelope_id"]] = asyncio.get_running_loop().create_future()
         try:
-            await random.choice(self.slack.sockets).send_json(envelope)
+            if (socket := random.choice(self.slack.sockets)) not in self.slack.silent:
+                await socket.send_json(envelope)
             return await asyncio.wait_for(ack, ACK_SECONDS)
         finally:
             del self.slack.acks[envelope["envelope_id"]]

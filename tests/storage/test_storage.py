@@ -149,7 +149,7 @@ async def test_nothing_is_acknowledged_before_its_commit_and_a_cancelled_caller_
 async def test_sqlite_gives_up_on_a_lock_that_is_never_released_and_recovers(tmp_path, monkeypatch):
     with closing(open_database(f"sqlite:///{tmp_path}/a.db")) as db:
         migrate(db)
-        monkeypatch.setattr(sqlite, "LOCK_SECONDS", 0.02)
+        monkeypatch.setattr(sqlite, "PATIENCE", 0.02)
         with db.writing(), pytest.raises(StorageError, match="locked"):
             await db.write(lambda tx: state.put(tx.conn, "k", {"n": 1}))
         assert await db.write(lambda tx: state.get(tx.conn, "k")) == {}

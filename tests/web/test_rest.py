@@ -141,7 +141,7 @@ async def test_a_listener_that_never_reads_holds_up_nothing(world):
             assert (
                 await world.rest("POST", QUESTIONS, json={"question": f"{number} " + "x" * 1_990})
             ).status_code == 200
-        assert [len(watches) for watches in world.core.signals.watches.values()] == [1]
+        assert [len(watches) for watches in world.core.signals.watches.values()] == [1, 1]  # the feed, and its listener
     await eventually(lambda: not world.core.signals.watches)
 
 

@@ -14,6 +14,7 @@ from channels.email import links
 from channels.email.compose import OPENING
 
 SHORTEST_FRAGMENT = 12  # characters of a marked quote that begins or ends inside one of our lines
+SHORTEST_QUOTE = 15  # less than this, such as one option, is quoted to say something
 _BEAM = 6
 _FORMS_TRIED = 4
 _MOST_MAILS = 3  # in one reply
@@ -84,10 +85,10 @@ def find(lines: Sequence[Line], start: int, copies: Sequence[str], token: str) -
         first_unmarked = len(lines) if in_marks else max(start, (opening or 0) if found else 0)
         likely = sorted(forms, key=lambda form: -_overlap(form, found))[:_FORMS_TRIED]
         paths = [_align(form, lines, first_unmarked, found) for form in likely]
-        matched = _lines_of(max(paths, key=lambda path: path.score, default=_Path()))
-        if not matched:
+        best = max(paths, key=lambda path: path.score, default=_Path())
+        if best.score < SHORTEST_QUOTE:
             break
-        found |= matched
+        found |= _lines_of(best)
     return found
 
 

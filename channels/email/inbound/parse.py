@@ -16,6 +16,7 @@ MAX_TOKENS = 30
 MAX_CHARS = 400_000
 MAX_LINES = 4_000
 LARGEST_SIGNATURE_PICTURE = 100_000  # bytes
+_GLANCED_AT = 100_000
 _SEARCHED = 300_000
 _ADDRESSED = ("to", "cc", "delivered-to", "x-original-to", "envelope-to")
 _SEAL = re.compile(r"application/(?:x-)?(?:pkcs7|pgp)-signature")
@@ -44,6 +45,16 @@ class Inbound:
     read_back: str | None = None  # the id of the read-back that it answers
     body: Body = Body()
     bounce_reason: str = ""
+
+
+def is_plainly_unrelated(raw: bytes, envelope_to: str) -> bool:
+    """Say, without parsing, that a small mail can hold neither a token nor a ref. Most of a mailbox is so."""
+    if len(raw) > _GLANCED_AT:
+        return False
+    text = raw.replace(b"=\r\n", b"").replace(b"=\n", b"").decode("latin-1").lower()
+    return not (
+        any(sign in text for sign in ("base64", "=?", "[q-", "ab-")) or links.tokens_in(f"{envelope_to} {text}")
+    )
 
 
 def parse(raw: bytes, envelope_to: str = "", *, whole: bool = True) -> Inbound:

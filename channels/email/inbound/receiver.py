@@ -42,6 +42,9 @@ class Receiver:
 
     async def receive(self, raw: bytes, envelope_to: str = "", at: float | None = None, *, whole: bool = True) -> str:
         """Say what became of a mail. If this raises, nothing was stored and the mail must come again."""
+        if parse.is_plainly_unrelated(raw, envelope_to):
+            await asyncio.sleep(0)  # a long run of them must not hold the event loop
+            return "ignored"
         async with self._reading:
             mail = await asyncio.to_thread(_parse, raw, envelope_to, whole)
         found = {token: sent for token in mail.tokens if (sent := await self._host.by_token(token))}
