@@ -5,7 +5,7 @@ The tests hold it to the same contract as Slack and email.
 
 from channels.protocol import Audience, Channel, ChannelHost, ChannelSetup, Summary, Traits
 from channels.settings import SettingsModel
-from channels.values import Card, Choose, Note, Receipt, Reply, Sender, SentCard
+from channels.values import Card, Choose, Note, Prompt, Receipt, Reply, Sender, SentCard
 
 
 class MemoryChannel(Channel):
@@ -27,9 +27,13 @@ class MemoryChannel(Channel):
     async def heard_until(self, sent: SentCard, deadline: float) -> bool:
         return True  # a press is passed on at once, so none can be on its way
 
-    async def press(self, card: Card, nickname: str, position: int) -> Receipt:
-        """A real channel does this when its provider reports a click, having checked who clicked."""
-        return await self._host.submit(Reply(card.prompt.id, Sender("memory", nickname), Choose((position,))))
+    async def press(self, prompt: Prompt, nickname: str, position: int, *, confirmed: bool = False) -> Receipt:
+        """A real channel does this when its provider reports a click on one of a card's prompts.
+
+        It has checked who clicked and, if the question is irreversible, has asked them to confirm.
+        """
+        choice = Choose((position,), confirmed=confirmed)
+        return await self._host.submit(Reply(prompt.id, Sender("memory", nickname), choice))
 
 
 class MemorySettings(SettingsModel):

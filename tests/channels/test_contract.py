@@ -77,7 +77,7 @@ class Memory:
     async def choose(self, person, label, nickname=None):
         card = await self._card(person)
         position = [option.label for option in card.prompt.options].index(label)
-        return await self.world.bridge.channels["memory"].press(card, nickname or card.address, position)
+        return await self.world.bridge.channels["memory"].press(card.prompt, nickname or card.address, position)
 
     async def outcome(self, person):
         await self.world.settle()
