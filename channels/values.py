@@ -207,6 +207,11 @@ class SendDraft:
 
 
 @dataclass(frozen=True, slots=True)
+class Started:
+    """The person has begun to answer, or wrote something that may be about this question. No default applies then."""
+
+
+@dataclass(frozen=True, slots=True)
 class Dismiss:
     """The question is closed with no answer."""
 
@@ -231,7 +236,7 @@ class Rejection:
     explanation: str | None = None
 
 
-Action = Choose | Words | Typed | Letter | Confirm | SendDraft | Dismiss | Snooze | Delegate | Rejection
+Action = Choose | Words | Typed | Letter | Confirm | SendDraft | Started | Dismiss | Snooze | Delegate | Rejection
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -13,6 +13,7 @@ from sqlalchemy import Connection
 from bridge.core.signals import Signals
 from bridge.core.signing import Tokens
 from bridge.core.team import Team
+from channels.values import Reply
 from storage.engine.database import Database, Transaction
 
 log = logging.getLogger(__name__)
@@ -61,8 +62,8 @@ class Core:
         self.signals = Signals()
         self.on_commit: list[Callable[[Collection[str]], None]] = [self.signals.publish]
         self.background: set[asyncio.Task[None]] = set()
-        # The questions to which an answer came that could not be stored, so that no default is applied to them.
-        self.unstored: dict[str, None] = {}
+        # Replies that could not be stored, by question, until the database has been told of them.
+        self.unstored: dict[str, list[Reply]] = {}
         db.on_commit = self._announce
 
     async def read(self, rule: Callable[Concatenate[Tx, P], T], /, *args: P.args, **kwargs: P.kwargs) -> T:

@@ -63,6 +63,7 @@ class Dispatcher:
         self._core, self._handlers, self._paces = core, handlers, paces
         self._lanes: dict[str, _Lane] = {}
         self._owners: set[str] = set()
+        self._survived: set[int] = set()  # jobs that were lost because the database was away, not by a crash
         self._running = False
         self.failures: Counter[str] = Counter()
         core.on_commit.append(self._on_commit)
@@ -141,7 +142,7 @@ class Dispatcher:
         lane.poked, lane.free_at = True, max(lane.free_at, clock()) + lane.interval
         try:
             try:
-                if job.losses >= outbox.MOST_LOSSES:
+                if job.losses >= outbox.MOST_LOSSES and job.id not in self._survived:
                     raise DeliveryError(outbox.SET_ASIDE, permanent=True)
                 async with asyncio.timeout(SEND_TIMEOUT):
                     record = await self._handlers[job.kind].run(job)
@@ -164,6 +165,9 @@ class Dispatcher:
                 return _claim(tx.conn, job.lane, tx.now) if go_on else None
 
             return await self._core.write(finish)
+        except StorageError:
+            self._survived.add(job.id)
+            raise
         finally:
             self._owners.discard(job.owner)
 

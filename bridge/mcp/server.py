@@ -24,6 +24,7 @@ from bridge import __version__
 from bridge.core import agents
 from bridge.core.arguments import parse
 from bridge.core.errors import Refusal, unavailable
+from bridge.core.signing import hash_secret
 from bridge.core.transaction import Core
 from bridge.mcp import forms
 from bridge.mcp.tools import INSTRUCTIONS, TOOLS, as_result, listing
@@ -46,6 +47,7 @@ class McpEndpoint:
     def __init__(self, core: Core, settings: Settings) -> None:
         self._core, self._client_forms = core, settings.client_forms
         self._calls: dict[tuple[object, ...], set[Caller]] = defaultdict(set)
+        self._known: dict[str, agents.Agent] = {}
         server: Server[Any] = Server(
             "askbridge",
             version=__version__,
@@ -60,7 +62,7 @@ class McpEndpoint:
         return self._manager.run()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        scope["agent"] = await agents.by_bearer(self._core, Headers(scope=scope).get("authorization"))
+        await self._authenticate(scope)
 
         async def watching() -> Message:
             message = await receive()
@@ -69,6 +71,23 @@ class McpEndpoint:
             return message
 
         await self._manager.handle_request(scope, watching, send)
+
+    async def _authenticate(self, scope: Scope) -> None:
+        """Find the agent. While the database is away, a key that worked before is let in only to be told so.
+
+        A client shows its model a tool's result, and not the body of a 503.
+        """
+        authorization = Headers(scope=scope).get("authorization", "")
+        name = hash_secret(authorization.partition(" ")[2].strip())
+        try:
+            scope["agent"] = self._known[name] = await agents.by_bearer(self._core, authorization)
+        except Refusal:
+            self._known.pop(name, None)
+            raise
+        except StorageError:
+            if name not in self._known:
+                raise
+            scope["agent"], scope["unavailable"] = self._known[name], True
 
     def _cancel(self, scope: Scope, body: bytes) -> None:
         """End the wait of a call that its client has cancelled.
@@ -101,6 +120,8 @@ class McpEndpoint:
         key = _call_key(context.request.scope, context.request_id)
         self._calls[key].add(caller)
         try:
+            if context.request.scope.get("unavailable"):
+                raise unavailable()
             arguments = parse(tool.arguments, params.arguments)
             if self._client_forms and isinstance(arguments, AskArguments) and arguments.channel == "form":
                 form = await forms.step(self._core, caller, arguments, params) if forms.is_supported(context) else None

@@ -9,7 +9,7 @@ from dataclasses import replace
 from bridge.core import events
 from bridge.core.team import Person, place
 from bridge.core.transaction import Core, Tx
-from bridge.questions import attempts, cards, defaults, followups, letters, routing, waiting
+from bridge.questions import attempts, cards, defaults, followups, letters, routing, unstored, waiting
 from bridge.questions.attempts import Attempt, NotTaken
 from bridge.questions.views import prompt_of
 from channels.text import wording
@@ -28,13 +28,13 @@ from channels.values import (
     SendDraft,
     Sender,
     Snooze,
+    Started,
     Typed,
     Words,
 )
 from storage.models import Question
 from storage.queries import deliveries, marks, questions
 
-MOST_UNSTORED = 10_000
 _GONE = Receipt("refused", "This question no longer exists.")
 _NOT_YOURS = "You are not one of the people who may answer {ref}, so nothing was changed."
 
@@ -46,6 +46,7 @@ async def submit_answer(core: Core, reply: Reply) -> Receipt:
         reply = replace(reply, at=core.clock())
 
     def commit(tx: Tx) -> Receipt:
+        unstored.allow_for(tx, core, reply.question_id)
         receipt = decide(tx, reply)
         if receipt.kind == "accepted":
             waiting.hand_to_held_calls(core, tx, reply.question_id)
@@ -54,9 +55,7 @@ async def submit_answer(core: Core, reply: Reply) -> Receipt:
     try:
         return await core.write(commit)
     except Exception:
-        core.unstored[reply.question_id] = None
-        if len(core.unstored) > MOST_UNSTORED:
-            del core.unstored[next(iter(core.unstored))]
+        unstored.remember(core, reply)
         raise
 
 
@@ -75,7 +74,7 @@ def decide(tx: Tx, reply: Reply) -> Receipt:
         receipt, purpose = refusal.receipt, refusal.reason
         events.record(tx, "refused", question, reason=refusal.reason, by=reply.sender.address, via=reply.sender.via)
     if question.default_option is not None and receipt.kind != "accepted":
-        receipt = _after_attempt(tx, question, reply, receipt)
+        receipt = defaults.after_attempt(tx, question, reply, receipt)
     # Each thing is said once per card, so an auto-responder runs out of mail to answer.
     if message and message.needs_note and reply.delivery_id and receipt.message:
         once = tx.tokens.derive("said", f"{reply.delivery_id}:{purpose}")
@@ -99,6 +98,8 @@ def _take(tx: Tx, question: Question, reply: Reply) -> Receipt:
     prompt, action = prompt_of(question), reply.action
     if isinstance(action, Rejection) and action.explanation is None:
         raise NotTaken(action.reason, Receipt("ignored"))
+    if isinstance(action, Started):
+        return Receipt("ignored")
     if isinstance(action, Typed):
         kind = read_chat(action.text, prompt).kind
         if kind == "emoji":
@@ -139,32 +140,6 @@ def _take(tx: Tx, question: Question, reply: Reply) -> Receipt:
             return followups.delegate(tx, question, person, action.to)
         case Rejection():
             raise NotTaken(action.reason, Receipt("unclear", action.explanation or "", prompt))
-
-
-def _after_attempt(tx: Tx, question: Question, reply: Reply, receipt: Receipt) -> Receipt:
-    """Withdraw the default if a reply that did not close the question came from someone who was asked."""
-    action, sender = reply.action, reply.sender
-    is_machine = isinstance(action, Rejection) and action.explanation is None
-    if is_machine or isinstance(action, Snooze | Delegate) or sender.via in ("relayed", "client"):
-        return receipt
-    if receipt.kind == "read_back":  # that keeps the default away by itself, and may be a machine's
-        return receipt
-    # Whoever holds a card's token is most likely its recipient, writing from another address.
-    person = routing.person_for(tx, question, sender)
-    if person is None and reply.delivery_id is None:
-        return receipt
-    is_from_a_person = isinstance(action, Typed | Words) or (
-        isinstance(action, Letter) and action.origin != "automatic"
-    )
-    words = ""
-    if person and is_from_a_person and receipt.kind == "unclear" and isinstance(action, Typed | Words | Letter):
-        words = action.text.strip()
-    name = person.name if person else shorten(one_line(sender.address), 100)
-    defaults.withdraw(tx, questions.get(tx.conn, question.id), name, sender.via, words)
-    if not words or question.closed_at is not None:
-        return receipt
-    told = "The default no longer applies, and the agent can see what you wrote."
-    return replace(receipt, message=f"{receipt.message} {told}")
 
 
 def _authorise(tx: Tx, question: Question, prompt: Prompt, reply: Reply) -> Person:

@@ -60,6 +60,7 @@ class Attempt:
         picks = [r["at"] for r in self.question.waiting or () if r["by"] in self.person.handles and r["choices"]]
         if self.at_latest < max([*votes, *picks], default=0):
             message = f"An earlier reply of yours to {self.prompt.ref} has arrived late. Your newer choice stands."
+            message += " To change it, press a button."
             raise NotTaken("replaced", Receipt("closed", message, self.prompt))
 
     def require_confirmation(self, confirmed: bool) -> None:

@@ -1,16 +1,44 @@
 """Withdrawing a default. It stands for people's silence, so any attempt to answer ends it."""
 
+from dataclasses import replace
+
 from bridge.core import events
 from bridge.core.transaction import Tx
-from bridge.questions import cards
-from channels.text.plain import shorten, storable
-from channels.values import MAX_ANSWER_CHARS
+from bridge.questions import cards, routing
+from channels.text.plain import one_line, shorten, storable
+from channels.values import MAX_ANSWER_CHARS, Delegate, Letter, Receipt, Rejection, Reply, Snooze, Typed, Words
 from storage.models import Question
-from storage.queries import marks
+from storage.queries import marks, questions
 from storage.types import StoredComment
 
 
-def withdraw(tx: Tx, question: Question, by: str, via: str, words: str = "") -> None:
+def after_attempt(tx: Tx, question: Question, reply: Reply, receipt: Receipt) -> Receipt:
+    """Withdraw the default if a reply that did not close the question came from someone who was asked."""
+    action, sender = reply.action, reply.sender
+    is_machine = isinstance(action, Rejection) and action.explanation is None
+    if is_machine or isinstance(action, Snooze | Delegate) or sender.via in ("relayed", "client"):
+        return receipt
+    if receipt.kind == "read_back":  # that keeps the default away by itself, and may be a machine's
+        return receipt
+    # Whoever holds a card's token is most likely its recipient, writing from another address.
+    person = routing.person_for(tx, question, sender)
+    if person is None and reply.delivery_id is None:
+        return receipt
+    is_from_a_person = isinstance(action, Typed | Words) or (
+        isinstance(action, Letter) and action.origin != "automatic"
+    )
+    words = ""
+    if person and is_from_a_person and receipt.kind == "unclear" and isinstance(action, Typed | Words | Letter):
+        words = action.text.strip()
+    name = person.name if person else shorten(one_line(sender.address), 100)
+    _withdraw(tx, questions.get(tx.conn, question.id), name, sender.via, words)
+    if not words or question.closed_at is not None:
+        return receipt
+    told = "The default no longer applies, and the agent can see what you wrote."
+    return replace(receipt, message=f"{receipt.message} {told}")
+
+
+def _withdraw(tx: Tx, question: Question, by: str, via: str, words: str = "") -> None:
     """Take the default off a question and its cards. Words that it could not take reach the agent as a comment."""
     if question.default_option is None or question.closed_at is not None:
         return

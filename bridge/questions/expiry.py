@@ -74,7 +74,7 @@ def _close(tx: Tx, core: Core, timer: Timer, obstacle: str | None) -> None:
     if question.closed_at is not None:
         return
     if question.default_option is not None:
-        obstacle = _in_the_way(tx, question, core.unstored) or obstacle
+        obstacle = obstacle or _in_the_way(tx, question, core.unstored)
         if obstacle is None and core.db.has_replicas and not _all_replicas_agree(tx, core.db.origin, timer):
             if tx.now < timer.due_at + REPLICA_WAIT_SECONDS:
                 return

@@ -1,13 +1,13 @@
 """Keeping open questions answerable when people or routes are renamed or replaced.
 
-Questions name people and routes. So the team is stored too, and a name that has gone is traced by its addresses.
+Questions name people and routes. So the team is stored too, and each name is traced by its addresses.
 """
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from bridge.core import events
-from bridge.core.team import Route, Team
+from bridge.core.team import Route
 from bridge.core.transaction import Tx
 from bridge.questions import cards, followups, routing
 from storage.models import Question
@@ -19,6 +19,7 @@ _KEY = "team"
 @dataclass(frozen=True, slots=True)
 class _Change:
     names: Mapping[str, str]  # of people: the new name, by the old
+    reused: set[str]  # names that have none of their addresses left, and so may be someone else's now
     new_routes: list[Route]
     gone_routes: list[str]
 
@@ -36,26 +37,24 @@ def apply(tx: Tx) -> None:
     if now == before:
         return
     state.put(tx.conn, _KEY, now)
+    holders = {
+        old: {person.name for channel, address in places if (person := team.at(channel, address))}
+        for old, places in before.get("people", {}).items()
+        if places
+    }
     change = _Change(
-        _renames(before.get("people", {}), team),
+        {old: min(names) for old, names in holders.items() if len(names) == 1 and old not in names},
+        {old for old, names in holders.items() if old in team.people and old not in names and len(names) != 1},
         [route for name, route in team.routes.items() if name not in before.get("routes", ())],
         [name for name in before.get("routes", ()) if name not in team.routes],
     )
-    for old, new in change.names.items():
-        if lines := signatures.lines_of(tx.conn, [old]):
-            signatures.forget(tx.conn, [old])
-            signatures.remember(tx.conn, new, lines, tx.now)
+    moved = {new: signatures.lines_of(tx.conn, [old]) for old, new in change.names.items()}
+    signatures.forget(tx.conn, [*change.names, *change.reused])
+    for name, lines in moved.items():
+        if lines:
+            signatures.remember(tx.conn, name, lines, tx.now)
     for question in questions.every_open(tx.conn):
         _find_people(tx, _find_route(tx, _rename_people(tx, question, change), change))
-
-
-def _renames(before: Mapping[str, list[list[str]]], team: Team) -> dict[str, str]:
-    names = {}
-    for old, places in before.items():
-        holders = {person.name for channel, address in places if (person := team.at(channel, address))}
-        if old not in team.people and len(holders) == 1:
-            names[old] = holders.pop()
-    return names
 
 
 def _rename_people(tx: Tx, question: Question, change: _Change) -> Question:
@@ -63,7 +62,9 @@ def _rename_people(tx: Tx, question: Question, change: _Change) -> Question:
     rules["hand_to"] = change.renamed(rules["hand_to"])
     rules["escalate"] = [{"after": step["after"], "ask": change.renamed(step["ask"])} for step in rules["escalate"]]
     people = change.renamed(question.people)
-    if (people, rules) == (question.people, question.rules):
+    votes = [vote for vote in question.votes if vote["by"] not in change.reused]
+    waiting = [reply for reply in question.waiting or () if reply["by"] not in change.reused]
+    if (people, rules, votes, waiting) == (question.people, question.rules, question.votes, question.waiting or []):
         return question
     for delivery in deliveries.of_question(tx.conn, question.id):
         deliveries.update(tx.conn, delivery.id, people=change.renamed(delivery.people))
@@ -72,8 +73,8 @@ def _rename_people(tx: Tx, question: Question, change: _Change) -> Question:
         question,
         people=people,
         rules=rules,
-        votes=[{**vote, "by": names.get(vote["by"], vote["by"])} for vote in question.votes],
-        waiting=[{**reply, "by": names.get(reply["by"], reply["by"])} for reply in question.waiting or ()] or None,
+        votes=[{**vote, "by": names.get(vote["by"], vote["by"])} for vote in votes],
+        waiting=[{**reply, "by": names.get(reply["by"], reply["by"])} for reply in waiting] or None,
         paused={names.get(name, name): until for name, until in question.paused.items()},
     )[0]
 

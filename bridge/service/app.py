@@ -15,7 +15,7 @@ from bridge.delivery.channel_host import CoreChannelHost
 from bridge.delivery.handlers import CardHandlers
 from bridge.delivery.webhooks import Webhooks
 from bridge.mcp.server import McpEndpoint
-from bridge.questions import cards, team_changes
+from bridge.questions import cards, team_changes, unstored
 from bridge.questions.waiting import SafetyNet
 from bridge.service import retention, signing_secret, timers
 from bridge.service.clock import SteadyClock
@@ -120,6 +120,7 @@ class Bridge:
         sweeps.every(timers.SWEEP_SECONDS, "outbox", self.dispatcher.sweep)
         sweeps.every(dispatcher.RENEW_SECONDS, "leases", self.dispatcher.renew)
         sweeps.every(POLL_SECONDS, "wake-ups", SafetyNet(core).sweep)
+        sweeps.every(POLL_SECONDS, "attempts", partial(unstored.sweep, core))
         sweeps.every(TIDY_SECONDS, "retention", partial(retention.tidy, core, self.channels))
         if self.settings.team_file:
             sweeps.every(timers.SWEEP_SECONDS, "team file", self._reload_team)

@@ -77,7 +77,8 @@ def routes(services: Services) -> APIRouter:
 
     async def position(last_event_id: Annotated[int | None, Header(ge=0, le=LARGEST_ID)] = None) -> int:
         """Find where a stream starts. As a dependency, it is fixed before the listener is told that it is connected."""
-        return await core.read(lambda tx: stored_events.last_id(tx.conn)) if last_event_id is None else last_event_id
+        newest = await core.read(lambda tx: stored_events.last_id(tx.conn))
+        return newest if last_event_id is None else min(last_event_id, newest)  # a backup may have been restored
 
     @router.get("/events", summary="Your events, as server-sent events", response_class=Response, responses=_AS_EVENTS)
     async def stream(request: Request, agent: CallingAgent, after: Annotated[int, Depends(position)]) -> Response:

@@ -15,6 +15,7 @@ from channels.protocol import Channel, ChannelHost
 from channels.values import Card, Note, Pace, SentCard
 
 BURST = 60
+PROVIDER_SECONDS = 5  # for a provider to post a reply. Nothing shows whether it holds one
 
 
 class EmailChannel(Channel):
@@ -41,6 +42,8 @@ class EmailChannel(Channel):
         return {"imap": self._mailbox.state} if self._mailbox else {}
 
     async def heard_until(self, sent: SentCard, deadline: float) -> bool:
+        if self._settings.inbound_secret and sent.prompt.default and self._host.now() < deadline + PROVIDER_SECONDS:
+            return False
         return self._mailbox is None or await self._mailbox.read_until(deadline)
 
     async def send(self, card: Card) -> str:

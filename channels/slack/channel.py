@@ -27,8 +27,9 @@ log = logging.getLogger(__name__)
 CLOCK_SKEW = 300
 START_SECONDS = 2
 BURST = 3
+ACK_SECONDS = 3
 # Someone whose click met a dead connection needs about so long to see that and click again.
-CLICK_AGAIN_SECONDS = 10
+CLICK_AGAIN_SECONDS = 5
 _NEVER_REDRAWN = frozenset({"cant_update_message", "edit_window_closed"})
 _NO_PREVIEWS: Json = {"unfurl_links": False, "unfurl_media": False}
 
@@ -87,17 +88,18 @@ class SlackChannel(Channel):
         """Prove that Slack has nothing more for this card: by a ping through the socket, and by reading its thread."""
         if self._socket and not await self._socket.is_alive():
             return False
+        if self._socket is None and sent.prompt.default and self._host.now() < deadline + ACK_SECONDS:
+            return False  # Slack may still be posting a click
         await self._listeners.finished()
         if sent.prompt.default is None:
             return self._threads.is_read(sent.delivery_id)
         unbroken = self._listening_since <= sent.prompt.asked_at
         try:
-            if not sent.digest:
-                await self._threads.read(sent)  # an event may come minutes late
+            await self._threads.read_after_deadline(sent)  # an event may come minutes late
         except SlackError as error:
-            # Where Slack refuses a bot this method, a socket that never broke has brought every reply.
-            if not error.permanent and not (unbroken and self._socket and error.retry_after):
+            if not error.permanent:
                 return False
+            # Where Slack refuses a bot this method, listening without a break has brought every reply.
             if not unbroken or self._api.token_problem:
                 raise DeliveryError(f"the card's thread in Slack could not be read ({error.code})") from None
         if not unbroken and self._socket and self._listening_since > deadline - CLICK_AGAIN_SECONDS:

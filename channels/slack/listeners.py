@@ -20,7 +20,20 @@ from channels.slack.background import BackgroundTasks
 from channels.slack.mrkdwn import formatted
 from channels.slack.people import People
 from channels.slack.threads import Threads
-from channels.values import Action, Choose, Delegate, Dismiss, Prompt, Receipt, Reply, SendDraft, Sender, Snooze, Words
+from channels.values import (
+    Action,
+    Choose,
+    Delegate,
+    Dismiss,
+    Prompt,
+    Receipt,
+    Reply,
+    SendDraft,
+    Sender,
+    Snooze,
+    Started,
+    Words,
+)
 
 log = logging.getLogger(__name__)
 
@@ -116,6 +129,8 @@ class Listeners:
             if prompt := await self._host.prompt(question_id):
                 await self._show(body, views.reader(prompt, int(action["value"]) if name == "page" else 0))
             return None
+        if name == "tick":
+            await self._started(body, await self._host.prompt(question_id))
         if name not in ("choose", "select", "submit", "other", "dismiss", "later", "hand", "send_draft"):
             return None
         sender = await self._sender(body)
@@ -124,6 +139,7 @@ class Listeners:
             if admitted.kind != "open" or admitted.prompt is None:
                 return admitted
             await self._show(body, (views.own_words if name == "other" else views.hand_to)(admitted.prompt))
+            await self._started(body, admitted.prompt if name == "other" else None)
             return None
         done = _clicked(name, body, action, question_id)
         receipt = await self._host.submit(
@@ -134,6 +150,10 @@ class Listeners:
             await self._show(body, views.option_note(receipt.prompt, choices[0]))
             return None
         return receipt
+
+    async def _started(self, body: Json, prompt: Prompt | None) -> None:
+        if prompt and prompt.default:
+            await self._host.submit(Reply(prompt.id, await self._sender(body), Started()))
 
     async def _on_submission(self, ack: AsyncAck, body: Json, view: Json) -> None:
         try:

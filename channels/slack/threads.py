@@ -13,12 +13,12 @@ from channels.slack.background import BackgroundTasks
 from channels.slack.mrkdwn import as_typed
 from channels.slack.people import People
 from channels.text.plain import attached
-from channels.values import Message, Reply, SentCard, Typed
+from channels.values import Message, Reply, SentCard, Started, Typed
 
 log = logging.getLogger(__name__)
 
 RETRY_SECONDS = 5
-MOST_UNPLACED = 500
+MOST_REMEMBERED = 500
 _HUMAN_SUBTYPES = (None, "thread_broadcast", "file_share")
 
 
@@ -39,7 +39,8 @@ class Threads:
         self._catching_up: asyncio.Task[Any] | None = None
         self._unread: set[str] | None = None  # None until the open cards are known
         # Replies in threads that were not ours, as far as was known then: a post can go through and seem to fail.
-        self._unplaced: deque[tuple[str, Json]] = deque(maxlen=MOST_UNPLACED)
+        self._unplaced: deque[tuple[str, Json]] = deque(maxlen=MOST_REMEMBERED)
+        self._read_at_deadline: deque[str] = deque(maxlen=MOST_REMEMBERED)
 
     async def hear(self, channel: str, message: Json) -> None:
         if not _is_human(message):
@@ -50,9 +51,19 @@ class Threads:
             self._unplaced.append((f"{channel}:{thread}", message))
         if sent and not sent.digest:
             await self._submit(channel, message, sent)
-        elif direct:
+        elif direct or sent:
+            await self._withdraw_defaults(channel, message, sent)
+        if direct and (sent is None or sent.digest):
             hint = "That was not taken as an answer. Press a button on the question, or reply in its own thread."
             self._tell(channel, message, views.private(hint))
+
+    async def _withdraw_defaults(self, channel: str, message: Json, digest: SentCard | None) -> None:
+        """Take words in a DM or under a digest as an attempt at each question that they may be about."""
+        for sent in await self._host.open_cards("slack"):
+            is_here = sent.card_id == digest.card_id if digest else (sent.message_id or "").startswith(f"{channel}:")
+            if is_here and sent.prompt.default and sent.prompt.asked_at <= float(message["ts"]):
+                sender = await self._people.sender(message["user"], message.get("user_team") or message.get("team"))
+                await self._host.submit(Reply(sent.prompt.id, sender, Started()))
 
     async def _submit(self, channel: str, message: Json, sent: SentCard) -> None:
         text = message.get("text") or ""
@@ -97,7 +108,13 @@ class Threads:
             except Exception as error:  # Slack or the database is away; the replies keep
                 await asyncio.sleep(getattr(error, "retry_after", None) or RETRY_SECONDS)
 
-    async def read(self, sent: SentCard) -> None:
+    async def read_after_deadline(self, sent: SentCard) -> None:
+        """Read a thread once, though an expiry that waits for something else asks again and again."""
+        if not sent.digest and sent.delivery_id not in self._read_at_deadline:
+            await self._read(sent)
+            self._read_at_deadline.append(sent.delivery_id)
+
+    async def _read(self, sent: SentCard) -> None:
         """Pass on every reply in a card's thread, or raise `SlackError`."""
         channel, _, ts = (sent.message_id or "").partition(":")
         async for message in self._api.messages("conversations.replies", channel=channel, ts=ts):
@@ -133,7 +150,7 @@ class Threads:
         if channel in closed_to_us:
             return
         try:
-            await self.read(sent)
+            await self._read(sent)
         except SlackError as error:
             if not error.permanent:
                 raise

@@ -35,7 +35,7 @@ async def expired_because(world, asked):
 async def test_silence_on_a_live_connection_gives_the_default(world):
     await world.with_slack().start()
     asked, _ = await world.ask(**SOON), await world.card()
-    await world.pass_time(601)
+    await world.pass_time(606)
     assert (await closed(world, asked))["answer"]["via"] == "default"
 
 
@@ -58,7 +58,7 @@ async def test_no_default_after_slacks_socket_went_silent(world, monkeypatch):
     await world.with_slack().start()
     asked, _ = await world.ask(**SOON), await world.card()
     world.slack.silence_sockets()
-    await world.pass_time(601)
+    await world.pass_time(606)
     assert "a click may have been lost" in await expired_because(world, asked)
 
 
@@ -67,7 +67,7 @@ async def test_a_reply_whose_event_has_not_come_yet_beats_the_default(world, mod
     await world.with_slack(mode).start()
     asked = await world.ask(**SOON)
     world.people.write(await world.card(), "2")
-    await world.pass_time(601)
+    await world.pass_time(606)
     assert (await closed(world, asked))["answer"]["value"] == "production"
 
 
@@ -77,7 +77,7 @@ async def test_a_thread_that_cannot_be_read_matters_only_after_a_break(world):
     before, _ = await world.ask(**SOON), await world.card()
     await world.restart()
     after, _ = await world.ask(**SOON, session="after"), await world.card(1)
-    await world.pass_time(601)
+    await world.pass_time(606)
     assert "thread in Slack could not be read" in await expired_because(world, before)
     assert (await closed(world, after))["answer"]["via"] == "default"
 
@@ -87,7 +87,7 @@ async def test_no_default_once_the_cards_channel_is_turned_off(world):
     asked, _ = await world.ask(**SOON), await world.card()
     await world.restart(SLACK_BOT_TOKEN=None, SLACK_APP_TOKEN=None, slack_channel=None, slack_approvers=None)
     world.smtp.mails.clear()
-    await world.pass_time(601)
+    await world.pass_time(606)
     assert "Slack is no longer set up" in await expired_because(world, asked)
 
 
@@ -96,7 +96,7 @@ async def test_no_default_where_nobody_who_was_asked_could_answer(world):
     world.smtp.refuse["zoe@example.test"] = "550 no such user"
     await start(world, team)
     asked, _ = await world.ask(**SOON), await world.card()
-    await world.pass_time(601)
+    await world.pass_time(606)
     assert "where someone who was asked could answer" in await expired_because(world, asked)
 
 
@@ -115,7 +115,7 @@ async def test_words_that_the_question_cannot_take_withdraw_the_default_and_reac
     )
     await world.settle()
     assert "the default is" not in rules.shown(card)
-    await world.pass_time(601)
+    await world.pass_time(606)
     assert "had tried to answer" in await expired_because(world, asked)
 
 
@@ -124,7 +124,7 @@ async def test_a_bystander_and_a_responder_leave_the_default_alone(world):
     asked = await world.ask(**SOON, allowText=False)
     await world.people.reply(await world.card(), "Do NOT deploy", CTO)
     await post(world, reply_to(await world.mail(), "Away", headers={"Auto-Submitted": "auto-replied"}))
-    await world.pass_time(601)
+    await world.pass_time(606)
     assert (await closed(world, asked))["answer"]["via"] == "default"
 
 
@@ -135,8 +135,32 @@ async def test_no_default_after_an_answer_that_could_not_be_stored(world, monkey
     async with stalls.write_lock_held(world):
         await world.people.click(card, "Production")
     monkeypatch.undo()
-    await world.pass_time(601)
-    assert "could not be stored" in await expired_because(world, asked)
+    await world.pass_time(606)
+    assert "default was not applied" in await expired_because(world, asked)
+
+
+async def test_a_change_of_vote_that_could_not_be_stored_withdraws_the_old_vote(world, monkeypatch):
+    await world.with_slack().start()
+    asked, card = await world.ask(quorum=2), await world.card()
+    await world.people.click(card, "Production", ANA)
+    monkeypatch.setattr("storage.engine.database.PATIENCE", 0.3)
+    async with stalls.write_lock_held(world):
+        await world.people.click(card, "Staging", ANA)
+    monkeypatch.undo()
+    await world.people.click(card, "Production", BEN)
+    assert [vote["by"] for vote in (await world.read(asked))["votes"]] == [BEN]
+
+
+@pytest.mark.parametrize("how", ["words outside the thread", "an open modal"])
+async def test_someone_who_has_begun_to_answer_is_not_silent(world, how):
+    await world.with_slack(slack_channel=ANA, slack_approvers=None).start()
+    asked, card = await world.ask(**SOON), await world.card()
+    if how == "an open modal":
+        await world.people.click(card, "Other…")
+    else:
+        await world.people.event(world.slack.add_message(card["channel"], user=ANA, text="No! Do not deploy"))
+    await world.pass_time(606)
+    assert "had tried to answer" in await expired_because(world, asked)
 
 
 async def test_no_default_while_another_replica_may_hold_a_click(world, postgres):

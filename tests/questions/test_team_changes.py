@@ -51,6 +51,23 @@ async def test_the_routes_present_people_are_asked_when_those_asked_have_left(wo
     assert (await world.read(asked))["answer"]["by"] == "cto"
 
 
+@pytest.mark.parametrize(
+    ("team", "second_voter"),
+    [
+        (BEFORE.replace("UANA", "@").replace("UBEN", "UANA").replace("@", "UBEN"), ANA),
+        (BEFORE.replace("UANA", "UCTO"), BEN),
+    ],
+    ids=["swapped", "given to another"],
+)
+async def test_a_vote_stays_with_its_person_and_not_with_their_name(world, team, second_voter):
+    await start(world, BEFORE)
+    asked, card = await world.ask(to="pay"), await world.card()
+    await world.people.click(card, "Staging", ANA)
+    await change(world, team, "restart")
+    await world.people.click(card, "Staging", second_voter)
+    assert [vote["by"] for vote in (await world.read(asked))["votes"]] == ["ben"]
+
+
 async def test_a_tied_key_neither_writes_nor_supersedes_outside_its_routes(world):
     await start(world, BEFORE)
     tied, pay = await world.add_key("tied", routes=["default"]), await world.add_key("pay", routes=["pay"])

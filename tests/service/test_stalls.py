@@ -57,6 +57,7 @@ async def test_a_held_lock_gives_unavailable_and_stores_nothing_later(world, imp
 async def test_a_silent_postgresql_gives_unavailable_and_askbridge_recovers(world, postgres, impatient, what):
     async with stalls.Relay(postgres.port) as relay:
         await world.start(database_url=postgres.new_database().replace(f":{postgres.port}/", f":{relay.port}/"))
+        await world.call("get_my_work")
         impatient()
         if what == "the whole server":
             relay.is_frozen = True
@@ -64,6 +65,8 @@ async def test_a_silent_postgresql_gives_unavailable_and_askbridge_recovers(worl
         else:
             relay.silence_at = b"INSERT INTO questions"
         assert (await ask(world), await ready(world)) == ("unavailable", False)
+        if relay.is_frozen:
+            assert (await world.ask())["code"] == "unavailable"
         relay.is_frozen = False
         assert await works_again(world)
         await world.stop()

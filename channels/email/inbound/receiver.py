@@ -16,7 +16,7 @@ from channels.email.settings import EmailSettings
 from channels.email.smtp import quote_server
 from channels.protocol import ChannelHost
 from channels.text.wording import how_to_reply
-from channels.values import Action, Letter, Message, Rejection, Reply, Sender, SentCard
+from channels.values import Action, Letter, Message, Rejection, Reply, Sender, SentCard, Started
 
 log = logging.getLogger(__name__)
 
@@ -68,6 +68,9 @@ class Receiver:
             action = await self._action(raw, mail, sent, next(iter(found)), at)
         sender = Sender("email", mail.address or "(no single sender)", mail.display_name)
         message = Message(key=_key(sent, mail, raw), needs_note=True, id=mail.message_id)
+        for other in found.values() if kind == "person" else ():  # a reply to a digest may be about any of them
+            if other.prompt.default and other.delivery_id != sent.delivery_id:
+                await self._host.submit(Reply(other.prompt.id, sender, Started()))
         written_at = min(filter(None, [at, mail.written_at]), default=None)
         reply = Reply(sent.prompt.id, sender, action, sent.delivery_id, message, written_at, at_precision=1)
         return (await self._host.submit(reply)).kind

@@ -101,7 +101,7 @@ async def test_mail_from_during_downtime_is_read_once_and_before_the_expiry(worl
     assert (await world.read(asked, hold=30))["answer"]["value"] == "production"
     await office.mail(1)
     await world.restart()
-    await eventually(lambda: world.bridge.channels["email"].heard_until("", world.clock() - 0.2))
+    await eventually(lambda: world.bridge.channels["email"].heard_until(None, world.clock() - 0.2))
     assert [event["type"] for event in await world.events() if event["type"] in ("answered", "refused")] == ["answered"]
 
 
@@ -117,7 +117,7 @@ async def test_one_mailbox_at_both_ends(world, office):
     await world.start(email_to=office.agent)
     asked, mail = await world.ask(), await office.mail(user=office.agent)
     now = world.clock()
-    await eventually(lambda: world.bridge.channels["email"].heard_until("", now))
+    await eventually(lambda: world.bridge.channels["email"].heard_until(None, now))
     assert ((await world.read(asked))["status"], await world.events("refused")) == ("pending", [])
     office.send(reply_to(mail, "1"))
     assert (await world.read(asked, hold=30))["answer"]["value"] == "staging"
@@ -167,7 +167,7 @@ async def test_a_stalled_connection_is_replaced(world, office, monkeypatch):
     proxy = await asyncio.start_server(relay, "127.0.0.1", 0)
     await world.start(imap_port=proxy.sockets[0].getsockname()[1])
     asked, mail = await world.ask(), await office.mail()
-    await eventually(lambda: world.bridge.channels["email"].heard_until("", 1))
+    await eventually(lambda: world.bridge.channels["email"].heard_until(None, 1))
     pipes[0][0].cancel()  # the socket stays open, and nothing more passes
     office.send(reply_to(mail, "2"))
     assert (await world.read(asked, hold=60))["answer"]["value"] == "production"

@@ -141,7 +141,7 @@ async def test_a_permission_is_allowed_only_once_the_signature_is_confirmed(worl
 
 async def test_no_default_applies_while_a_reply_waits(world):
     asked, _, _ = await read_back(world, expiresInSeconds=600, defaultOption="staging")
-    await world.pass_time(601)
+    await world.pass_time(606)
     result = await world.read(asked)
     assert (result["status"], f"a reply from {ANA_MAIL} was still waiting" in result["next"]) == ("expired", True)
 
