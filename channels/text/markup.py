@@ -22,7 +22,7 @@ _DEEPEST = 15
 # Text that would take the parser more steps than these allow is shown as it was written, too. A table is the worst:
 # each short row is padded to the width of its heading.
 FREE_STEPS, CHARACTERS_A_STEP = 400, 9
-INLINE_STEP = 0.25
+BLOCK_STEP, INLINE_STEP = 1.5, 0.25
 _TABLE_RULE = re.compile(r"[-:| \t]+")
 
 _BOX = (
@@ -44,7 +44,7 @@ def _spend(env: MutableMapping[str, Any], steps: float) -> None:
 
 def _count_block(state: StateBlock, line: int, end: int, silent: bool) -> bool:
     """Count each look at a line, and the cells of a table that begins there, before the parser makes them."""
-    _spend(state.env, 1)
+    _spend(state.env, 1 if silent else BLOCK_STEP)
     if not silent and line + 1 < end:
         below = state.src[state.bMarks[line + 1] : state.eMarks[line + 1]]
         if "-" in below and _TABLE_RULE.fullmatch(below):
