@@ -21,7 +21,8 @@ class Rows(Generic[M]):
     def __init__(self, model: type[M], key: str = "id") -> None:
         self.table = table_of(model)
         self.c = self.table.c
-        self._new = class_mapper(model).class_manager.new_instance
+        self._model = model
+        class_mapper(model)  # sets up the attributes that read an instance's values
         self._enums = [
             (name, kind)
             for name, field in model.model_fields.items()
@@ -77,11 +78,11 @@ class Rows(Generic[M]):
         return Prepared(in_dialect)
 
     def _instance(self, row: dict[str, Any]) -> M:
-        """Build it as the ORM's loader does. The model's constructor would cost more than the query."""
+        """Build a plain snapshot. The model's constructor, or the ORM's state, would cost more than the query."""
         for name, kind in self._enums:
             if row[name] is not None:
                 row[name] = kind(row[name])
-        instance: M = self._new()
+        instance = object.__new__(self._model)
         instance.__dict__.update(row)
         return instance
 
