@@ -6,6 +6,7 @@
 """
 
 import asyncio
+import base64
 import statistics
 import sys
 import tempfile
@@ -73,6 +74,12 @@ async def streams() -> None:
 
 
 async def mailbox() -> None:
+    header, text = b"From: a@example.test\r\nSubject: News\r\n", b"Nothing about us.\r\n" * 250
+    await read_mailbox("plain", header + b"\r\n" + text)
+    await read_mailbox("base64", header + b"Content-Transfer-Encoding: base64\r\n\r\n" + base64.encodebytes(text))
+
+
+async def read_mailbox(name: str, unrelated: bytes) -> None:
     servers = MailServers()
     try:
         with tempfile.TemporaryDirectory() as folder:
@@ -82,14 +89,13 @@ async def mailbox() -> None:
                 asked, mail = await world.ask(), await office.mail()
                 await server.end()
                 with office.open(office.agent) as client:
-                    unrelated = b"From: a@example.test\r\nSubject: News\r\n\r\n" + b"Nothing about us.\r\n" * 250
                     client.multiappend("INBOX", [unrelated] * MAILS + [reply_to(mail, "2").as_bytes()])
                 starting, connections = asyncio.create_task(world.spawn()), relay.connections
                 await eventually(lambda: relay.connections > connections)
                 started = time.perf_counter()
                 await starting
                 assert (await world.read(asked, hold=120))["status"] == "answered"
-                print(f"Unrelated mails read a second: {MAILS / (time.perf_counter() - started):.0f}")
+                print(f"Unrelated {name} mails read a second: {MAILS / (time.perf_counter() - started):.0f}")
     finally:
         servers.stop()
 
