@@ -1,5 +1,6 @@
 """From the bytes of a message to what the pipeline needs. Pure, and bounded in time whatever it is given."""
 
+import binascii
 import re
 from dataclasses import dataclass
 from datetime import UTC
@@ -17,6 +18,7 @@ MAX_CHARS = 400_000
 MAX_LINES = 4_000
 LARGEST_SIGNATURE_PICTURE = 100_000  # bytes
 _GLANCED_AT = 100_000
+_BASE64 = re.compile(rb"(?m)^(?:[A-Za-z0-9+/=]++[ \t\r]*+(?:\n|\Z))++")
 _SEARCHED = 300_000
 _ADDRESSED = ("to", "cc", "delivered-to", "x-original-to", "envelope-to")
 _SEAL = re.compile(r"application/(?:x-)?(?:pkcs7|pgp)-signature")
@@ -51,10 +53,13 @@ def is_plainly_unrelated(raw: bytes, envelope_to: str) -> bool:
     """Say, without parsing, that a small mail can hold neither a token nor a ref. Most of a mailbox is so."""
     if len(raw) > _GLANCED_AT:
         return False
-    text = raw.replace(b"=\r\n", b"").replace(b"=\n", b"").decode("latin-1").lower()
-    return not (
-        any(sign in text for sign in ("base64", "=?", "[q-", "ab-")) or links.tokens_in(f"{envelope_to} {text}")
-    )
+    try:
+        blocks = [binascii.a2b_base64(block) for block in _BASE64.findall(raw)] if b"base64" in raw.lower() else []
+    except binascii.Error:
+        return False
+    data = b"\n".join([raw.replace(b"=\r\n", b"").replace(b"=\n", b""), *blocks])
+    text = data.replace(b"\0", b"").decode("latin-1").lower()
+    return not (any(sign in text for sign in ("=?", "[q-", "ab-")) or links.tokens_in(f"{envelope_to} {text}"))
 
 
 def parse(raw: bytes, envelope_to: str = "", *, whole: bool = True) -> Inbound:

@@ -275,3 +275,13 @@ def test_the_sender_is_exactly_one_address(sender, address):
 )
 def test_any_bytes_can_be_parsed(data, header):
     assert parse.parse(header + data).kind in ("person", "automatic", "bounce")
+
+
+@pytest.mark.parametrize("cte", ["base64", "quoted-printable"])
+@pytest.mark.parametrize(("client", "is_unrelated"), [("gmail", False), ("no quote", True)])
+def test_a_glance_passes_over_no_mail_that_has_a_token_only_in_its_body(cte, client, is_unrelated):
+    headers = {"To": "agent@example.test", "Subject": "Hello", "In-Reply-To": None}
+    assert (
+        parse.is_plainly_unrelated(reply_to(invoice().mail, "2", client, headers, cte=cte).as_bytes(), "")
+        == is_unrelated
+    )
