@@ -24,11 +24,9 @@ def after_attempt(tx: Tx, question: Question, reply: Reply, receipt: Receipt) ->
     person = routing.person_for(tx, question, sender)
     if person is None and reply.delivery_id is None:
         return receipt
-    is_from_a_person = isinstance(action, Typed | Words) or (
-        isinstance(action, Letter) and action.origin != "automatic"
-    )
+    sounds_automatic = isinstance(action, Letter) and action.origin == "automatic"
     words = ""
-    if person and is_from_a_person and receipt.kind == "unclear" and isinstance(action, Typed | Words | Letter):
+    if person and receipt.kind == "unclear" and isinstance(action, Typed | Words | Letter) and not sounds_automatic:
         words = action.text.strip()
     name = person.name if person else shorten(one_line(sender.address), 100)
     _withdraw(tx, questions.get(tx.conn, question.id), name, sender.via, words)
