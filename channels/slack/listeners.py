@@ -133,7 +133,12 @@ class Listeners:
             await self._started(body, await self._host.prompt(question_id))
         if name not in ("choose", "select", "submit", "other", "dismiss", "later", "hand", "send_draft"):
             return None
-        sender = await self._sender(body)
+        try:
+            sender = await self._sender(body)
+        except SlackError:  # they may be a member, so they must not count as silent
+            perhaps = Sender("slack", body["user"]["id"], full_member=True)
+            await self._host.submit(Reply(question_id, perhaps, Started()))
+            raise
         if name in ("other", "hand"):
             admitted = await self._host.admit(question_id, sender)
             if admitted.kind != "open" or admitted.prompt is None:

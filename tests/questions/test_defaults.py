@@ -119,6 +119,15 @@ async def test_words_that_the_question_cannot_take_withdraw_the_default_and_reac
     assert "had tried to answer" in await expired_because(world, asked)
 
 
+async def test_a_click_whose_membership_slack_cannot_confirm_withdraws_the_default(world):
+    await world.with_slack(slack_approvers="workspace").start()
+    asked, card = await world.ask(**SOON), await world.card()
+    world.slack.fail("users.info", 503)
+    await world.people.click(card, "Production", CTO)
+    await world.pass_time(606)
+    assert "had tried to answer" in await expired_because(world, asked)
+
+
 async def test_a_bystander_and_a_responder_leave_the_default_alone(world):
     await world.with_slack().with_email(inbound_secret=SECRET).start()
     asked = await world.ask(**SOON, allowText=False)
