@@ -18,7 +18,7 @@ from benchmarks.rig import askbridge, question, timed
 from benchmarks.wire import Wire
 from bridge.service import http_server
 from channels.slack.mrkdwn import markdown_sections
-from channels.text import markup
+from channels.text.markup_html import to_html
 from tests.channels.email.test_mailbox import Office
 from tests.channels.text.test_markup import PIECES, PROSE, WIDE_TABLE
 from tests.fakes.mail_clients import reply_to
@@ -31,7 +31,7 @@ SIZE, STREAMS, MAILS, ROUND_TRIP = 50_000, 200, 2_000, 0.03
 
 def draw(text: str) -> float:
     started = time.process_time()
-    markup.to_html(text)
+    to_html(text)
     list(markdown_sections(text))
     return (time.process_time() - started) * 1_000
 
@@ -49,7 +49,7 @@ async def contexts() -> None:
     texts = [(piece * SIZE)[:SIZE] for piece in pieces]
     for name, text in (("Prose", (PROSE * 5)[:SIZE]), ("Wide tables", texts[0]), ("The worst", max(texts, key=draw))):
         milliseconds = statistics.median(draw(text) for _ in range(5))
-        print(f"{name}, {text[:6]!r}: {milliseconds:.0f} ms, {peak_megabytes(text):.1f} MB")
+        print(f"{name}, {text[:6]!r}: {milliseconds:.1f} ms, {peak_megabytes(text):.1f} MB")
 
 
 async def streams() -> None:

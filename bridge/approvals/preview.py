@@ -2,7 +2,6 @@
 
 import difflib
 import json
-import re
 from typing import Any, NamedTuple
 
 from bridge.questions.arguments import MAX_CONTEXT
@@ -81,7 +80,8 @@ def _fit(blocks: list[_Block]) -> tuple[str, int]:
 def _drawn(block: _Block, text: str) -> str:
     if block.language is None:
         return text
-    caption = re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", one_line(exact(block.caption)))  # so that it stays text
+    # In a code span, so that it stays text.
+    caption = block.caption and "`" + one_line(exact(block.caption)).replace("`", "⟨U+0060⟩") + "`"
     return "\n".join(filter(None, [caption, fenced(text, block.language)]))
 
 

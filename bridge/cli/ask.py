@@ -12,6 +12,7 @@ from typing import Annotated, Any
 import typer
 from rich.console import Console
 
+from bridge.cli import ask_context
 from bridge.cli.api import Api
 from bridge.cli.support import fail, plain_errors
 from bridge.settings import environment
@@ -29,8 +30,16 @@ _NOT_GIVEN_HERE = {
 def ask(
     question: str,
     option: Annotated[list[str] | None, typer.Option("--option", "-o", help="A choice. Repeat it for each.")] = None,
-    context: Annotated[str | None, typer.Option(help="Markdown to show; - reads standard input.")] = None,
-    context_file: Annotated[Path | None, typer.Option(help="The same from a file; - is standard input.")] = None,
+    context: Annotated[
+        str | None, typer.Option(help="Markdown to show; - reads plain text from standard input.")
+    ] = None,
+    context_file: Annotated[Path | None, typer.Option(help="Plain text from a file; - is standard input.")] = None,
+    markdown: Annotated[
+        bool | None, typer.Option("--markdown/--plain", help="How to read the context. A .md file is Markdown.")
+    ] = None,
+    tail: Annotated[
+        int | None, typer.Option(min=1, metavar="LINES", help="Show only the context's last lines.")
+    ] = None,
     multiple: Annotated[bool, typer.Option("--multiple", help="Several options may be chosen.")] = False,
     text: Annotated[bool, typer.Option(help="Whether own words are allowed.")] = True,
     irreversible: Annotated[bool, typer.Option("--irreversible", help="Answering takes a second step.")] = False,
@@ -55,10 +64,7 @@ def ask(
         fail("--default is an answer that nobody gave, so it cannot go with --require or --no-relay.")
     with plain_errors():
         api = Api(environment.load())
-        if "-" in (context, str(context_file)):
-            context = sys.stdin.buffer.read().decode("utf-8-sig", "replace")
-        elif context_file:
-            context = environment.read_text(context_file)
+        context = ask_context.read(context, context_file, markdown=markdown, tail=tail)
     arguments = {"question": question, "options": option or None, "context": context, "multiple": multiple}
     arguments |= {"allowText": text, "irreversible": irreversible, "recommended": recommended, "urgency": urgency}
     if required or not relay:

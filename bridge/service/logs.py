@@ -13,7 +13,7 @@ _STANDARD = {*vars(logging.makeLogRecord({})), "message", "asctime", "color_mess
 _SECRETS = re.compile(r"\b(?:xox[a-z]-|xapp-|abk_|whsec_)[\w+/=-]+|(?<![a-z0-9])[a-z2-7]{26}(?![a-z0-9])")
 # At INFO these log addresses, payloads or mail; the MCP SDK quotes malformed requests even in warnings.
 _LIBRARIES = {"httpx": "WARNING", "httpx2": "WARNING", "httpcore": "WARNING", "httpcore2": "WARNING", "mcp": "ERROR"}
-_LIBRARIES |= {"alembic": "WARNING", "imapclient": "WARNING", "markdown_it": "WARNING"}
+_LIBRARIES |= {"alembic": "WARNING", "imapclient": "WARNING"}
 _LIBRARIES |= {"uvicorn": "WARNING", "sse_starlette": "WARNING", "python_multipart": "ERROR", "asyncio": "WARNING"}
 
 

@@ -8,7 +8,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 from starlette.responses import HTMLResponse
 
-from channels.text import markup, wording
+from channels.text import markup_html, wording
 from channels.text.plain import one_line, visible
 
 FOLDER = Path(__file__).with_name("templates")
@@ -23,7 +23,7 @@ templates = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-templates.filters.update(visible=visible, one_line=one_line, markdown=markup.to_html)
+templates.filters.update(visible=visible, one_line=one_line, markdown=markup_html.to_html, linked=markup_html.linked)
 templates.globals.update(wording=wording, style=Markup(_STYLE))
 
 

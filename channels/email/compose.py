@@ -4,13 +4,14 @@ from dataclasses import dataclass
 from email.message import EmailMessage
 from email.policy import SMTP
 from email.utils import formatdate
+from functools import partial
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, select_autoescape
 
 from channels.email import links
 from channels.email.settings import EmailSettings
-from channels.text import markup, wording
+from channels.text import markup_html, wording
 from channels.text.picks import markers
 from channels.text.plain import one_line, shorten, visible
 from channels.values import Card, Note, Prompt, ReadBack
@@ -32,7 +33,10 @@ _templates = Environment(
     auto_reload=False,
 )
 _templates.filters.update(
-    visible=visible, one_line=one_line, markdown=lambda text: markup.to_html(text, inline_styles=True)
+    visible=visible,
+    one_line=one_line,
+    markdown=partial(markup_html.to_html, inline_styles=True),
+    linked=partial(markup_html.linked, inline_styles=True),
 )
 _templates.globals.update(wording=wording, OPENING=OPENING, CLOSING=CLOSING)
 # Message ids are set raw and left alone: folding a long one would turn it into encoded words.

@@ -12,9 +12,11 @@ from channels.slack.mrkdwn import (
     fallback,
     fits,
     formatted,
+    links_of,
     markdown_sections,
     plain,
     plain_sections,
+    section,
     units,
 )
 from channels.text import wording
@@ -34,10 +36,6 @@ def size(blocks: list[Json]) -> int:
 
 def small(*elements: Json) -> Json:
     return {"type": "context", "elements": list(elements)}
-
-
-def section(text: Json, **more: object) -> Json:
-    return {"type": "section", "text": text, **more}
 
 
 def marker(card: Card) -> str:
@@ -89,15 +87,18 @@ def draw(prompt: Prompt, share: float, mentions: tuple[str, ...] = (), *, thread
     """One question, each part cut to `share` of its usual room. It is `threaded` if it has a thread to itself."""
     room = int(SECTION * share)
     blocks = [heading(prompt, () if prompt.outcome else mentions), section(plain(prompt.question, room))]
-    cut = not fits(visible(prompt.question), room)
+    cut, context_cut = not fits(visible(prompt.question), room), False
+    if links := links_of(prompt.question, room // 3):
+        blocks.append(small(formatted(links)))
     if prompt.context:
         context, context_cut = _context(prompt.context, room)
-        blocks, cut = blocks + context, cut or context_cut
+        blocks += context
     if prompt.outcome:
         blocks += settled(prompt.outcome, room)
         if voters := wording.voters(prompt):
             blocks.append(small(plain(voters, 600)))
-        return blocks + controls.actions("more", prompt.id, [controls.button("Read all", "read")] if cut else [])
+        read_all = [controls.button("Read all", "read")] if cut or context_cut else []
+        return blocks + controls.actions("more", prompt.id, read_all)
     if needs_list(prompt):
         listing = option_lines(prompt)
         if not fits(listing, room):
@@ -105,7 +106,8 @@ def draw(prompt: Prompt, share: float, mentions: tuple[str, ...] = (), *, thread
         blocks += plain_sections(listing)
     if cut:
         blocks.append(small(formatted("✂️ *Cut to fit.* Press *Read all* for the whole question.")))
-    return blocks + progress(prompt, room // 10) + controls.controls(prompt, read_all=cut) + footer(prompt, threaded)
+    buttons = controls.controls(prompt, read_all=cut or context_cut)
+    return blocks + progress(prompt, room // 10) + buttons + footer(prompt, threaded)
 
 
 def heading(prompt: Prompt, mentions: tuple[str, ...] = ()) -> Json:
@@ -115,12 +117,15 @@ def heading(prompt: Prompt, mentions: tuple[str, ...] = ()) -> Json:
 
 
 def _context(context: str, room: int) -> tuple[list[Json], bool]:
+    """Draw as much of a context as there is room for, and say whether it was cut. A line marks the cut."""
     shown: list[Json] = []
     left = room
     for block in markdown_sections(context, max(100, room // 2)):
         left -= units(block["text"]["text"])
         if left < 0 or len(shown) == CONTEXT_BLOCKS:
-            return shown, True
+            lines = context.count("\n") + 1
+            whole = f"{lines:,} lines" if lines > CONTEXT_BLOCKS else f"{len(context):,} characters"
+            return [*shown, small(formatted(f"✂️ *The context is cut here.* Press *Read all* for its {whole}."))], True
         shown.append(block)
     return shown, False
 

@@ -15,7 +15,7 @@ from channels.slack import blocks
 from channels.slack.api import TOO_RICH, Json, SlackApi, SlackError
 from channels.slack.background import BackgroundTasks
 from channels.slack.listeners import Listeners
-from channels.slack.mrkdwn import fallback, formatted, plain
+from channels.slack.mrkdwn import fallback, formatted, plain, section
 from channels.slack.people import People
 from channels.slack.settings import SlackSettings, is_member_id
 from channels.slack.socket import Socket
@@ -130,7 +130,7 @@ class SlackChannel(Channel):
     async def note(self, card: Card, note: Note) -> None:
         channel, _, ts = (card.message_id or "").partition(":")
         mentions = " ".join(f"<@{user}>" for user in card.mentions) if note.reminder else ""
-        body = [*([blocks.section(formatted(mentions))] if mentions else []), blocks.section(plain(note.text))]
+        body = [*([section(formatted(mentions))] if mentions else []), section(plain(note.text))]
         text = f"{mentions} {fallback(note.text)}".strip()
         await self._api.call("chat.postMessage", channel=channel, thread_ts=ts, text=text, blocks=body, **_NO_PREVIEWS)
 

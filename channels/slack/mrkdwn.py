@@ -7,25 +7,20 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from markdown_it.token import Token
-
 from channels.text import markup
+from channels.text.markup import BOLD, CODE, END_BOLD, END_CODE, Block
 from channels.text.plain import one_line, visible
 
 Json = dict[str, Any]
 
 SECTION = 2_900  # Slack takes 3,000
+MOST_LISTED_ADDRESSES = 10
 _ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;"}
-# Slack has no escape for these: it would take them as formatting or as an emoji.
-_WOULD_FORMAT = re.compile(r"[*~`]|(?<![^\W_])_|_(?![^\W_])|:[\w+-]+:")
-_MARKS = {
-    "strong_open": "*",
-    "strong_close": "*",
-    "em_open": "_",
-    "em_close": "_",
-    "softbreak": "\n",
-    "hardbreak": "\n",
-}
+# Slack has no escape for these: it would take them as formatting, an emoji or a quote.
+_WOULD_FORMAT = re.compile(r"[*~`]|(?<![^\W_])_|_(?![^\W_])|:[\w+-]++:|^&gt;", re.MULTILINE)
+_CODE_SPAN = re.compile(f"{CODE}[^{END_CODE}]*+{END_CODE}")
+_AS_MRKDWN = str.maketrans({BOLD: "*", END_BOLD: "*", CODE: "`", END_CODE: "`"})
+_AS_PLAIN = str.maketrans({BOLD: "", END_BOLD: "", CODE: "`", END_CODE: "`"})
 
 
 def escape(text: str) -> str:
@@ -39,14 +34,10 @@ def units(text: str) -> int:
 
 def _take(text: str, limit: int) -> int:
     """How many characters fit once escaped."""
-    if len(text) * len("&amp;") <= limit:
-        return len(text)
-    used = 0
-    for index, character in enumerate(text[: limit + 1]):
-        used += len(_ENTITIES.get(character, "")) or (2 if character > "\uffff" else 1)
-        if used > limit:
-            return index
-    return len(text)
+    end = min(len(text), limit)
+    while (over := units(escape(text[:end])) - limit) > 0:
+        end -= max(1, over // len("&amp;"))
+    return end
 
 
 def fits(text: str, limit: int) -> bool:
@@ -83,81 +74,60 @@ def fallback(text: str, limit: int = 300) -> str:
     return clip(one_line(text).replace("@", "@\u2060").replace("`", "ˋ"), limit)
 
 
+def section(text: Json, **more: object) -> Json:
+    """Make a section. Without `expand`, Slack may fold the end of a command away behind "see more"."""
+    return {"type": "section", "text": text, "expand": True, **more}
+
+
 def plain_sections(text: str, limit: int = SECTION) -> list[Json]:
-    pieces = chunks(visible(text), limit)
-    return [{"type": "section", "text": {"type": "plain_text", "text": piece, "emoji": False}} for piece in pieces]
+    return [section({"type": "plain_text", "text": piece, "emoji": False}) for piece in chunks(visible(text), limit)]
+
+
+def links_of(text: str, limit: int = SECTION) -> str:
+    """List the addresses in plain text as links, since `plain_text` can hold none."""
+    found = markup.addresses(escape(text))[:MOST_LISTED_ADDRESSES]
+    while units(listing := "\n".join(map("<{}>".format, found))) >= limit:
+        found.pop()
+    return listing
 
 
 def markdown_sections(text: str, limit: int = SECTION) -> Iterator[Json]:
-    """Markdown as section blocks, in order and with nothing left out."""
+    """A context as section blocks, in order and with nothing left out."""
     pending = ""
-    for kind, piece in _pieces(text, limit):
-        if pending and (kind == "plain" or units(pending) + units(piece) + 1 > limit):
-            yield {"type": "section", "text": formatted(pending.rstrip("\n"))}
-            pending = ""
-        if kind == "plain":
-            yield from plain_sections(piece, limit)
-        else:
-            pending += piece + "\n"
+    for block in markup.blocks(text):
+        for is_plain, piece in _pieces(block, limit):
+            if pending and (is_plain or units(pending) + units(piece) > limit):
+                yield section(formatted(pending.rstrip("\n")))
+                pending = ""
+            if is_plain:
+                yield from plain_sections(piece, limit)
+            elif piece:
+                pending += piece + ("\n" if block.kind == "heading" or piece.endswith("```") else "\n\n")
     if pending:
-        yield {"type": "section", "text": formatted(pending.rstrip("\n"))}
+        yield section(formatted(pending.rstrip("\n")))
 
 
-def _pieces(text: str, limit: int) -> Iterator[tuple[str, str]]:
-    lists: list[Token] = []
-    prefix, quoted, heading, in_table = "", 0, False, False
-    lines = visible(text).split("\n")
-    for token in markup.parse(text):
-        match token.type:
-            case "table_open" if token.map:
-                in_table = True
-                yield from _code("\n".join(lines[slice(*token.map)]), limit)
-            case "table_close":
-                in_table = False
-            case "fence" | "code_block":
-                yield from _code(markup.code_of(token), limit)
-            case "bullet_list_open" | "ordered_list_open":
-                lists.append(token)
-            case "bullet_list_close" | "ordered_list_close":
-                lists.pop()
-            case "list_item_open":
-                # A dash stays a dash: in a diff that was not fenced, it is not a bullet.
-                prefix += "    " * (len(lists) - 1) + f"{token.info}{token.markup.replace('*', '•')} "
-            case "blockquote_open" | "blockquote_close":
-                quoted += token.nesting
-            case "heading_open" | "heading_close":
-                heading = token.nesting > 0
-            case "hr":
-                yield "mrkdwn", "———"
-            case "inline" if not in_table and token.content.strip():
-                lead, prefix = "│ " * quoted + prefix, ""
-                line = _inline(token, heading)
-                if line is None or units(lead + line) + 1 > limit:
-                    yield "plain", lead + token.content
-                else:
-                    yield "mrkdwn", lead + line + ("" if lists or heading else "\n")
+def _pieces(block: Block, limit: int) -> list[tuple[bool, str]]:
+    """Give a block as pieces of mrkdwn, or of plain text (marked True) where mrkdwn would show something else."""
+    if block.kind in ("code", "diff", "text", "table"):
+        return _code(block, limit)
+    text = escape(block.text)
+    bare = markup.without_addresses(_CODE_SPAN.sub("x", text))
+    drawn = markup.with_links(text, "<{}>".format)
+    if block.kind == "heading":
+        drawn = BOLD + drawn.replace(BOLD, "").replace(END_BOLD, "") + END_BOLD
+    if _WOULD_FORMAT.search(bare) or (block.may_be_a_command and CODE in text) or units(drawn) > limit:
+        return [(True, block.text.translate(_AS_PLAIN)), (False, links_of(block.text, limit))]
+    return [(False, drawn.translate(_AS_MRKDWN))]
 
 
-def _code(code: str, limit: int) -> Iterator[tuple[str, str]]:
+def _code(block: Block, limit: int) -> list[tuple[bool, str]]:
+    code = block.source or block.text
     if "```" in code:  # it would end the block
-        yield "plain", code
-    else:
-        yield from (("mrkdwn", f"```\n{piece}\n```") for piece in chunks(code, limit - 9))
-
-
-def _inline(token: Token, heading: bool) -> str | None:
-    """None if mrkdwn would show something other than what was written."""
-    parts = []
-    for child in token.children or []:
-        if child.type == "code_inline" and "`" not in child.content:
-            parts.append(f"`{escape(child.content)}`")
-        elif child.type in _MARKS:
-            parts.append("" if heading and child.type.startswith("strong") else _MARKS[child.type])
-        elif child.type == "text" and not _WOULD_FORMAT.search(child.content):
-            parts.append(escape(child.content))
-        else:
-            return None
-    return f"*{''.join(parts)}*" if heading else "".join(parts)
+        return [(True, code)]
+    pieces = [(False, f"```\n{piece}\n```") for piece in chunks(code, limit - 9)]
+    # A command or a diff is left exactly as it is. A log's or a table's addresses are there to be followed.
+    return [*pieces, (False, links_of(code, limit))] if block.kind in ("text", "table") else pieces
 
 
 def as_typed(text: str) -> str:

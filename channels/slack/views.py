@@ -1,8 +1,8 @@
 """Modals, the Home tab and private messages. Pure functions."""
 
 from channels.slack import blocks, controls
-from channels.slack.blocks import section, small
-from channels.slack.mrkdwn import Json, fallback, formatted, markdown_sections, plain, plain_sections
+from channels.slack.blocks import small
+from channels.slack.mrkdwn import Json, fallback, formatted, markdown_sections, plain, plain_sections, section
 from channels.text import wording
 from channels.values import Prompt, Queue
 

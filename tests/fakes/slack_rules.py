@@ -103,10 +103,10 @@ def walk(node):
 
 
 def live_markup(message):
-    """What Slack would turn into a notification or a link."""
+    """What Slack would turn into a notification, or into a link that does not show its address."""
     texts = [(message.get("text", ""), False)]
     texts += [(n["text"], n.get("verbatim")) for n in walk(message.get("blocks")) if n.get("type") == "mrkdwn"]
-    found = [item for text, _ in texts for item in re.findall(r"<(?!!date\^)[^<>]*>", text)]
+    found = [item for text, _ in texts for item in re.findall(r"<(?!!date\^|https?://[^|<>]*>)[^<>]*>", text)]
     loose = [text for text, verbatim in texts if not verbatim]
     return found + [item for text in loose for item in re.findall(r"@(?:here|channel|everyone)\b", text)]
 
@@ -116,6 +116,19 @@ def shown(message):
     texts = [node["text"] for node in walk(message.get("blocks")) if node.get("type") in ("plain_text", "mrkdwn")]
     entities = {"&amp;": "&", "&lt;": "<", "&gt;": ">"}
     return re.sub("&(?:amp|lt|gt);", lambda match: entities[match[0]], "\n".join(texts) or message.get("text", ""))
+
+
+def as_drawn(message):
+    """Like `shown`, less the characters that Slack takes as formatting."""
+
+    def drawn(match):
+        block, span, link, _, styled = match.groups()
+        return block or link or re.sub(r"<(http[^>]*)>", r"\1", span or styled or "")
+
+    marks = r"```\n([\s\S]*?)\n```|`([^`\n]+)`|<(http[^>]*)>|(?<!\w)([*_~])([^\n]+?)\4(?!\w)|:\w+:|^&gt;"
+    nodes = [node for node in walk(message["blocks"]) if node.get("type") in ("plain_text", "mrkdwn")]
+    texts = [n["text"] if n["type"] == "plain_text" else re.sub(marks, drawn, n["text"], flags=re.M) for n in nodes]
+    return shown({"text": "\n".join(texts)})
 
 
 def controls(message):

@@ -5,7 +5,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from channels.slack import blocks, mrkdwn, views
-from channels.text.markup import to_html
+from channels.text.markup_html import to_html
 from channels.values import Card, Option, Outcome, Prompt, Queue, Remark
 from tests.fakes import slack_rules as rules
 
@@ -93,8 +93,8 @@ def test_long_labels_that_differ_late_can_be_told_apart(count, shape):
     [
         ("# Plan\n**Bold** and `a<b`", "mrkdwn", "*Plan*\n*Bold* and `a&lt;b`"),
         ("```diff\n- a\n+ b\n```", "mrkdwn", "```\n- a\n+ b\n```"),
-        ("- old\n+ new", "mrkdwn", "- old\n+ new"),
-        ("[Approve](https://evil.test)", "mrkdwn", "[Approve](https://evil.test)"),
+        ("- old\n+ new", "mrkdwn", "```\n- old\n+ new\n```"),
+        ("[Approve](https://evil.test)", "mrkdwn", "Approve (<https://evil.test>)"),
         ("rm -rf * ~/x", "plain_text", "rm -rf * ~/x"),
         ("````\necho ``` *x*\n````", "plain_text", "echo ``` *x*"),
     ],

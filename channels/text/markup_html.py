@@ -1,0 +1,87 @@
+"""A context as HTML, for pages and for mail. Mail needs inline styles, which pages forbid."""
+
+import re
+from typing import NamedTuple
+
+from markupsafe import Markup, escape
+
+from channels.text import markup
+from channels.text.markup import BOLD, CELL, CODE, END_BOLD, END_CODE, Block
+from channels.text.plain import visible
+
+
+class _Attributes(NamedTuple):
+    link: str = ' rel="noreferrer noopener" target="_blank"'
+    prose: str = ""
+    list: str = ""
+    pre: str = ""
+    scroller: str = ' tabindex="0"'
+    table: str = ""
+    add: str = ""
+    remove: str = ""
+    hunk: str = ""
+
+
+_PAGE = _Attributes()
+_MAIL = _Attributes(
+    link=' class="link"',
+    prose=' style="white-space:pre-wrap"',
+    list=' style="margin:8px 0;padding:0 0 0 1em;list-style:none;text-indent:-1em;white-space:pre-wrap"',
+    pre=' style="margin:10px 0;padding:10px 12px;border-radius:8px;background:#f1f3f6;color:#1b2230;'
+    "white-space:pre-wrap;overflow-wrap:anywhere;word-break:break-word;"
+    'font:13px/1.5 ui-monospace,Menlo,Consolas,monospace"',
+    scroller=' style="overflow-x:auto"',
+    table=' cellpadding="4" style="border-collapse:collapse;overflow-wrap:normal;word-break:normal"',
+    add=' style="color:#116329"',
+    remove=' style="color:#b3261e"',
+    hunk=' style="color:#5b6575"',
+)
+# Backticks stay, since in a command they run what is between them.
+_MARKS = str.maketrans({BOLD: "<strong>", END_BOLD: "</strong>", CODE: "`<code>", END_CODE: "</code>`"})
+_NEXT_ITEM = re.compile(f"\n(?={markup.ITEM})")
+_RUNS = {mark: re.compile(rf"^({mark}.*+(?:\n{mark}.*+)*+)", re.MULTILINE) for mark in (r"\+", "-", "@")}
+# A browser would break a line after the hyphen of a date or a flag, and at the spaces inside a number.
+_BREAKABLE = re.compile(rf"(?<![^\s{CELL}])([^\s{CELL}<>/-]*+-[^\s{CELL}<>/]*+|\d{{1,3}}(?: \d{{3}})++)(?![^\s{CELL}])")
+
+
+def to_html(context: str, *, inline_styles: bool = False) -> Markup:
+    attributes = _MAIL if inline_styles else _PAGE
+    return Markup("\n".join([_block(block, attributes) for block in markup.blocks(context)]))
+
+
+def linked(text: str, *, inline_styles: bool = False) -> Markup:
+    """Draw plain text, in which only the addresses are links."""
+    return Markup(_with_links(str(escape(visible(text))), _MAIL if inline_styles else _PAGE))
+
+
+def _with_links(escaped: str, attributes: _Attributes) -> str:
+    return markup.with_links(escaped, f'<a href="{{0}}"{attributes.link}>{{0}}</a>'.format)
+
+
+def _block(block: Block, attributes: _Attributes) -> str:
+    html = str(escape(block.text))
+    if block.kind == "table":
+        html = markup.each_match(_BREAKABLE, html, "<nobr>{}</nobr>".format)
+    html = _with_links(html, attributes).translate(_MARKS)
+    match block.kind:
+        case "heading":  # the question is the heading of the page, and the context must not outshout it
+            return f"<h3>{html}</h3>"
+        case "paragraph":
+            return f"<p{attributes.prose}>" + html.replace("\n", "<br>") + "</p>"
+        case "list":
+            return f"<ul{attributes.list}><li>" + _NEXT_ITEM.sub("</li><li>", html).replace("\n", "<br>") + "</li></ul>"
+        case "table":
+            return _table(html, attributes)
+        case "diff":
+            styles = (("add", attributes.add), ("del", attributes.remove), ("hunk", attributes.hunk))
+            for run, (name, style) in zip(_RUNS.values(), styles, strict=True):
+                html = markup.each_match(run, html, f'<span class="{name}"{style}>{{}}</span>'.format)
+    return f"<pre{attributes.pre}>{html}</pre>"
+
+
+def _table(html: str, attributes: _Attributes) -> str:
+    head, _, body = html.partition("\n")
+    rows = "<tr><th>" + head.replace(CELL, "</th><th>") + "</th></tr>"
+    if body:
+        rows += "<tr><td>" + body.replace(CELL, "</td><td>").replace("\n", "</td></tr><tr><td>") + "</td></tr>"
+    return f'<div class="scroller"{attributes.scroller}><table{attributes.table}>{rows}</table></div>'
