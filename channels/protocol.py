@@ -1,7 +1,7 @@
 """What a channel is, and what it may ask of the bridge. docs/how-to/add-a-channel.md builds one."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import AsyncIterator, Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, Protocol, TypeVar
@@ -35,7 +35,7 @@ class ChannelHost(Protocol):
         """Pass on what a person did. When it returns, the reply is committed."""
 
     async def admit(self, question_id: str, sender: Sender) -> Receipt:
-        """Say whether this sender could answer now (`open`), changing nothing."""
+        """Say whether this sender could answer now (`open`), changing nothing. The prompt is as they should see it."""
 
     def admits_workspace(self) -> bool:
         """Say whether `Sender.full_member` can matter."""
@@ -57,7 +57,11 @@ class ChannelHost(Protocol):
 
     async def open_cards(self, channel: str) -> list[SentCard]: ...
 
-    async def queue(self, sender: Sender) -> Queue: ...
+    async def queue(self, sender: Sender, size: int, start: int = 0) -> Queue:
+        """Give a page of what waits for this sender, the most pressing first."""
+
+    def changes(self) -> AsyncIterator[None]:
+        """Yield whenever a question has changed since the last time."""
 
     def inbox_link(self, sender: Sender) -> str | None:
         """Make a short-lived sign-in link, if the sender is a known person."""
@@ -65,8 +69,8 @@ class ChannelHost(Protocol):
     async def bounced(self, delivery_id: str, reason: str, key: str) -> None:
         """Report that a card which was sent did not arrive. `key` names the report, so that it counts once."""
 
-    def announce(self, title: str, link: str) -> None:
-        """Tell the operator, at the terminal, of a card that was delivered on this machine."""
+    def announce(self, to: str, title: str, link: str) -> None:
+        """Tell the operator, at the terminal, of a message that was delivered on this machine."""
 
     async def acquire_lease(self, name: str, seconds: float) -> bool:
         """Take or renew a role that only one replica has at a time. With 0 seconds, give it up."""
@@ -121,8 +125,8 @@ class Channel(ABC):
         """Redraw a sent card. It is called only with `Traits.can_redraw`."""
         raise DeliveryError("This channel cannot redraw a card.", permanent=True)
 
-    async def send_plain(self, address: str, subject: str, text: str) -> None:
-        """Deliver a message that is about no question. It is called only with `Traits.sends_sign_in_links`."""
+    async def send_sign_in_link(self, address: str, link: str) -> None:
+        """Deliver a link to the inbox. It is called only with `Traits.sends_sign_in_links`."""
         raise DeliveryError("This channel sends only cards.", permanent=True)
 
     async def look_up(self, other_address: str) -> str | None:

@@ -36,6 +36,7 @@ class Remark:
 
     by: str
     text: str
+    note: str | None = None  # beside a vote
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -68,6 +69,8 @@ class Prompt:
     can_dismiss: bool = True
     can_snooze: bool = False
     is_approval: bool = False  # its answer lets an action run
+    takes_notes: bool = False  # words beside a choice are a note on it, and not own words
+    own_vote: Remark | None = None  # of the person for whom it is drawn
     outcome: Outcome | None = None
 
     @property
@@ -93,6 +96,7 @@ class Card:
     recipients: tuple[str, ...] = ()  # their names in the team
     mentions: tuple[str, ...] = ()  # addresses on this channel
     timezone: str = "UTC"
+    handed_by: str | None = None  # who handed the question to its recipient
     message_id: str | None = None  # as `Channel.send` returned it
     maybe_sent_since: float | None = None  # an attempt at this time may have gone through
 
@@ -159,7 +163,7 @@ class Sender:
 
 @dataclass(frozen=True, slots=True)
 class Choose:
-    """Options were chosen, by their positions."""
+    """Options were chosen, by their positions. `note` is whatever was written beside them."""
 
     choices: tuple[int, ...]
     note: str = ""
@@ -259,6 +263,7 @@ class Reply:
     message: Message | None = None
     at: float | None = None  # when they did it, if that was earlier than now
     at_precision: float = 0  # it may have been so many seconds later: a mail's date has only whole ones
+    form: str | None = None  # names the drawn form that it came from, which acts once
 
 
 @dataclass(frozen=True, slots=True)
@@ -268,15 +273,17 @@ class Receipt:
     kind: Literal["open", "accepted", "noted", "read_back", "offer", "unclear", "closed", "refused", "ignored"]
     message: str = ""
     prompt: Prompt | None = None
-    words: str = ""  # of an offer: what would be sent
+    words: str = ""  # of an offer: what would be sent; of a form that came too late: what was not
 
 
 @dataclass(frozen=True, slots=True)
 class Queue:
-    """One person's open questions and recent outcomes."""
+    """A page of the questions that wait for one person, and recent outcomes."""
 
     open: tuple[Prompt, ...] = ()
     recent: tuple[Prompt, ...] = ()
+    count: int = 0  # on all pages
+    start: int = 0  # how many come before this page
 
 
 class DeliveryError(Exception):

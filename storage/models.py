@@ -166,6 +166,7 @@ class Delivery(SQLModel, table=True):
     due_at: float = moment()
     twins: list[str] | None = document()  # the message ids of copies, posted by a replica that had stalled
     unsure_since: float | None = moment()  # from when on there may be copies that nobody recorded
+    handed_by: str | None  # who handed the question to its recipient
 
 
 class ReplyToken(SQLModel, table=True):

@@ -98,6 +98,7 @@ class StoredVote(TypedDict):
     value: str
     via: str
     at: float
+    note: NotRequired[str]
 
 
 class StoredComment(TypedDict):

@@ -67,3 +67,13 @@ async def browser():
         browser = await playwright.chromium.launch(executable_path=path, args=CHROMIUM_FLAGS)
         yield browser
         await browser.close()
+
+
+@pytest.fixture
+async def phone(browser):
+    """A page of a phone's size. Any error of its script or its content policy fails the test."""
+    page, problems = await (await browser.new_context(viewport={"width": 360, "height": 740})).new_page(), []
+    page.on("console", lambda message: "Failed to load resource" in message.text or problems.append(message.text))
+    page.on("pageerror", problems.append)
+    yield page
+    assert problems == []

@@ -10,9 +10,10 @@ import signal
 import sys
 import time
 from contextlib import AsyncExitStack
-from urllib.parse import parse_qs, urlsplit
+from urllib.parse import parse_qs, urljoin, urlsplit
 
 import httpx
+from lxml import html
 
 from bridge.core import agents, events
 from bridge.inbox import sign_in
@@ -125,7 +126,7 @@ class World:
 
     async def start(self, clock=None, **settings):
         listener, loaded = http_server.listen(load_settings(self.set(**settings).env))
-        self.bridge = Bridge(loaded, lambda title, link: self.local_mail.append(link), clock or self.clock)
+        self.bridge = Bridge(loaded, lambda to, title, link: self.local_mail.append(link), clock or self.clock)
         self.core = self.bridge.core
         # In a task of its own, since a test and its fixture may not share one.
         ready, done = asyncio.Event(), asyncio.Event()
@@ -261,6 +262,12 @@ class World:
         """Submit the form on the page that an email's button opens."""
         query = parse_qs(urlsplit(link).query)
         return await self.http.post(link, data={"do": "choose", **query, **form})
+
+    async def form_on(self, address):
+        """Load a page, and return a function that sends its answer form as a browser does."""
+        (form,) = html.fromstring((await self.http.get(address)).text).xpath("//*[@class='answer']/form")
+        action = urljoin(address, form.action)
+        return lambda **more: self.http.post(action, data=dict(form.form_values()) | more, follow_redirects=True)
 
     async def sign_in(self, person):
         """Sign `self.http` in to the inbox. Returns the token that its forms carry."""

@@ -2,6 +2,7 @@
 
 import difflib
 import json
+import re
 from typing import Any, NamedTuple
 
 from bridge.questions.arguments import MAX_CONTEXT
@@ -80,8 +81,9 @@ def _fit(blocks: list[_Block]) -> tuple[str, int]:
 def _drawn(block: _Block, text: str) -> str:
     if block.language is None:
         return text
-    # In a code span, so that it stays text.
-    caption = block.caption and "`" + one_line(exact(block.caption)).replace("`", "⟨U+0060⟩") + "`"
+    caption = one_line(exact(block.caption))
+    if re.search(r"[^\w :]", caption):  # in a code span, it stays text
+        caption = "`" + caption.replace("`", "⟨U+0060⟩") + "`"
     return "\n".join(filter(None, [caption, fenced(text, block.language)]))
 
 

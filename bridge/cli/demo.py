@@ -41,8 +41,8 @@ def demo(browser: Annotated[bool, typer.Option(help="Open the email in a browser
 def ask_once(values: dict[str, str], question: dict[str, Any], *, browser: bool) -> int:
     """Run a server on a scratch database until a person has answered. Returns the exit code."""
 
-    def announce(title: str, link: str) -> None:
-        typer.echo(f"\nThe email is here. Open it and press a button:\n  {link}\n")
+    def announce(to: str, title: str, link: str) -> None:
+        typer.echo(f"\nThe email to {to} is here. Open it and press a button:\n  {link}\n")
         if browser and sys.stdout.isatty():
             threading.Thread(target=webbrowser.open, args=(link,), daemon=True).start()
 

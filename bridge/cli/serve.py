@@ -8,6 +8,7 @@ import typer
 
 from bridge import __version__
 from bridge.cli.support import plain_errors
+from bridge.inbox import sign_in
 from bridge.service import http_server, logs
 from bridge.service.app import Bridge
 from bridge.settings import environment
@@ -39,16 +40,17 @@ def serve(
                 gc.collect()
                 gc.freeze()
                 gc.set_threshold(20_000, 20, 100)
-                typer.echo("\n".join([*summary(bridge), "", *_connect_lines(bridge), ""]))
+                typer.echo("\n".join([*summary(bridge), "", *_inbox_lines(bridge), "", *_connect_lines(bridge), ""]))
                 await stop.wait()
                 http_server.exit_within(EXIT_SECONDS)
 
         http_server.run(main())
 
 
-def _announce(title: str, link: str) -> None:
+def _announce(to: str, title: str, link: str) -> None:
     # The terminal is a log too, so a question's words go there only while a person is watching it.
-    typer.echo(f"New mail: {title if sys.stdout.isatty() else title.partition(' ')[0]}\n  Open it: {link}")
+    shown = title if sys.stdout.isatty() else "".join(title.partition("]")[:2])
+    typer.echo(f"New mail: {shown}\n  To: {to}\n  Open it: {link}")
 
 
 def summary(bridge: Bridge) -> list[str]:
@@ -64,6 +66,16 @@ def summary(bridge: Bridge) -> list[str]:
         rows["Webhook"] = "on"
     head = f"askbridge {__version__} is listening on {settings.local_url}"
     return [head, *(f"  {name:<9} {value}" for name, value in rows.items()), *(f"Warning: {w}" for w in warnings)]
+
+
+def _inbox_lines(bridge: Bridge) -> list[str]:
+    """Say where the inbox is. With no settings, every mail's link is printed here anyway, so a sign-in link is too."""
+    core = bridge.core
+    where = f"The inbox is at {core.policy.base_url}/inbox"
+    if not core.policy.is_local or len(core.team.people) != 1:
+        return [where, "  `askbridge inbox` prints a link that signs a person in."]
+    (person,) = core.team.people.values()
+    return [where, f"  Sign in: {sign_in.sign_in_link(core, person, at_once=True, seconds=sign_in.START_UP_SECONDS)}"]
 
 
 def _connect_lines(bridge: Bridge) -> list[str]:

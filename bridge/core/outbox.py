@@ -35,14 +35,20 @@ class NoteJob(TypedDict):
     read_back: NotRequired[str]  # the id of the waiting reply that it shows
 
 
-class ReminderJob(TypedDict):
-    delivery: str
+class Reminder(TypedDict):
     people: list[str]
     asked_for: NotRequired[bool]  # by "Remind me later"
+    handed_by: NotRequired[str]
+    text: NotRequired[str]  # in place of the usual line
+
+
+class ReminderJob(Reminder):
+    delivery: str
 
 
 class SignInJob(TypedDict):
     person: str
+    next: NotRequired[str]  # the page that they wanted
 
 
 @dataclass(frozen=True, slots=True)
@@ -108,6 +114,13 @@ def may_have_gone(tx: Tx, kind: JobKind[Any], name: str) -> bool:
 
 def retry_now(tx: Tx) -> None:
     stored.retry_now(tx.conn, tx.now)
+
+
+def hurry(tx: Tx, kind: JobKind[Any], name: str) -> None:
+    """End one job's wait, unless it is under way."""
+    if (job := stored.by_key(tx.conn, f"{kind.name}:{name}")) and job.owner is None:
+        stored.update(tx.conn, job.id, due_at=tx.now)
+        tx.topics.add(LANE_TOPIC + job.lane)
 
 
 def lane(channel: str, address: str, *, paced: bool = True) -> str:

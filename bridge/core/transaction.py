@@ -35,6 +35,7 @@ class Policy:
     permission_seconds: float = 540
     retention_days: float | None = None
     webhooks: bool = False
+    is_local: bool = False  # no channel is set up, so messages are announced at the terminal
 
 
 @dataclass(frozen=True, slots=True)

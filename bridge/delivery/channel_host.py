@@ -1,30 +1,28 @@
 """The bridge as channels see it: `channels.protocol.ChannelHost`."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import AsyncIterator, Callable, Sequence
 from typing import Any
 
+from bridge.core import events
 from bridge.core.signing import hash_secret
 from bridge.core.transaction import Core, Tx
 from bridge.delivery import handlers
-from bridge.inbox import lists, sign_in
-from bridge.questions import answering, asking
-from bridge.questions.views import prompt_of, sent_card_of
+from bridge.inbox import open_questions, sign_in
+from bridge.questions import answering, asking, offers
+from bridge.questions.views import sent_card_of
 from channels.values import Prompt, Queue, Receipt, Reply, Sender, SentCard
 from storage.queries import deliveries, sent_copies, state
-from storage.queries import questions as stored
 from storage.types import DeliveryState
-
-RECENT = 5
 
 
 class CoreChannelHost:
     """Answers what channels ask, from the core. The protocol describes each method."""
 
-    def __init__(self, core: Core, announce: Callable[[str, str], None]) -> None:
+    def __init__(self, core: Core, announce: Callable[[str, str, str], None]) -> None:
         self._core, self._announce = core, announce
 
-    def announce(self, title: str, link: str) -> None:
-        self._announce(title, link)
+    def announce(self, to: str, title: str, link: str) -> None:
+        self._announce(to, title, link)
 
     def now(self) -> float:
         return self._core.clock()
@@ -39,8 +37,11 @@ class CoreChannelHost:
         return any(route.workspace for route in self._core.team.routes.values())
 
     async def prompt(self, question_id: str) -> Prompt | None:
-        question = await self._core.read_by_key(asking.lookup, question_id)
-        return prompt_of(question) if question else None
+        def find(tx: Tx) -> Prompt | None:
+            question = asking.lookup(tx, question_id)
+            return offers.prompt_for(tx, question, None) if question else None
+
+        return await self._core.read_by_key(find)
 
     async def by_token(self, token: str) -> SentCard | None:
         return await self._core.read_by_key(
@@ -85,12 +86,14 @@ class CoreChannelHost:
 
         return await self._core.read(find)
 
-    async def queue(self, sender: Sender) -> Queue:
-        def find(tx: Tx) -> Queue:
-            recent = stored.closed_on(tx.conn, tx.team.routes_of(sender), RECENT)
-            return Queue(tuple(map(prompt_of, lists.open_for(tx, sender))), tuple(map(prompt_of, recent)))
+    async def queue(self, sender: Sender, size: int, start: int = 0) -> Queue:
+        return await self._core.read(open_questions.queue, sender, size, start)
 
-        return await self._core.read(find)
+    async def changes(self) -> AsyncIterator[None]:
+        with self._core.signals.watch(events.ANY_QUESTION_TOPIC) as watch:
+            while not self._core.signals.closing:
+                if await watch.wait(3_600):
+                    yield
 
     def inbox_link(self, sender: Sender) -> str | None:
         person = self._core.team.behind(sender)

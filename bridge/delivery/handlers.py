@@ -10,16 +10,18 @@ from bridge.core.team import Person, unnamed
 from bridge.core.transaction import Core, Tx
 from bridge.delivery.dispatcher import Handler, Record
 from bridge.inbox import sign_in
-from bridge.questions import cards, closing, followups
-from bridge.questions.views import prompt_of, read_back_of, timezone_of
+from bridge.questions import cards, closing, followups, hand_overs, offers
+from bridge.questions.views import read_back_of, timezone_of
 from channels import traits
 from channels.protocol import Channel
+from channels.text import wording
 from channels.values import Card, DeliveryError, Note
 from storage.models import Delivery, Job, Question
 from storage.queries import deliveries, marks, questions
 from storage.types import DeliveryState, Urgency
 
 REDRAW_FOR = 90 * 86_400  # a card with live buttons misleads for as long as it stands
+HAND_BACK_AFTER = 300  # seconds of retrying, after which whoever handed a question over is told
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,7 +44,7 @@ class CardHandlers:
                 self._update, _update_failed, draws_present=True, overwrites=True, give_up_after=REDRAW_FOR
             ),
             outbox.NOTE.name: Handler(self._note),
-            outbox.REMIND.name: Handler(self._remind),
+            outbox.REMIND.name: Handler(self._remind, _reminder_failed),
             outbox.SIGN_IN.name: Handler(self._send_sign_in_link),
         }
 
@@ -99,11 +101,13 @@ class CardHandlers:
 
     async def _send_sign_in_link(self, job: Job) -> None:
         """Make the link only as it is sent, so that the outbox never holds one."""
-        name, person = outbox.channel_of(job.lane), self._core.team.find(outbox.SIGN_IN.payload(job)["person"])
+        name, payload = outbox.channel_of(job.lane), outbox.SIGN_IN.payload(job)
+        person = self._core.team.find(payload["person"])
         if person and name in person.addresses and name in self._channels:
-            link = sign_in.sign_in_link(self._core, person)
-            text = f"This link signs you in. It works once, for 15 minutes.\n\n{link}\n"
-            await self._channels[name].send_plain(person.addresses[name], "Sign in to askbridge", text)
+            link = sign_in.sign_in_link(
+                self._core, person, then=payload.get("next"), at_once=self._core.policy.is_local
+            )
+            await self._channels[name].send_sign_in_link(person.addresses[name], link)
 
 
 def _draw(tx: Tx, placed: Sequence[Delivery], job: Job | None = None) -> _Drawn | None:
@@ -111,10 +115,11 @@ def _draw(tx: Tx, placed: Sequence[Delivery], job: Job | None = None) -> _Drawn 
         return None
     asked = [questions.get(tx.conn, delivery.question_id) for delivery in placed]
     first = placed[0]
+    person = tx.team.at(first.channel, first.address)
     card = Card(
         id=first.card_id,
         address=first.address,
-        prompts=tuple(prompt_of(question) for question in asked),
+        prompts=tuple(offers.prompt_for(tx, question, person) for question in asked),
         tokens=tuple(tx.tokens.reply(delivery.id) for delivery in placed)
         if traits(first.channel).needs_reply_token
         else (),
@@ -124,6 +129,7 @@ def _draw(tx: Tx, placed: Sequence[Delivery], job: Job | None = None) -> _Drawn 
         if asked[0].urgency == Urgency.BLOCKING
         else (),
         timezone=timezone_of(tx, first),
+        handed_by=first.handed_by,
         message_id=first.message_id,
         maybe_sent_since=min(first.due_at, job.created_at) if job and job.unsure else None,
     )
@@ -217,6 +223,29 @@ def _send_failed(tx: Tx, job: Job, error: DeliveryError, final: bool) -> None:
             _fail(tx, delivery, str(error))
         elif delivery.state == DeliveryState.QUEUED:
             deliveries.update(tx.conn, delivery.id, error=str(error))
+            if delivery.error is None:
+                question, place = questions.get(tx.conn, delivery.question_id), _place(delivery)
+                events.record(tx, "delivery_delayed", question, **place, error=str(error))
+            if delivery.handed_by and _is_overdue(tx, job):
+                hand_overs.did_not_arrive(tx, delivery, str(error))
+
+
+def _reminder_failed(tx: Tx, job: Job, error: DeliveryError, final: bool) -> None:
+    payload = outbox.REMIND.payload(job)
+    delivery = deliveries.find(tx.conn, payload["delivery"])
+    if delivery and (final or job.attempts == 1):
+        question = questions.get(tx.conn, delivery.question_id)
+        events.record(tx, "reminder_failed", question, **_place(delivery), error=str(error), final=final)
+    if delivery and "handed_by" in payload and (final or _is_overdue(tx, job)):
+        hand_overs.did_not_arrive(tx, delivery, str(error))
+
+
+def _is_overdue(tx: Tx, job: Job) -> bool:
+    return tx.now - (job.first_tried_at or tx.now) >= HAND_BACK_AFTER
+
+
+def _place(delivery: Delivery) -> dict[str, str]:
+    return {"channel": delivery.channel, "to": delivery.address}
 
 
 def bounced(tx: Tx, delivery_id: str, reason: str, key: str) -> None:
@@ -232,6 +261,8 @@ def _fail(tx: Tx, delivery: Delivery, reason: str) -> None:
     deliveries.update(tx.conn, delivery.id, state=DeliveryState.FAILED, error=reason)
     question = questions.get(tx.conn, delivery.question_id)
     events.record(tx, "delivery_failed", question, channel=delivery.channel, to=delivery.address, error=reason)
+    if delivery.handed_by:
+        hand_overs.did_not_arrive(tx, delivery, reason)
     followups.escalate_if_unreached(tx, question.id)
 
 
@@ -242,19 +273,24 @@ def _thread_of(tx: Tx, delivery_id: str, job: Job) -> _Drawn | None:
 
 def _reminder(tx: Tx, job: Job) -> tuple[_Drawn, Note] | None:
     """Draw a reminder for those who are still awaited at this last moment, so that none follows a vote."""
-    drawn = _thread_of(tx, outbox.REMIND.payload(job)["delivery"], job)
+    payload = outbox.REMIND.payload(job)
+    drawn = _thread_of(tx, payload["delivery"], job)
     if drawn is None or drawn.questions[0].closed_at is not None:
         return None
     question, channel = drawn.questions[0], drawn.placed[0].channel
-    people = [tx.team.find(name) or unnamed(channel, name) for name in outbox.REMIND.payload(job)["people"]]
+    people = [tx.team.find(name) or unnamed(channel, name) for name in payload["people"]]
     people = [person for person in people if followups.is_awaited(tx, question, person)]
     if not people:
         return None
-    mention = question.urgency == Urgency.BLOCKING or outbox.REMIND.payload(job).get("asked_for")
+    mention = question.urgency == Urgency.BLOCKING or payload.get("asked_for") or "handed_by" in payload
     card = replace(drawn.card, mentions=_mentions(channel, people) if mention else ())
-    names = ", ".join(person.name for person in people if person.in_file)
-    text = f"Reminder: {events.ref(question)} is still waiting for {names or 'an answer'}."
-    return replace(drawn, card=card), Note(id=_note_id(job), text=text, reminder=True)
+    names, ref = ", ".join(person.name for person in people if person.in_file), events.ref(question)
+    text = f"Reminder: {ref} is still waiting for {names or 'an answer'}."
+    if giver := payload.get("handed_by"):
+        text = wording.handed(giver, card.prompt)
+    elif card.handed_by:
+        text += f" {wording.handed(card.handed_by, card.prompt)}"
+    return replace(drawn, card=card), Note(id=_note_id(job), text=payload.get("text", text), reminder=True)
 
 
 def _note_id(job: Job) -> str:

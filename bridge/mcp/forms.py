@@ -66,7 +66,5 @@ def _reply(prompt: Prompt, content: dict[str, Any]) -> Reply:
     chosen = chosen if isinstance(chosen, list) else [chosen]
     labels = [one_line(option.label) for option in prompt.options]
     sender = Sender("client", f"the user of {prompt.agent}")
-    if text:  # beside a choice, words may be a condition, so the whole is their own words
-        return Reply(prompt.id, sender, Words(": ".join(filter(None, [", ".join(map(str, chosen)), text]))))
     choices = tuple(labels.index(label) if label in labels else -1 for label in chosen)
-    return Reply(prompt.id, sender, Choose(choices))
+    return Reply(prompt.id, sender, Choose(choices, text) if choices else Words(text))

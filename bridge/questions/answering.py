@@ -9,7 +9,19 @@ from dataclasses import replace
 from bridge.core import events
 from bridge.core.team import Person, place
 from bridge.core.transaction import Core, Tx
-from bridge.questions import attempts, cards, defaults, followups, letters, routing, unstored, waiting
+from bridge.questions import (
+    attempts,
+    cards,
+    defaults,
+    followups,
+    hand_overs,
+    letters,
+    offers,
+    routing,
+    sent_forms,
+    unstored,
+    waiting,
+)
 from bridge.questions.attempts import Attempt, NotTaken
 from bridge.questions.views import prompt_of
 from channels.text import wording
@@ -67,6 +79,8 @@ def decide(tx: Tx, reply: Reply) -> Receipt:
     message = reply.message
     if message and not marks.first_time(tx.conn, message.key, tx.now, question.id):
         return Receipt("ignored")
+    if earlier := sent_forms.sent_before(tx, question, reply):
+        return earlier
     try:
         receipt = _take(tx, question, reply)
         purpose = f"{receipt.kind}:{receipt.message}"
@@ -75,6 +89,7 @@ def decide(tx: Tx, reply: Reply) -> Receipt:
         events.record(tx, "refused", question, reason=refusal.reason, by=reply.sender.address, via=reply.sender.via)
     if question.default_option is not None and receipt.kind != "accepted":
         receipt = defaults.after_attempt(tx, question, reply, receipt)
+    receipt = sent_forms.keep(tx, question, reply, receipt)
     # Each thing is said once per card, so an auto-responder runs out of mail to answer.
     if message and message.needs_note and reply.delivery_id and receipt.message:
         once = tx.tokens.derive("said", f"{reply.delivery_id}:{purpose}")
@@ -88,8 +103,9 @@ def admit(tx: Tx, question_id: str, sender: Sender) -> Receipt:
     question = questions.find(tx.conn, question_id)
     if question is None:
         return _GONE
-    prompt = prompt_of(question)
-    if routing.person_for(tx, question, sender) is None:
+    person = routing.person_for(tx, question, sender)
+    prompt = offers.prompt_for(tx, question, person)
+    if person is None:
         return Receipt("refused", _NOT_YOURS.format(ref=prompt.ref), prompt)
     return Receipt("closed", wording.too_late(prompt), prompt) if prompt.outcome else Receipt("open", prompt=prompt)
 
@@ -137,7 +153,7 @@ def _take(tx: Tx, question: Question, reply: Reply) -> Receipt:
         case Snooze():
             return followups.snooze(tx, question, person)
         case Delegate():
-            return followups.delegate(tx, question, person, action.to)
+            return hand_overs.delegate(tx, question, person, action.to)
         case Rejection():
             raise NotTaken(action.reason, Receipt("unclear", action.explanation or "", prompt))
 

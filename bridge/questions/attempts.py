@@ -14,7 +14,7 @@ from channels.text.replies import Reading
 from channels.values import MAX_ANSWER_CHARS, Choose, Prompt, Receipt, Sender, Words
 from storage.models import Question
 from storage.queries import questions
-from storage.types import Status, StoredComment
+from storage.types import Status, StoredComment, StoredVote
 
 MAX_COMMENTS = 50
 
@@ -89,23 +89,35 @@ def choose(attempt: Attempt, action: Choose) -> Receipt:
         raise attempt.ask_again("no_such_option", f"Choose {'at least one' if prompt.multiple else 'one'} option.")
     if chosen[0].needs_note and not note:
         raise attempt.ask_again("needs_note", f"{chosen[0].label} needs a note that says what to change.")
+    text, is_relayed = ", ".join(option.label for option in chosen), attempt.sender.via == "relayed"
+    if note and not prompt.takes_notes and not is_relayed:
+        return _choice_with_words(attempt, Words(f"{text}: {note}", action.confirmed))
     attempt.require_confirmation(action.confirmed)
     attempt.require_latest()
 
     if prompt.quorum > 1:
-        question, decided = votes.cast(
-            attempt.tx, _without_waiting(attempt), chosen[0], attempt.person, attempt.sender.via, attempt.at
-        )
-        if not decided:
+        vote = StoredVote(by=attempt.person.name, value=chosen[0].value, via=attempt.sender.via, at=attempt.at)
+        question, decided = votes.cast(attempt.tx, _without_waiting(attempt), attempt.person, vote, note)
+        if not decided and not chosen[0].veto:
             prompt = prompt_of(question)
-            return Receipt("noted", f"Your vote on {prompt.ref} is counted. {wording.tally(prompt)}", prompt)
-    text = ", ".join(option.label for option in chosen)
-    if attempt.sender.via == "relayed" and rules_of(question).relayed_words_are_the_answer:
+            counted = f"Your vote on {prompt.ref} is counted{', with your note' if note else ''}."
+            return Receipt("noted", f"{counted} {wording.tally(prompt)}", prompt)
+        note = votes.notes(question)
+    if is_relayed and rules_of(question).relayed_words_are_the_answer:
         text, note = note or text, None  # what the user said, which may hold more than the option does
     return _answer(replace(attempt, question=question), text, [option.value for option in chosen], note)
 
 
-def words(attempt: Attempt, action: Words) -> Receipt:
+def _choice_with_words(attempt: Attempt, both: Words) -> Receipt:
+    """Pass on a choice and the words beside it as own words, since the words may be a condition."""
+    receipt = words(attempt, both, withdraws_vote=True)
+    if receipt.kind != "noted":
+        return receipt
+    choose_alone = "To vote" if attempt.prompt.quorum > 1 else "To answer"
+    return replace(receipt, message=f"{receipt.message} {choose_alone}, choose with no words beside it.")
+
+
+def words(attempt: Attempt, action: Words, *, withdraws_vote: bool = False) -> Receipt:
     tx, question, prompt, text = attempt.tx, attempt.question, attempt.prompt, attempt.checked(action.text).strip()
     if not prompt.allow_text:
         raise attempt.ask_again("options_only", "This question takes only its options.")
@@ -120,7 +132,10 @@ def words(attempt: Attempt, action: Words) -> Receipt:
     question, _ = cards.change(tx, _without_waiting(attempt), comments=[*question.comments, comment])
     events.record(tx, "commented", question, text=text, by=comment["by"], via=comment["via"])
     message = f"Your words went to the agent as a comment. {prompt.ref} stays open until an option is chosen."
-    if attempt.person.among([vote["by"] for vote in question.votes]):
+    if votes.of(question, attempt.person) and withdraws_vote:
+        question = votes.withdraw(tx, question, attempt.person)
+        message += " Your earlier vote no longer counts."
+    elif votes.of(question, attempt.person):
         message += " Your vote still counts: to change it, choose another option."
     return Receipt("noted", message, prompt_of(question))
 

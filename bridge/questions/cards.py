@@ -40,13 +40,17 @@ def fan_out(tx: Tx, question: Question, route: Route, names: Sequence[str], star
 
 
 def reach(tx: Tx, question: Question, people: Iterable[Person]) -> None:
-    """Ask more people, directly: they may not be in the route's group."""
-    existing = {(delivery.channel, delivery.address) for delivery in deliveries.of_question(tx.conn, question.id)}
+    """Ask more people, directly: they may not be in the route's group. A copy that waits for a digest leaves it."""
+    existing = {(d.channel, d.address): d for d in deliveries.of_question(tx.conn, question.id)}
     for person in people:
         due_at = tx.now if question.urgency == Urgency.BLOCKING else quiet_hours.after_quiet(person, tx.now)
         for each in _places(tx, person, None):
-            if each not in existing:
+            delivery = existing.get(each)
+            if delivery is None:
                 _add(tx, question, *each, [person], due_at, digest=False)
+            elif delivery.digest and delivery.state == DeliveryState.QUEUED and delivery.due_at > due_at:
+                alone = deliveries.change(tx.conn, delivery.id, card_id=delivery.id, digest=False, due_at=due_at)
+                _queue_send(tx, alone, question)
 
 
 def _places(tx: Tx, person: Person, only_at: Collection[tuple[str, str]] | None) -> list[tuple[str, str]]:

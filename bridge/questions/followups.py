@@ -1,19 +1,16 @@
-"""Reminders, escalation, "Remind me later" and "Hand to…". Closing a question removes its timers."""
+"""Reminders, escalation and "Remind me later". Closing a question removes its timers."""
 
 from collections.abc import Iterable
 
 from bridge.core import events, outbox, quiet_hours
 from bridge.core.team import Person
 from bridge.core.transaction import Tx
-from bridge.questions import cards
-from bridge.questions.views import prompt_of
+from bridge.questions import cards, offers, votes
 from channels import traits
 from channels.values import Receipt
-from storage.models import Question, Timer
+from storage.models import Delivery, Question, Timer
 from storage.queries import deliveries, questions, timers
 from storage.types import DeliveryState, TimerKind, Urgency
-
-SNOOZE_SECONDS = 3_600
 
 
 def plan(tx: Tx, question: Question, first_card_at: float) -> None:
@@ -36,7 +33,7 @@ def remind(tx: Tx, timer: Timer) -> None:
 def is_awaited(tx: Tx, question: Question, person: Person) -> bool:
     """Whether they have neither voted, nor asked to be left alone for now."""
     until = question.paused.get(person.name, 0)
-    return until is not None and until <= tx.now and not person.among([vote["by"] for vote in question.votes])
+    return until is not None and until <= tx.now and not votes.of(question, person)
 
 
 def _queue_reminders(tx: Tx, question: Question, people: list[Person]) -> bool:
@@ -46,9 +43,7 @@ def _queue_reminders(tx: Tx, question: Question, people: list[Person]) -> bool:
     for delivery in deliveries.of_question(tx.conn, question.id):
         names = [person.name for person in awake if person.among(delivery.people)]
         if names and delivery.state == DeliveryState.SENT:
-            lane = outbox.lane(delivery.channel, delivery.address)
-            payload: outbox.ReminderJob = {"delivery": delivery.id, "people": names}
-            outbox.queue(tx, outbox.REMIND, f"{delivery.id}:{','.join(names)}", lane, payload)
+            queue_reminder(tx, delivery, {"people": names})
             reminded.update(dict.fromkeys(names))
     if reminded:
         events.record(tx, "reminded", question, people=list(reminded))
@@ -84,48 +79,43 @@ def _take_steps(tx: Tx, question: Question, first: int, count: int, started: flo
 
 
 def snooze(tx: Tx, question: Question, person: Person) -> Receipt:
-    until = tx.now + SNOOZE_SECONDS
-    if question.expires_at is not None and question.expires_at <= until:
-        return Receipt(
-            "unclear", f"{events.ref(question)} expires within the hour, so it cannot wait.", prompt_of(question)
-        )
+    prompt, why_not = offers.prompt_for(tx, question, person), offers.why_not_snooze(tx, question, person)
+    if why_not is None and not where_to_remind(tx, question, person):
+        why_not = "No message about it has reached you, so a reminder would not either."
+    if why_not:
+        return Receipt("unclear", f"No reminder of {prompt.ref} was set. {why_not}", prompt)
+    until = tx.now + offers.SNOOZE_SECONDS
     questions.update(tx.conn, question.id, paused={**question.paused, person.name: until})
     timers.put(tx.conn, question.id, TimerKind.SNOOZE, until, person=person.name)
-    return Receipt("noted", f"You will be reminded of {events.ref(question)} in an hour.", prompt_of(question))
+    return Receipt("noted", f"You will be reminded of {prompt.ref} in an hour.", prompt)
 
 
 def end_snooze(tx: Tx, timer: Timer) -> None:
     question = questions.get(tx.conn, timer.subject)
-    person = tx.team.find(timer.person)
-    # A member of the workspace, or someone added later, has no card of their own: they get it in the first thread.
-    placed = [d for d in deliveries.of_question(tx.conn, question.id) if d.state == DeliveryState.SENT]
-    theirs = [d for d in placed if person and person.among(d.people)]
-    theirs = theirs or [d for d in placed if traits(d.channel).can_mention][:1]
-    for delivery in theirs:
-        payload: outbox.ReminderJob = {"delivery": delivery.id, "people": [timer.person], "asked_for": True}
-        outbox.queue(
-            tx, outbox.REMIND, f"{delivery.id}:{timer.person}", outbox.lane(delivery.channel, delivery.address), payload
-        )
-    events.record(tx, "reminded", question, people=[timer.person])
+    person = tx.team.find(timer.person) or Person(timer.person)
+    sent = [d for d in where_to_remind(tx, question, person) if d.state == DeliveryState.SENT]
+    if sent and is_awaited(tx, question, person):
+        for delivery in sent:
+            queue_reminder(tx, delivery, {"people": [timer.person], "asked_for": True})
+        events.record(tx, "reminded", question, people=[timer.person])
 
 
-def delegate(tx: Tx, question: Question, person: Person, name: str) -> Receipt:
-    """Hand a question to someone else. The giver can still answer, or a quorum could become impossible."""
-    prompt = prompt_of(question)
-    target = tx.team.find(name) if name in prompt.hand_to else None
-    if target is None or target == person:
-        others = ", ".join(other for other in prompt.hand_to if other != person.name and tx.team.find(other))
-        return Receipt("unclear", f"{prompt.ref} can be handed to: {others or 'nobody else'}.", prompt)
-    paused = {**question.paused, person.name: None}
-    paused.pop(target.name, None)
-    question = questions.change(tx.conn, question.id, paused=paused)
-    timers.take(tx.conn, question.id, TimerKind.SNOOZE, person=person.name)
-    for delivery in deliveries.of_question(tx.conn, question.id):
-        if delivery.state == DeliveryState.SENT and delivery.address == target.addresses.get(delivery.channel):
-            cards.note(tx, delivery, f"handed:{person.name}", f"{person.name} handed {prompt.ref} to you.")
-    add_people(tx, question, [target])
-    events.record(tx, "escalated", question, people=[target.name], reason="handed", by=person.name)
-    return Receipt("noted", f"{prompt.ref} was handed to {target.name}.", prompt)
+def where_to_remind(tx: Tx, question: Question, person: Person) -> list[Delivery]:
+    """Give a person's cards that have been sent, or are going out just now."""
+    placed = [
+        d
+        for d in deliveries.of_question(tx.conn, question.id)
+        if d.state == DeliveryState.SENT or (d.state == DeliveryState.QUEUED and d.due_at <= tx.now and not d.error)
+    ]
+    # A member of the workspace, or someone added later, has no card of their own: they get it in a group's thread.
+    groups = [d for d in placed if traits(d.channel).can_mention and not traits(d.channel).is_personal(d.address)]
+    return [d for d in placed if person.among(d.people)] or groups[:1]
+
+
+def queue_reminder(tx: Tx, delivery: Delivery, reminder: outbox.Reminder) -> None:
+    name = f"{delivery.id}:{','.join(reminder['people'])}:{reminder.get('handed_by', '')}"
+    payload: outbox.ReminderJob = {**reminder, "delivery": delivery.id}
+    outbox.queue(tx, outbox.REMIND, name, outbox.lane(delivery.channel, delivery.address), payload)
 
 
 def add_people(tx: Tx, question: Question, people: list[Person]) -> None:

@@ -8,7 +8,7 @@ import re
 from dataclasses import replace
 
 from bridge.core import events
-from bridge.questions import attempts, cards, followups, votes
+from bridge.questions import attempts, cards, followups, hand_overs, votes
 from bridge.questions.attempts import Attempt, NotTaken
 from bridge.questions.views import read_back_of
 from channels.text import wording
@@ -83,7 +83,7 @@ def _apply(attempt: Attempt, reading: Reading) -> Receipt:
         case Snooze():
             receipt = followups.snooze(attempt.tx, attempt.question, attempt.person)
         case Delegate(to=name):
-            receipt = followups.delegate(attempt.tx, attempt.question, attempt.person, name)
+            receipt = hand_overs.delegate(attempt.tx, attempt.question, attempt.person, name)
         case _:
             return attempts.as_read(attempt, reading)
     unread = " The other lines of your mail did not go to the agent." if reading.rest else ""

@@ -11,6 +11,7 @@ from channels import CHANNELS, traits
 from channels.text.plain import one_line
 from channels.values import Sender
 from storage.models import Delivery, Question
+from storage.queries.questions import Brief
 from storage.types import Rules
 
 
@@ -98,7 +99,7 @@ def relay_allowed(question: Question) -> bool:
     return bool(question.rules["allow_relay"]) and not deliberate
 
 
-def person_for(tx: Tx, question: Question, sender: Sender) -> Person | None:
+def person_for(tx: Tx, question: Question | Brief, sender: Sender) -> Person | None:
     """The person behind a sender, if they are still on the team and may answer this question."""
     person = tx.team.behind(sender)
     if person and person.among(question.people):
@@ -116,7 +117,7 @@ def can_be_answered_at(tx: Tx, question: Question, delivery: Delivery) -> bool:
     return open_workspace(tx, question) == delivery.channel or any(p.addresses_on(delivery.channel) for p in people)
 
 
-def open_workspace(tx: Tx, question: Question) -> str | None:
+def open_workspace(tx: Tx, question: Question | Brief) -> str | None:
     """The channel on which any full member may answer this question, if there is one."""
     route = tx.team.routes.get(question.route)
     return route.workspace if route and question.rules["workspace"] else None

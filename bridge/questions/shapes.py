@@ -40,6 +40,7 @@ class Vote(TypedDict):
     value: str
     via: str
     at: str
+    note: NotRequired[str]
 
 
 class Credentials(TypedDict, total=False):

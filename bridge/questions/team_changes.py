@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from bridge.core import events
 from bridge.core.team import Route
 from bridge.core.transaction import Tx
-from bridge.questions import cards, followups, routing
+from bridge.questions import cards, followups, routing, votes
 from storage.models import Question
 from storage.queries import deliveries, questions, signatures, state
 
@@ -54,7 +54,7 @@ def apply(tx: Tx) -> None:
         if lines:
             signatures.remember(tx.conn, name, lines, tx.now)
     for question in questions.every_open(tx.conn):
-        _find_people(tx, _find_route(tx, _rename_people(tx, question, change), change))
+        _find_people(tx, votes.drop_leavers(tx, _find_route(tx, _rename_people(tx, question, change), change)))
 
 
 def _rename_people(tx: Tx, question: Question, change: _Change) -> Question:
@@ -62,9 +62,9 @@ def _rename_people(tx: Tx, question: Question, change: _Change) -> Question:
     rules["hand_to"] = change.renamed(rules["hand_to"])
     rules["escalate"] = [{"after": step["after"], "ask": change.renamed(step["ask"])} for step in rules["escalate"]]
     people = change.renamed(question.people)
-    votes = [vote for vote in question.votes if vote["by"] not in change.reused]
+    kept = [vote for vote in question.votes if vote["by"] not in change.reused]
     waiting = [reply for reply in question.waiting or () if reply["by"] not in change.reused]
-    if (people, rules, votes, waiting) == (question.people, question.rules, question.votes, question.waiting or []):
+    if (people, rules, kept, waiting) == (question.people, question.rules, question.votes, question.waiting or []):
         return question
     for delivery in deliveries.of_question(tx.conn, question.id):
         deliveries.update(tx.conn, delivery.id, people=change.renamed(delivery.people))
@@ -73,7 +73,7 @@ def _rename_people(tx: Tx, question: Question, change: _Change) -> Question:
         question,
         people=people,
         rules=rules,
-        votes=[{**vote, "by": names.get(vote["by"], vote["by"])} for vote in votes],
+        votes=[{**vote, "by": names.get(vote["by"], vote["by"])} for vote in kept],
         waiting=[{**reply, "by": names.get(reply["by"], reply["by"])} for reply in waiting] or None,
         paused={names.get(name, name): until for name, until in question.paused.items()},
     )[0]

@@ -45,6 +45,14 @@ def _summary(type_: str, details: dict[str, Any], question: Question) -> str:
             return f"Sent by {place}"
         case "delivery_failed":
             return f"Not delivered by {place}: {details['error']}"
+        case "delivery_delayed":
+            return f"Not yet delivered by {place}, and tried again by itself: {details['error']}"
+        case "reminder_failed":
+            return f"A reminder was not {'' if details['final'] else 'yet '}delivered by {place}: {details['error']}"
+        case "hand_over_failed":
+            return f"It did not reach {names}, so it went back to {details['by']}"
+        case "vote_withdrawn":
+            return f"The vote of {details['by']} no longer counts"
         case "redraw_failed":
             return f"At {place}: {details['error']}"
         case "default_withdrawn":
@@ -52,7 +60,8 @@ def _summary(type_: str, details: dict[str, Any], question: Question) -> str:
         case "park":
             return f"The agent waited in {details['tool']}"
         case "voted":
-            return f"{who} voted for {next(o['label'] for o in question.options if o['value'] == details['value'])}"
+            label = next(option["label"] for option in question.options if option["value"] == details["value"])
+            return f"{who} voted for {label}" + (f": {details['note']}" if "note" in details else "")
         case "commented":
             return f"{who} commented: {details['text']}"
         case "read_back":

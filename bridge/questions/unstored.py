@@ -47,9 +47,11 @@ def allow_for(tx: Tx, core: Core, question_id: str) -> None:
 
 def _would_change_vote(question: Question, person: Person, reply: Reply) -> bool:
     action, prompt = reply.action, prompt_of(question)
-    vote = next((vote for vote in question.votes if vote["by"] in person.handles), None)
+    vote = votes.of(question, person)
     if vote is None or vote["at"] > (reply.at or 0):
         return False
+    if isinstance(action, Choose) and action.note.strip() and not prompt.takes_notes:
+        return True
     if isinstance(action, Choose | Typed):
         choices = action.choices if isinstance(action, Choose) else read_chat(action.text, prompt).choices
         return any(option.value != vote["value"] for index, option in enumerate(prompt.options) if index in choices)

@@ -37,12 +37,13 @@ def prompt_of(question: Question) -> Prompt:
         expires_at=question.expires_at,
         default=labels.get(question.default_option or ""),
         quorum=question.quorum,
-        votes=tuple(Remark(vote["by"], labels[vote["value"]]) for vote in question.votes),
+        votes=tuple(Remark(vote["by"], labels[vote["value"]], vote.get("note")) for vote in question.votes),
         comments=tuple(Remark(comment["by"], comment["text"]) for comment in question.comments),
         hand_to=tuple(hand_to) if len(hand_to) > 1 else (),
         can_dismiss=kind.can_dismiss,
         can_snooze=kind.can_snooze,
         is_approval=kind.is_approval,
+        takes_notes=kind.takes_notes,
         outcome=outcome_of(question),
     )
 

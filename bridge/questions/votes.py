@@ -4,25 +4,49 @@ from bridge.core import events
 from bridge.core.team import Person
 from bridge.core.transaction import Tx
 from bridge.questions import cards, routing
-from channels.values import Option
 from storage.models import Question
 from storage.types import StoredVote
 
 
-def cast(tx: Tx, question: Question, option: Option, person: Person, via: str, at: float) -> tuple[Question, bool]:
-    """Store a person's vote in place of their earlier one, and say whether it decides the question."""
-    votes = [vote for vote in question.votes if vote["by"] not in person.handles and _counts(tx, question, vote["by"])]
-    votes.append(StoredVote(by=person.name, value=option.value, via=via, at=at))
+def of(question: Question, person: Person) -> StoredVote | None:
+    return next((vote for vote in question.votes if vote["by"] in person.handles), None)
+
+
+def cast(tx: Tx, question: Question, person: Person, vote: StoredVote, note: str | None) -> tuple[Question, bool]:
+    """Store a person's vote in place of their earlier one, and say whether it makes the quorum."""
+    question, earlier = drop_leavers(tx, question), of(question, person)
+    if note := note or (earlier.get("note") if earlier and earlier["value"] == vote["value"] else None):
+        vote = {**vote, "note": note}
+    votes = [*(each for each in question.votes if each["by"] not in person.handles), vote]
     question, _ = cards.change(tx, question, votes=votes)
-    events.record(tx, "voted", question, by=person.name, value=option.value, via=via)
+    events.record(tx, "voted", question, **{name: value for name, value in vote.items() if name != "at"})
     # By who they are now, in case two names have since turned out to be one person.
-    voters = {(tx.team.find(vote["by"]) or Person(vote["by"])).name for vote in votes if vote["value"] == option.value}
-    return question, option.veto or len(voters) >= question.quorum
+    alike = [each["by"] for each in votes if each["value"] == vote["value"]]
+    return question, len({(tx.team.find(name) or Person(name)).name for name in alike}) >= question.quorum
+
+
+def notes(question: Question) -> str | None:
+    """Join the notes of all votes, the last vote's first. Those of the others say whose they are."""
+    *others, last = question.votes
+    labels = {option["value"]: option["label"] for option in question.options}
+    named = [f"{vote['by']} ({labels[vote['value']]}): {vote['note']}" for vote in others if "note" in vote]
+    return "\n\n".join(filter(None, [last.get("note"), *named])) or None
 
 
 def withdraw(tx: Tx, question: Question, person: Person) -> Question:
     """Take back a person's vote, since a newer reply of theirs may change it or put a condition on it."""
-    votes = [vote for vote in question.votes if vote["by"] not in person.handles]
+    return _keep(tx, question, [vote for vote in question.votes if vote["by"] not in person.handles])
+
+
+def drop_leavers(tx: Tx, question: Question) -> Question:
+    """Take the votes of people who have left the team out of the tally."""
+    return _keep(tx, question, [vote for vote in question.votes if _counts(tx, question, vote["by"])])
+
+
+def _keep(tx: Tx, question: Question, votes: list[StoredVote]) -> Question:
+    for vote in question.votes:
+        if vote not in votes:
+            events.record(tx, "vote_withdrawn", question, by=vote["by"])
     return question if len(votes) == len(question.votes) else cards.change(tx, question, votes=votes)[0]
 
 

@@ -36,7 +36,7 @@ TIDY_SECONDS = 3_600
 LOOK_UP_SECONDS = 5
 SHUTDOWN_GRACE = 1
 
-Announce = Callable[[str, str], None]
+Announce = Callable[[str, str, str], None]  # the recipient, the subject and a link
 
 
 class Bridge:

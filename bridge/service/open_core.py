@@ -23,6 +23,7 @@ def open_core(
         permission_seconds=settings.permission_seconds,
         retention_days=settings.retention_days,
         webhooks=settings.webhook_url is not None,
+        is_local=not settings.channels_set_up(),
     )
     tokens = Tokens(settings.signing_secret())
     db = open_database(settings.database)

@@ -12,7 +12,7 @@ from bridge.questions.arguments import AskArguments
 from bridge.tasks import tasks
 from bridge.tasks.arguments import CompleteArguments
 from bridge.tasks.shapes import Reviewed
-from channels.text.plain import fenced
+from channels.text.plain import fenced, shorten
 from channels.values import Choose, Option, Reply, Sender
 from storage.models import Task, Timer
 from storage.queries import questions as stored_questions
@@ -22,11 +22,13 @@ from storage.types import Kind, RunEnding, TaskStatus, Work
 
 # With a quorum, Accept needs it, and any other verdict needs one person.
 OPTIONS = (
-    Option("Accept", "accepted"),
-    Option("Send back", "rework", veto=True, needs_note=True),
-    Option("Drop", "dropped", veto=True),
-    Option("Later", "deferred", veto=True),
+    Option("Accept", "accepted", "The task is done."),
+    Option("Send back", "rework", "An agent takes the task up again, with your note.", veto=True, needs_note=True),
+    Option("Drop", "dropped", "The task is given up for good. What the agent has changed is not undone.", veto=True),
+    Option("Later", "deferred", "This card closes for everyone, and the review is asked again in a day.", veto=True),
 )
+SHORT_DESCRIPTION = 600
+EARLIER_NOTES, NOTE_CHARS = 3, 3_000
 
 
 def complete_task(tx: Tx, agent: Agent, arguments: CompleteArguments) -> Reviewed:
@@ -48,15 +50,31 @@ def complete_task(tx: Tx, agent: Agent, arguments: CompleteArguments) -> Reviewe
 
 
 def _ask_for_verdict(tx: Tx, agent: Agent, task: Task) -> Task:
-    work = task.work
-    assert work
-    # What was not done comes first, where no cut or unclosed code block can hide it.
-    parts = [f"**Not done**\n\n{work['notDone']}\n\n**Done**" if work["notDone"] else "", work["summary"]]
-    parts.append("**Artifacts**\n\n" + fenced("\n".join(work["artifacts"])) if work["artifacts"] else "")
-    card = {"question": f"Review: {task.title}", "context": "\n\n".join(filter(None, parts)), "urgency": "normal"}
-    arguments = AskArguments.model_validate(card | {"project": task.project}).model_copy(update={"allow_text": False})
+    card = {"question": f"Review: {task.title}", "urgency": "normal", "project": task.project}
+    # All of the parts together may be longer than a context that an agent gives.
+    fixed = {"allow_text": False, "context": _context(tx, task)}
+    arguments = AskArguments.model_validate(card).model_copy(update=fixed)
     review = asking.create(tx, agent, arguments, uuid.uuid4().hex, kind=Kind.REVIEW, options=OPTIONS, task_id=task.id)
     return stored_tasks.change(tx.conn, task.id, review_id=review.id)
+
+
+def _context(tx: Tx, task: Task) -> str:
+    """Draw what a reviewer needs. What was not done comes first, where no cut can hide it."""
+    work = task.work
+    assert work
+    reviews = [each for each in stored_questions.of_task(tx.conn, task.id) if each.kind == Kind.REVIEW]
+    noted = [outcome for each in reviews if (outcome := each.outcome) and outcome["note"]][-EARLIER_NOTES:]
+    is_short = len(task.description or "") <= SHORT_DESCRIPTION
+    parts = [
+        ("Not done", work["notDone"]),
+        ("The task", task.description if is_short else None),
+        *((f"Earlier: {o['text']}, by {o['by']}", shorten(o["note"] or "", NOTE_CHARS)) for o in reversed(noted)),
+        ("Done", work["summary"]),
+        ("Artifacts", work["artifacts"] and fenced("\n".join(work["artifacts"]), "text")),
+        ("The task", None if is_short else task.description),
+    ]
+    shown = [(title, text) for title, text in parts if text]
+    return work["summary"] if len(shown) == 1 else "\n\n".join(f"**{title}**\n\n{text}" for title, text in shown)
 
 
 def bring_back(tx: Tx, timer: Timer) -> None:

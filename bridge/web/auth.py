@@ -1,11 +1,13 @@
 """Who is calling: an agent by its key, or a person by their session. `site` puts every router behind one of these."""
 
+import re
 from dataclasses import dataclass
 from typing import Annotated
 from urllib.parse import urlsplit
 
 from fastapi import Depends, Request, Response
 from fastapi.security import HTTPBearer
+from starlette.datastructures import FormData
 
 from bridge.core import agents
 from bridge.core.agents import Agent
@@ -14,9 +16,12 @@ from bridge.core.team import Person
 from bridge.core.transaction import Core
 from bridge.inbox import sign_in
 from bridge.web import forms, pages
+from channels import traits
 from channels.values import Sender
 
 COOKIE = "askbridge_session"
+WANTED_COOKIE = "askbridge_next"  # for a link from Slack or the command line, which cannot know the page
+_OWN_PAGE = re.compile(r"/inbox(?:/(?:q|history|decisions)(?:/[\w-]{1,40})?)?(?:\?[!-~]{0,1000})?", re.ASCII)
 
 
 class TurnedAway(Exception):
@@ -62,15 +67,43 @@ async def same_origin(request: Request) -> None:
 async def signed_in(request: Request, _: Annotated[None, Depends(same_origin)]) -> Session:
     """Find the request's session. A form must also carry that session's token."""
     core = _core(request)
-    found = await sign_in.holder_of(core, "session", request.cookies.get(COOKIE, ""))
-    if found is None:
-        raise TurnedAway(pages.sign_in(401))
-    session = Session(*found, csrf=core.tokens.derive("csrf", found[1]))
-    if request.method not in ("GET", "HEAD") and not same(
-        forms.text_of(await request.form(max_files=0), "csrf"), session.csrf
-    ):
-        raise TurnedAway(pages.message("Refused", "This form is out of date. Go back, reload, and try again.", 403))
+    is_form = request.method not in ("GET", "HEAD")
+    form = await request.form(max_files=0) if is_form else FormData()
+    # For the pages that say why a form was not taken, which show what it held.
+    request.state.filled, request.state.csrf = forms.Filled.read(form), forms.text_of(form, "csrf")
+    holder = await sign_in.holder_of(core, "session", request.cookies.get(COOKIE, ""))
+    if holder is None:
+        wanted = own_page(request.url.path.removesuffix("/retry") + (f"?{q}" if (q := request.url.query) else ""))
+        response = sign_in_page(request, 401, wanted=wanted, unsent=request.state.filled.text)
+        if request.headers.get("sec-fetch-dest", "document") == "document" and wanted != "/inbox":
+            set_cookie(response, core, WANTED_COOKIE, wanted, sign_in.SIGN_IN_SECONDS)
+        raise TurnedAway(response)
+    session = Session(holder.person, holder.nonce, csrf=core.tokens.derive("csrf", holder.nonce))
+    if is_form and not same(request.state.csrf, session.csrf):
+        text = "This form is out of date. Reload its page, and try again."
+        raise TurnedAway(pages.message("Refused", text, 403, unsent=request.state.filled.text))
     return session
+
+
+def sign_in_page(request: Request, status: int, notice: str = "", wanted: str = "/inbox", unsent: str = "") -> Response:
+    """Draw the page that says how to get a link. With local mail, the one address that there is is filled in."""
+    policy, people = _core(request).policy, _core(request).team.people
+    values = {
+        "by_mail": any(traits(name).sends_sign_in_links for name in policy.channels),
+        "is_local": policy.is_local,
+        "address": next((name for name, person in people.items() if policy.is_local and not person.in_file), ""),
+    }
+    return pages.inbox_page("sign_in.html", status, name=None, notice=notice, wanted=wanted, unsent=unsent, **values)
+
+
+def own_page(wanted: str | None) -> str:
+    """Give the page to go to after signing in, which is never another site's."""
+    return wanted if wanted and _OWN_PAGE.fullmatch(wanted) else "/inbox"
+
+
+def set_cookie(response: Response, core: Core, name: str, value: str, seconds: int) -> None:
+    secure = core.policy.base_url.startswith("https")
+    response.set_cookie(name, value, seconds, path="/inbox", secure=secure, httponly=True, samesite="lax")
 
 
 CallingAgent = Annotated[Agent, Depends(calling_agent)]

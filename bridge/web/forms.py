@@ -1,13 +1,29 @@
-"""From a posted answer form to a `Reply`. The email page and the inbox have the same forms."""
+"""The answer form, which the email's page and the inbox share: what it holds, and the `Reply` that it means."""
 
-from dataclasses import dataclass
+import secrets
+from dataclasses import dataclass, field
 from typing import Any
 
 from starlette.datastructures import FormData
 
-from channels.values import Action, Choose, Confirm, Delegate, Dismiss, Prompt, Receipt, Reply, Sender, Snooze, Words
+from bridge.questions.sent_forms import FINAL
+from channels.values import (
+    Action,
+    Choose,
+    Confirm,
+    Delegate,
+    Dismiss,
+    Prompt,
+    Receipt,
+    Rejection,
+    Reply,
+    Sender,
+    Snooze,
+    Words,
+)
 
-STATUS = {"accepted": 200, "noted": 200, "closed": 200, "unclear": 422, "refused": 403}
+_STATUS = {"unclear": 422, "refused": 403}
+_NOT_FOR_WORDS = {"dismiss": "Dismiss", "later": "Remind me later", "hand": "Hand over"}
 NO_ACTION = Receipt("unclear", "Nothing was chosen, so nothing was changed.")
 
 
@@ -19,35 +35,91 @@ def text_of(form: FormData, name: str) -> str:
 def choices_of(values: list[Any]) -> tuple[int, ...]:
     """Read options' positions. What is not a position becomes one that no option has."""
     return tuple(
-        int(value) if isinstance(value, str) and value.isdecimal() and len(value) < 4 else -1 for value in values
+        int(value) if isinstance(value, str) and value.isdecimal() and len(value) < 4 else -1
+        for value in values
+        if value != "none"
     )
 
 
 @dataclass(frozen=True, slots=True)
-class Posted:
-    """An answer form as it was filled in, so that it can be shown again if it is not taken."""
+class Filled:
+    """An answer form as a link has preset it or a person has filled it in."""
 
-    action: str
-    choices: tuple[int, ...]
-    text: str
-    confirmation: str
-    read_back: str
+    action: str = ""
+    choices: tuple[int, ...] = ()
+    text: str = ""
+    confirmation: str = ""
+    read_back: str = ""
+    to: str = ""
+    form: str | None = None  # names the drawn form, which acts once
 
     @classmethod
-    def read(cls, form: FormData) -> "Posted":
-        action, text, confirmation, read_back = (text_of(form, name) for name in ("do", "text", "confirm", "r"))
-        return cls(action, choices_of(form.getlist("o")), text, confirmation, read_back)
+    def read(cls, form: FormData) -> "Filled":
+        action, text, confirmation, read_back, to = (text_of(form, n) for n in ("do", "text", "confirm", "r", "to"))
+        if action == "hand" and "to" not in form:  # as 0.1.0 posts it
+            text, to = "", text
+        name = text_of(form, "form")
+        is_name = name.isascii() and name.isalnum() and len(name) <= 64
+        return cls(action, choices_of(form.getlist("o")), text, confirmation, read_back, to, name if is_name else None)
 
     def reply(self, prompt: Prompt, sender: Sender, delivery_id: str | None = None) -> Reply | None:
+        action = self._action(prompt)
+        return Reply(prompt.id, sender, action, delivery_id, form=self.form) if action else None
+
+    def _action(self, prompt: Prompt) -> Action | None:
         # A phone's keyboard may give another dash, or none.
         confirmed = "".join(filter(str.isalnum, self.confirmation.upper())) == prompt.ref.replace("-", "")
+        if self.action in _NOT_FOR_WORDS and self.text.strip():
+            why = f"“{_NOT_FOR_WORDS[self.action]}” would not pass on your words. Send them first, or empty the box."
+            return Rejection("unsent_words", f"Nothing was changed. {why}")
+        only_words = not self.choices and prompt.allow_text and (self.text.strip() or not prompt.options)
         actions: dict[str, Action] = {
-            "choose": Choose(self.choices, self.text, confirmed),
+            "choose": Words(self.text, confirmed) if only_words else Choose(self.choices, self.text, confirmed),
             "words": Words(self.text, confirmed),
             "signature": Confirm(self.read_back, as_signature=True),
             "send": Confirm(self.read_back, as_signature=False),
             "dismiss": Dismiss(),
             "later": Snooze(),
-            "hand": Delegate(self.text),
+            "hand": Delegate(self.to),
         }
-        return Reply(prompt.id, sender, actions[self.action], delivery_id) if self.action in actions else None
+        return actions.get(self.action)
+
+    def leads_on(self, receipt: Receipt) -> bool:
+        """Say whether to redirect to the receipt. A program's POST names no form, and gets the page at once."""
+        return self.form is not None and receipt.kind in FINAL
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Drawn:
+    """All that the template needs to draw a question with its form."""
+
+    prompt: Prompt
+    timezone: str
+    url: str  # where the form posts
+    filled: Filled = Filled()
+    receipt: Receipt | None = None
+    csrf: str = ""
+    may_answer: bool = True
+    name: str = field(default_factory=lambda: secrets.token_hex(12))
+
+    @property
+    def status(self) -> int:
+        return _STATUS.get(self.receipt.kind, 200) if self.receipt else 200
+
+    @property
+    def chosen(self) -> list[int]:
+        """The options that are selected: those that they have picked, or else their vote."""
+        options, vote = self.prompt.options, self.prompt.own_vote
+        if self.filled.action or self.filled.choices or vote is None:
+            return [index for index in self.filled.choices if 0 <= index < len(options)]
+        return [index for index, option in enumerate(options) if option.label == vote.text]
+
+    @property
+    def unsent(self) -> str:
+        """Words that came too late, which are shown so that they are not lost."""
+        return (self.receipt.words if self.receipt else "") or self.filled.text
+
+
+def still_filled(filled: Filled, receipt: Receipt) -> Filled:
+    """Give what the form holds after a POST: nothing if it acted, and otherwise all that it held."""
+    return Filled() if receipt.kind in ("accepted", "noted") else filled

@@ -3,71 +3,55 @@
 import asyncio
 
 from fastapi import APIRouter, Request, Response
+from fastapi.responses import RedirectResponse
 
-from bridge.questions import letters
+from bridge.questions import letters, sent_forms
 from bridge.web import forms, pages
+from bridge.web.forms import Drawn, Filled
 from bridge.web.services import Services
 from channels.values import Receipt, Sender, SentCard
-from storage.engine.database import StorageError
 
 
 def routes(services: Services) -> APIRouter:
     router = APIRouter(include_in_schema=False)
     host = services.host
 
+    async def render(sent: SentCard, token: str, filled: Filled, receipt: Receipt | None) -> Response:
+        admitted = await host.admit(sent.prompt.id, _sender(sent))
+        if admitted.kind == "refused" or admitted.prompt is None:
+            return pages.message("Not for you any more", admitted.message, 403, unsent=filled.text)
+        read_back = next((each for each in sent.read_backs if each.id == filled.read_back), None)
+        if filled.read_back and not (read_back or receipt or admitted.prompt.outcome):
+            receipt = Receipt("closed", f"{sent.prompt.ref} is still open. {letters.NONE_WAITS}")
+        drawn = Drawn(prompt=admitted.prompt, timezone=sent.timezone, url=f"/a/{token}", filled=filled, receipt=receipt)
+        name = "read_back.html" if read_back and not receipt else "answer.html"
+        return await asyncio.to_thread(pages.page, name, drawn.status, drawn=drawn, read_back=read_back)
+
     @router.api_route("/a/{token}", methods=["GET", "HEAD"])
     async def show(request: Request, token: str) -> Response:
-        sent = await host.by_token(token)
+        sent, query = await host.by_token(token), request.query_params
         if sent is None:
             return pages.unknown_link()
-        admitted = await host.admit(sent.prompt.id, Sender(sent.channel, sent.address))
-        if admitted.kind == "refused":
-            return pages.message("Not for you any more", admitted.message, 403)
-        query = request.query_params
-        if "r" in query and not sent.prompt.outcome:
-            return await _read_back(sent, query["r"], query.get("do", ""))
-        return await _render(sent, None, forms.choices_of(query.getlist("o")), query.get("do", ""))
+        receipt = None
+        if form := query.get("sent"):
+            receipt = await services.core.read_by_key(sent_forms.receipt_of, sent.prompt.id, _sender(sent), form)
+        preset = Filled(query.get("do", ""), forms.choices_of(query.getlist("o")), read_back=query.get("r", ""))
+        return await render(sent, token, preset, receipt)
 
     @router.post("/a/{token}")
     async def answer(request: Request, token: str) -> Response:
-        posted = forms.Posted.read(await request.form(max_files=0))
-        try:
-            sent = await host.by_token(token)
-            if sent is None:
-                return pages.unknown_link()
-            reply = posted.reply(sent.prompt, Sender(sent.channel, sent.address), sent.delivery_id)
-            receipt = await host.submit(reply) if reply else forms.NO_ACTION
-        except StorageError:
-            return pages.message("Not recorded", "askbridge could not store that. Go back and try again shortly.", 503)
-        if receipt.kind == "refused":
-            return pages.message("Not for you any more", receipt.message, 403)
-        if reply and receipt.kind in ("unclear", "closed"):  # what they typed is shown again, not lost
-            return await _render(sent, receipt, posted.choices, posted.action, posted.text)
-        return await _render(sent, receipt)
+        filled = request.state.filled = Filled.read(await request.form(max_files=0))
+        sent = await host.by_token(token)
+        if sent is None:
+            return pages.unknown_link()
+        reply = filled.reply(sent.prompt, _sender(sent), sent.delivery_id)
+        receipt = await host.submit(reply) if reply else forms.NO_ACTION
+        if filled.leads_on(receipt):
+            return RedirectResponse(f"/a/{token}?sent={filled.form}#answer", 303)
+        return await render(sent, token, forms.still_filled(filled, receipt), receipt)
 
     return router
 
 
-async def _read_back(sent: SentCard, read_back_id: str, focus: str) -> Response:
-    read_back = next((each for each in sent.read_backs if each.id == read_back_id), None)
-    if read_back is None:
-        return await _render(sent, Receipt("closed", f"{sent.prompt.ref} is still open. {letters.NONE_WAITS}"))
-    return await asyncio.to_thread(pages.page, "read_back.html", prompt=sent.prompt, read_back=read_back, focus=focus)
-
-
-async def _render(
-    sent: SentCard, receipt: Receipt | None, choices: tuple[int, ...] = (), focus: str = "", typed: str = ""
-) -> Response:
-    prompt = receipt.prompt if receipt and receipt.prompt else sent.prompt
-    chosen = [index for index in choices if 0 <= index < len(prompt.options)]
-    return await asyncio.to_thread(
-        pages.page,
-        "answer.html",
-        forms.STATUS[receipt.kind] if receipt else 200,
-        prompt=prompt,
-        receipt=receipt,
-        timezone=sent.timezone,
-        chosen=chosen,
-        focus=focus,
-        typed=typed,
-    )
+def _sender(sent: SentCard) -> Sender:
+    return Sender(sent.channel, sent.address)

@@ -4,7 +4,7 @@ from typing import Any
 
 from bridge.core.arguments import Arguments, flat_schema
 from bridge.core.errors import Refused
-from bridge.web.root_app import STATUS
+from bridge.web.errors import STATUS
 
 
 def described(result: type, arguments: type[Arguments] | None = None) -> dict[str, Any]:

@@ -24,6 +24,7 @@ templates = Environment(
     auto_reload=False,
 )
 templates.filters.update(visible=visible, one_line=one_line, markdown=markup_html.to_html, linked=markup_html.linked)
+templates.filters["fingerprint"] = lambda value: hashlib.sha256(repr(value).encode()).hexdigest()[:12]
 templates.globals.update(wording=wording, style=Markup(_STYLE))
 
 
@@ -53,14 +54,14 @@ def inbox_page(name: str, status: int = 200, /, **values: object) -> HTMLRespons
     return response
 
 
-def message(title: str, text: str, status: int = 200) -> HTMLResponse:
-    return page("message.html", status, title=title, text=text)
+def message(title: str, text: str, status: int = 200, *, unsent: str = "") -> HTMLResponse:
+    return page("message.html", status, title=title, text=text, unsent=unsent)
 
 
 def unknown_link() -> HTMLResponse:
     return message("This link does not work", "It may have been cut short. Try the button in the mail again.", 404)
 
 
-def sign_in(status: int = 200, notice: str = "", name: str | None = None) -> HTMLResponse:
-    """The page that asks for an address or, with a `name`, offers the button that signs that person in."""
-    return inbox_page("sign_in.html", status, notice=notice, name=name)
+def sign_in(name: str) -> HTMLResponse:
+    """The page whose button signs this person in."""
+    return inbox_page("sign_in.html", notice="", name=name)

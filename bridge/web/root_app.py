@@ -1,38 +1,17 @@
-"""What happens to every request first: the size limit, and refusals as JSON."""
+"""What happens to every request first: the size limit, and refusals."""
 
-import logging
 from contextlib import suppress
 
 from starlette.middleware.body_limit import MAX_BODY_SIZE_SCOPE_KEY, RequestBodyLimitMiddleware
-from starlette.requests import ClientDisconnect
-from starlette.responses import JSONResponse
+from starlette.requests import ClientDisconnect, Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from bridge.core.errors import Refusal, unavailable
+from bridge.core.errors import Refusal
+from bridge.web.errors import STATUS, refused, storage_failed
 from storage.engine.database import StorageError
-
-log = logging.getLogger(__name__)
 
 MEGABYTE = 1_024 * 1_024
 BODY_LIMIT = MEGABYTE
-STATUS = {
-    "unauthorized": 401,
-    "relay_not_allowed": 403,
-    "not_found": 404,
-    "key_conflict": 409,
-    "lease_lost": 409,
-    "task_claimed": 409,
-    "too_large": 413,
-    "invalid_argument": 422,
-    "rate_limited": 429,
-    "attention_limit": 429,
-    "unavailable": 503,
-}
-
-
-def refused(refusal: Refusal) -> JSONResponse:
-    headers = {"WWW-Authenticate": 'Bearer realm="askbridge"'} if refusal.code == "unauthorized" else None
-    return JSONResponse(refusal.as_json(), STATUS[refusal.code], headers)
 
 
 def too_large(limit: int) -> Refusal:
@@ -50,11 +29,11 @@ class RootApp:
         is_too_large = False
 
         async def with_our_refusal(message: Message) -> None:
-            """Replace Starlette's plain-text 413 with our JSON."""
+            """Replace Starlette's plain-text 413 with our own."""
             nonlocal is_too_large
             if message.get("status") == STATUS["too_large"]:
                 is_too_large = True
-                await refused(too_large(scope[MAX_BODY_SIZE_SCOPE_KEY]))(scope, receive, send)
+                await refused(Request(scope), too_large(scope[MAX_BODY_SIZE_SCOPE_KEY]))(scope, receive, send)
             elif not is_too_large:
                 await send(message)
 
@@ -67,11 +46,6 @@ class RootApp:
             with suppress(ClientDisconnect):
                 await app(scope, receive, send)
         except Refusal as refusal:
-            await refused(refusal)(scope, receive, send)
+            await refused(Request(scope), refusal)(scope, receive, send)
         except StorageError as error:
-            await storage_failed(error)(scope, receive, send)
-
-
-def storage_failed(error: Exception) -> JSONResponse:
-    log.warning("request.storage_failed", extra={"error": str(error)})
-    return refused(unavailable())
+            await storage_failed(Request(scope), error)(scope, receive, send)

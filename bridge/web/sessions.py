@@ -4,46 +4,58 @@ from fastapi import APIRouter, Depends, Request, Response
 from fastapi.responses import FileResponse, RedirectResponse
 
 from bridge.inbox import sign_in
-from bridge.web import forms, pages
-from bridge.web.auth import COOKIE, SignedIn, same_origin
+from bridge.web import auth, forms, pages
+from bridge.web.auth import COOKIE, WANTED_COOKIE, SignedIn
 from bridge.web.services import Services
 
 _SPENT = "That link has been used or has run out."
 
 
 def routes(services: Services) -> APIRouter:
-    router = APIRouter(prefix="/inbox", include_in_schema=False, dependencies=[Depends(same_origin)])
+    router = APIRouter(include_in_schema=False, dependencies=[Depends(auth.same_origin)])
     core = services.core
 
-    @router.api_route("/sign-in/{link}", methods=["GET", "HEAD"])
-    async def show_link(link: str) -> Response:
-        """Show only a button, since a scanner fetches this too."""
-        found = await sign_in.holder_of(core, "sign-in", link)
-        return pages.sign_in(name=found[0].name) if found else pages.sign_in(401, _SPENT)
+    @router.api_route("/", methods=["GET", "HEAD"])
+    async def root() -> Response:
+        return RedirectResponse("/inbox", 303)
 
-    @router.post("/sign-in/{link}")
-    async def use_link(link: str) -> Response:
-        found = await sign_in.holder_of(core, "sign-in", link)
-        if found is None or not await core.write(sign_in.spend, found[1]):
-            return pages.sign_in(401, _SPENT)
-        response, secure = RedirectResponse("/inbox", 303), core.policy.base_url.startswith("https")
-        cookie, seconds = sign_in.new_session(core, found[0]), sign_in.SESSION_SECONDS
-        response.set_cookie(COOKIE, cookie, seconds, path="/inbox", secure=secure, httponly=True, samesite="lax")
+    @router.api_route("/inbox/sign-in/{link}", methods=["GET", "HEAD", "POST"])
+    async def follow_link(request: Request, link: str) -> Response:
+        """Show only a button at first, since a scanner fetches a link that was mailed."""
+        holder = await sign_in.holder_of(core, "sign-in", link)
+        if holder and request.method != "POST" and not (holder.at_once and request.method == "GET"):
+            return pages.sign_in(holder.person.name)
+        if holder is None or not await core.write(sign_in.spend, holder.nonce):
+            if request.method == "GET" and await sign_in.holder_of(core, "session", request.cookies.get(COOKIE, "")):
+                return RedirectResponse("/inbox", 303)
+            return auth.sign_in_page(request, 401, _SPENT)
+        wanted = holder.then if holder.then not in (None, "/inbox") else request.cookies.get(WANTED_COOKIE)
+        response = RedirectResponse(auth.own_page(wanted), 303)
+        auth.set_cookie(response, core, COOKIE, sign_in.new_session(core, holder.person), sign_in.SESSION_SECONDS)
+        response.delete_cookie(WANTED_COOKIE, path="/inbox")
         return response
 
-    @router.post("/sign-in")
-    async def mail_a_link(request: Request) -> Response:
-        await core.write(sign_in.send_link, forms.text_of(await request.form(max_files=0), "email").strip())
-        return pages.sign_in(200, "If that address is on the team, a link is on its way.")
+    @router.get("/inbox/sign-in")
+    async def ask_for_an_address(request: Request) -> Response:
+        return auth.sign_in_page(request, 200)
 
-    @router.post("/sign-out")
-    async def sign_out(session: SignedIn) -> Response:
+    @router.post("/inbox/sign-in")
+    async def mail_a_link(request: Request) -> Response:
+        form = await request.form(max_files=0)
+        wanted = auth.own_page(forms.text_of(form, "next"))
+        await core.write(sign_in.send_link, forms.text_of(form, "email").strip(), wanted)
+        where = "is printed in the server's terminal" if core.policy.is_local else "is on its way"
+        notice = f"If that address is on the team, a link {where}. You can ask for one a minute."
+        return auth.sign_in_page(request, 200, notice, wanted)
+
+    @router.post("/inbox/sign-out")
+    async def sign_out(request: Request, session: SignedIn) -> Response:
         await core.write(sign_in.spend, session.id)
-        response = pages.sign_in(200, "You are signed out.")
+        response = auth.sign_in_page(request, 200, "You are signed out.")
         response.delete_cookie(COOKIE, path="/inbox")
         return response
 
-    @router.get("/live.js")
+    @router.get("/inbox/live.js")
     async def script() -> Response:
         headers = {"Cache-Control": "no-cache"}
         return FileResponse(pages.FOLDER / "live.js", media_type="text/javascript", headers=headers)

@@ -1,16 +1,25 @@
 """Every route, as one ASGI application."""
 
-from fastapi import Depends, FastAPI, Request, Response
-from fastapi.exceptions import RequestValidationError
-from starlette.exceptions import HTTPException
-from starlette.responses import JSONResponse
+from fastapi import Depends, FastAPI, Response
 from starlette.types import ASGIApp
 
 from bridge import __version__
-from bridge.core.errors import Code, Refusal, invalid
-from bridge.web import agent_hooks, auth, health, inbox, links, metrics, pages, rest, root_app, sessions
+from bridge.core.errors import Code, Refusal
+from bridge.web import (
+    agent_hooks,
+    auth,
+    errors,
+    health,
+    inbox,
+    inbox_records,
+    links,
+    metrics,
+    pages,
+    rest,
+    root_app,
+    sessions,
+)
 from bridge.web.services import Services
-from storage.engine.database import StorageError
 
 # A route is behind its module's guard, whether or not it asks who is calling. The last three need no key or session.
 _GUARDS = {
@@ -18,6 +27,7 @@ _GUARDS = {
     agent_hooks: [Depends(auth.calling_agent)],
     metrics: [Depends(auth.calling_agent)],
     inbox: [Depends(auth.signed_in)],
+    inbox_records: [Depends(auth.signed_in)],
     links: [],
     sessions: [],
     health: [],
@@ -46,25 +56,5 @@ def build(services: Services, mcp: ASGIApp) -> ASGIApp:
     for module, guards in _GUARDS.items():
         app.include_router(module.routes(services), dependencies=guards)
 
-    @app.exception_handler(Refusal)
-    async def refused(_: Request, refusal: Refusal) -> Response:
-        return root_app.refused(refusal)
-
-    @app.exception_handler(StorageError)
-    async def storage_failed(_: Request, error: StorageError) -> Response:
-        return root_app.storage_failed(error)
-
-    @app.exception_handler(RequestValidationError)
-    async def malformed(_: Request, error: RequestValidationError) -> Response:
-        return root_app.refused(invalid(" ".join(f"`{each['loc'][-1]}`: {each['msg']}." for each in error.errors())))
-
-    @app.exception_handler(auth.TurnedAway)
-    async def turned_away(_: Request, error: auth.TurnedAway) -> Response:
-        return error.response
-
-    @app.exception_handler(HTTPException)
-    async def not_routed(_: Request, error: HTTPException) -> Response:
-        code = "not_found" if error.status_code == 404 else "invalid_argument"
-        return JSONResponse({"code": code, "message": error.detail}, error.status_code, error.headers)
-
+    errors.handle_in(app)
     return root_app.RootApp(app, mcp)

@@ -49,38 +49,37 @@ class EmailChannel(Channel):
     async def send(self, card: Card) -> str:
         mail = await asyncio.to_thread(compose.card_mail, self._settings, card, self._host.now())
         await self._keep_copy(card, mail)
-        await self._deliver(card.id, mail, card.address)
-        if self._smtp is None:
-            self._host.announce(str(mail["Subject"]), f"{self._settings.base_url}/mail/{card.tokens[0]}")
+        await self._deliver(card.id, mail, card.address, f"{self._settings.base_url}/mail/{card.tokens[0]}")
         return card.id  # not the Message-ID, which holds the token and so must not be stored
 
     async def note(self, card: Card, note: Note) -> None:
         mail = await asyncio.to_thread(compose.note_mail, self._settings, card, note, self._host.now())
         await self._keep_copy(card, mail)
-        await self._deliver(note.id, mail, card.address)
+        await self._deliver(note.id, mail, card.address, f"{self._settings.base_url}/mail/{card.tokens[0]}/{note.id}")
 
-    async def send_plain(self, address: str, subject: str, text: str) -> None:
-        unique = uuid.uuid4().hex
-        mail = compose.plain_mail(self._settings, address, subject, text, unique, self._host.now())
-        await self._deliver(unique, mail, address)
+    async def send_sign_in_link(self, address: str, link: str) -> None:
+        unique, text = uuid.uuid4().hex, f"This link signs you in. It works once, for 15 minutes.\n\n{link}\n"
+        mail = compose.plain_mail(self._settings, address, "Sign in to askbridge", text, unique, self._host.now())
+        await self._deliver(unique, mail, address, link)
 
     async def tidy(self, before: float) -> None:
         for name, token, written_at in await asyncio.to_thread(self._local.listing):
             if await self._host.by_token(token) is None if token else written_at < before:
                 await asyncio.to_thread(self._local.remove, name)
 
-    async def local_html(self, token: str) -> str | None:
-        """Read the card with this token, if it was delivered into the data folder."""
+    async def local_html(self, token: str, note: str | None) -> str | None:
+        """Read the card with this token, or a note about it, if it was delivered into the data folder."""
         sent = await self._host.by_token(token)
-        return await asyncio.to_thread(self._local.html, sent.card_id) if sent else None
+        return await asyncio.to_thread(self._local.html, note or sent.card_id, token) if sent else None
 
     async def _keep_copy(self, card: Card, mail: EmailMessage) -> None:
         """Store a mail's text before it goes, since a reply to it may come at once."""
         if self._settings.receives:
             await self._host.keep_copy(card.id, await asyncio.to_thread(copies.of_mail, mail, card.tokens))
 
-    async def _deliver(self, name: str, mail: EmailMessage, to: str) -> None:
+    async def _deliver(self, name: str, mail: EmailMessage, to: str, local_link: str) -> None:
         if self._smtp:
             await self._smtp.send(mail, self._settings.address, to)
         else:
             await asyncio.to_thread(self._local.write, name, mail)
+            self._host.announce(to, str(mail["Subject"]), local_link)

@@ -1,6 +1,6 @@
 """Cards and notes as mail. Pure functions."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from email.message import EmailMessage
 from email.policy import SMTP
 from email.utils import formatdate
@@ -57,19 +57,21 @@ class _Item:
 
 
 def card_mail(settings: EmailSettings, card: Card, now: float, *, reminder: Note | None = None) -> EmailMessage:
+    mail = _envelope(settings, card, now, reminder)
+    card = replace(card, digest=False) if reminder else card  # that is about one question, and can be replied to
     share = len(card.prompts) * 2 if card.digest else 1
     items = [
         _item(settings, card, prompt, token, share) for prompt, token in zip(card.prompts, card.tokens, strict=True)
     ]
-    mail = _envelope(settings, card, now, reminder)
     several = f"{len(items)} question{'s' * (len(items) != 1)} for you" if card.digest else ""
+    handed = wording.handed(card.handed_by, card.prompt) if card.handed_by and not card.digest else ""
     _fill(
         mail,
         "card",
         settings,
         card,
         items=items,
-        lead=reminder.text if reminder else several,
+        lead=reminder.text if reminder else several or handed,
         above=CONTEXT_ABOVE_BUTTONS,
     )
     for item in items:

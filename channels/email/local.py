@@ -32,10 +32,11 @@ class LocalMail:
     def remove(self, name: str) -> None:
         (self._folder / f"{name}.eml").unlink(missing_ok=True)
 
-    def html(self, name: str) -> str | None:
+    def html(self, name: str, token: str) -> str | None:
+        """Read a mail's HTML, for whoever has a token that is in it."""
         try:
             mail = email.message_from_bytes((self._folder / f"{name}.eml").read_bytes(), policy=email.policy.default)
         except FileNotFoundError:
             return None
         body = mail.get_body(("html",))
-        return str(body.get_content()) if body else None
+        return html if body and token.lower() in (html := str(body.get_content())) else None

@@ -38,7 +38,8 @@ def routes(channel: "EmailChannel | None", secret: str | None, site: Site) -> li
             ) from None
 
     async def local_mail(request: Request) -> Response:
-        html = await channel.local_html(request.path_params["token"]) if channel else None
+        token, note = request.path_params["token"], request.path_params.get("note")
+        html = await channel.local_html(token, note and note.hex) if channel else None
         return site.page(html) if html else site.unknown_link()
 
     return [
@@ -46,6 +47,7 @@ def routes(channel: "EmailChannel | None", secret: str | None, site: Site) -> li
         # Mailgun posts the raw message only to an address that ends in "mime".
         Route("/inbound/email/mime", inbound, methods=["POST"], max_body_size=MAX_MESSAGE_BYTES),
         Route("/mail/{token}", local_mail, methods=["GET", "HEAD"]),
+        Route("/mail/{token}/{note:uuid}", local_mail, methods=["GET", "HEAD"]),
     ]
 
 

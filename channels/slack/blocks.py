@@ -21,7 +21,7 @@ from channels.slack.mrkdwn import (
 )
 from channels.text import wording
 from channels.text.plain import one_line, shorten, visible
-from channels.values import Card, Outcome, Prompt
+from channels.values import Card, Outcome, Prompt, Remark
 
 MESSAGE_SIZE = 9_500  # Slack refuses a message from about 11,000
 CONTEXT_BLOCKS = 12
@@ -65,6 +65,8 @@ def versions(card: Card) -> Iterator[Json]:
 def _card(card: Card) -> list[Json]:
     for share in (1, 0.6, 0.35, 0.2, 0.1):
         blocks = draw(card.prompt, share, card.mentions)
+        if card.handed_by and not card.prompt.outcome:
+            blocks.insert(1, small(plain(f"👉 {wording.handed(card.handed_by, card.prompt)}", 300)))
         if size(blocks) <= MESSAGE_SIZE:
             blocks[0]["block_id"] = marker(card)
             return blocks
@@ -125,7 +127,10 @@ def _context(context: str, room: int) -> tuple[list[Json], bool]:
         if left < 0 or len(shown) == CONTEXT_BLOCKS:
             lines = context.count("\n") + 1
             whole = f"{lines:,} lines" if lines > CONTEXT_BLOCKS else f"{len(context):,} characters"
-            return [*shown, small(formatted(f"✂️ *The context is cut here.* Press *Read all* for its {whole}."))], True
+            return [
+                *shown,
+                small(formatted(f"✂️ *Cut to fit:* the context goes on from here. Press *Read all* for its {whole}.")),
+            ], True
         shown.append(block)
     return shown, False
 
@@ -150,7 +155,8 @@ def option_lines(prompt: Prompt, room_each: int | None = None) -> str:
 
 def progress(prompt: Prompt, room: int) -> list[Json]:
     blocks = [small(plain(wording.tally(prompt), max(200, room * 3)))] if prompt.quorum > 1 else []
-    comments = prompt.comments[-SHOWN_COMMENTS:]
+    notes = [Remark(f"{vote.by} ({vote.text})", vote.note) for vote in prompt.votes if vote.note]
+    comments = [*prompt.comments, *notes][-SHOWN_COMMENTS:]
     return blocks + [small(plain(f"💬 {comment.by}: {one_line(comment.text)}", max(60, room))) for comment in comments]
 
 

@@ -54,6 +54,7 @@ class SlackChannel(Channel):
 
     async def start(self) -> None:
         ready = [self._background.run(self._sign_in())]
+        self._background.run(self._listeners.homes.follow())
         if self._socket:
             self._background.run(self._socket.run())
             ready.append(self._background.run(self._socket.greeted.wait()))

@@ -4,6 +4,7 @@ A block's id ends with the question's id, and an option is named by its position
 """
 
 from channels.slack.mrkdwn import Json, fits, plain
+from channels.text import wording
 from channels.text.picks import markers
 from channels.text.plain import one_line, tell_apart
 from channels.values import Prompt
@@ -22,11 +23,11 @@ def actions(name: str, question_id: str, elements: list[Json]) -> list[Json]:
     return [{"type": "actions", "block_id": f"{name}:{question_id}", "elements": elements}] if elements else []
 
 
-def confirmation(text: str) -> Json:
+def confirmation(text: str, title: str = "This cannot be undone", confirm: str = "Confirm") -> Json:
     return {
-        "title": plain("This cannot be undone"),
+        "title": plain(title),
         "text": plain(text, 300),
-        "confirm": plain("Confirm"),
+        "confirm": plain(confirm),
         "deny": plain("Go back"),
         "style": "danger",
     }
@@ -69,9 +70,13 @@ def _buttons(prompt: Prompt) -> list[Json]:
     return elements
 
 
-def _menu(prompt: Prompt) -> list[Json]:
+def menu_options(prompt: Prompt) -> list[Json]:
     labels = numbered_labels(prompt, LABEL_LIMIT - 4)
-    options = [{"text": plain(label, LABEL_LIMIT), "value": str(index)} for index, label in enumerate(labels)]
+    return [{"text": plain(label, LABEL_LIMIT), "value": str(index)} for index, label in enumerate(labels)]
+
+
+def _menu(prompt: Prompt) -> list[Json]:
+    options = menu_options(prompt)
     confirm = {"confirm": confirmation(f"Send this as your answer to {prompt.ref}?")} if prompt.irreversible else {}
     if not prompt.multiple:
         hint = plain("Choose an option")
@@ -93,8 +98,12 @@ def controls(prompt: Prompt, *, read_all: bool = False) -> list[Json]:
     more = [button("Read all", "read")] if read_all else []
     if prompt.allow_text:
         more.append(button("Other…", "other") if prompt.options else button("Answer…", "other", style="primary"))
+    elif prompt.takes_notes:
+        more.append(button("With a note…", "other"))
     if prompt.can_dismiss:
-        more.append(button("Dismiss", "dismiss"))
+        more.append(
+            button("Dismiss", "dismiss", confirm=confirmation(wording.dismissing(prompt), "Dismiss it?", "Dismiss"))
+        )
     if prompt.can_snooze:
         more.append(button("Remind me later", "later"))
     if prompt.hand_to:

@@ -14,16 +14,16 @@ from slack_bolt.async_app import AsyncAck, AsyncApp
 from slack_bolt.authorization import AuthorizeResult
 
 from channels.protocol import ChannelHost
-from channels.slack import views
+from channels.slack import forms, views
 from channels.slack.api import Json, SlackApi, SlackError, sdk_log
 from channels.slack.background import BackgroundTasks
+from channels.slack.home import HomeTabs
 from channels.slack.mrkdwn import formatted
 from channels.slack.people import People
 from channels.slack.threads import Threads
 from channels.values import (
     Action,
     Choose,
-    Delegate,
     Dismiss,
     Prompt,
     Receipt,
@@ -32,7 +32,6 @@ from channels.values import (
     Sender,
     Snooze,
     Started,
-    Words,
 )
 
 log = logging.getLogger(__name__)
@@ -48,6 +47,7 @@ class Listeners:
         self, api: SlackApi, host: ChannelHost, people: People, threads: Threads, background: BackgroundTasks
     ) -> None:
         self._api, self._host, self._people, self._threads, self._background = api, host, people, threads, background
+        self.homes = HomeTabs(api, host, people)
         self._under_way: set[asyncio.Future[None]] = set()
 
     async def finished(self) -> None:
@@ -97,12 +97,12 @@ class Listeners:
             with self._passing_on():
                 await self._threads.hear(event["channel"], event)
         elif event["type"] == "app_home_opened" and event.get("tab", "home") == "home":
-            self._background.run(self._publish_home(event["user"]))
+            self._background.run(self.homes.show(event["user"], start=0))
 
     async def _on_command(self, ack: AsyncAck, command: Json) -> None:
         sender = await self._people.sender(command["user_id"])
         if command.get("text", "").strip().lower() != "inbox":
-            await ack(**views.listing(await self._host.queue(sender)))
+            await ack(**views.listing(await self._host.queue(sender, views.LISTED)))
         elif link := self._host.inbox_link(sender):
             text = formatted(
                 f"<{link}|Sign in to your inbox>. The link is yours alone, and works once, for 15 minutes."
@@ -129,21 +129,23 @@ class Listeners:
             if prompt := await self._host.prompt(question_id):
                 await self._show(body, views.reader(prompt, int(action["value"]) if name == "page" else 0))
             return None
+        if name == "home":
+            self._background.run(self.homes.show(body["user"]["id"], start=int(action["value"])))
         if name == "tick":
             await self._started(body, await self._host.prompt(question_id))
         if name not in ("choose", "select", "submit", "other", "dismiss", "later", "hand", "send_draft"):
             return None
-        try:
-            sender = await self._sender(body)
-        except SlackError:  # they may be a member, so they must not count as silent
-            perhaps = Sender("slack", body["user"]["id"], full_member=True)
-            await self._host.submit(Reply(question_id, perhaps, Started()))
-            raise
+        sender = await self._people.answering(question_id, body["user"]["id"], body["user"].get("team_id"))
         if name in ("other", "hand"):
             admitted = await self._host.admit(question_id, sender)
             if admitted.kind != "open" or admitted.prompt is None:
                 return admitted
-            await self._show(body, (views.own_words if name == "other" else views.hand_to)(admitted.prompt))
+            if name == "hand" and not admitted.prompt.hand_to:
+                return Receipt("unclear", f"There is nobody else whom {admitted.prompt.ref} could be handed to.")
+            ticked = _ticked(body, question_id)
+            await self._show(
+                body, forms.hand_to(admitted.prompt) if name == "hand" else forms.answer(admitted.prompt, ticked)
+            )
             await self._started(body, admitted.prompt if name == "other" else None)
             return None
         done = _clicked(name, body, action, question_id)
@@ -152,7 +154,7 @@ class Listeners:
         )
         choices = done.choices if isinstance(done, Choose) else ()
         if receipt.kind == "unclear" and receipt.prompt and _needs_note(receipt.prompt, choices):
-            await self._show(body, views.option_note(receipt.prompt, choices[0]))
+            await self._show(body, forms.option_note(receipt.prompt, choices[0]))
             return None
         return receipt
 
@@ -163,19 +165,18 @@ class Listeners:
     async def _on_submission(self, ack: AsyncAck, body: Json, view: Json) -> None:
         try:
             with self._passing_on():
-                reply = Reply(view["private_metadata"], await self._sender(body), _submitted(view))
-                receipt = await self._host.submit(reply)
+                question_id, form = forms.origin(view)
+                sender = await self._people.answering(question_id, body["user"]["id"], body["user"].get("team_id"))
+                receipt = await self._host.submit(Reply(question_id, sender, forms.submitted(view), form=form))
         except Exception:
             log.exception("slack.submission_failed")
             receipt = Receipt("unclear", _TRY_AGAIN)
         if receipt.kind == "unclear":  # the modal stays open, with what they typed
-            await ack(response_action="errors", errors={"field": receipt.message})
+            await ack(response_action="errors", errors={forms.WORDS: receipt.message})
         elif receipt.kind == "accepted":
             await ack()
         else:
-            await ack(response_action="update", view=views.notice(receipt.message))
-        if receipt.kind in ("accepted", "noted"):  # they may have come from the Home tab
-            self._background.run(self._publish_home(body["user"]["id"]))
+            await ack(response_action="update", view=views.notice(receipt.message, receipt.words))
 
     async def _sender(self, body: Json) -> Sender:
         # Bolt's context would give the host's team for a guest from another organisation.
@@ -192,7 +193,7 @@ class Listeners:
         surface = body.get("view", {}).get("type")
         from_offer = action["action_id"] == "send_draft"
         if surface == "home":
-            await self._publish_home(body["user"]["id"], receipt.message)
+            await self.homes.show(body["user"]["id"], receipt.message)
         elif surface == "modal":
             await self._show(body, views.notice(receipt.message))
         elif receipt.kind != "accepted" or from_offer:
@@ -210,11 +211,6 @@ class Listeners:
                 "chat.postEphemeral", channel=body["channel"]["id"], user=body["user"]["id"], **content
             )
 
-    async def _publish_home(self, user: str, banner: str = "") -> None:
-        sender = await self._people.sender(user)
-        view = views.home(await self._host.queue(sender), banner, has_inbox=bool(self._host.inbox_link(sender)))
-        await self._api.call("views.publish", user_id=user, view=view)
-
 
 def _clicked(name: str, body: Json, action: Json, question_id: str) -> Action:
     match name:
@@ -228,18 +224,13 @@ def _clicked(name: str, body: Json, action: Json, question_id: str) -> Action:
     return Choose(_choices(body, action, question_id), confirmed=True)
 
 
-def _submitted(view: Json) -> Action:
-    field = view["state"]["values"]["field"]["value"]
-    purpose, _, index = view["callback_id"].partition(":")
-    if purpose == "hand":
-        return Delegate(field["selected_option"]["value"])
-    text = field.get("value") or ""
-    return Choose((int(index),), text, confirmed=True) if purpose == "note" else Words(text, confirmed=True)
-
-
 def _choices(body: Json, action: Json, question_id: str) -> tuple[int, ...]:
     if action["action_id"] != "submit":
         return (int(action.get("selected_option", action)["value"]),)
+    return _ticked(body, question_id)
+
+
+def _ticked(body: Json, question_id: str) -> tuple[int, ...]:
     state: dict[str, Any] = (body.get("view") or body).get("state", {}).get("values", {})
     fields = {**state.get(f"pick:{question_id}", {}), **state.get(f"menu:{question_id}", {})}
     return tuple(int(option["value"]) for option in fields.get("tick", {}).get("selected_options", []))

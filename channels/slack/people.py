@@ -4,7 +4,7 @@ import time
 
 from channels.protocol import ChannelHost
 from channels.slack.api import Json, SlackApi, SlackError
-from channels.values import Sender
+from channels.values import Reply, Sender, Started
 
 REMEMBER_SECONDS = 60
 _NOT_FULL_MEMBERS = ("is_restricted", "is_ultra_restricted", "is_stranger", "is_bot", "deleted")
@@ -20,6 +20,14 @@ class People:
     async def sender(self, user: str, team: str | None = None) -> Sender:
         """Identify a user. If membership matters and Slack cannot say, it raises `SlackError`, so nobody is let in."""
         return Sender("slack", user, full_member=self._host.admits_workspace() and await self._is_member(user, team))
+
+    async def answering(self, question_id: str, user: str, team: str | None) -> Sender:
+        """Identify someone who is answering. If that fails they may be a member, and must not count as silent."""
+        try:
+            return await self.sender(user, team)
+        except SlackError:
+            await self._host.submit(Reply(question_id, Sender("slack", user, full_member=True), Started()))
+            raise
 
     async def _is_member(self, user: str, team: str | None) -> bool:
         ours = (await self._api.identity())["team_id"]

@@ -75,7 +75,9 @@ class Threads:
         key = f"slack:{channel}:{message['ts']}"  # a retry may be the only copy, or the third
         reply = Reply(
             sent.prompt.id,
-            await self._people.sender(message["user"], message.get("user_team") or message.get("team")),
+            await self._people.answering(
+                sent.prompt.id, message["user"], message.get("user_team") or message.get("team")
+            ),
             Typed(text, in_chat=not channel.startswith("D")),
             message=Message(key=key),
             at=float(message.get("edited", message)["ts"]),

@@ -1,27 +1,29 @@
-"""Modals, the Home tab and private messages. Pure functions."""
+"""Modals for reading, the Home tab and private messages. Pure functions."""
 
 from channels.slack import blocks, controls
 from channels.slack.blocks import small
-from channels.slack.mrkdwn import Json, fallback, formatted, markdown_sections, plain, plain_sections, section
+from channels.slack.mrkdwn import Json, fallback, formatted, links_of, markdown_sections, plain, plain_sections, section
 from channels.text import wording
 from channels.values import Prompt, Queue
 
 PAGE_SIZE, PAGE_BLOCKS = 24_000, 80
-HOME_CARDS, HOME_LINES = 6, 20
+HOME_CARDS, HOME_PAGE = 6, 26
 LISTED = 15
 
 
-def _modal(title: str, body: list[Json], **more: object) -> Json:
+def modal(title: str, body: list[Json], **more: object) -> Json:
     return {"type": "modal", "title": plain(title, 24), "close": plain("Close"), "blocks": body, **more}
 
 
-def notice(text: str) -> Json:
-    return _modal("askbridge", [section(plain(text))])
+def notice(text: str, unsent: str = "") -> Json:
+    kept = [small(plain("What you wrote was not sent:")), *plain_sections(unsent)] if unsent else []
+    return modal("askbridge", [section(plain(text)), *kept])
 
 
 def reader(prompt: Prompt, page: int = 0) -> Json:
     """The whole question, a page at a time."""
     whole = plain_sections(prompt.question)
+    whole += [small(formatted(links))] if (links := links_of(prompt.question)) else []
     if blocks.needs_list(prompt):
         whole += plain_sections(blocks.option_lines(prompt))
     pages: list[list[Json]] = [[]]
@@ -39,43 +41,10 @@ def reader(prompt: Prompt, page: int = 0) -> Json:
         buttons = [controls.button(label, name, str(to)) for label, name, to in turns if 0 <= to < len(pages)]
         body += [small(plain(f"Page {page + 1} of {len(pages)}")), *controls.actions("pages", prompt.id, buttons)]
     if prompt.outcome:
-        return _modal(prompt.ref, body + blocks.settled(prompt.outcome))
-    return _modal(
+        return modal(prompt.ref, body + blocks.settled(prompt.outcome))
+    return modal(
         prompt.ref, body + blocks.progress(prompt, 300) + controls.controls(prompt) + blocks.footer(prompt, False)
     )
-
-
-def _form(prompt: Prompt, callback_id: str, label: str, element: Json, submit: str, *, hint: str = "") -> Json:
-    field = {
-        "type": "input",
-        "block_id": "field",
-        "label": plain(label, 200),
-        "element": {**element, "action_id": "value"},
-    }
-    body = [section(plain(prompt.question)), field, *([small(plain(hint))] if hint else [])]
-    # A submission names no channel or message, so the question travels in the view.
-    return _modal(prompt.ref, body, callback_id=callback_id, private_metadata=prompt.id, submit=plain(submit, 24))
-
-
-_TEXT_BOX = {"type": "plain_text_input", "multiline": True, "max_length": 3_000}
-
-
-def own_words(prompt: Prompt) -> Json:
-    if prompt.words_are_comments:
-        hint = "The agent sees your comment. The question stays open until an option is chosen."
-        return _form(prompt, "words", "Your comment", _TEXT_BOX, "Send comment", hint=hint)
-    if prompt.irreversible:
-        return _form(prompt, "words", "Your answer", _TEXT_BOX, "Confirm and send", hint="⚠️ This cannot be undone.")
-    return _form(prompt, "words", "Your answer", _TEXT_BOX, "Send")
-
-
-def option_note(prompt: Prompt, index: int) -> Json:
-    return _form(prompt, f"note:{index}", "What should change?", _TEXT_BOX, prompt.options[index].label)
-
-
-def hand_to(prompt: Prompt) -> Json:
-    options = [{"text": plain(name, 75), "value": name} for name in prompt.hand_to[:100]]
-    return _form(prompt, "hand", "Hand to", {"type": "static_select", "options": options}, "Hand over")
 
 
 def home(queue: Queue, banner: str = "", *, has_inbox: bool = False) -> Json:
@@ -84,11 +53,14 @@ def home(queue: Queue, banner: str = "", *, has_inbox: bool = False) -> Json:
     for prompt in queue.open[:HOME_CARDS]:
         card = blocks.draw(prompt, 0.15, threaded=False)
         body += [*(card if len(card) < 10 else [blocks.line(prompt, 300)]), {"type": "divider"}]
-    body += [blocks.line(prompt, 200) for prompt in queue.open[HOME_CARDS : HOME_CARDS + HOME_LINES]]
-    if (more := len(queue.open) - HOME_CARDS - HOME_LINES) > 0:
-        body.append(small(plain(f"{more} more will appear as these are answered.")))
-    if queue.recent:
-        body += [{"type": "header", "text": plain("Recent outcomes")}, *(blocks.line(p, 400) for p in queue.recent)]
+    body += [blocks.line(prompt, 200) for prompt in queue.open[HOME_CARDS : HOME_CARDS + HOME_PAGE]]
+    if queue.count > HOME_PAGE:
+        turns = [("Previous", queue.start - HOME_PAGE), ("Next", queue.start + HOME_PAGE)]
+        buttons = [controls.button(label, f"home:{label}", str(to)) for label, to in turns if 0 <= to < queue.count]
+        where = f"Page {queue.start // HOME_PAGE + 1} of {-(-queue.count // HOME_PAGE)}"
+        body += [small(plain(where)), *controls.actions("pages", "home", buttons)]
+    if recent := [prompt for prompt in queue.recent if all(prompt.id != shown.id for shown in queue.open)]:
+        body += [{"type": "header", "text": plain("Recent outcomes")}, *(blocks.line(p, 400) for p in recent)]
     if has_inbox:
         body.append(small(plain("For history and search, type /askbridge inbox.")))
     return {"type": "home", "blocks": body}
@@ -97,13 +69,13 @@ def home(queue: Queue, banner: str = "", *, has_inbox: bool = False) -> Json:
 def listing(queue: Queue) -> Json:
     """The reply to the slash command."""
     body = [section(formatted(f"*{_waiting(queue)}*")), *(blocks.line(prompt, 150) for prompt in queue.open[:LISTED])]
-    if len(queue.open) > LISTED:
-        body.append(small(plain(f"These are the first {LISTED}. The app's Home tab shows more.")))
+    if queue.count > LISTED:
+        body.append(small(plain(f"These are the first {LISTED}. The app's Home tab has them all.")))
     return {"text": _waiting(queue), "blocks": body}
 
 
 def _waiting(queue: Queue) -> str:
-    count = len(queue.open)
+    count = queue.count
     return (
         f"{count} question{'s are' if count > 1 else ' is'} waiting for you" if count else "Nothing is waiting for you"
     )

@@ -103,13 +103,42 @@ def terms(prompt: Prompt, timezone: str, by_reply: bool = False) -> list[str]:
     if prompt.quorum > 1:
         lines.append(tally(prompt))
     if prompt.expires_at:
-        default = (
-            f" With no answer by then, the default is: {shorten(one_line(prompt.default), 80)}"
-            if prompt.default
-            else ""
-        )
-        lines.append(f"Expires {when(prompt.expires_at, timezone)}.{default}")
+        lines.append(deadline(prompt, timezone))
     return [*lines, how_to_reply(prompt)] if by_reply else lines
+
+
+def deadline(prompt: Prompt, timezone: str) -> str:
+    default = f" With no answer by then, the default is: {shorten(one_line(prompt.default or ''), 80)}"
+    return f"Expires {when(prompt.expires_at or 0, timezone)}.{default if prompt.default else ''}"
+
+
+def handed(giver: str, prompt: Prompt) -> str:
+    return f"{giver} handed {prompt.ref} to you."
+
+
+def dismissing(prompt: Prompt) -> str:
+    """What Dismiss does."""
+    effect = "The agent's request is denied" if prompt.is_approval else "The agent gets no answer, and is told to stop"
+    votes = ", and no vote counts" if prompt.quorum > 1 else ""
+    return f"Dismiss closes {prompt.ref} for everyone{votes}. {effect}. It cannot be opened again."
+
+
+def words_label(prompt: Prompt) -> str:
+    if prompt.takes_notes:
+        needs = [option.label for option in prompt.options if option.needs_note]
+        return f"A note (needed for {', '.join(needs)})" if needs else "A note"
+    return "A comment" if prompt.words_are_comments else "Your own words" if prompt.options else "Your answer"
+
+
+def words_effect(prompt: Prompt) -> str:
+    """What becomes of words that are written beside a choice."""
+    if prompt.takes_notes:
+        return "It goes to the agent with your choice."
+    if prompt.words_are_comments:
+        counts = "is no vote" if prompt.quorum > 1 else "is not an answer"
+        return f"With words here, your choice {counts}: both go to the agent as a comment, and the question stays open."
+    denied = " The request is then denied." if prompt.is_approval else ""
+    return f"With words here, the agent gets your choice and your words together, and not a plain choice.{denied}"
 
 
 def read_back_question(read_back: ReadBack) -> str:

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
 from sqlalchemy import ColumnElement, Connection, Select, column, exists, func, literal_column, select, table
 
@@ -50,7 +50,6 @@ def search(
     project: str | None = None,
     task_id: str | None = None,
     superseded: bool = False,
-    before: int | None = None,
 ) -> list[Decision]:
     """Best match first, or newest first with no query. Verdicts are found only by their task."""
     about = _c.task_id == task_id if task_id else _IS_RECORD
@@ -58,8 +57,6 @@ def search(
         in_project = _IS_RECORD & ((_c.project == project) | _c.project.is_(None))
         about = about | in_project if task_id else in_project
     wanted = about if superseded else about & _IN_FORCE
-    if before is not None:
-        wanted &= _c.number < before
     words = list(dict.fromkeys(terms(query)))[:MOST_TERMS]
     if not words:
         return _rows.all(conn, _all.where(wanted).order_by(_c.number.desc()).limit(limit))
@@ -71,6 +68,33 @@ def search(
         if len(found) >= limit:
             break
     return list(found.values())[:limit]
+
+
+def projects(conn: Connection) -> list[str]:
+    """List the projects, by one step in their index for each."""
+    found: list[str] = []
+    while project := conn.scalar(select(func.min(_c.project)).where(_c.project > (found[-1] if found else ""))):
+        found.append(project)
+    return found
+
+
+def browse(
+    conn: Connection, limit: int, words: Mapping[str, Collection[str]], hidden: Collection[str], before: int | None
+) -> list[Decision]:
+    """Newest first. Each word must begin a word of the text, unless the project is one of those given with it."""
+    wanted = _IS_RECORD & (_c.project.is_(None) | _c.project.not_in(hidden))
+    if before is not None:
+        wanted &= _c.number < before
+    for word, in_projects in words.items():
+        wanted &= _has_prefix(conn, word) | _c.project.in_(in_projects) if in_projects else _has_prefix(conn, word)
+    return _rows.all(conn, _all.where(wanted).order_by(_c.number.desc()).limit(limit))
+
+
+def _has_prefix(conn: Connection, word: str) -> ColumnElement[bool]:
+    if conn.dialect.name == "postgresql":
+        vector: ColumnElement[str] = literal_column("search")
+        return vector.bool_op("@@")(func.to_tsquery(literal_column("'askbridge_search'"), f"{word}:*"))
+    return _c.number.in_(select(_fts.c.rowid).where(_fts.c.words.op("MATCH")(f'"{word}"*')))
 
 
 def _matching(conn: Connection, words: list[str], every: bool, wanted: ColumnElement[bool]) -> Select[int, float]:

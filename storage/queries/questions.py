@@ -1,13 +1,14 @@
 """Questions."""
 
 from collections.abc import Collection
+from typing import NamedTuple
 
 from sqlalchemy import Connection, bindparam, select
 
 from storage.engine.prepared import Prepared
 from storage.engine.rows import Rows
 from storage.models import OpenCount, Question
-from storage.types import Status
+from storage.types import Kind, Rules, Status, StoredVote, Urgency
 
 _rows, _counts = Rows(Question), Rows(OpenCount, "key")
 _c, _all = _rows.c, _rows.table.select()
@@ -19,6 +20,27 @@ _OPEN, _CLOSED = _c.closed_at.is_(None), _c.closed_at.is_not(None)
 _BY_CONTENT = Prepared(_all.where(_c.fingerprint == bindparam("fingerprint")).order_by(_c.number.desc()).limit(1))
 _PUT_COUNT = _counts.upsert("key", replace=("size",))
 _BY_KEY = Prepared(_all.where(_c.agent == bindparam("agent"), _c.idempotency_key == bindparam("key")))
+
+
+class Brief(NamedTuple):
+    """What it takes to say whom a question waits for, and how pressing it is."""
+
+    number: int
+    kind: Kind
+    urgency: Urgency
+    route: str
+    rules: Rules
+    people: list[str]
+    votes: list[StoredVote]
+    paused: dict[str, float | None]
+    held_until: float | None
+
+
+class Position(NamedTuple):
+    """A place in the history. Several questions can close at the same moment."""
+
+    closed_at: float
+    number: int
 
 
 def by_number(conn: Connection, number: int) -> Question | None:
@@ -57,13 +79,25 @@ def open_on(conn: Connection, routes: Collection[str], limit: int) -> list[Quest
     return _rows.all(conn, _all.where(_OPEN, _c.route.in_(routes)).order_by(_c.number).limit(limit))
 
 
-def closed_on(conn: Connection, routes: Collection[str], limit: int, before: float | None = None) -> list[Question]:
+def briefs_open_on(conn: Connection, routes: Collection[str]) -> list[Brief]:
+    chosen = select(*(_c[name] for name in Brief._fields)).where(_OPEN, _c.route.in_(routes))
+    return [Brief(*row) for row in conn.execute(chosen)]
+
+
+def numbered(conn: Connection, numbers: Collection[int]) -> list[Question]:
+    """In the order given."""
+    found = {row.number: row for row in _rows.all(conn, _all.where(_c.number.in_(numbers)))}
+    return [found[number] for number in numbers if number in found]
+
+
+def closed_on(conn: Connection, routes: Collection[str], limit: int, before: Position | None = None) -> list[Question]:
     """Latest first. One query a route, so that each reads only the end of its index."""
-    newest = _all.where(_CLOSED).order_by(_c.closed_at.desc()).limit(limit)
+    newest = _all.where(_CLOSED).order_by(_c.closed_at.desc(), _c.number.desc()).limit(limit)
     if before is not None:
-        newest = newest.where(_c.closed_at < before)
+        at, number = before
+        newest = newest.where(_c.closed_at <= at, (_c.closed_at < at) | (_c.number < number))
     found = [row for route in routes for row in _rows.all(conn, newest.where(_c.route == route))]
-    return sorted(found, key=lambda row: row.closed_at or 0, reverse=True)[:limit]
+    return sorted(found, key=lambda row: (row.closed_at or 0, row.number), reverse=True)[:limit]
 
 
 def of_task(conn: Connection, task_id: str) -> list[Question]:

@@ -275,4 +275,4 @@ def test_a_plan_a_patch_and_any_text_of_several_lines_are_readable():
     assert ("plan" in question, context) == (True, "# Plan\n\n- Sand\n- Paint")
     assert describe("apply_patch", {"command": "-a\n+b"}, None)[1] == "```diff\n-a\n+b\n```"
     assert describe("write_file", {"content": "a\nb"}, None)[1] == "```diff\n+a\n+b\n```"
-    assert describe("mail", {"to": "a", "my_text": "Hi\nBye"}, None)[1].endswith("my\\_text\\:\n```\nHi\nBye\n```")
+    assert describe("mail", {"to": "a", "my_text": "Hi\nBye"}, None)[1].endswith("my_text:\n```\nHi\nBye\n```")

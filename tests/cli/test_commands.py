@@ -14,7 +14,7 @@ import jsonschema
 import pytest
 from mcp import Client, StdioServerParameters
 
-from bridge.cli import demo, init
+from bridge.cli import ask_context, demo, init
 from bridge.cli.setups.clients import CLIENTS
 from bridge.mcp.tools import TOOLS, listing
 from bridge.settings import environment
@@ -267,3 +267,31 @@ def test_every_example_of_a_question_passes_the_published_schema():
     assert len(examples) >= 5
     for example in examples:
         jsonschema.validate(example, schema)
+
+
+@pytest.mark.parametrize(
+    ("name", "flags", "starts"),
+    [
+        ("a.log", {}, "```text\n**0**\n"),
+        ("a.md", {}, "**0**\n"),
+        ("a.log", {"markdown": True}, "**0**\n"),
+        ("a.md", {"markdown": False}, "```text\n"),
+        ("a.log", {"tail": 2}, "This is only the end. Left out before it: 98 of 100 lines.\n\n```text\n**98**\n"),
+    ],
+)
+def test_a_file_is_plain_text_unless_it_is_markdown(tmp_path, name, flags, starts):
+    (tmp_path / name).write_text("".join(f"**{n}**\n" for n in range(100)))
+    assert ask_context.read(None, tmp_path / name, **{"markdown": None, "tail": None} | flags).startswith(starts)
+
+
+async def test_ask_sends_the_end_of_a_long_log_only_when_told_to(world):
+    await world.with_email().start()
+    log, ask = "a long line of a log\n" * 9_000 + "-    check(*user*)", ["ask", "Go?", "--context-file", "-"]
+    code, _, error = await world.command(*ask, stdin=log)
+    assert (code, "--tail" in error) == (2, True)
+    command = asyncio.create_task(world.command(*ask, "--tail", "5000", stdin=log))
+    link = (await world.mail()).link("Write an answer")
+    page = (await world.http.get(link)).text
+    assert ("This is only the end" in page, "-    check(*user*)</pre>" in page) == (True, True)
+    await world.press(link, text="Yes")
+    assert (await command)[0] == 0

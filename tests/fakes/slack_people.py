@@ -23,6 +23,19 @@ def signed(body, secret=SIGNING_SECRET, at=None):
     return {"X-Slack-Request-Timestamp": at, "X-Slack-Signature": f"v0={mac}"}
 
 
+def _entered(element, given):
+    """An input's state. Options are given by the end of their text, and `...` leaves the input as it was."""
+
+    def option(text):
+        return next(each for each in element["options"] if each["text"]["text"].endswith(text))
+
+    if element["type"] in ("checkboxes", "multi_static_select"):
+        return {"selected_options": element.get("initial_options", []) if given is ... else [*map(option, given)]}
+    if "options" in element:
+        return {"selected_option": element.get("initial_option") if given is ... else given and option(given)}
+    return {"value": element.get("initial_value") if given is ... else given}
+
+
 class SlackPeople:
     def __init__(self, slack, clock=time.time):
         self.slack, self.clock = slack, clock
@@ -85,12 +98,16 @@ class SlackPeople:
     async def click(self, surface, label=None, user=ANA, **how):
         return await self.deliver("interactive", self.click_payload(surface, label, user, **how))
 
-    async def submit(self, value, user=ANA):
-        """Fill in the open modal's one field, and submit it."""
-        view = self.slack.views[user]
-        (block,) = [block for block in view["blocks"] if block["type"] == "input"]
-        entered = {"selected_option": {"value": value}} if "options" in block["element"] else {"value": value}
-        state = {"values": {block["block_id"]: {block["element"]["action_id"]: entered}}}
+    async def submit(self, value=None, user=ANA, entries=None):
+        """Submit the open modal. `value` goes in its last input, and `entries` in the inputs with those labels."""
+        view, state = self.slack.views[user], {"values": {}}
+        inputs = [block for block in view["blocks"] if block["type"] == "input"]
+        entries = dict(entries or {}) | ({} if value is None else {inputs[-1]["label"]["text"]: value})
+        for block in inputs:
+            entered = _entered(block["element"], entries.pop(block["label"]["text"], ...))
+            assert block.get("optional") or any(entered.values()), f"Slack would ask for {block['label']['text']}"
+            state["values"][block["block_id"]] = {block["element"]["action_id"]: entered}
+        assert not entries, f"there is no such input: {entries}"
         ack = await self.deliver(
             "interactive", self._interaction("view_submission", user) | {"view": view | {"state": state}}
         )

@@ -38,6 +38,8 @@ def check_element(element, places):
         options = element["options"]
         require(1 <= len(options) <= (10 if kind == "checkboxes" else 100), "number of options")
         require(len({option["value"] for option in options}) == len(options), "repeated option value")
+        initial = element.get("initial_options", [element.get("initial_option", options[0])])
+        require(initial and all(option in options for option in initial), "an initial option that is not an option")
         for option in options:
             check_text(option["text"], 75, plain_only=kind != "checkboxes")
             require(1 <= len(option["value"]) <= 150, "option value")
@@ -70,7 +72,11 @@ def check_blocks(blocks, most):
                     check_element(element, ("button", "static_select", "checkboxes"))
             case "input":
                 check_text(block["label"], 2000, plain_only=True)
-                check_element(block["element"], ("plain_text_input", "static_select"))
+                check_element(
+                    block["element"], ("plain_text_input", "static_select", "multi_static_select", "checkboxes")
+                )
+                if "hint" in block:
+                    check_text(block["hint"], 2000, plain_only=True)
             case other:
                 require(other == "divider", f"block type {other}")
 

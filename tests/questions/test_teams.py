@@ -254,7 +254,7 @@ async def test_remind_me_later_and_hand_to(world):
     asked, card = await world.ask(**APPROVAL), await world.card()
     await world.people.click(card, "Remind me later", ANA)
     await world.people.click(card, "Hand to…", BEN)
-    assert (await world.people.submit("ben", BEN))["response_action"] == "errors"
+    assert "ben" not in rules.shown(world.slack.views[BEN])
     await world.people.submit("cto", BEN)
     await world.people.click(await world.card(channel="DUCTO"), "Approve", CTO)
     await world.pass_time(1801)

@@ -135,7 +135,7 @@ async def test_completing_or_a_verdict_sent_twice_is_one_card_and_one_record(wor
     again = await world.call("complete_task", **credentials(run), summary="Moved the table.")
     card, mail = await world.card(), await world.mail()
     assert (done["task"]["status"], again["queueSize"], len(world.slack.cards())) == ("review", 1, 1)
-    assert rules.labels(card) == ["Accept", "Send back", "Drop", "Later"]
+    assert rules.labels(card) == ["Accept", "Send back", "Drop", "Later", "With a note…"]
     assert all(part in rules.shown(card) and part in mail.text for part in ("Moved the table.", "The index", "pr/7"))
     for _ in range(2):
         task = (await world.call("record_decision", id=run["id"], decision="accepted"))["task"]

@@ -14,6 +14,7 @@ class KindRules:
     asks: str  # as in "claude-code asks for a review"
     quorum_goal: str  # as in "Needs 2 people to accept"
     is_approval: bool  # its answer lets an action run, so no unconfirmed signature is passed over
+    takes_notes: bool  # words beside a choice are a note on it; otherwise the two together are own words
     can_relay: bool
     relayed_words_are_the_answer: bool  # otherwise they are a note beside the option
     can_dismiss: bool
@@ -30,6 +31,7 @@ KINDS = {
         asks="asks",
         quorum_goal="choose the same option",
         is_approval=False,
+        takes_notes=False,
         can_relay=True,
         relayed_words_are_the_answer=True,
         can_dismiss=True,
@@ -44,6 +46,7 @@ KINDS = {
         asks="asks for a review",
         quorum_goal="accept",
         is_approval=False,
+        takes_notes=True,
         can_relay=True,
         relayed_words_are_the_answer=False,
         can_dismiss=False,
@@ -58,6 +61,7 @@ KINDS = {
         asks="asks for permission",
         quorum_goal="choose the same option",
         is_approval=True,
+        takes_notes=False,
         can_relay=False,
         relayed_words_are_the_answer=False,
         can_dismiss=True,

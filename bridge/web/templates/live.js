@@ -1,31 +1,217 @@
-// Keeps the parts marked data-live up to date. A part that has not changed is left alone, with whatever is typed in it.
-const region = document.querySelector("[data-live]");
+// Opens questions in the list, sends their forms in place, and keeps the page up to date. Every page works without it.
+const POLL = 2_000;
+const POLL_HIDDEN = 30_000;
+const REFRESH = 15_000; // so that what changes with time alone is shown too
+const PATIENCE = 20_000;
+
+const rows = document.getElementById("rows");
+const sending = new Set(); // the refs whose forms are on their way
+let inUse = false; // once a row has been opened, the rows keep their order
+
+async function load(address, options = {}) {
+  const response = await fetch(address, { ...options, cache: "no-store", signal: AbortSignal.timeout(PATIENCE) });
+  const text = await response.text();
+  return { response, text, page: new DOMParser().parseFromString(text, "text/html") };
+}
+
+function element(tag, className, text) {
+  return Object.assign(document.createElement(tag), { className, textContent: text });
+}
+
+// Drafts. They outlast a redraw, a reload and signing in again.
+
+const draftKey = (card) => `draft ${card.dataset.card}`;
+const answerForm = (card) => card.querySelector(".answer form");
+
+function saveDraft(card, more = {}) {
+  const given = new FormData(answerForm(card));
+  const draft = { ...draftOf(card), choices: given.getAll("o"), text: given.get("text") ?? "", ...more };
+  sessionStorage.setItem(draftKey(card), JSON.stringify(draft));
+}
+
+function draftOf(card) {
+  return JSON.parse(sessionStorage.getItem(draftKey(card)));
+}
+
+function restoreDraft(card) {
+  const draft = draftOf(card);
+  const form = answerForm(card);
+  if (draft && form) {
+    for (const input of form.querySelectorAll("[name=o]")) input.checked = draft.choices.includes(input.value);
+    if (form.elements.text) form.elements.text.value = draft.text;
+    // Its reply was lost, so it may have acted. Under the same name it cannot act twice.
+    if (draft.sentAs) form.elements.form.value = draft.sentAs;
+  } else if (draft?.text.trim() && !card.querySelector(".answer").textContent.includes(draft.text.trim())) {
+    card.querySelector(".answer").append(element("p", "soft", "What you wrote was not sent:"), element("p", "comment", draft.text));
+  }
+}
+
+// Cards
+
+function adopt(card) {
+  if (rows) card.querySelector("#answer")?.removeAttribute("id");
+  return card;
+}
+
+function update(card, fresh, { answered = false } = {}) {
+  card.toggleAttribute("data-closed", fresh.hasAttribute("data-closed"));
+  for (const part of [...adopt(fresh).children]) {
+    const old = card.querySelector(`[data-part=${part.dataset.part}]`);
+    const isAnswer = part.dataset.part === "answer";
+    if (old.dataset.version === part.dataset.version && !(isAnswer && answered)) continue;
+    const wasTyping = old.contains(document.activeElement) && document.activeElement.name === "text";
+    old.replaceWith(part);
+    if (isAnswer) restoreDraft(card);
+    if (wasTyping) part.querySelector("textarea")?.focus({ preventScroll: true });
+  }
+}
+
+async function toggle(row) {
+  const head = row.querySelector(".head");
+  const isOpen = row.classList.toggle("open");
+  head.setAttribute("aria-expanded", isOpen);
+  inUse = true;
+  if (!isOpen || row.querySelector("[data-card], .loading")) return;
+  row.querySelector(".notice")?.remove();
+  const loading = row.appendChild(element("p", "soft loading", "Loading…"));
+  try {
+    restoreDraft(row.appendChild(adopt((await load(head.href)).page.querySelector("[data-card]"))));
+  } catch {
+    row.classList.remove("open");
+    row.append(element("p", "notice", "It could not be loaded. Tap it to try again."));
+  }
+  loading.remove();
+}
+
+async function send(form, button, card) {
+  const ref = card.dataset.card;
+  if (sending.has(ref)) return;
+  const isAnswer = form === answerForm(card);
+  const body = new URLSearchParams(new FormData(form, button));
+  if (isAnswer) saveDraft(card, { sentAs: body.get("form") });
+  sending.add(ref);
+  card.setAttribute("aria-busy", true);
+  const { response, page } = await load(form.getAttribute("action"), { method: "POST", body }).catch(() => ({}));
+  sending.delete(ref);
+  card.removeAttribute("aria-busy");
+  const fresh = page?.querySelector("[data-card]");
+  if (fresh) {
+    if (isAnswer) sessionStorage.removeItem(draftKey(card));
+    update(card, fresh, { answered: true });
+    if (isAnswer && !response.redirected && answerForm(card)) saveDraft(card);
+  } else {
+    const refusal = response?.status < 500 && page.querySelector(".card > p")?.textContent;
+    const why = response?.status === 401 ? "You are signed out, so that was not sent. Reload to sign in."
+      : refusal || "askbridge did not reply, so that may not have been sent. Press it again: it counts only once.";
+    card.querySelector("[data-receipt]")?.remove();
+    card.querySelector(".answer").prepend(Object.assign(element("p", "notice", why), { role: "alert" }));
+    card.querySelector(".answer > .notice").dataset.receipt = "unsure";
+  }
+  const receipt = card.querySelector("[data-receipt]");
+  const row = card.closest("#rows > li");
+  if (row && receipt?.dataset.receipt === "accepted") { // done with, so it gives its room to the next
+    row.classList.remove("open");
+    card.remove();
+    row.append(receipt);
+    row.querySelector(".head").setAttribute("aria-expanded", false);
+    row.querySelector(".head").focus();
+  }
+  receipt?.scrollIntoView({ block: "nearest" });
+  lastRefresh = 0;
+}
+
+// Live updates
+
+async function refreshRows(page) {
+  const listed = [...page.getElementById("rows").children];
+  const fresh = new Map([...listed, ...(page.getElementById("also")?.children ?? [])].map((row) => [row.id, row]));
+  if (!inUse) {
+    const order = (all) => [...all].map((row) => row.id).join();
+    if (order(listed) !== order(rows.children)) return rows.replaceChildren(...listed);
+  }
+  // A new row goes last: slid in above, it could move a form under a finger.
+  rows.append(...listed.filter((row) => !document.getElementById(row.id)));
+  for (const row of [...rows.children]) {
+    const now = fresh.get(row.id);
+    if (!now || now === row || sending.has(row.id)) continue;
+    const [head, newHead] = [row, now].map((each) => each.querySelector(".head"));
+    if (head.innerHTML !== newHead.innerHTML) head.replaceChildren(...newHead.childNodes);
+    row.classList.toggle("closed", now.classList.contains("closed"));
+    const card = row.querySelector("[data-card]");
+    if (card && row.dataset.version !== now.dataset.version) await refreshCard(card, () => load(head.href));
+    row.dataset.version = now.dataset.version;
+  }
+}
+
+// What was fetched while the card's form was being sent may be older than what the card shows.
+async function refreshCard(card, fetchPage) {
+  const before = card.querySelector(".answer");
+  const loaded = await fetchPage();
+  if (!loaded.response.ok) throw loaded.response;
+  const isCurrent = before === card.querySelector(".answer") && !sending.has(card.dataset.card);
+  if (isCurrent) update(card, loaded.page.querySelector("[data-card]"));
+  return loaded;
+}
 
 async function refresh() {
-  const response = await fetch(region.dataset.live);
-  if (!response.ok) return;
-  const page = new DOMParser().parseFromString(await response.text(), "text/html");
-  const fresh = [...page.querySelector("[data-live]").children];
-  const shown = new Map([...region.children].map((part) => [part.id, part]));
+  const address = new URL(location.href);
+  for (const name of ["sent", "retried"]) address.searchParams.delete(name);
+  if (rows && inUse) address.searchParams.set("also", [...rows.children].map((row) => row.id.slice(2)));
+  const { response, page } = await (rows ? load(address) : refreshCard(ownCard, () => load(address)));
+  if (!response.ok) throw response;
   document.title = page.title;
-
-  for (const part of fresh) {
-    const old = shown.get(part.id);
-    shown.delete(part.id);
-    // A new card goes last: slid in above, it could take a click that was meant for another.
-    if (!old) region.append(part);
-    else if (old.dataset.version !== part.dataset.version && !inUse(old)) old.replaceWith(part);
+  for (const old of document.querySelectorAll("[data-follows]")) {
+    const now = page.querySelector(`[data-follows=${old.dataset.follows}]`);
+    if (old.innerHTML !== now.innerHTML) old.replaceChildren(...now.childNodes);
   }
-  // For the same reason a closed card keeps its place until the next visit.
-  for (const gone of shown.values()) {
-    gone.classList.add("gone");
-    gone.querySelectorAll("button").forEach((button) => (button.disabled = true));
+  if (rows) await refreshRows(page);
+}
+
+let stamp;
+let lastRefresh = 0;
+
+async function follow() {
+  const offline = document.getElementById("offline");
+  for (;;) {
+    try {
+      const { response, text } = await load("/inbox/live");
+      if (!response.ok) throw response;
+      if (text !== stamp || Date.now() - lastRefresh > REFRESH) {
+        lastRefresh = Date.now();
+        await refresh();
+        stamp = text;
+      }
+      offline.hidden = true;
+    } catch (error) {
+      stamp = undefined;
+      offline.hidden = false;
+      offline.textContent = error.status === 401 ? "Live updates are off: you are signed out. Reload to sign in."
+        : "Live updates are off, so this page may be out of date. Trying again…";
+    }
+    await new Promise((resolve) => {
+      setTimeout(resolve, document.hidden ? POLL_HIDDEN : POLL);
+      document.onvisibilitychange = resolve;
+    });
   }
 }
 
-function inUse(part) {
-  const typed = [...part.querySelectorAll("textarea, input[type=text]")].some((field) => field.value);
-  return typed || part.querySelector("input:checked") !== null;
-}
+document.addEventListener("click", (event) => {
+  const head = event.target.closest("#rows .head");
+  const skip = event.target.closest("#rows [data-skip]");
+  if (!(head || skip) || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  event.preventDefault();
+  if (head) toggle(head.parentElement);
+  else skip.closest("[data-card]").querySelector(".answer").scrollIntoView();
+});
+document.addEventListener("input", ({ target }) => target.closest(".answer") && saveDraft(target.closest("[data-card]")));
+document.addEventListener("submit", (event) => {
+  if (event.target.matches("[data-sign-out]")) sessionStorage.clear();
+  const card = event.target.closest("[data-card]");
+  if (!card) return;
+  event.preventDefault();
+  send(event.target, event.submitter, card);
+});
 
-if (region) new EventSource("/inbox/live").onmessage = () => refresh().catch(() => {});
+const ownCard = document.querySelector("[data-card]");
+if (ownCard) restoreDraft(ownCard);
+if (rows || ownCard) follow();

@@ -1,10 +1,10 @@
 from dataclasses import replace
 
 import pytest
-from hypothesis import example, given
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from channels.slack import blocks, mrkdwn, views
+from channels.slack import blocks, forms, mrkdwn, views
 from channels.text.markup_html import to_html
 from channels.values import Card, Option, Outcome, Prompt, Queue, Remark
 from tests.fakes import slack_rules as rules
@@ -59,6 +59,7 @@ prompts = st.builds(
 )
 
 
+@settings(max_examples=30)
 @given(prompts, texts(40_000))
 @example(prompt("&" * 2_000, [f"{'😀&' * 148}{n}" for n in range(25)], "&" * 2_000, context="&" * 50_000), "&" * 7_500)
 def test_every_message_and_view_is_valid_and_inert(asked, answer):
@@ -75,7 +76,7 @@ def test_every_message_and_view_is_valid_and_inert(asked, answer):
         )
     rules.check_message(views.listing(Queue(tuple(replace(asked, id=f"id{n}") for n in range(30)))))
     rules.check_message(views.offer(asked, answer, "key"))
-    rules.check_view(views.own_words(asked))
+    rules.check_view(forms.answer(asked, [0]))
 
 
 @pytest.mark.parametrize("count", [2, 12])

@@ -1,0 +1,49 @@
+"""What one person is offered besides answering. Only what can be done is offered, and only that is taken."""
+
+from dataclasses import replace
+
+from bridge.core.team import Person
+from bridge.core.transaction import Tx
+from bridge.questions import votes
+from bridge.questions.kinds import rules_of
+from bridge.questions.views import prompt_of
+from channels.values import Prompt
+from storage.models import Question
+
+SNOOZE_SECONDS = 3_600
+
+
+def prompt_for(tx: Tx, question: Question, person: Person | None) -> Prompt:
+    """Give a question as this person should see it now. With no person, it is for a group."""
+    prompt = prompt_of(question)
+    if prompt.outcome:
+        return prompt
+    return replace(
+        prompt,
+        hand_to=tuple(name for name in prompt.hand_to if why_not_hand(tx, question, person, name) is None),
+        can_snooze=why_not_snooze(tx, question, person) is None,
+        own_vote=next((vote for vote in prompt.votes if person and vote.by in person.handles), None),
+    )
+
+
+def why_not_snooze(tx: Tx, question: Question, person: Person | None) -> str | None:
+    if not rules_of(question).can_snooze:
+        return "It cannot be put off."
+    if question.expires_at is not None and question.expires_at <= tx.now + SNOOZE_SECONDS:
+        return "It expires within the hour, so it cannot wait."
+    if person and votes.of(question, person):
+        return "You have voted on it, so there is nothing to remind you of."
+    return None
+
+
+def why_not_hand(tx: Tx, question: Question, giver: Person | None, name: str) -> str | None:
+    target = tx.team.find(name) if name in question.rules["hand_to"] else None
+    if target is None:
+        return "That is nobody on its route."
+    if giver and target.name == giver.name:
+        return "You cannot hand it to yourself."
+    if not any(channel in target.addresses for channel in tx.policy.channels):
+        return f"{target.name} has no address on a channel that is set up."
+    if votes.of(question, target):
+        return f"{target.name} has voted on it already."
+    return None

@@ -1,0 +1,94 @@
+"""The Home tab. Slack says when one is opened but not when it is closed, so each is kept up to date for a day."""
+
+import asyncio
+import logging
+from dataclasses import dataclass, replace
+
+from channels.protocol import ChannelHost
+from channels.slack import views
+from channels.slack.api import Json, SlackApi, SlackError
+from channels.slack.people import People
+from channels.values import Prompt, Queue
+
+log = logging.getLogger(__name__)
+
+FOLLOW_SECONDS = 86_400
+BANNER_SECONDS = 60
+GATHER_SECONDS = 1  # changes within this time make one redraw
+BETWEEN_REDRAWS = 0.75  # Slack allows 100 a minute, and people who open a tab need some of them
+RETRY_SECONDS = 5
+_STATE = "slack_homes"
+
+
+@dataclass(slots=True)
+class _Tab:
+    start: int = 0
+    banner: str = ""
+    banner_until: float = 0
+    shown: tuple[Prompt, ...] = ()
+    view: Json | None = None
+
+
+class HomeTabs:
+    """Publishes people's Home tabs, and publishes them again when what they show has changed."""
+
+    def __init__(self, api: SlackApi, host: ChannelHost, people: People) -> None:
+        self._api, self._host, self._people = api, host, people
+        self._tabs: dict[str, _Tab] = {}
+        self._publishing = asyncio.Lock()  # so that an older view cannot land on a newer one
+
+    async def show(self, user: str, banner: str = "", start: int | None = None) -> None:
+        """Draw a tab afresh, because its person has opened it or acted on it."""
+        now = self._host.now()
+        async with self._publishing:
+            start = self._tabs.get(user, _Tab()).start if start is None else start
+            self._tabs[user] = _Tab(start, banner, now + BANNER_SECONDS)
+            await self._publish(user)
+            # Stored, so that a restart or another replica goes on with it.
+            opened = {each: at for each, at in (await self._host.load_state(_STATE)).items() if self._is_recent(at)}
+            if now - opened.get(user, 0) > FOLLOW_SECONDS / 24:
+                await self._host.save_state(_STATE, opened | {user: now})
+
+    async def follow(self) -> None:
+        async for _ in self._host.changes():
+            await asyncio.sleep(GATHER_SECONDS)
+            while True:
+                try:
+                    await self._redraw_all()
+                    break
+                except Exception as error:  # Slack or the database is away
+                    log.warning("slack.home_failed", extra={"error": str(error)})
+                    await asyncio.sleep(getattr(error, "retry_after", None) or RETRY_SECONDS)
+
+    async def _redraw_all(self) -> None:
+        for user, opened_at in (await self._host.load_state(_STATE)).items():
+            try:
+                async with self._publishing:
+                    published = self._is_recent(opened_at) and await self._publish(user)
+            except SlackError as error:
+                if not error.permanent:
+                    raise
+            else:
+                await asyncio.sleep(BETWEEN_REDRAWS if published else 0)
+
+    def _is_recent(self, opened_at: float) -> bool:
+        return self._host.now() - opened_at < FOLLOW_SECONDS
+
+    async def _publish(self, user: str) -> bool:
+        tab, sender = self._tabs.setdefault(user, _Tab()), await self._people.sender(user)
+        queue = await self._in_place(await self._host.queue(sender, views.HOME_PAGE, tab.start), tab.shown)
+        banner = tab.banner if self._host.now() < tab.banner_until else ""
+        view = await asyncio.to_thread(views.home, queue, banner, has_inbox=bool(self._host.inbox_link(sender)))
+        if view == tab.view:
+            return False
+        await self._api.call("views.publish", user_id=user, view=view)
+        tab.shown, tab.view = queue.open, view
+        return True
+
+    async def _in_place(self, queue: Queue, shown: tuple[Prompt, ...]) -> Queue:
+        """Keep the cards that have buttons where they were. One that slid into another's place could take its click."""
+        fresh = {prompt.id: prompt for prompt in queue.open}
+        cards = [fresh.pop(old.id, None) or await self._host.prompt(old.id) for old in shown[: views.HOME_CARDS]]
+        if not any(card and not card.outcome for card in cards):
+            return queue
+        return replace(queue, open=(*filter(None, cards), *fresh.values()))
