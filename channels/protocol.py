@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, Protocol, Typ
 
 from channels.settings import SettingsModel
 from channels.values import (
+    Attachment,
     Card,
     CheckResult,
     DeliveryError,
@@ -54,6 +55,8 @@ class ChannelHost(Protocol):
 
     async def copies(self, delivery_id: str) -> list[list[str]]:
         """Give what `keep_copy` stored for a card: the first message, and the latest few."""
+
+    async def file_content(self, file_id: str) -> bytes | None: ...
 
     async def open_cards(self, channel: str) -> list[SentCard]: ...
 
@@ -125,6 +128,13 @@ class Channel(ABC):
         """Redraw a sent card. It is called only with `Traits.can_redraw`."""
         raise DeliveryError("This channel cannot redraw a card.", permanent=True)
 
+    async def upload(self, file: Attachment, content: bytes) -> str:
+        """Send a file's bytes, showing nothing yet, and return a ticket. It is called only with `uploads_files`."""
+        raise DeliveryError("This channel takes no files.", permanent=True)
+
+    async def share(self, message_id: str, file: Attachment, ticket: str, *, unsure: bool) -> None:
+        """Show an uploaded file in a card's thread. With `unsure`, an earlier attempt may have done so."""
+
     async def send_sign_in_link(self, address: str, link: str) -> None:
         """Deliver a link to the inbox. It is called only with `Traits.sends_sign_in_links`."""
         raise DeliveryError("This channel sends only cards.", permanent=True)
@@ -147,6 +157,7 @@ class Traits:
     is_personal: Callable[[str], bool]  # whether an address is one person's, and not a group's
     normalise: Callable[[str], str] = str  # the form in which addresses are compared
     sends_sign_in_links: bool = False
+    uploads_files: bool = False  # after the card; otherwise `send` delivers a question's files with it
     finds_people_by: str | None = None  # see `Channel.look_up`
     # For the team file. A person's address is under the channel's name, and a route's group under NAME_channel.
     address_type: Any = str

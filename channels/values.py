@@ -1,11 +1,17 @@
 """What passes between the bridge and a channel: plain values."""
 
+import mimetypes
 from dataclasses import dataclass
 from typing import Literal
 
 MAX_ANSWER_CHARS = 40_000
+MEGABYTE = 1_024 * 1_024
+MAX_ATTACHED_BYTES = 10 * MEGABYTE
 
 ClosedStatus = Literal["answered", "declined", "expired", "cancelled"]
+FieldType = Literal["text", "longtext", "number", "integer", "boolean", "date", "choice", "choices"]
+Value = str | int | float | bool | tuple[str, ...]  # a date is ISO 8601, and a choice is its option's value
+Entry = tuple[str, object]  # a field's name, and what was entered there, not yet checked
 
 
 @dataclass(frozen=True, slots=True)
@@ -15,6 +21,40 @@ class Option:
     description: str | None = None
     veto: bool = False
     needs_note: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Field:
+    """One input of a form. `min` and `max` bound a number, a date, a text's length or the number of choices."""
+
+    name: str
+    label: str
+    type: FieldType = "text"
+    required: bool = True
+    description: str | None = None
+    default: Value | None = None
+    options: tuple[Option, ...] = ()
+    min: int | float | str | None = None
+    max: int | float | str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Attachment:
+    """A file to look at. `ChannelHost.file_content` gives its bytes."""
+
+    id: str
+    name: str
+    size: int
+
+    @property
+    def media_type(self) -> str:
+        kind, encoding = mimetypes.guess_type(self.name)
+        return kind if kind and not encoding else "application/octet-stream"
+
+    @property
+    def is_picture(self) -> bool:
+        """Whether it may be shown in place. An SVG may not, since it can hold a script."""
+        return self.media_type in ("image/png", "image/jpeg", "image/gif", "image/webp")
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,6 +92,9 @@ class Prompt:
     asked_at: float = 0
     context: str | None = None
     options: tuple[Option, ...] = ()
+    fields: tuple[Field, ...] = ()  # with these, the options are the form's submit buttons
+    attachments: tuple[Attachment, ...] = ()
+    page: str = ""  # its address in the inbox, for what a card cannot hold
     multiple: bool = False
     allow_text: bool = True
     recommended: str | None = None
@@ -81,7 +124,7 @@ class Prompt:
     @property
     def words_are_comments(self) -> bool:
         """Whether own words leave the question open, because they can be neither counted nor confirmed."""
-        return bool(self.options) and (self.irreversible or self.quorum > 1)
+        return bool(self.options or self.fields) and (self.irreversible or self.quorum > 1)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -168,6 +211,7 @@ class Choose:
     choices: tuple[int, ...]
     note: str = ""
     confirmed: bool = False  # the second step of an irreversible answer was taken
+    entries: tuple[Entry, ...] = ()  # in a form's fields. A form that has no options is sent with no choices
 
 
 @dataclass(frozen=True, slots=True)
@@ -274,6 +318,7 @@ class Receipt:
     message: str = ""
     prompt: Prompt | None = None
     words: str = ""  # of an offer: what would be sent; of a form that came too late: what was not
+    errors: tuple[tuple[str, str], ...] = ()  # the names of the fields that were not valid, each with why
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,7 +6,19 @@ which are snapshots: setting an attribute stores nothing. Times are seconds sinc
 
 from typing import Any
 
-from sqlalchemy import JSON, BigInteger, CheckConstraint, Double, Index, Integer, Table, Text, UniqueConstraint, text
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    CheckConstraint,
+    Double,
+    Index,
+    Integer,
+    LargeBinary,
+    Table,
+    Text,
+    UniqueConstraint,
+    text,
+)
 from sqlmodel import AutoString, Field, SQLModel
 
 from storage.types import (
@@ -16,7 +28,9 @@ from storage.types import (
     Rules,
     RunEnding,
     Status,
+    StoredAttachment,
     StoredComment,
+    StoredField,
     StoredOption,
     StoredOutcome,
     StoredVote,
@@ -138,6 +152,38 @@ class Question(SQLModel, table=True):
     held_until: float | None = moment()
     wait_ended_at: float | None = moment()  # when a held call last ran out of time
     waiting: list[StoredWaiting] | None = document()  # replies that wait for their writers to confirm them
+    fields: list[StoredField] | None = document()
+    attachments: list[StoredAttachment] | None = document()
+
+
+class File(SQLModel, table=True):
+    """A file that an agent has uploaded. It is removed once it is a day old and no question shows it."""
+
+    __tablename__ = "files"
+    __table_args__ = (Index("files_by_agent", "agent", "uploaded_at"),)
+
+    id: str = Field(primary_key=True)
+    agent: str
+    name: str
+    size: int
+    digest: str = Field(index=True)
+    uploaded_at: float = moment()
+
+
+class FileContent(SQLModel, table=True):
+    """A file's bytes, apart so that nothing reads them by the way."""
+
+    __tablename__ = "file_contents"
+
+    file_id: str = Field(primary_key=True, foreign_key="files.id", ondelete="CASCADE")
+    content: bytes = Field(sa_type=LargeBinary)
+
+
+class FileUse(SQLModel, table=True):
+    __tablename__ = "file_uses"
+
+    question_id: str = Field(primary_key=True, foreign_key="questions.id", ondelete="CASCADE")
+    file_id: str = Field(primary_key=True, foreign_key="files.id", index=True)
 
 
 class Delivery(SQLModel, table=True):

@@ -4,7 +4,7 @@ These names and keys are what is stored, so changing one needs a migration.
 """
 
 from enum import StrEnum, auto
-from typing import NotRequired
+from typing import Any, NotRequired
 
 from typing_extensions import TypedDict  # pydantic needs this one before Python 3.12
 
@@ -70,6 +70,24 @@ class StoredOption(TypedDict):
     needs_note: NotRequired[bool]
 
 
+class StoredField(TypedDict):
+    name: str
+    label: str
+    type: str
+    required: bool
+    description: str | None
+    default: Any
+    options: list[StoredOption]
+    min: float | str | None
+    max: float | str | None
+
+
+class StoredAttachment(TypedDict):
+    id: str
+    name: str
+    size: int
+
+
 class StoredOutcome(TypedDict):
     text: str | None  # the labels chosen, the person's own words, or why it closed
     values: list[str]
@@ -77,10 +95,12 @@ class StoredOutcome(TypedDict):
     by: str | None
     via: str | None
     said: NotRequired[str]  # all that the person typed, signature and all
+    fields: NotRequired[dict[str, Any]]
+    edited: NotRequired[list[str]]
 
 
 class StoredWaiting(TypedDict):
-    """A reply that was read back to its writer. With no `choices` and no `dismiss`, it may be a machine's."""
+    """A reply that was read back to its writer. With no `choices`, `entries` or `dismiss`, it may be a machine's."""
 
     id: str
     by: str
@@ -91,6 +111,7 @@ class StoredWaiting(TypedDict):
     dismiss: bool
     confirmed: bool
     rest: list[str]
+    entries: NotRequired[list[list[Any]]]  # of a form: each a name and what was typed
 
 
 class StoredVote(TypedDict):

@@ -12,7 +12,7 @@ from typing import Annotated, Any
 import typer
 from rich.console import Console
 
-from bridge.cli import ask_context
+from bridge.cli import ask_context, upload
 from bridge.cli.api import Api
 from bridge.cli.support import fail, plain_errors
 from bridge.settings import environment
@@ -40,6 +40,11 @@ def ask(
     tail: Annotated[
         int | None, typer.Option(min=1, metavar="LINES", help="Show only the context's last lines.")
     ] = None,
+    field: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME[:TYPE][=DEFAULT]", help="A value to fill in. A choice is NAME:choice:a,b."),
+    ] = None,
+    attach: Annotated[list[Path] | None, typer.Option(metavar="FILE", help="A file to look at. Up to five.")] = None,
     multiple: Annotated[bool, typer.Option("--multiple", help="Several options may be chosen.")] = False,
     text: Annotated[bool, typer.Option(help="Whether own words are allowed.")] = True,
     irreversible: Annotated[bool, typer.Option("--irreversible", help="Answering takes a second step.")] = False,
@@ -65,8 +70,17 @@ def ask(
     with plain_errors():
         api = Api(environment.load())
         context = ask_context.read(context, context_file, markdown=markdown, tail=tail)
-    arguments = {"question": question, "options": option or None, "context": context, "multiple": multiple}
+    arguments: dict[str, Any] = {
+        "question": question,
+        "options": option or None,
+        "context": context,
+        "multiple": multiple,
+    }
     arguments |= {"allowText": text, "irreversible": irreversible, "recommended": recommended, "urgency": urgency}
+    if field:
+        arguments["fields"] = [_field(each) for each in field]
+    if attach:
+        arguments["attachments"] = [upload.send(api, file) for file in attach]
     if required or not relay:
         arguments["allowRelay"] = False
     # Each run is a new action: the yes to the last deploy must not approve this one.
@@ -75,6 +89,8 @@ def ask(
     result = _wait(api, api.call("POST", "/questions", json=arguments | terms | routing), withdraw=key is None)
     if as_json:
         typer.echo(json.dumps(result, indent=2))
+    elif result["answer"] and result["answer"].get("fields") is not None:
+        typer.echo("\n".join([*map(visible, result["answer"]["values"]), json.dumps(result["answer"]["fields"])]))
     elif result["answer"]:
         typer.echo(visible("\n".join(result["answer"]["values"]) or result["answer"]["text"]))
     if not result["answer"]:
@@ -84,6 +100,13 @@ def ask(
         typer.echo(f"askbridge: {_NOT_GIVEN_HERE[answer['via']].format(by=answer['by'])}", err=True)
     if required and required not in answer["values"]:
         fail(f"{result['ref']} was answered, but not with {visible(required)}.", UNANSWERED)
+
+
+def _field(flag: str) -> dict[str, Any]:
+    """Read NAME[:TYPE[:OPTIONS]][=DEFAULT]. The server checks each part."""
+    about, _, default = flag.partition("=")
+    name, kind, options = [*about.split(":", 2), "", ""][:3]
+    return {"name": name, "type": kind, "options": options.split(",") if options else None, "default": default}
 
 
 def _required(label: str | None, options: list[str]) -> str | None:

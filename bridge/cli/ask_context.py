@@ -1,5 +1,6 @@
 """The context of `askbridge ask`, from its flags."""
 
+import re
 import sys
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from bridge.settings import environment
 from channels.text.plain import fenced
 
 _MARKDOWN_FILES = (".md", ".markdown")
+_COLOURS = re.compile(r"\x1b\[[0-9;]*[mK]")  # of a terminal. Any other control code is spelled out on the card
 _ROOM_FOR_A_TAIL = MAX_CONTEXT - 1_000
 
 
@@ -20,6 +22,7 @@ def read(given: str | None, file: Path | None, *, markdown: bool | None, tail: i
         text, is_markdown = environment.read_text(file), file.suffix.lower() in _MARKDOWN_FILES
     else:
         text, is_markdown = given or "", True
+    text = _COLOURS.sub("", text)
     text, notice = _end_of(text.rstrip(), tail) if tail else (text.rstrip(), "")
     if len(text) > MAX_CONTEXT:
         fail(

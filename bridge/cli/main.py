@@ -15,6 +15,7 @@ COMMANDS = {
     "init": "init:init",
     "doctor": "doctor:doctor",
     "ask": "ask:ask",
+    "upload": "upload:upload",
     "list": "questions:list_",
     "show": "questions:show",
     "connect": "connect:connect",

@@ -3,7 +3,7 @@
 import difflib
 import json
 from functools import cache
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, ClassVar, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 from pydantic.alias_generators import to_camel
@@ -26,6 +26,8 @@ class Arguments(BaseModel):
         extra="forbid", alias_generator=to_camel, coerce_numbers_to_str=True, allow_inf_nan=False, frozen=True
     )
 
+    as_given: ClassVar[tuple[str, ...]] = ()  # the arguments whose outer spaces are kept
+
     @model_validator(mode="before")
     @classmethod
     def _tidy(cls, given: Any) -> Any:
@@ -34,7 +36,7 @@ class Arguments(BaseModel):
             return given
         tidy = {}
         for name, value in given.items():
-            if isinstance(value, str):
+            if isinstance(value, str) and name not in cls.as_given:
                 # Leading spaces mean something in Markdown.
                 value = storable(value.rstrip() if name == "context" else value.strip())
             if value not in (None, "") or name not in _names(cls):
@@ -71,6 +73,11 @@ def _as_text(given: Any) -> Any:
 Id = Annotated[str, Field(max_length=MAX_NAME)]
 Text = Annotated[Annotated[str, Field(max_length=MAX_TEXT)] | None, BeforeValidator(_as_text)]
 Items = Annotated[list[Annotated[str, Field(max_length=1_000)]], BeforeValidator(_list_of_text), Field(max_length=25)]
+Attachments = Annotated[
+    list[Id],
+    BeforeValidator(_list_of_text),
+    Field(max_length=5, description="Files to look at, 10 MB in all: the ids that `askbridge upload FILE` prints."),
+]
 
 
 def parse(model: type[A], given: Any) -> A:

@@ -46,6 +46,12 @@ class ReminderJob(Reminder):
     delivery: str
 
 
+class UploadJob(TypedDict):
+    delivery: str
+    file: str
+    ticket: NotRequired[str]  # once its bytes are with the channel
+
+
 class SignInJob(TypedDict):
     person: str
     next: NotRequired[str]  # the page that they wanted
@@ -65,6 +71,7 @@ SEND: JobKind[CardJob] = JobKind("send")
 UPDATE: JobKind[CardJob] = JobKind("update")
 NOTE: JobKind[NoteJob] = JobKind("note")
 REMIND: JobKind[ReminderJob] = JobKind("remind")
+UPLOAD: JobKind[UploadJob] = JobKind("upload")
 SIGN_IN: JobKind[SignInJob] = JobKind("sign_in")
 WEBHOOK: JobKind[dict[str, Any]] = JobKind("webhook")  # an event, as it is posted
 

@@ -34,6 +34,7 @@ class Policy:
     lease_seconds: float = 900
     permission_seconds: float = 540
     retention_days: float | None = None
+    file_quota_mb: float = 200
     webhooks: bool = False
     is_local: bool = False  # no channel is set up, so messages are announced at the terminal
 

@@ -11,7 +11,7 @@ from bridge.inbox import open_questions, sign_in
 from bridge.questions import answering, asking, offers
 from bridge.questions.views import sent_card_of
 from channels.values import Prompt, Queue, Receipt, Reply, Sender, SentCard
-from storage.queries import deliveries, sent_copies, state
+from storage.queries import deliveries, files, sent_copies, state
 from storage.types import DeliveryState
 
 
@@ -78,6 +78,9 @@ class CoreChannelHost:
 
     async def copies(self, delivery_id: str) -> list[list[str]]:
         return await self._core.read(lambda tx: sent_copies.of_delivery(tx.conn, delivery_id))
+
+    async def file_content(self, file_id: str) -> bytes | None:
+        return await self._core.read(lambda tx: files.content(tx.conn, file_id))
 
     async def open_cards(self, channel: str) -> list[SentCard]:
         def find(tx: Tx) -> list[SentCard]:

@@ -8,6 +8,7 @@ from functools import partial
 from bridge.core import events, outbox
 from bridge.core.team import Person, unnamed
 from bridge.core.transaction import Core, Tx
+from bridge.delivery import uploads
 from bridge.delivery.dispatcher import Handler, Record
 from bridge.inbox import sign_in
 from bridge.questions import cards, closing, followups, hand_overs, offers
@@ -45,6 +46,7 @@ class CardHandlers:
             ),
             outbox.NOTE.name: Handler(self._note),
             outbox.REMIND.name: Handler(self._remind, _reminder_failed),
+            outbox.UPLOAD.name: uploads.handler(self._core, self._channels),
             outbox.SIGN_IN.name: Handler(self._send_sign_in_link),
         }
 
@@ -179,6 +181,8 @@ def _sent(tx: Tx, job: Job, drawn: _Drawn | None, message_id: str | None) -> Non
             events.record(
                 tx, "delivered", question, channel=delivery.channel, to=delivery.address, people=delivery.people
             )
+            if traits(delivery.channel).uploads_files:
+                uploads.queue(tx, delivery, question)
             # The question may have moved on while the card was under way, or the card was found from an earlier try.
             if job.unsure or question.version != versions[question.id]:
                 cards.redraw(tx, delivery)

@@ -71,7 +71,7 @@ def listing(tx: Tx, sender: Sender, filters: Filters) -> Listing:
         and filters.route in (None, brief.route)
     ]
     if words := search.words_of(filters.query):
-        found = _with_words(tx, found, words)
+        found = sorted(_with_words(tx, found, words), key=lambda brief: [f"q-{brief.number}"] != words)
     pages = max(1, -(-len(found) // PAGE))
     page = min(filters.page, pages)
     shown = items(tx, sender, [brief.number for brief in found[(page - 1) * PAGE : page * PAGE]])

@@ -26,6 +26,8 @@ def text_of(question: Question) -> str:
             *(outcome.get(part) for part in ("text", "note", "by", "via", "said")),
         ),
         *(option.get(part) for option in question.options for part in ("label", "value", "description")),
+        *(field.get(part) for field in question.fields or () for part in ("label", "default")),
+        *(file["name"] for file in question.attachments or ()),
         *(remark.get(part) for remark in (*question.comments, *question.votes) for part in ("by", "text", "note")),
     ]
     return " ".join(str(part) for part in parts if part)

@@ -3,6 +3,7 @@
 Its answer comes over the agent's own connection, so it is offered only where a relay would be allowed.
 """
 
+from collections.abc import Mapping
 from typing import Any
 
 import mcp_types as types
@@ -15,10 +16,12 @@ from bridge.questions import tools as question_tools
 from bridge.questions.arguments import AskArguments
 from bridge.questions.views import prompt_of
 from bridge.questions.waiting import Caller
+from channels.text import fields
 from channels.text.plain import one_line, shorten, visible
-from channels.values import Choose, Prompt, Reply, Sender, Words
+from channels.values import Choose, Field, Prompt, Reply, Sender, Words
 
 _KEY = "answer"
+MOST_CORRECTIONS = 2  # after these the call waits for the cards, so that no client is kept in a loop
 
 
 def is_supported(context: ServerRequestContext[Any, Any]) -> bool:
@@ -40,31 +43,64 @@ async def step(
         return None
     if params.request_state is None:
         return types.InputRequiredResult(input_requests={_KEY: _form(prompt)}, request_state=prompt.id)
-    response = (params.input_responses or {}).get(_KEY)
+    response, tries = (params.input_responses or {}).get(_KEY), params.request_state.removeprefix(prompt.id)
     # Some clients decline without showing anything, so only an accepted form is an answer.
-    if params.request_state == prompt.id and isinstance(response, types.ElicitResult) and response.action == "accept":
-        await answering.submit_answer(core, _reply(prompt, response.content or {}))
+    if tries != params.request_state and isinstance(response, types.ElicitResult) and response.action == "accept":
+        entered = dict(response.content or {})
+        receipt = await answering.submit_answer(core, _reply(prompt, entered))
+        if receipt.errors and len(tries) < MOST_CORRECTIONS:
+            again = {_KEY: _form(prompt, receipt.message, entered)}
+            return types.InputRequiredResult(input_requests=again, request_state=f"{params.request_state}+")
     return None
 
 
-def _form(prompt: Prompt) -> types.ElicitRequest:
+def _form(prompt: Prompt, problem: str = "", entered: Mapping[str, Any] | None = None) -> types.ElicitRequest:
     choice = {"type": "string", "enum": [one_line(option.label) for option in prompt.options]}
-    fields: dict[str, Any] = {}
+    inputs = {field.name: _input(field) for field in prompt.fields}
     if prompt.options:
-        fields["choice"] = {"title": "Choose", **({"type": "array", "items": choice} if prompt.multiple else choice)}
+        menu = {"type": "array", "items": choice} if prompt.multiple else choice
+        inputs[_own(prompt, "choice")] = {"title": "Choose", **menu}
     if prompt.allow_text:
-        fields["text"] = {"type": "string", "title": "Or your own words" if prompt.options else "Your answer"}
+        title = "Or your own words" if prompt.options or prompt.fields else "Your answer"
+        inputs[_own(prompt, "text")] = {"type": "string", "title": title}
+    for name, value in (entered or {}).items():
+        if name in inputs and value is not None:
+            inputs[name]["default"] = value
     context = prompt.context or ""
     cut = "\n\n(Cut short. The card has all of it.)" if len(context) > 2_000 else ""
-    message = visible(f"{prompt.question}\n\n{shorten(context, 2_000)}{cut}".strip())
-    schema = {"type": "object", "properties": fields}
+    attached = f"The card has files: {', '.join(file.name for file in prompt.attachments)}" * bool(prompt.attachments)
+    message = visible("\n\n".join(filter(None, [problem, prompt.question, shorten(context, 2_000) + cut, attached])))
+    schema: dict[str, Any] = {"type": "object", "properties": inputs}
+    if prompt.fields and not any(option.veto for option in prompt.options):
+        schema["required"] = [field.name for field in prompt.fields if field.required]
     return types.ElicitRequest(params=types.ElicitRequestFormParams(message=message, requested_schema=schema))
 
 
+def _input(field: Field) -> dict[str, Any]:
+    labels = {option.value: option.label for option in field.options}
+    choice, default = {"type": "string", "enum": list(labels.values())}, field.default
+    schema: dict[str, Any] = {"type": "string", "title": field.label, "description": field.description}
+    if field.type in ("number", "integer", "boolean"):
+        schema |= {"type": field.type, "minimum": field.min, "maximum": field.max, "default": default}
+    elif field.type == "choices":
+        chosen = [labels[value] for value in default] if isinstance(default, tuple) else None
+        schema |= {"type": "array", "items": choice, "default": chosen}
+    else:
+        schema |= choice if labels else {"format": "date"} if field.type == "date" else {}
+        schema["default"] = fields.as_typed(field, default) or None
+    return {name: value for name, value in schema.items() if value is not None}
+
+
+def _own(prompt: Prompt, name: str) -> str:
+    """Name an input of ours so that it is no field's."""
+    return f"{name}:" if any(field.name == name for field in prompt.fields) else name
+
+
 def _reply(prompt: Prompt, content: dict[str, Any]) -> Reply:
-    chosen, text = content.get("choice") or [], str(content.get("text") or "").strip()
+    chosen, text = content.get(_own(prompt, "choice")) or [], str(content.get(_own(prompt, "text")) or "").strip()
     chosen = chosen if isinstance(chosen, list) else [chosen]
     labels = [one_line(option.label) for option in prompt.options]
-    sender = Sender("client", f"the user of {prompt.agent}")
     choices = tuple(labels.index(label) if label in labels else -1 for label in chosen)
-    return Reply(prompt.id, sender, Choose(choices, text) if choices else Words(text))
+    entries = tuple((field.name, content[field.name]) for field in prompt.fields if field.name in content)
+    action = Choose(choices, text, entries=entries) if choices or prompt.fields else Words(text)
+    return Reply(prompt.id, Sender("client", f"the user of {prompt.agent}"), action)

@@ -2,9 +2,10 @@
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, ConfigDict, Field, model_validator
 
-from bridge.core.arguments import MAX_NAME, Arguments, from_json_text
+from bridge.core.arguments import MAX_NAME, Arguments, Attachments, from_json_text
+from bridge.questions.field_arguments import MAX_FIELDS, FieldArgument, check_together, labelled
 from channels.text.picks import fold
 from channels.values import MAX_ANSWER_CHARS
 
@@ -21,23 +22,18 @@ class OptionArgument(Arguments):
     label: str = Field(max_length=MAX_LABEL, description="What the person sees. Short is best.")
     given_value: str | None = Field(None, alias="value", max_length=2_000, description="Defaults to the label.")
     description: str | None = Field(None, max_length=2_000, description="What choosing it means.")
-    veto: bool = Field(False, description="With a quorum, one vote for this option closes the question.")
+    veto: bool = Field(
+        False, description="With a quorum, one vote for it closes the question. In a form, it needs no fields."
+    )
 
     @property
     def value(self) -> str:
         return self.given_value or self.label
 
 
-def _options(given: Any) -> Any:
-    given = from_json_text(given)
-    if not isinstance(given, list):
-        return given
-    return [{"label": item} if isinstance(item, str | int | float) else item for item in given]
-
-
 class AskArguments(Arguments):
     question: str = Field(max_length=MAX_QUESTION, description="One sentence that can be answered from a phone.")
-    options: Annotated[list[OptionArgument] | None, BeforeValidator(_options)] = Field(
+    options: Annotated[list[OptionArgument] | None, BeforeValidator(labelled)] = Field(
         None,
         min_length=1,
         max_length=MAX_OPTIONS,
@@ -46,6 +42,13 @@ class AskArguments(Arguments):
     context: str | None = Field(
         None, max_length=MAX_CONTEXT, description="Markdown with what is needed to decide: a diff, a command."
     )
+    fields: Annotated[list[FieldArgument] | None, BeforeValidator(from_json_text)] = Field(
+        None,
+        min_length=1,
+        max_length=MAX_FIELDS,
+        description="A form of typed values, which come back in answer.fields. `options` are then its submit buttons.",
+    )
+    attachments: Attachments = Field([])
     multiple: bool = Field(False, description="Several options may be chosen.")
     allow_text: bool = Field(True, description="The person may answer in their own words.")
     allow_relay: bool = Field(True, description="If false, only a person's own answer counts: no relay, no default.")
@@ -84,7 +87,9 @@ class AskArguments(Arguments):
             for index, item in enumerate(seen):
                 if item in seen[:index]:
                     raise ValueError(f"`options[{seen.index(item)}]` and `options[{index}]` have a duplicate {what}.")
-        if not options and (self.multiple or not self.allow_text):
+        if self.fields:
+            self._check_fields(self.fields)
+        elif not options and (self.multiple or not self.allow_text):
             raise ValueError(f"{'`multiple`' if self.multiple else '`allowText: false`'} needs `options`.")
         for name, given in (("recommended", self.recommended), ("defaultOption", self.default_option)):
             if given is not None and self.value_of(given) is None:
@@ -94,6 +99,14 @@ class AskArguments(Arguments):
             raise ValueError("`defaultOption` applies at expiry, so it needs `expiresInSeconds`.")
         return self
 
+    def _check_fields(self, fields: list[FieldArgument]) -> None:
+        clashes = {"multiple": self.multiple, "quorum": (self.quorum or 1) > 1, "defaultOption": self.default_option}
+        if clash := next((name for name, is_given in clashes.items() if is_given), None):
+            raise ValueError(f"`fields` cannot go with `{clash}`: a form is filled in by one person, and sent once.")
+        if self.options and all(option.veto for option in self.options):
+            raise ValueError("With `fields`, one of the `options` must send them, and so not be a veto.")
+        check_together(fields)
+
     def value_of(self, given: str | None) -> str | None:
         """The value of the option that has this value or, failing that, this label."""
         options = self.options or []
@@ -102,9 +115,20 @@ class AskArguments(Arguments):
 
 
 class RelayArguments(Arguments):
+    model_config = ConfigDict(json_schema_extra={"required": ["questionId", "answer"]})
+
     question_id: QuestionId
-    answer: str = Field(max_length=MAX_ANSWER_CHARS, description="What the user said, in their words.")
+    answer: str = Field("", max_length=MAX_ANSWER_CHARS, description="What the user said, in their words.")
     value: str | None = Field(None, max_length=2_000, description="The value of the option that they chose, if any.")
+    fields: Annotated[dict[str, Any] | None, BeforeValidator(from_json_text)] = Field(
+        None, description="For a form: the values that they gave, by name. The others keep their defaults."
+    )
+
+    @model_validator(mode="after")
+    def _says_something(self) -> Self:
+        if not self.answer and self.fields is None:
+            raise ValueError("`answer` is required and cannot be empty.")
+        return self
 
 
 class WaitArguments(Arguments):

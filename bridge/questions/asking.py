@@ -11,7 +11,7 @@ from bridge.core import events
 from bridge.core.agents import Agent
 from bridge.core.errors import Refusal, invalid
 from bridge.core.transaction import Tx
-from bridge.questions import answering, cards, closing, followups, routing
+from bridge.questions import answering, cards, closing, field_arguments, files, followups, routing
 from bridge.questions.arguments import AskArguments, RelayArguments
 from bridge.questions.kinds import KINDS, rules_of
 from bridge.questions.views import prompt_of
@@ -19,6 +19,7 @@ from channels.text.plain import storable
 from channels.text.replies import read_chat
 from channels.values import Choose, Option, Prompt, Receipt, Reply, Sender, Words
 from storage.models import Question
+from storage.queries import files as stored_files
 from storage.queries import questions, timers
 from storage.types import Kind, Status, StoredOption, TimerKind
 
@@ -82,6 +83,8 @@ def create(
     route = routed.route
     options = options_of(arguments) if options is None else options
     quorum = max(arguments.quorum or 1, route.quorum)
+    if arguments.fields and quorum > 1:
+        raise invalid(f"`fields` cannot go with a quorum, and the route `{route.name}` has a quorum of {quorum}.")
     routing.check_quorum(tx.team, routed, quorum, has_options=bool(options), multiple=arguments.multiple)
     if arguments.default_option and (route.strict or arguments.irreversible or quorum > 1 or not arguments.allow_relay):
         raise invalid(
@@ -95,6 +98,7 @@ def create(
             "with cancel_question.",
         )
 
+    attachments = files.to_attach(tx, agent, arguments.attachments)
     question = questions.add(
         tx.conn,
         id=str(uuid.uuid4()),
@@ -106,6 +110,8 @@ def create(
         question=arguments.question,
         context=arguments.context,
         options=[_as_stored(option) for option in options],
+        fields=[field_arguments.as_stored(field) for field in arguments.fields or ()] or None,
+        attachments=attachments or None,
         multiple=arguments.multiple,
         allow_text=arguments.allow_text,
         recommended=arguments.value_of(arguments.recommended),
@@ -127,6 +133,8 @@ def create(
         collected_at=None if KINDS[kind].answer_is_collected else tx.now,
         **on_task,
     )
+    if attachments:
+        stored_files.use(tx.conn, question.id, [file["id"] for file in attachments])
     events.record(
         tx, "asked", question, question=question.question, kind=kind, route=route.name, people=question.people
     )
@@ -163,8 +171,12 @@ def own(tx: Tx, agent: Agent, question_id: str) -> Question:
 def relay(tx: Tx, agent: Agent, arguments: RelayArguments) -> Receipt:
     question = own(tx, agent, arguments.question_id)
     prompt = prompt_of(question)
+    if arguments.fields and not prompt.fields:
+        raise invalid("`fields` is for a form, and this question has none.")
     choices, text = ((), "") if prompt.outcome else _relayed_choices(prompt, arguments)
-    action = Choose(choices, text) if choices else Words(text)
+    entries = read_chat(arguments.answer, prompt).entries if arguments.fields is None else (*arguments.fields.items(),)
+    is_form = bool(prompt.fields) and entries is not None
+    action = Choose(choices, text, entries=entries or ()) if choices or is_form else Words(text)
     return answering.decide(tx, Reply(question.id, Sender("relayed", agent.name), action))
 
 

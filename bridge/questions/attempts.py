@@ -8,15 +8,16 @@ from bridge.core.transaction import Tx
 from bridge.questions import cards, closing, votes
 from bridge.questions.kinds import rules_of
 from bridge.questions.views import prompt_of
-from channels.text import wording
+from channels.text import fields, wording
 from channels.text.plain import one_line, shorten, storable
 from channels.text.replies import Reading
-from channels.values import MAX_ANSWER_CHARS, Choose, Prompt, Receipt, Sender, Words
+from channels.values import MAX_ANSWER_CHARS, Choose, Option, Prompt, Receipt, Sender, Words
 from storage.models import Question
 from storage.queries import questions
 from storage.types import Status, StoredComment, StoredVote
 
 MAX_COMMENTS = 50
+MOST_ERRORS = 5
 
 
 class NotTaken(Exception):
@@ -57,7 +58,11 @@ class Attempt:
     def require_latest(self) -> None:
         """Refuse a choice that has arrived late, after a newer one from the same person."""
         votes = [vote["at"] for vote in self.question.votes if vote["by"] in self.person.handles]
-        picks = [r["at"] for r in self.question.waiting or () if r["by"] in self.person.handles and r["choices"]]
+        picks = [
+            r["at"]
+            for r in self.question.waiting or ()
+            if r["by"] in self.person.handles and (r["choices"] or "entries" in r)
+        ]
         if self.at_latest < max([*votes, *picks], default=0):
             message = f"An earlier reply of yours to {self.prompt.ref} has arrived late. Your newer choice stands."
             message += " To change it, press a button."
@@ -77,21 +82,25 @@ def as_read(attempt: Attempt, reading: Reading) -> Receipt:
         raise attempt.ask_again("empty", "Your reply had no words of your own in it.")
     if reading.kind == "unclear":
         raise attempt.ask_again("no_such_option", "Your reply does not name one of the options.")
-    if reading.choices:
-        return choose(attempt, Choose(reading.choices, reading.text, reading.confirmed))
+    if reading.kind == "options":
+        return choose(attempt, Choose(reading.choices, reading.text, reading.confirmed, reading.entries or ()))
     return words(attempt, Words(reading.text, reading.confirmed))
 
 
 def choose(attempt: Attempt, action: Choose) -> Receipt:
     prompt, question, note = attempt.prompt, attempt.question, attempt.checked(action.note).strip() or None
-    chosen = [option for index, option in enumerate(prompt.options) if index in action.choices]
-    if not chosen or len(chosen) < len(set(action.choices)) or (len(chosen) > 1 and not prompt.multiple):
-        raise attempt.ask_again("no_such_option", f"Choose {'at least one' if prompt.multiple else 'one'} option.")
-    if chosen[0].needs_note and not note:
+    is_relayed = attempt.sender.via == "relayed"
+    has_words = bool(note) and not prompt.takes_notes and not is_relayed
+    chosen = chosen_options(attempt, action, may_be_none=bool(prompt.fields) and (has_words or not prompt.options))
+    if any(option.needs_note for option in chosen) and not note:
         raise attempt.ask_again("needs_note", f"{chosen[0].label} needs a note that says what to change.")
-    text, is_relayed = ", ".join(option.label for option in chosen), attempt.sender.via == "relayed"
-    if note and not prompt.takes_notes and not is_relayed:
-        return _choice_with_words(attempt, Words(f"{text}: {note}", action.confirmed))
+    text = ", ".join(option.label for option in chosen)
+    if has_words:
+        changes = fields.in_words(fields.check(prompt.fields, action.entries), only_changes=True)
+        both = "\n".join(filter(None, [text, changes, note])) if changes or not text else f"{text}: {note}"
+        return _choice_with_words(attempt, Words(both, action.confirmed))
+    if prompt.fields:
+        return _send_form(attempt, action, chosen, note)
     attempt.require_confirmation(action.confirmed)
     attempt.require_latest()
 
@@ -108,13 +117,45 @@ def choose(attempt: Attempt, action: Choose) -> Receipt:
     return _answer(replace(attempt, question=question), text, [option.value for option in chosen], note)
 
 
+def chosen_options(attempt: Attempt, action: Choose, *, may_be_none: bool) -> list[Option]:
+    prompt = attempt.prompt
+    chosen = [option for index, option in enumerate(prompt.options) if index in action.choices]
+    if (
+        not (chosen or may_be_none)
+        or len(chosen) < len(set(action.choices))
+        or (len(chosen) > 1 and not prompt.multiple)
+    ):
+        raise attempt.ask_again("no_such_option", f"Choose {'at least one' if prompt.multiple else 'one'} option.")
+    return chosen
+
+
+def checked_form(attempt: Attempt, action: Choose, chosen: list[Option]) -> fields.Checked:
+    """Check a form's entries. A veto needs none of them, so it is never held up."""
+    form = fields.check(attempt.prompt.fields, action.entries)
+    if form.errors and not any(option.veto for option in chosen):
+        refusal = attempt.ask_again("invalid_field", " ".join(list(form.errors.values())[:MOST_ERRORS]))
+        raise NotTaken(refusal.reason, replace(refusal.receipt, errors=tuple(form.errors.items())))
+    return form
+
+
+def _send_form(attempt: Attempt, action: Choose, chosen: list[Option], relayed_words: str | None) -> Receipt:
+    form, is_veto = checked_form(attempt, action, chosen), any(option.veto for option in chosen)
+    attempt.require_confirmation(action.confirmed)
+    attempt.require_latest()
+    # What they entered beside a veto reaches the agent as words, and not as values to act on.
+    parts = [*(option.label for option in chosen), fields.in_words(form, only_changes=is_veto), relayed_words]
+    values = [option.value for option in chosen]
+    return _answer(attempt, "\n".join(filter(None, parts)), values, None, None if is_veto else form)
+
+
 def _choice_with_words(attempt: Attempt, both: Words) -> Receipt:
     """Pass on a choice and the words beside it as own words, since the words may be a condition."""
     receipt = words(attempt, both, withdraws_vote=True)
     if receipt.kind != "noted":
         return receipt
-    choose_alone = "To vote" if attempt.prompt.quorum > 1 else "To answer"
-    return replace(receipt, message=f"{receipt.message} {choose_alone}, choose with no words beside it.")
+    alone = "To vote, choose" if attempt.prompt.quorum > 1 else "To answer, send it"
+    message = f"{receipt.message} {alone} with no words beside it. {wording.how_to_veto(attempt.prompt)}"
+    return replace(receipt, message=message.rstrip())
 
 
 def words(attempt: Attempt, action: Words, *, withdraws_vote: bool = False) -> Receipt:
@@ -131,7 +172,8 @@ def words(attempt: Attempt, action: Words, *, withdraws_vote: bool = False) -> R
     comment = StoredComment(text=text, by=attempt.person.name, via=attempt.sender.via, at=tx.now)
     question, _ = cards.change(tx, _without_waiting(attempt), comments=[*question.comments, comment])
     events.record(tx, "commented", question, text=text, by=comment["by"], via=comment["via"])
-    message = f"Your words went to the agent as a comment. {prompt.ref} stays open until an option is chosen."
+    until = "an option is chosen" if prompt.options else "the form is sent"
+    message = f"Your words went to the agent as a comment. {prompt.ref} stays open until {until}."
     if votes.of(question, attempt.person) and withdraws_vote:
         question = votes.withdraw(tx, question, attempt.person)
         message += " Your earlier vote no longer counts."
@@ -159,7 +201,9 @@ def _without_waiting(attempt: Attempt) -> Question:
     return questions.change(attempt.tx.conn, attempt.question.id, waiting=others or None)
 
 
-def _answer(attempt: Attempt, text: str, values: list[str], note: str | None) -> Receipt:
+def _answer(
+    attempt: Attempt, text: str, values: list[str], note: str | None, form: fields.Checked | None = None
+) -> Receipt:
     by, via = attempt.person.name, attempt.sender.via
     closed = closing.close(
         attempt.tx,
@@ -171,7 +215,9 @@ def _answer(attempt: Attempt, text: str, values: list[str], note: str | None) ->
         by=by,
         via=via,
         said=attempt.said,
+        form=form,
     )
-    what = "Your answer" if values else "Your answer, in your own words,"
-    message = f"{what} to {attempt.prompt.ref} was recorded: {shorten(one_line(text), 300)}"
+    what = "Your answer" if values or form else "Your answer, in your own words,"
+    short = shorten(one_line(text.replace("\n", "; ") if form else text), 300)
+    message = f"{what} to {attempt.prompt.ref} was recorded: {short}"
     return Receipt("accepted", message, prompt_of(closed))

@@ -9,6 +9,7 @@ from bridge.questions.kinds import rules_of
 from bridge.questions.views import outcome_of
 from channels import traits
 from channels.text import wording
+from channels.text.fields import Checked
 from storage.models import Delivery, Question
 from storage.queries import deliveries, timers
 from storage.types import DeliveryState, Status, StoredOutcome
@@ -25,10 +26,14 @@ def close(
     by: str | None = None,
     via: str | None = None,
     said: str | None = None,
+    form: Checked | None = None,
 ) -> Question:
     """Store the outcome, stop all that was planned, and queue what makes every card true."""
     outcome = StoredOutcome(text=text, values=list(values), note=note, by=by, via=via)
     logged = {name: value for name, value in outcome.items() if value}
+    if form:
+        outcome["fields"] = logged["fields"] = {n: [*v] if isinstance(v, tuple) else v for n, v in form.values.items()}
+        outcome["edited"] = logged["edited"] = form.edited
     if said is not None:
         outcome["said"] = said
     question, placed = cards.change(

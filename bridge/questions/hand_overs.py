@@ -4,7 +4,6 @@ from bridge.core import events
 from bridge.core.team import Person
 from bridge.core.transaction import Tx
 from bridge.questions import followups, offers
-from channels import traits
 from channels.text import wording
 from channels.values import Receipt
 from storage.models import Delivery, Question
@@ -15,17 +14,19 @@ from storage.types import DeliveryState, TimerKind
 def delegate(tx: Tx, question: Question, giver: Person, name: str) -> Receipt:
     """Send the question to its new person, and stop the giver's reminders."""
     prompt, target = offers.prompt_for(tx, question, giver), tx.team.find(name)
-    why_not = offers.why_not_hand(tx, question, giver, name) or (target and _why_unreachable(tx, question, target))
+    why_not = offers.why_not_hand(tx, question, giver, name)
     if why_not or target is None:
         others = ", ".join(other for other in prompt.hand_to if other != name) or "nobody else"
-        return Receipt("unclear", f"{prompt.ref} was not handed over. {why_not} It can be handed to: {others}.", prompt)
+        return Receipt(
+            "unclear", f"{prompt.ref} can be handed to: {others}. {why_not if name else ''}".rstrip(), prompt
+        )
     paused = {**question.paused, giver.name: None}
     paused.pop(target.name, None)
     question = questions.change(tx.conn, question.id, paused=paused)
     timers.take(tx.conn, question.id, TimerKind.SNOOZE, person=giver.name)
     followups.add_people(tx, question, [target])
     due = []
-    for delivery in _own_deliveries(tx, question, target):
+    for delivery in offers.own_deliveries(tx, question, target):
         if delivery.state == DeliveryState.SENT:
             followups.queue_reminder(tx, delivery, {"people": [target.name], "handed_by": giver.name})
         if delivery.state != DeliveryState.FAILED:
@@ -43,7 +44,7 @@ def did_not_arrive(tx: Tx, delivery: Delivery, error: str) -> None:
     question, target = questions.get(tx.conn, delivery.question_id), tx.team.at(delivery.channel, delivery.address)
     giver = tx.team.find(delivery.handed_by or "")
     deliveries.update(tx.conn, delivery.id, handed_by=None)
-    others = _own_deliveries(tx, question, target) if target else []
+    others = offers.own_deliveries(tx, question, target) if target else []
     if giver is None or question.closed_at is not None or any(other.handed_by for other in others):
         return
     name = target.name if target else delivery.address
@@ -54,17 +55,3 @@ def did_not_arrive(tx: Tx, delivery: Delivery, error: str) -> None:
     for own in followups.where_to_remind(tx, question, giver):
         if own.state == DeliveryState.SENT:
             followups.queue_reminder(tx, own, {"people": [giver.name], "asked_for": True, "text": text})
-
-
-def _own_deliveries(tx: Tx, question: Question, person: Person) -> list[Delivery]:
-    placed = deliveries.of_question(tx.conn, question.id)
-    return [
-        d for d in placed if traits(d.channel).is_personal(d.address) and d.address == person.addresses.get(d.channel)
-    ]
-
-
-def _why_unreachable(tx: Tx, question: Question, person: Person) -> str | None:
-    """Give the error, if the question has been tried on every channel of a person's and none has worked."""
-    failing = {d.channel: d.error for d in _own_deliveries(tx, question, person) if d.state != DeliveryState.SENT}
-    errors = [failing.get(channel) for channel in tx.policy.channels if channel in person.addresses]
-    return f"It is not getting through to {person.name}: {errors[0]}" if all(errors) else None

@@ -48,11 +48,16 @@ def take(attempt: Attempt, letter: Letter, reply: Reply) -> Receipt:
 
     reading = read_mail(text, prompt, writer)
     if reading.kind == "words" and prompt.allow_text:
-        no_sign = letter.origin == "unknown" and bool(prompt.options) and not lines.names_an_option()
+        no_sign = letter.origin == "unknown" and bool(prompt.options or prompt.fields) and not lines.names_an_option()
         reading = replace(reading, sure=reading.sure and not no_sign and letter.origin != "automatic")
+    if reading.entries and letter.origin == "automatic":  # an absence notice may have a line like "Date: …"
+        reading = replace(reading, sure=False)
     if reading.sure or (reading.kind == "words" and not prompt.allow_text):
         return _apply(attempt, reading)
-    if reading.choices or (reading.kind == "words" and not prompt.words_are_comments):
+    if prompt.fields and reading.kind == "options":  # so that nobody confirms what would then be refused
+        sent = Choose(reading.choices, entries=reading.entries or ())
+        attempts.checked_form(attempt, sent, attempts.chosen_options(attempt, sent, may_be_none=not prompt.options))
+    if reading.kind == "options" or (reading.kind == "words" and not prompt.words_are_comments):
         attempt.require_confirmation(reading.confirmed)
     waiting = StoredWaiting(
         id=_id_of(attempt, text),
@@ -65,6 +70,8 @@ def take(attempt: Attempt, letter: Letter, reply: Reply) -> Receipt:
         confirmed=reading.confirmed,
         rest=list(reading.rest),
     )
+    if reading.entries is not None:
+        waiting["entries"] = [list(entry) for entry in reading.entries]
     return _read_back(attempt, waiting, reply)
 
 
@@ -133,7 +140,8 @@ def _confirm(attempt: Attempt, waiting: StoredWaiting) -> Receipt:
     signatures.remember(attempt.tx.conn, attempt.person.name, lines, attempt.tx.now)
     if waiting["dismiss"]:
         return attempts.dismiss(attempt)
-    return attempts.choose(attempt, Choose(tuple(waiting["choices"]), confirmed=waiting["confirmed"]))
+    entries = tuple((name, typed) for name, typed in waiting.get("entries", ()))
+    return attempts.choose(attempt, Choose(tuple(waiting["choices"]), "", waiting["confirmed"], entries))
 
 
 def _send(attempt: Attempt, waiting: StoredWaiting) -> Receipt:
@@ -172,7 +180,7 @@ def _waiting(attempt: Attempt) -> list[StoredWaiting]:
 
 
 def _is_pick(waiting: StoredWaiting) -> bool:
-    return bool(waiting["choices"]) or waiting["dismiss"]
+    return bool(waiting["choices"]) or waiting["dismiss"] or "entries" in waiting
 
 
 def _id_of(attempt: Attempt, said: str) -> str:

@@ -2,13 +2,17 @@
 
 from dataclasses import replace
 
+from bridge.core import events
 from bridge.core.team import Person
 from bridge.core.transaction import Tx
 from bridge.questions import votes
 from bridge.questions.kinds import rules_of
 from bridge.questions.views import prompt_of
+from channels import traits
 from channels.values import Prompt
-from storage.models import Question
+from storage.models import Delivery, Question
+from storage.queries import deliveries
+from storage.types import DeliveryState
 
 SNOOZE_SECONDS = 3_600
 
@@ -16,6 +20,8 @@ SNOOZE_SECONDS = 3_600
 def prompt_for(tx: Tx, question: Question, person: Person | None) -> Prompt:
     """Give a question as this person should see it now. With no person, it is for a group."""
     prompt = prompt_of(question)
+    if prompt.fields or prompt.attachments:
+        prompt = replace(prompt, page=page_of(tx, question))
     if prompt.outcome:
         return prompt
     return replace(
@@ -24,6 +30,10 @@ def prompt_for(tx: Tx, question: Question, person: Person | None) -> Prompt:
         can_snooze=why_not_snooze(tx, question, person) is None,
         own_vote=next((vote for vote in prompt.votes if person and vote.by in person.handles), None),
     )
+
+
+def page_of(tx: Tx, question: Question) -> str:
+    return f"{tx.policy.base_url}/inbox/q/{events.ref(question)}"
 
 
 def why_not_snooze(tx: Tx, question: Question, person: Person | None) -> str | None:
@@ -46,4 +56,18 @@ def why_not_hand(tx: Tx, question: Question, giver: Person | None, name: str) ->
         return f"{target.name} has no address on a channel that is set up."
     if votes.of(question, target):
         return f"{target.name} has voted on it already."
-    return None
+    return _why_unreachable(tx, question, target) if giver else None
+
+
+def own_deliveries(tx: Tx, question: Question, person: Person) -> list[Delivery]:
+    placed = deliveries.of_question(tx.conn, question.id)
+    return [
+        d for d in placed if traits(d.channel).is_personal(d.address) and d.address == person.addresses.get(d.channel)
+    ]
+
+
+def _why_unreachable(tx: Tx, question: Question, person: Person) -> str | None:
+    """Give the error, if the question has been tried on every channel of a person's and none has worked."""
+    failing = {d.channel: d.error for d in own_deliveries(tx, question, person) if d.state != DeliveryState.SENT}
+    errors = [failing.get(channel) for channel in tx.policy.channels if channel in person.addresses]
+    return f"It is not getting through to {person.name}: {errors[0]}" if all(errors) else None

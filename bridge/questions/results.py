@@ -106,6 +106,8 @@ def answer_of(question: Question) -> Answer | None:
     }
     if "said" in outcome:
         answer["said"] = outcome["said"]
+    if question.fields:
+        answer["fields"], answer["edited"] = outcome.get("fields"), outcome.get("edited", [])
     return answer
 
 
@@ -148,6 +150,10 @@ def _when_closed(question: Question) -> str:
         text = "Nobody answered in time, so your default applies. No person approved it."
     elif outcome["via"] == "relayed":
         text = "This answer is stored as relayed by you. Go on as the user said."
+    elif outcome.get("edited") and outcome.get("fields"):
+        text = f"Go on as the answer says. They changed {', '.join(outcome['edited'])}: use `answer.fields`, not yours."
+    elif question.fields and not outcome["values"] and "fields" not in outcome:
+        text = "They answered in their own words and did not send the form. Read `answer.text` whole before you act."
     elif outcome["values"] or not question.options:
         text = "Go on as the answer says."
     else:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from bridge.core.signing import hash_secret
 from bridge.core.transaction import Tx
 from bridge.questions.views import prompt_of
+from channels.text import fields
 from channels.text.plain import storable
 from channels.values import Choose, Receipt, Reply, Sender, Words
 from storage.models import Question
@@ -31,8 +32,11 @@ def keep(tx: Tx, question: Question, reply: Reply, receipt: Receipt) -> Receipt:
         return receipt
     action, outcome = reply.action, question.outcome
     words = (action.note if isinstance(action, Choose) else action.text if isinstance(action, Words) else "").strip()
+    if isinstance(action, Choose) and action.entries and receipt.kind == "closed":
+        changes = fields.in_words(fields.check(prompt_of(question).fields, action.entries), only_changes=True)
+        words = "\n".join(filter(None, [changes, words]))
     # They may have sent the same from another tab.
-    if receipt.kind == "closed" and not (outcome and any((outcome[p] or "").endswith(words) for p in ("text", "note"))):
+    if receipt.kind == "closed" and not (outcome and any(_holds(outcome[part], words) for part in ("text", "note"))):
         receipt = replace(receipt, words=storable(words))
     stored = {"kind": receipt.kind, "message": receipt.message, "words": receipt.words}
     key = _key(question.id, reply.sender, reply.form)
@@ -43,6 +47,11 @@ def keep(tx: Tx, question: Question, reply: Reply, receipt: Receipt) -> Receipt:
 def receipt_of(tx: Tx, question_id: str, sender: Sender, form: str) -> Receipt | None:
     mark = marks.find(tx.conn, _key(question_id, sender, form))
     return Receipt(**mark.details["receipt"]) if mark and mark.details else None
+
+
+def _holds(text: str | None, words: str) -> bool:
+    """Say whether an answer has these words as whole lines, or after its choice."""
+    return any(f"{before}{words}\n" in f"\n{text}\n" for before in ("\n", ": "))
 
 
 def _key(question_id: str, sender: Sender, form: str) -> str:

@@ -19,6 +19,8 @@ class Answer(TypedDict):
     via: Via
     at: str
     said: NotRequired[str]
+    fields: NotRequired[dict[str, Any] | None]
+    edited: NotRequired[list[str]]
 
 
 class Delivery(TypedDict):

@@ -51,6 +51,8 @@ def _summary(type_: str, details: dict[str, Any], question: Question) -> str:
             return f"A reminder was not {'' if details['final'] else 'yet '}delivered by {place}: {details['error']}"
         case "hand_over_failed":
             return f"It did not reach {names}, so it went back to {details['by']}"
+        case "upload_failed":
+            return f"{details['name']} was not uploaded to {place}: {details['error']}"
         case "vote_withdrawn":
             return f"The vote of {details['by']} no longer counts"
         case "redraw_failed":
@@ -71,7 +73,7 @@ def _summary(type_: str, details: dict[str, Any], question: Question) -> str:
         case "ran_anyway":
             return "The call ran all the same: it was allowed at the terminal"
         case "reminded":
-            return f"Reminded {names}"
+            return f"A reminder was due for {names}"
         case "escalated":
             return _ESCALATED.get(details["reason"], "{by} handed it to {names}").format(
                 names=names, by=details.get("by")

@@ -1,15 +1,16 @@
 """From a stored question to the plain values that channels draw."""
 
-from typing import cast
+from typing import Any, cast
 
 from bridge.core.events import ref
 from bridge.core.transaction import Tx
 from bridge.questions.kinds import rules_of
 from channels.text.picks import Picker
-from channels.values import ClosedStatus, Option, Outcome, Prompt, ReadBack, Remark, SentCard
+from channels.text.plain import shorten
+from channels.values import Attachment, ClosedStatus, Field, Option, Outcome, Prompt, ReadBack, Remark, SentCard
 from storage.models import Delivery, Question
 from storage.queries import questions
-from storage.types import StoredWaiting
+from storage.types import StoredField, StoredWaiting
 
 
 def prompt_of(question: Question) -> Prompt:
@@ -26,6 +27,8 @@ def prompt_of(question: Question) -> Prompt:
         asked_at=question.created_at,
         context=question.context,
         options=options,
+        fields=tuple(map(_field_of, question.fields or ())),
+        attachments=tuple(Attachment(**file) for file in question.attachments or ()),
         multiple=question.multiple,
         allow_text=question.allow_text,
         recommended=question.recommended,
@@ -46,6 +49,12 @@ def prompt_of(question: Question) -> Prompt:
         takes_notes=kind.takes_notes,
         outcome=outcome_of(question),
     )
+
+
+def _field_of(stored: StoredField) -> Field:
+    default = tuple(stored["default"]) if isinstance(stored["default"], list) else stored["default"]
+    values: dict[str, Any] = {**stored, "default": default, "options": tuple(Option(**o) for o in stored["options"])}
+    return Field(**values)
 
 
 def outcome_of(question: Question) -> Outcome | None:
@@ -71,6 +80,9 @@ def awaiting(question: Question) -> list[str]:
 def read_back_of(prompt: Prompt, reply: StoredWaiting) -> ReadBack:
     picker = Picker(prompt)
     named = ", ".join(f"{picker.marks[index]}. {prompt.options[index].label}" for index in reply["choices"])
+    if "entries" in reply:
+        entered = [shorten(f"{name}: {typed}", 80) for name, typed in reply["entries"]]
+        named = "; ".join(filter(None, [named, *entered])) or "the values as they are"
     chosen = "Dismiss" if reply["dismiss"] else named or None
     # Where an option is itself called "Send", the bare word could mean either.
     signature = "only signature" if picker.pick("signature") else "signature"

@@ -15,7 +15,9 @@ def of(question: Question, person: Person) -> StoredVote | None:
 def cast(tx: Tx, question: Question, person: Person, vote: StoredVote, note: str | None) -> tuple[Question, bool]:
     """Store a person's vote in place of their earlier one, and say whether it makes the quorum."""
     question, earlier = drop_leavers(tx, question), of(question, person)
-    if note := note or (earlier.get("note") if earlier and earlier["value"] == vote["value"] else None):
+    # A vote for the same option adds to its note.
+    kept = earlier.get("note") if earlier and earlier["value"] == vote["value"] else None
+    if note := "\n\n".join(dict.fromkeys(filter(None, [kept, note]))):
         vote = {**vote, "note": note}
     votes = [*(each for each in question.votes if each["by"] not in person.handles), vote]
     question, _ = cards.change(tx, question, votes=votes)

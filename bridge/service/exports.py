@@ -3,7 +3,7 @@
 import csv
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, TextIO
 
 from bridge.core import events
@@ -23,6 +23,8 @@ QUESTION_COLUMNS = (
     *("ref", "questionId", "askedAt", "agent", "kind", "route", "project", "session", "taskId", "question", "context"),
     *("options", "irreversible", "status", "closedAt", "text", "values", "note", "by", "via", "votes", "comments"),
 )
+_STORED = ("agent", "route", "context", "options", "irreversible", "attachments")
+_WHERE_THEY_APPLY = ("said", "form", "fields", "edited", "attachments")
 EVENT_COLUMNS = ("id", "type", "at", "agent", "questionId")
 
 
@@ -31,13 +33,12 @@ def all_questions(tx: Tx) -> Iterator[Record]:
     while batch := questions.after(tx.conn, number, BATCH):
         number = batch[-1].number
         for question in batch:
-            result: Record = {**results.as_listed(tx, question, queue_size=0), **(question.outcome or {})}
-            stored = {
-                name: getattr(question, name) for name in ("agent", "route", "context", "options", "irreversible")
-            }
-            record = result | stored | {"closedAt": events.iso(question.closed_at)}
-            said = {"said": record["said"]} if "said" in record else {}
-            yield {name: record.get(name) for name in QUESTION_COLUMNS} | said
+            outcome: Mapping[str, object] = question.outcome or {}
+            stored = {name: getattr(question, name) for name in _STORED}
+            record: Record = {**results.as_listed(tx, question, queue_size=0), **outcome, **stored}
+            record |= {"closedAt": events.iso(question.closed_at), "form": question.fields}
+            more = {name: record[name] for name in _WHERE_THEY_APPLY if record.get(name) is not None}
+            yield {name: record.get(name) for name in QUESTION_COLUMNS} | more
 
 
 def all_events(tx: Tx) -> Iterator[Record]:

@@ -22,6 +22,7 @@ def open_core(
         lease_seconds=settings.lease_seconds,
         permission_seconds=settings.permission_seconds,
         retention_days=settings.retention_days,
+        file_quota_mb=settings.file_quota_mb,
         webhooks=settings.webhook_url is not None,
         is_local=not settings.channels_set_up(),
     )

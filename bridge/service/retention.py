@@ -1,10 +1,11 @@
-"""Optional retention."""
+"""Removing what has expired, and the optional retention of history."""
 
 from collections.abc import Mapping
 
 from bridge.core.transaction import Core
+from bridge.questions.files import UNUSED_SECONDS
 from channels.protocol import Channel
-from storage.queries import retention
+from storage.queries import files, retention
 
 BATCH = 100  # so that an answer never waits long behind one
 MARKS_KEPT = 8 * 86_400  # longer than a sign-in lasts
@@ -17,3 +18,6 @@ async def tidy(core: Core, channels: Mapping[str, Channel]) -> None:
             await core.write(lambda tx, old: retention.remove(tx.conn, old), old)
         for channel in channels.values():
             await channel.tidy(core.clock() - days * 86_400)
+    before = core.clock() - UNUSED_SECONDS
+    for file_id in await core.read(lambda tx: files.unused_before(tx.conn, before)):
+        await core.write(lambda tx, file_id: files.remove_if_unused(tx.conn, file_id, before), file_id)

@@ -35,6 +35,7 @@ class Settings(SettingsModel):
     lease_seconds: Duration = 900
     permission_seconds: Duration = Field(540, le=3_600)
     retention_days: float | None = Field(None, ge=2)
+    file_quota_mb: float = Field(200, ge=0)
     team_file: Path | None = None
     client_forms: bool = False
     log_format: Annotated[Literal["auto", "json", "text"], Lower] = "auto"

@@ -4,7 +4,7 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
-from bridge.core.arguments import MAX_TEXT, MAX_TITLE, Arguments, Id, Items, Text
+from bridge.core.arguments import MAX_TEXT, MAX_TITLE, Arguments, Attachments, Id, Items, Text
 
 Limit = Annotated[int, Field(ge=1, description="The most items in each list, up to 100.")]
 
@@ -39,6 +39,7 @@ class CompleteArguments(Arguments):
     summary: str = Field(max_length=MAX_TEXT, description="What was done, in Markdown.")
     not_done: Text = Field(None, description="What was left out or is untested.")
     artifacts: Items = Field([], description="Links or paths to look at.")
+    attachments: Attachments = Field([])
     needs_review: bool = True
 
 

@@ -7,8 +7,9 @@ from bridge.core.agents import Agent, agent_named
 from bridge.core.errors import invalid, relay_not_allowed
 from bridge.core.transaction import Tx
 from bridge.decisions.arguments import DecisionArguments
-from bridge.questions import answering, asking, leases, routing
+from bridge.questions import answering, asking, files, leases, routing
 from bridge.questions.arguments import AskArguments
+from bridge.questions.kinds import rules_of
 from bridge.tasks import tasks
 from bridge.tasks.arguments import CompleteArguments
 from bridge.tasks.shapes import Reviewed
@@ -44,15 +45,19 @@ def complete_task(tx: Tx, agent: Agent, arguments: CompleteArguments) -> Reviewe
     task = stored_tasks.change(tx.conn, task.id, work=work, verdict=None, rework=None, review_id=None, **ending)
     events.record_for(tx, "task_completed", agent.name, taskId=task.id, title=task.title, needsReview=reviewed)
     if not reviewed:
+        files.to_attach(tx, agent, arguments.attachments)  # nobody is shown them, but a wrong id is still a mistake
         return _result(tx, agent, task, "The task is done.")
-    task = _ask_for_verdict(tx, agent, task)
+    task = _ask_for_verdict(tx, agent, task, arguments.attachments)
     return _result(tx, agent, task, "The review card is on its way. Stop here: get_my_work will show the verdict.")
 
 
-def _ask_for_verdict(tx: Tx, agent: Agent, task: Task) -> Task:
+def _ask_for_verdict(tx: Tx, agent: Agent, task: Task, attachments: list[str] | None = None) -> Task:
+    """Ask for a review. One that was deferred has the files that it had."""
+    if attachments is None:
+        attachments = [file["id"] for file in stored_questions.get(tx.conn, task.review_id).attachments or ()]
     card = {"question": f"Review: {task.title}", "urgency": "normal", "project": task.project}
     # All of the parts together may be longer than a context that an agent gives.
-    fixed = {"allow_text": False, "context": _context(tx, task)}
+    fixed = {"allow_text": False, "context": _context(tx, task), "attachments": attachments}
     arguments = AskArguments.model_validate(card).model_copy(update=fixed)
     review = asking.create(tx, agent, arguments, uuid.uuid4().hex, kind=Kind.REVIEW, options=OPTIONS, task_id=task.id)
     return stored_tasks.change(tx.conn, task.id, review_id=review.id)
@@ -62,7 +67,7 @@ def _context(tx: Tx, task: Task) -> str:
     """Draw what a reviewer needs. What was not done comes first, where no cut can hide it."""
     work = task.work
     assert work
-    reviews = [each for each in stored_questions.of_task(tx.conn, task.id) if each.kind == Kind.REVIEW]
+    reviews = [each for each in stored_questions.of_task(tx.conn, task.id) if rules_of(each).takes_notes]
     noted = [outcome for each in reviews if (outcome := each.outcome) and outcome["note"]][-EARLIER_NOTES:]
     is_short = len(task.description or "") <= SHORT_DESCRIPTION
     parts = [

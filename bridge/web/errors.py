@@ -60,6 +60,8 @@ def handle_in(app: FastAPI) -> None:
 
     @app.exception_handler(RequestValidationError)
     async def malformed(request: Request, error: RequestValidationError) -> Response:
+        if _is_a_person(request):
+            return _page(request, "Something in this address is not valid.", STATUS["invalid_argument"])
         return refused(request, invalid(" ".join(f"`{each['loc'][-1]}`: {each['msg']}." for each in error.errors())))
 
     @app.exception_handler(auth.TurnedAway)

@@ -1,18 +1,22 @@
 """The answer form, which the email's page and the inbox share: what it holds, and the `Reply` that it means."""
 
 import secrets
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 from starlette.datastructures import FormData
 
 from bridge.questions.sent_forms import FINAL
+from channels.text import fields
 from channels.values import (
     Action,
     Choose,
     Confirm,
     Delegate,
     Dismiss,
+    Entry,
+    Field,
     Prompt,
     Receipt,
     Rejection,
@@ -52,6 +56,7 @@ class Filled:
     read_back: str = ""
     to: str = ""
     form: str | None = None  # names the drawn form, which acts once
+    entered: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # in the fields, by name
 
     @classmethod
     def read(cls, form: FormData) -> "Filled":
@@ -60,7 +65,13 @@ class Filled:
             text, to = "", text
         name = text_of(form, "form")
         is_name = name.isascii() and name.isalnum() and len(name) <= 64
-        return cls(action, choices_of(form.getlist("o")), text, confirmation, read_back, to, name if is_name else None)
+        entered = {
+            key.removeprefix("f."): tuple(str(value).replace("\r\n", "\n") for value in form.getlist(key) if value)
+            for key in form
+            if key.startswith("f.")
+        }
+        choices = choices_of(form.getlist("o"))
+        return cls(action, choices, text, confirmation, read_back, to, name if is_name else None, entered)
 
     def reply(self, prompt: Prompt, sender: Sender, delivery_id: str | None = None) -> Reply | None:
         action = self._action(prompt)
@@ -70,7 +81,9 @@ class Filled:
         # A phone's keyboard may give another dash, or none.
         confirmed = "".join(filter(str.isalnum, self.confirmation.upper())) == prompt.ref.replace("-", "")
         if self.action in _NOT_FOR_WORDS and self.text.strip():
-            why = f"“{_NOT_FOR_WORDS[self.action]}” would not pass on your words. Send them first, or empty the box."
+            why = (
+                f"“{_NOT_FOR_WORDS[self.action]}” passes on no words. Empty the box, or send them to the agent instead."
+            )
             return Rejection("unsent_words", f"Nothing was changed. {why}")
         only_words = not self.choices and prompt.allow_text and (self.text.strip() or not prompt.options)
         actions: dict[str, Action] = {
@@ -82,7 +95,14 @@ class Filled:
             "later": Snooze(),
             "hand": Delegate(self.to),
         }
+        if prompt.fields and (self.action == "choose" or (self.action == "words" and self.text.strip())):
+            return Choose(self.choices, self.text, confirmed, tuple(self._entries(prompt)))
         return actions.get(self.action)
+
+    def _entries(self, prompt: Prompt) -> Iterator[Entry]:
+        for each in (each for each in prompt.fields if each.name in self.entered):
+            values = self.entered[each.name]
+            yield each.name, values if each.type == "choices" else values[-1] if values else None
 
     def leads_on(self, receipt: Receipt) -> bool:
         """Say whether to redirect to the receipt. A program's POST names no form, and gets the page at once."""
@@ -118,6 +138,18 @@ class Drawn:
     def unsent(self) -> str:
         """Words that came too late, which are shown so that they are not lost."""
         return (self.receipt.words if self.receipt else "") or self.filled.text
+
+    @property
+    def errors(self) -> dict[str, str]:
+        return dict(self.receipt.errors) if self.receipt else {}
+
+    def entered(self, of: Field) -> tuple[str, ...]:
+        """Give what a field's input holds: what they entered, or else its default."""
+        if of.name in self.filled.entered:
+            return self.filled.entered[of.name] or ("",)
+        if isinstance(of.default, tuple):
+            return of.default
+        return (str(of.default) if of.options and of.default else fields.as_typed(of, of.default),)
 
 
 def still_filled(filled: Filled, receipt: Receipt) -> Filled:

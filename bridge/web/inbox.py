@@ -17,7 +17,7 @@ from bridge.inbox import open_questions
 from bridge.inbox.open_questions import Filters
 from bridge.questions import sent_forms, timeline
 from bridge.questions.views import prompt_of
-from bridge.web import forms
+from bridge.web import files, forms
 from bridge.web.auth import Session, SignedIn
 from bridge.web.calls import LARGEST_ID
 from bridge.web.forms import Drawn, Filled
@@ -112,6 +112,11 @@ def routes(services: Services) -> APIRouter:
         if filled.leads_on(receipt):
             return RedirectResponse(_address(prompt.ref, back=back, sent=filled.form) + "#answer", 303)
         return await question_page(session, name, back, forms.still_filled(filled, receipt), receipt)
+
+    @router.get("/q/{name}/files/{file_id}")
+    async def file(session: SignedIn, name: str, file_id: str) -> Response:
+        question = await core.read_by_key(open_questions.visible, session.sender, name)
+        return await files.served(services, prompt_of(question), file_id)
 
     @router.post("/q/{name}/retry")
     async def retry(session: SignedIn, name: str, back: Back = "") -> Response:

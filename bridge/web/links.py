@@ -6,7 +6,7 @@ from fastapi import APIRouter, Request, Response
 from fastapi.responses import RedirectResponse
 
 from bridge.questions import letters, sent_forms
-from bridge.web import forms, pages
+from bridge.web import files, forms, pages
 from bridge.web.forms import Drawn, Filled
 from bridge.web.services import Services
 from channels.values import Receipt, Sender, SentCard
@@ -49,6 +49,16 @@ def routes(services: Services) -> APIRouter:
         if filled.leads_on(receipt):
             return RedirectResponse(f"/a/{token}?sent={filled.form}#answer", 303)
         return await render(sent, token, forms.still_filled(filled, receipt), receipt)
+
+    @router.api_route("/a/{token}/files/{file_id}", methods=["GET", "HEAD"])
+    async def file(token: str, file_id: str) -> Response:
+        sent = await host.by_token(token)
+        if sent is None:
+            return pages.unknown_link()
+        admitted = await host.admit(sent.prompt.id, _sender(sent))
+        if admitted.kind == "refused":
+            return pages.message("Not for you any more", admitted.message, 403)
+        return await files.served(services, sent.prompt, file_id)
 
     return router
 

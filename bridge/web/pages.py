@@ -8,7 +8,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 from starlette.responses import HTMLResponse
 
-from channels.text import markup_html, wording
+from channels.text import fields, markup_html, wording
 from channels.text.plain import one_line, visible
 
 FOLDER = Path(__file__).with_name("templates")
@@ -25,13 +25,14 @@ templates = Environment(
 )
 templates.filters.update(visible=visible, one_line=one_line, markdown=markup_html.to_html, linked=markup_html.linked)
 templates.filters["fingerprint"] = lambda value: hashlib.sha256(repr(value).encode()).hexdigest()[:12]
-templates.globals.update(wording=wording, style=Markup(_STYLE))
+templates.globals.update(wording=wording, choices_of=fields.choices_of, style=Markup(_STYLE))
 
 
 def guarded(
     html: str, status: int = 200, *, style: str = f"'sha256-{_STYLE_HASH}'", scripts: bool = False
 ) -> HTMLResponse:
-    policy = f"default-src 'none'; style-src {style}; form-action 'self'; frame-ancestors 'none'; base-uri 'none'"
+    policy = f"default-src 'none'; style-src {style}; img-src 'self'; "
+    policy += "form-action 'self'; frame-ancestors 'none'; base-uri 'none'"
     headers = {
         "Content-Security-Policy": policy + ("; script-src 'self'; connect-src 'self'" if scripts else ""),
         "X-Frame-Options": "DENY",

@@ -8,9 +8,9 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from bridge.core.errors import Refusal
 from bridge.web.errors import STATUS, refused, storage_failed
+from channels.values import MEGABYTE
 from storage.engine.database import StorageError
 
-MEGABYTE = 1_024 * 1_024
 BODY_LIMIT = MEGABYTE
 
 

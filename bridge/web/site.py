@@ -9,6 +9,7 @@ from bridge.web import (
     agent_hooks,
     auth,
     errors,
+    files,
     health,
     inbox,
     inbox_records,
@@ -24,6 +25,7 @@ from bridge.web.services import Services
 # A route is behind its module's guard, whether or not it asks who is calling. The last three need no key or session.
 _GUARDS = {
     rest: [Depends(auth.calling_agent)],
+    files: [Depends(auth.calling_agent)],
     agent_hooks: [Depends(auth.calling_agent)],
     metrics: [Depends(auth.calling_agent)],
     inbox: [Depends(auth.signed_in)],

@@ -2,6 +2,7 @@
 
 import asyncio
 import uuid
+from collections.abc import Mapping
 from email.message import EmailMessage
 
 from channels.email import compose, copies
@@ -12,7 +13,7 @@ from channels.email.oauth import AccessTokens
 from channels.email.settings import EmailSettings
 from channels.email.smtp import Smtp
 from channels.protocol import Channel, ChannelHost
-from channels.values import Card, Note, Pace, SentCard
+from channels.values import MAX_ATTACHED_BYTES, Card, DeliveryError, Note, Pace, SentCard
 
 BURST = 60
 PROVIDER_SECONDS = 5  # for a provider to post a reply. Nothing shows whether it holds one
@@ -47,10 +48,28 @@ class EmailChannel(Channel):
         return self._mailbox is None or await self._mailbox.read_until(deadline)
 
     async def send(self, card: Card) -> str:
-        mail = await asyncio.to_thread(compose.card_mail, self._settings, card, self._host.now())
+        files = await self._files_of(card)
+        try:
+            await self._send(card, files)
+        except DeliveryError as error:
+            if not (files and error.permanent):
+                raise
+            await self._send(card, {})  # many servers take no more than 10 MB, or no such type
+        return card.id  # not the Message-ID, which holds the token and so must not be stored
+
+    async def _send(self, card: Card, files: Mapping[str, bytes]) -> None:
+        mail = await asyncio.to_thread(compose.card_mail, self._settings, card, self._host.now(), files)
         await self._keep_copy(card, mail)
         await self._deliver(card.id, mail, card.address, f"{self._settings.base_url}/mail/{card.tokens[0]}")
-        return card.id  # not the Message-ID, which holds the token and so must not be stored
+
+    async def _files_of(self, card: Card) -> dict[str, bytes]:
+        """Read the files to attach. A digest has no more room for them than one question has."""
+        files: dict[str, bytes] = {}
+        for file in (file for prompt in card.prompts for file in prompt.attachments):
+            has_room = sum(map(len, files.values())) + file.size <= MAX_ATTACHED_BYTES
+            if has_room and (content := await self._host.file_content(file.id)):
+                files[file.id] = content
+        return files
 
     async def note(self, card: Card, note: Note) -> None:
         mail = await asyncio.to_thread(compose.note_mail, self._settings, card, note, self._host.now())

@@ -1,5 +1,6 @@
 """Cards and notes as mail. Pure functions."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from email.message import EmailMessage
 from email.policy import SMTP
@@ -11,13 +12,14 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined, select_autoes
 
 from channels.email import links
 from channels.email.settings import EmailSettings
-from channels.text import markup_html, wording
+from channels.text import fields, form_lines, markup_html, wording
 from channels.text.picks import markers
 from channels.text.plain import one_line, shorten, visible
-from channels.values import Card, Note, Prompt, ReadBack
+from channels.values import Card, Field, Note, Prompt, ReadBack
 
 # Gmail clips a mail at about 102 KB, and markup multiplies the size of text.
 CONTEXT_CHARS, CONTEXT_LINES = 6_000, 120
+FIELDS_CHARS = 4_000
 CONTEXT_ABOVE_BUTTONS = 1_200
 MOST_HAND_TO_LINKS = 6
 # Our text begins and ends with these. The first shows where a quote with no marks starts.
@@ -38,7 +40,7 @@ _templates.filters.update(
     markdown=partial(markup_html.to_html, inline_styles=True),
     linked=partial(markup_html.linked, inline_styles=True),
 )
-_templates.globals.update(wording=wording, OPENING=OPENING, CLOSING=CLOSING)
+_templates.globals.update(wording=wording, hint=fields.hint_for_typing, OPENING=OPENING, CLOSING=CLOSING)
 # Message ids are set raw and left alone: folding a long one would turn it into encoded words.
 _POLICY = SMTP.clone(max_line_length=78, cte_type="7bit", refold_source="none")
 
@@ -54,9 +56,14 @@ class _Item:
     context: str
     cut: bool
     page: str | None
+    fields: list[tuple[Field, str]]  # each with as much of its default as is shown
+    form_buttons: list[tuple[str, str]]  # of a form with no options
 
 
-def card_mail(settings: EmailSettings, card: Card, now: float, *, reminder: Note | None = None) -> EmailMessage:
+def card_mail(
+    settings: EmailSettings, card: Card, now: float, files: Mapping[str, bytes], *, reminder: Note | None = None
+) -> EmailMessage:
+    """Draw a card. `files` has the bytes of those that are attached, by their ids."""
     mail = _envelope(settings, card, now, reminder)
     card = replace(card, digest=False) if reminder else card  # that is about one question, and can be replied to
     share = len(card.prompts) * 2 if card.digest else 1
@@ -73,16 +80,29 @@ def card_mail(settings: EmailSettings, card: Card, now: float, *, reminder: Note
         items=items,
         lead=reminder.text if reminder else several or handed,
         above=CONTEXT_ABOVE_BUTTONS,
+        attached=files.keys(),
+        is_reminder=reminder is not None,
     )
+    for file in {file.id: file for prompt in card.prompts for file in prompt.attachments if file.id in files}.values():
+        # A mail client may draw any other type as part of the mail.
+        is_safe = file.is_picture or file.media_type == "application/pdf"
+        kind, _, subtype = (file.media_type if is_safe else "application/octet-stream").partition("/")
+        content_id = f"<{file.id}@askbridge>" if file.is_picture else None
+        mail.add_attachment(files[file.id], kind, subtype, filename=file.name, cid=content_id)
     for item in items:
         if item.cut:
             mail.add_attachment(visible(item.prompt.context or ""), filename=f"{item.prompt.ref}-context.txt")
+        if long := [
+            (field.label, whole) for field, shown in item.fields if shown != (whole := wording.proposed(field))
+        ]:
+            text = "\n\n".join(f"{label}:\n{whole}" for label, whole in long)
+            mail.add_attachment(text, filename=f"{item.prompt.ref}-fields.txt")
     return mail
 
 
 def note_mail(settings: EmailSettings, card: Card, note: Note, now: float) -> EmailMessage:
     if note.reminder:  # with the buttons again, so that nobody has to look for the first mail
-        return card_mail(settings, card, now, reminder=note)
+        return card_mail(settings, card, now, {}, reminder=note)
     mail = _envelope(settings, card, now, note)
     if note.read_back:
         _fill_read_back(mail, settings, card, note.read_back)
@@ -138,8 +158,9 @@ def _fill_read_back(mail: EmailMessage, settings: EmailSettings, card: Card, rea
 def _item(settings: EmailSettings, card: Card, prompt: Prompt, token: str, share: int) -> _Item:
     by_mail = settings.mailto_buttons
     choices: list[dict[str, object]] = []
+    lines = form_lines.prefilled(prompt)
     for index, (mark, option) in enumerate(zip(markers(prompt), prompt.options, strict=True)):
-        typed = f"{mark}: " if option.needs_note else mark
+        typed = f"{mark}: " if option.needs_note else mark if option.veto else "\r\n".join([mark, *lines])
         url = (
             links.mailto(settings, token, prompt.ref, typed) if by_mail else links.page(settings, token, f"?o={index}")
         )
@@ -147,14 +168,32 @@ def _item(settings: EmailSettings, card: Card, prompt: Prompt, token: str, share
     whole = visible(prompt.context or "")
     context = "\n".join(whole[: CONTEXT_CHARS // share].split("\n")[: CONTEXT_LINES // share])
     page = None if by_mail else links.page(settings, token)
-    return _Item(
-        prompt, links.reference(token), choices, _extras(settings, card, prompt, token), context, context != whole, page
-    )
+    room = FIELDS_CHARS // share // max(1, len(prompt.fields))
+    shown = [(field, shorten(wording.proposed(field), room)) for field in prompt.fields]
+    buttons = []
+    if prompt.fields and not prompt.options:
+        label = "Accept or edit" if fields.have_defaults(prompt.fields) else "Fill in"
+        buttons.append(
+            (label, page or links.mailto(settings, token, prompt.ref, "\r\n".join(lines) or form_lines.ACCEPT))
+        )
+    # Where the other buttons open the page, a reply is taken too.
+    if prompt.fields and settings.receives and not by_mail and not card.digest:
+        sending = [choice["mark"] for choice, option in zip(choices, prompt.options, strict=True) if not option.veto]
+        typed = "\r\n".join([*map(str, sending[:1] if len(sending) == 1 else ()), *lines]) or form_lines.ACCEPT
+        buttons.append(("Fill in by reply", links.mailto(settings, token, prompt.ref, typed)))
+    extras = _extras(settings, card, prompt, token)
+    return _Item(prompt, links.reference(token), choices, extras, context, context != whole, page, shown, buttons)
 
 
 def _extras(settings: EmailSettings, card: Card, prompt: Prompt, token: str) -> list[tuple[str, str]]:
     """Give the label and address of each link under the options."""
-    words = "Write an answer" if not prompt.options else "Comment" if prompt.words_are_comments else "Other…"
+    words = (
+        "Write an answer"
+        if not (prompt.options or prompt.fields)
+        else "Comment"
+        if prompt.words_are_comments
+        else "Other…"
+    )
     others = [name for name in prompt.hand_to if name not in card.recipients]
     by_name = settings.mailto_buttons and len(others) <= MOST_HAND_TO_LINKS
     offered = (

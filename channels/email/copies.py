@@ -34,5 +34,5 @@ def to_compare(settings: EmailSettings, sent: SentCard, kept: Sequence[Sequence[
             digest=sent.digest,
             timezone=sent.timezone,
         )
-        texts += of_mail(compose.card_mail(settings, card, 0), ())
+        texts += of_mail(compose.card_mail(settings, card, 0, {}), ())
     return texts

@@ -2,6 +2,7 @@
 
 import email
 import email.policy
+import re
 from email.message import EmailMessage
 from pathlib import Path
 
@@ -39,4 +40,6 @@ class LocalMail:
         except FileNotFoundError:
             return None
         body = mail.get_body(("html",))
-        return html if body and token.lower() in (html := str(body.get_content())) else None
+        html = str(body.get_content()) if body else ""
+        # A browser cannot follow a picture's Content-ID.
+        return re.sub(r"cid:([\w-]+)@askbridge", rf"/a/{token}/files/\1", html) if token.lower() in html else None

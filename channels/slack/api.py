@@ -1,5 +1,6 @@
 """Slack's Web API, with each of its failures mapped to a `DeliveryError`."""
 
+import io
 import logging
 import time
 from collections.abc import AsyncIterator
@@ -14,7 +15,7 @@ from channels.values import DeliveryError
 
 Json = dict[str, Any]
 
-TIMEOUT = 15
+TIMEOUT, UPLOAD_TIMEOUT = 15, 90
 DEFAULT_RETRY_AFTER = 5
 # The SDK and Bolt log whole payloads, which hold question text.
 sdk_log = logging.getLogger("askbridge.slack_sdk")
@@ -119,6 +120,19 @@ class SlackApi:
         if self._identity is None:
             self._identity = await self.call("auth.test")
         return self._identity
+
+    async def put_file(self, upload_url: str, content: bytes) -> None:
+        timeout = aiohttp.ClientTimeout(total=UPLOAD_TIMEOUT)
+        try:
+            async with self._session.post(
+                upload_url, data=io.BytesIO(content), proxy=self._bot.proxy, timeout=timeout
+            ) as response:
+                if not response.ok:
+                    raise SlackError(
+                        f"upload refused (HTTP {response.status})", permanent=response.status in (400, 413, 415)
+                    )
+        except (aiohttp.ClientError, OSError) as raised:
+            raise SlackError(f"upload failed ({type(raised).__name__})") from None
 
     async def respond(self, response_url: str, message: Json) -> None:
         try:

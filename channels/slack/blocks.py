@@ -95,8 +95,15 @@ def draw(prompt: Prompt, share: float, mentions: tuple[str, ...] = (), *, thread
     if prompt.context:
         context, context_cut = _context(prompt.context, room)
         blocks += context
+    blocks += attached(prompt, room)
+    if prompt.fields and not prompt.outcome:
+        listing = field_lines(prompt)
+        if not fits(listing, room):
+            listing, cut = field_lines(prompt, max(20, room // len(prompt.fields) - 1)), True
+        blocks += plain_sections(listing)
     if prompt.outcome:
         blocks += settled(prompt.outcome, room)
+        cut = cut or not fits(visible(said(prompt.outcome)), room - 3)
         if voters := wording.voters(prompt):
             blocks.append(small(plain(voters, 600)))
         read_all = [controls.button("Read all", "read")] if cut or context_cut else []
@@ -135,6 +142,20 @@ def _context(context: str, room: int) -> tuple[list[Json], bool]:
     return shown, False
 
 
+def attached(prompt: Prompt, room: int = SECTION) -> list[Json]:
+    """Name the files, and say where they are whether or not Slack takes them."""
+    if not prompt.attachments:
+        return []
+    names = ", ".join(f"{file.name} ({wording.size(file)})" for file in prompt.attachments)
+    return [small(plain(f"📎 {names}", max(200, room // 3)), formatted(f"On its page: <{prompt.page}>"))]
+
+
+def field_lines(prompt: Prompt, room_each: int | None = None) -> str:
+    # Further lines are indented, so that a default cannot pose as another field.
+    lines = [f"• {field.label}: {wording.proposed(field)}".replace("\n", "\n    │ ") for field in prompt.fields]
+    return "\n".join(shorten(line, room_each) if room_each else line for line in lines)
+
+
 def needs_list(prompt: Prompt) -> bool:
     """Whether the buttons alone leave something unsaid."""
     described = any(option.description or wording.tags(prompt, option) for option in prompt.options)
@@ -162,7 +183,9 @@ def progress(prompt: Prompt, room: int) -> list[Json]:
 
 def footer(prompt: Prompt, threaded: bool) -> list[Json]:
     hint = "Or reply in the thread."
-    if prompt.options and not needs_list(prompt) and len(prompt.options) <= controls.MOST_BUTTONS:
+    if prompt.fields:
+        hint = f"Or in the thread: {wording.how_to_reply(prompt)}"
+    elif prompt.options and not needs_list(prompt) and len(prompt.options) <= controls.MOST_BUTTONS:
         hint = f"Or reply in the thread: {'   '.join(controls.numbered_labels(prompt, controls.BUTTON_WIDTH, 200))}"
     elements = [plain(hint, 600)] if threaded else []
     if prompt.expires_at:
@@ -172,13 +195,19 @@ def footer(prompt: Prompt, threaded: bool) -> list[Json]:
     return [small(*elements)] if elements else []
 
 
+def said(outcome: Outcome) -> str:
+    return "\n".join(part for part in (outcome.text, outcome.note) if part)
+
+
 def settled(outcome: Outcome, room: int = SECTION) -> list[Json]:
     by = outcome.by or ""
     linked = f"<@{by}>" if outcome.via == "slack" and _SLACK_ID.fullmatch(by) else escape(by)
     icon = _ICONS.get(outcome.via or "") or _ICONS[outcome.status]
     how = formatted(f"{wording.how_closed(outcome, linked)} · {_date(outcome.at)}")
-    said = "\n".join(part for part in (outcome.text, outcome.note) if part)
-    return [section(plain(f"{icon} {said or wording.how_closed(outcome).partition(' by ')[0]}", room)), small(how)]
+    return [
+        section(plain(f"{icon} {said(outcome) or wording.how_closed(outcome).partition(' by ')[0]}", room)),
+        small(how),
+    ]
 
 
 def _date(at: float) -> str:

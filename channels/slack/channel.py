@@ -11,7 +11,7 @@ from slack_bolt.response import BoltResponse
 from slack_sdk.signature import SignatureVerifier
 
 from channels.protocol import Channel, ChannelHost
-from channels.slack import blocks
+from channels.slack import blocks, files
 from channels.slack.api import TOO_RICH, Json, SlackApi, SlackError
 from channels.slack.background import BackgroundTasks
 from channels.slack.listeners import Listeners
@@ -20,7 +20,7 @@ from channels.slack.people import People
 from channels.slack.settings import SlackSettings, is_member_id
 from channels.slack.socket import Socket
 from channels.slack.threads import Threads
-from channels.values import Card, DeliveryError, Note, Pace, SentCard
+from channels.values import Attachment, Card, DeliveryError, Note, Pace, SentCard
 
 log = logging.getLogger(__name__)
 
@@ -125,6 +125,12 @@ class SlackChannel(Channel):
                 error.permanent = error.code in _NEVER_REDRAWN
                 raise
 
+    async def upload(self, file: Attachment, content: bytes) -> str:
+        return await files.upload(self._api, file, content)
+
+    async def share(self, message_id: str, file: Attachment, ticket: str, *, unsure: bool) -> None:
+        await files.share(self._api, message_id, file, ticket, unsure=unsure)
+
     def now_known(self, card: Card, message_id: str) -> None:
         self._threads.hear_earlier(message_id, also_read=card.maybe_sent_since is not None)
 
@@ -137,7 +143,7 @@ class SlackChannel(Channel):
 
     async def _simplest_needed(self, method: str, card: Card, **arguments: Any) -> Json:
         # Drawing a large card takes some milliseconds, which the event loop cannot spare.
-        large = sum(len(prompt.context or "") for prompt in card.prompts) > 5_000
+        large = sum(len(prompt.context or "") + 1_000 * len(prompt.fields) for prompt in card.prompts) > 5_000
         versions = blocks.versions(card)
         while True:
             version = await asyncio.to_thread(versions.__next__) if large else next(versions)

@@ -4,7 +4,7 @@ A block's id ends with the question's id, and an option is named by its position
 """
 
 from channels.slack.mrkdwn import Json, fits, plain
-from channels.text import wording
+from channels.text import fields, wording
 from channels.text.picks import markers
 from channels.text.plain import one_line, tell_apart
 from channels.values import Prompt
@@ -49,10 +49,20 @@ def fit_buttons(prompt: Prompt) -> bool:
 
 
 def pickers(prompt: Prompt) -> list[Json]:
+    edit = [button("Edit…", "fill")] if prompt.fields and fields.have_defaults(prompt.fields) else []
+    if prompt.fields and not prompt.options:
+        confirm = {"confirm": confirmation(f"Accept the values of {prompt.ref}?")} if prompt.irreversible else {}
+        first = button("Accept", "accept") | confirm if edit else button("Fill in…", "fill")
+        return actions("pick", prompt.id, [first | {"style": "primary"}, *edit])
     if not prompt.options:
         return []
     one_click = not prompt.multiple and len(prompt.options) <= MOST_BUTTONS
-    return actions("pick", prompt.id, _buttons(prompt) if one_click else _menu(prompt))
+    return actions("pick", prompt.id, [*(_buttons(prompt) if one_click else _menu(prompt)), *edit])
+
+
+def needs_filling(prompt: Prompt) -> bool:
+    """Say whether an option opens the form. Otherwise one tap accepts the values as they are."""
+    return not fields.have_defaults(prompt.fields)
 
 
 def _buttons(prompt: Prompt) -> list[Json]:
@@ -61,10 +71,11 @@ def _buttons(prompt: Prompt) -> list[Json]:
     in_dialog = numbered_labels(prompt, 200, 250) if prompt.irreversible else []
     elements = []
     for index, option in enumerate(prompt.options):
-        element = button(labels[index], f"choose:{index}", str(index))
+        opens_form = needs_filling(prompt) and not option.veto
+        element = button(labels[index], f"{'fill' if opens_form else 'choose'}:{index}", str(index))
         if option.value == prompt.recommended:
             element["style"] = "primary"
-        if prompt.irreversible and not option.needs_note:
+        if prompt.irreversible and not (option.needs_note or opens_form):
             element["confirm"] = confirmation(f"You are choosing: {in_dialog[index]}")
         elements.append(element)
     return elements
@@ -79,8 +90,8 @@ def _menu(prompt: Prompt) -> list[Json]:
     options = menu_options(prompt)
     confirm = {"confirm": confirmation(f"Send this as your answer to {prompt.ref}?")} if prompt.irreversible else {}
     if not prompt.multiple:
-        hint = plain("Choose an option")
-        return [{"type": "static_select", "action_id": "select", "placeholder": hint, "options": options, **confirm}]
+        hint, name = plain("Choose an option"), "fill:menu" if needs_filling(prompt) else "select"
+        return [{"type": "static_select", "action_id": name, "placeholder": hint, "options": options, **confirm}]
     ticks: Json = {"type": "checkboxes", "action_id": "tick", "options": options}
     if len(options) > MOST_CHECKBOXES:
         ticks |= {"type": "multi_static_select", "placeholder": plain("Choose options")}
@@ -97,7 +108,11 @@ def controls(prompt: Prompt, *, read_all: bool = False) -> list[Json]:
         blocks.insert(0, {"type": "section", "block_id": f"menu:{prompt.id}", "text": hint, "accessory": menu})
     more = [button("Read all", "read")] if read_all else []
     if prompt.allow_text:
-        more.append(button("Other…", "other") if prompt.options else button("Answer…", "other", style="primary"))
+        more.append(
+            button("Other…", "other")
+            if prompt.options or prompt.fields
+            else button("Answer…", "other", style="primary")
+        )
     elif prompt.takes_notes:
         more.append(button("With a note…", "other"))
     if prompt.can_dismiss:

@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Collection
 import aiohttp
 
 from channels.slack.api import FIXES, TIMEOUT, SlackApi, SlackError
-from channels.slack.manifest import SCOPES
+from channels.slack.manifest import FILES_SCOPE, SCOPES
 from channels.slack.settings import SlackSettings
 from channels.values import CheckResult
 
@@ -44,6 +44,8 @@ async def _scopes(api: SlackApi) -> tuple[str, str | None]:
     granted = {scope.strip() for scope in ((await api.identity())["scopes"] or "").split(",")}
     if missing := [scope for scope in SCOPES if scope not in granted]:
         return f"missing {', '.join(missing)}", FIXES["missing_scope"]
+    if FILES_SCOPE not in granted:
+        return f"without {FILES_SCOPE}, files are not put in Slack. {FIXES['missing_scope']}", None
     return "all granted", None
 
 

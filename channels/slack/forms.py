@@ -3,12 +3,13 @@
 import secrets
 from collections.abc import Collection
 
-from channels.slack import controls
+from channels.slack import controls, field_inputs
 from channels.slack.blocks import small
 from channels.slack.mrkdwn import Json, plain, section
 from channels.slack.views import modal
 from channels.text import wording
-from channels.values import Action, Choose, Delegate, Prompt, Words
+from channels.text.plain import one_line
+from channels.values import Action, Choose, Delegate, Prompt, Receipt, Words
 
 WORDS, CHOICE = "field", "choice"  # block ids
 _NO_CHOICE = {"text": plain("None of these"), "value": "none"}  # a menu cannot be cleared
@@ -17,12 +18,41 @@ _TEXT_BOX = {"type": "plain_text_input", "multiline": True, "max_length": 3_000}
 
 def answer(prompt: Prompt, chosen: Collection[int] = ()) -> Json:
     """Draw the one form for a choice, words, or both."""
+    if prompt.fields:  # its choices are in `fill_in`
+        return _form(prompt, "words", [_input(WORDS, wording.words_label(prompt), _TEXT_BOX)], "Send")
     body = [_input(CHOICE, "Your choice", _menu(prompt, chosen), optional=prompt.allow_text)] if prompt.options else []
     hint = {"hint": plain(wording.words_effect(prompt), 2_000)} if prompt.options else {}
     body.append(_input(WORDS, wording.words_label(prompt), _TEXT_BOX, optional=bool(prompt.options), **hint))
     if prompt.irreversible:
         return _form(prompt, "answer", [*body, small(plain("⚠️ An answer cannot be undone."))], "Confirm and send")
     return _form(prompt, "answer", body, "Send")
+
+
+def fill_in(prompt: Prompt, index: int | None) -> Json:
+    """Draw a form's fields. A modal has one submit button, so the option is named on it or else is an input."""
+    sending = [n for n, option in enumerate(prompt.options) if not option.veto]
+    index = sending[0] if len(sending) == 1 else index
+    body = [block for field in prompt.fields for block in field_inputs.draw(field, prompt)]
+    submit = "Send"
+    if index is not None:
+        submit = one_line(prompt.options[index].label)
+        body.append(small(plain(f"Your choice: {submit}")))
+    elif sending:
+        options = [option for n, option in enumerate(controls.menu_options(prompt)) if n in sending]
+        body.append(_input(CHOICE, "Your choice", {"type": "static_select", "options": options}))
+    if prompt.allow_text:
+        hint = plain(wording.words_effect(prompt), 2_000)
+        body.append(_input(WORDS, wording.words_label(prompt), _TEXT_BOX, optional=True, hint=hint))
+    if prompt.irreversible:
+        body, submit = [*body, small(plain("⚠️ This cannot be undone."))], "Confirm and send"
+    return _form(prompt, f"fill:{'' if index is None else index}", body, submit)
+
+
+def errors(view: Json, receipt: Receipt) -> Json:
+    """Put each error under its field, and any other under the last input. Empty if the modal has no input."""
+    inputs = [block["block_id"] for block in view["blocks"] if block["type"] == "input"]
+    placed = {f"f:{name}": why for name, why in receipt.errors if f"f:{name}" in inputs}
+    return placed or dict.fromkeys(inputs[-1:], receipt.message)
 
 
 def option_note(prompt: Prompt, index: int) -> Json:
@@ -42,7 +72,8 @@ def origin(view: Json) -> tuple[str, str | None]:
     return question_id, form or None
 
 
-def submitted(view: Json) -> Action:
+def submitted(view: Json, form: Prompt | None) -> Action:
+    """Read a sent modal. `form` is the question, if the modal has its fields."""
     values = {block_id: inputs.get("value") or {} for block_id, inputs in view["state"]["values"].items()}
     purpose, _, index = view["callback_id"].partition(":")
     if purpose == "hand":
@@ -51,6 +82,8 @@ def submitted(view: Json) -> Action:
     picked = menu.get("selected_options") or filter(None, [menu.get("selected_option")])
     choices = (int(index),) if index else tuple(int(each["value"]) for each in picked if each["value"].isdigit())
     # The modal is the second step of an irreversible answer.
+    if form:
+        return Choose(choices, text, True, tuple(field_inputs.entries(form, values)))
     return Choose(choices, text, confirmed=True) if choices else Words(text, confirmed=True)
 
 

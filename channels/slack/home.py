@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from channels.protocol import ChannelHost
@@ -35,14 +36,16 @@ class HomeTabs:
     def __init__(self, api: SlackApi, host: ChannelHost, people: People) -> None:
         self._api, self._host, self._people = api, host, people
         self._tabs: dict[str, _Tab] = {}
+        self._any_open = asyncio.Event()
         self._publishing = asyncio.Lock()  # so that an older view cannot land on a newer one
 
     async def show(self, user: str, banner: str = "", start: int | None = None) -> None:
-        """Draw a tab afresh, because its person has opened it or acted on it."""
+        """Draw a tab because its person has acted on it, or afresh from `start` because they have opened it."""
         now = self._host.now()
+        self._any_open.set()
         async with self._publishing:
-            start = self._tabs.get(user, _Tab()).start if start is None else start
-            self._tabs[user] = _Tab(start, banner, now + BANNER_SECONDS)
+            kept = self._tabs.get(user, _Tab()) if start is None else _Tab(start)
+            self._tabs[user] = _Tab(kept.start, banner, now + BANNER_SECONDS, kept.shown)
             await self._publish(user)
             # Stored, so that a restart or another replica goes on with it.
             opened = {each: at for each, at in (await self._host.load_state(_STATE)).items() if self._is_recent(at)}
@@ -50,6 +53,11 @@ class HomeTabs:
                 await self._host.save_state(_STATE, opened | {user: now})
 
     async def follow(self) -> None:
+        """Redraw the tabs after each change, from when there is one to redraw."""
+        with suppress(Exception):  # the database is away, and the tabs of before are followed once another is opened
+            if await self._host.load_state(_STATE):
+                self._any_open.set()
+        await self._any_open.wait()
         async for _ in self._host.changes():
             await asyncio.sleep(GATHER_SECONDS)
             while True:
@@ -89,6 +97,6 @@ class HomeTabs:
         """Keep the cards that have buttons where they were. One that slid into another's place could take its click."""
         fresh = {prompt.id: prompt for prompt in queue.open}
         cards = [fresh.pop(old.id, None) or await self._host.prompt(old.id) for old in shown[: views.HOME_CARDS]]
-        if not any(card and not card.outcome for card in cards):
+        if all(card.outcome and self._host.now() - card.outcome.at > BANNER_SECONDS for card in filter(None, cards)):
             return queue
         return replace(queue, open=(*filter(None, cards), *fresh.values()))

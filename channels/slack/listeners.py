@@ -37,6 +37,7 @@ from channels.values import (
 log = logging.getLogger(__name__)
 
 _ANY = re.compile(".*")
+_OPEN_A_MODAL = ("other", "hand", "fill")
 _TRY_AGAIN = "askbridge could not record that, so nothing was changed. Please try again in a moment."
 
 
@@ -133,21 +134,19 @@ class Listeners:
             self._background.run(self.homes.show(body["user"]["id"], start=int(action["value"])))
         if name == "tick":
             await self._started(body, await self._host.prompt(question_id))
-        if name not in ("choose", "select", "submit", "other", "dismiss", "later", "hand", "send_draft"):
+        if name not in (*_OPEN_A_MODAL, "choose", "select", "submit", "accept", "dismiss", "later", "send_draft"):
             return None
         sender = await self._people.answering(question_id, body["user"]["id"], body["user"].get("team_id"))
-        if name in ("other", "hand"):
+        if name in _OPEN_A_MODAL:
             admitted = await self._host.admit(question_id, sender)
             if admitted.kind != "open" or admitted.prompt is None:
                 return admitted
             if name == "hand" and not admitted.prompt.hand_to:
                 return Receipt("unclear", f"There is nobody else whom {admitted.prompt.ref} could be handed to.")
-            ticked = _ticked(body, question_id)
-            await self._show(
-                body, forms.hand_to(admitted.prompt) if name == "hand" else forms.answer(admitted.prompt, ticked)
-            )
-            await self._started(body, admitted.prompt if name == "other" else None)
-            return None
+            if modal := _modal(name, admitted.prompt, body, action):
+                await self._show(body, modal)
+                await self._started(body, admitted.prompt if name == "other" else None)
+                return None
         done = _clicked(name, body, action, question_id)
         receipt = await self._host.submit(
             Reply(question_id, sender, done, at=float(action.get("action_ts", 0)) or None)
@@ -167,12 +166,13 @@ class Listeners:
             with self._passing_on():
                 question_id, form = forms.origin(view)
                 sender = await self._people.answering(question_id, body["user"]["id"], body["user"].get("team_id"))
-                receipt = await self._host.submit(Reply(question_id, sender, forms.submitted(view), form=form))
+                prompt = await self._host.prompt(question_id) if view["callback_id"].startswith("fill") else None
+                receipt = await self._host.submit(Reply(question_id, sender, forms.submitted(view, prompt), form=form))
         except Exception:
             log.exception("slack.submission_failed")
             receipt = Receipt("unclear", _TRY_AGAIN)
-        if receipt.kind == "unclear":  # the modal stays open, with what they typed
-            await ack(response_action="errors", errors={forms.WORDS: receipt.message})
+        if receipt.kind == "unclear" and (errors := forms.errors(view, receipt)):  # it stays open, with what they typed
+            await ack(response_action="errors", errors=errors)
         elif receipt.kind == "accepted":
             await ack()
         else:
@@ -212,10 +212,23 @@ class Listeners:
             )
 
 
+def _modal(name: str, prompt: Prompt, body: Json, action: Json) -> Json | None:
+    """Draw what a control opens. A veto from a form's menu opens nothing, since it needs no fields."""
+    if name == "hand":
+        return forms.hand_to(prompt)
+    if name == "other":
+        return forms.answer(prompt, _ticked(body, prompt.id))
+    value = action.get("selected_option", action)["value"]
+    index = int(value) if value.isdigit() else None
+    return None if index is not None and prompt.options[index].veto else forms.fill_in(prompt, index)
+
+
 def _clicked(name: str, body: Json, action: Json, question_id: str) -> Action:
     match name:
         case "dismiss":
             return Dismiss()
+        case "accept":
+            return Choose((), confirmed=True)
         case "later":
             return Snooze()
         case "send_draft":

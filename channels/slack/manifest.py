@@ -16,6 +16,7 @@ SCOPES = (
     "users:read.email",
     "commands",
 )
+FILES_SCOPE = "files:write"  # an app without it works, and its cards say where the files are
 EVENTS = ("message.channels", "message.groups", "message.im", "app_home_opened")
 
 
@@ -35,7 +36,7 @@ def manifest(public_url: str | None) -> dict[str, Any]:
             "bot_user": {"display_name": "askbridge", "always_online": True},
             "slash_commands": [command | ({"url": url} if public_url else {})],
         },
-        "oauth_config": {"scopes": {"bot": list(SCOPES)}},
+        "oauth_config": {"scopes": {"bot": [*SCOPES, FILES_SCOPE]}},
         "settings": {
             "event_subscriptions": {**request_url, "bot_events": list(EVENTS)},
             "interactivity": {"is_enabled": True, **request_url},

@@ -24,6 +24,7 @@ class SlackSetup(ChannelSetup[SlackSettings, "SlackChannel"]):
         needs_reply_token=False,
         can_find_sent_card=True,
         can_mention=True,
+        uploads_files=True,
         is_personal=is_member_id,
         finds_people_by="email",
         address_type=MemberId,

@@ -67,6 +67,8 @@ class Threads:
 
     async def _submit(self, channel: str, message: Json, sent: SentCard) -> None:
         text = message.get("text") or ""
+        if message.get("files") and message["user"] == (await self._api.identity())["user_id"]:
+            return  # our own upload, which Slack may not mark as an app's
         if "<@" in text:
             bot = rf"<@{(await self._api.identity())['user_id']}(?:\|[^<>]*)?>"
             text = re.sub(rf"\A\s*{bot}[:,]?|{bot}\s*\Z", "", text)

@@ -2,13 +2,24 @@
 
 from channels.slack import blocks, controls
 from channels.slack.blocks import small
-from channels.slack.mrkdwn import Json, fallback, formatted, links_of, markdown_sections, plain, plain_sections, section
+from channels.slack.mrkdwn import (
+    Json,
+    fallback,
+    fits,
+    formatted,
+    links_of,
+    markdown_sections,
+    plain,
+    plain_sections,
+    section,
+)
 from channels.text import wording
 from channels.values import Prompt, Queue
 
 PAGE_SIZE, PAGE_BLOCKS = 24_000, 80
 HOME_CARDS, HOME_PAGE = 6, 26
 LISTED = 15
+SHORT_OUTCOME = 300
 
 
 def modal(title: str, body: list[Json], **more: object) -> Json:
@@ -28,7 +39,12 @@ def reader(prompt: Prompt, page: int = 0) -> Json:
         whole += plain_sections(blocks.option_lines(prompt))
     pages: list[list[Json]] = [[]]
     used = 0
-    for block in [*whole, *markdown_sections(prompt.context or "")]:
+    whole += [*markdown_sections(prompt.context or ""), *blocks.attached(prompt)]
+    if prompt.outcome and not fits(blocks.said(prompt.outcome), SHORT_OUTCOME):
+        whole += plain_sections(f"The answer:\n{blocks.said(prompt.outcome)}")
+    elif not prompt.outcome:
+        whole += plain_sections(blocks.field_lines(prompt))
+    for block in whole:
         used += blocks.size([block])
         if used > PAGE_SIZE or len(pages[-1]) == PAGE_BLOCKS:
             pages.append([])
@@ -41,15 +57,15 @@ def reader(prompt: Prompt, page: int = 0) -> Json:
         buttons = [controls.button(label, name, str(to)) for label, name, to in turns if 0 <= to < len(pages)]
         body += [small(plain(f"Page {page + 1} of {len(pages)}")), *controls.actions("pages", prompt.id, buttons)]
     if prompt.outcome:
-        return modal(prompt.ref, body + blocks.settled(prompt.outcome))
+        return modal(prompt.ref, body + blocks.settled(prompt.outcome, SHORT_OUTCOME + 3))
     return modal(
         prompt.ref, body + blocks.progress(prompt, 300) + controls.controls(prompt) + blocks.footer(prompt, False)
     )
 
 
 def home(queue: Queue, banner: str = "", *, has_inbox: bool = False) -> Json:
-    body = [section(plain(banner))] if banner else []
-    body.append({"type": "header", "text": plain(_waiting(queue))})
+    # The second line is always there, so that a receipt does not push the buttons down.
+    body = [{"type": "header", "text": plain(_waiting(queue))}, small(plain(banner or "This tab updates by itself."))]
     for prompt in queue.open[:HOME_CARDS]:
         card = blocks.draw(prompt, 0.15, threaded=False)
         body += [*(card if len(card) < 10 else [blocks.line(prompt, 300)]), {"type": "divider"}]

@@ -32,7 +32,13 @@ _SPECIAL = re.compile(
     r"|(?:[ \t]*+\n)++)",
     re.MULTILINE,
 )
-_LANGUAGE = re.compile(r"[\w+#-]{0,20}")
+# Any other word after a fence is shown, since it may be the start of a command.
+_LANGUAGE = re.compile(
+    r"|diff|patch|text|txt|plain(?:text)?|log|console|shell|(?:ba|z)?sh|powershell|py(?:thon)?|[jt]sx?|(?:java|type)script"
+    r"|json[cl]?|ya?ml|toml|ini|xml|html|s?css|sql|go|rust|java|kotlin|swift|ruby|php|c(?:pp|sharp)?|hcl|dockerfile"
+    r"|makefile|markdown|md|csv|http|graphql",
+    re.IGNORECASE,
+)
 _HAS_DIFF_HEADER = re.compile(rf"^(?:{_DIFF_START})", re.MULTILINE)
 _CHANGED_LINE = re.compile(r"^[-+ ]", re.MULTILINE)
 _LEFT_OF_A_DIFF = re.compile(r"^[-+](?:\t|  )", re.MULTILINE)
@@ -45,6 +51,10 @@ _INDENTED = re.compile(r"^(?:\t|  )", re.MULTILINE)
 _ENDS_A_WORD = rf"(?=[.,;:!?)\]'\"”]*+(?:[\s{CELL}]|\Z))"
 _CODE_SPAN = re.compile(r"(?<![^\s(\[*|'\"“])`([^`\n]++)`(?![^\s.,;:!?)\]*|'\"”])")
 _BOLD = re.compile(rf"(?<![^\s({CELL}])\*\*((?:[^\W_]|{CODE})[^*\n{CELL}]*+)(?<![\s/(])\*\*{_ENDS_A_WORD}")
+# As in "Run this: rm **cache**", or in a list item or a cell that begins with a small letter.
+_GLOB_IN_A_CLAUSE = re.compile(
+    rf"((?:^(?:{ITEM})?|{CELL} *+|: )[a-z][^\n{CELL}:*]*+(?<= )\*\*[^\s*]++\*\*[^\n{CELL}:]*+)", re.MULTILINE
+)
 _LABELLED = re.compile(rf"(?<![^\s({BOLD}{CELL}])\[([^\[\]\n{CELL}]++)\](?=\(https?://)")
 _IN_CODE = re.compile(rf"{CODE}[^{END_CODE}]*+{END_CODE}|https?://\S++")
 _SHELL_SIGNS = re.compile(r"\A[a-z./~$]|(?<!\S)--?[A-Za-z]|[|\\]|&&|\$[A-Za-z_({]|\w=\S|;$", re.MULTILINE)
@@ -163,5 +173,6 @@ def _marked(kind: Literal["paragraph", "heading", "list"], text: str) -> Block:
     """Mark bold words and links' labels, unless the text looks like a command."""
     is_command = bool(_SHELL_SIGNS.search(_IN_CODE.sub("X", text)))
     if not is_command:
+        text = each_match(_GLOB_IN_A_CLAUSE, text, methodcaller("translate", _HIDE))
         text = each_match(_LABELLED, each_match(_BOLD, text, f"{BOLD}{{}}{END_BOLD}".format), "{} ".format)
     return Block(kind, text.translate(_RESTORE), may_be_a_command=is_command)

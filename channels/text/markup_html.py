@@ -31,7 +31,8 @@ _MAIL = _Attributes(
     "white-space:pre-wrap;overflow-wrap:anywhere;word-break:break-word;"
     'font:13px/1.5 ui-monospace,Menlo,Consolas,monospace"',
     scroller=' style="overflow-x:auto"',
-    table=' cellpadding="4" style="border-collapse:collapse;width:max-content;max-width:36em;overflow-wrap:normal;word-break:normal"',
+    table=' cellpadding="4" style="border-collapse:collapse;width:max-content;max-width:36em;'
+    'overflow-wrap:normal;word-break:normal"',
     add=' style="color:#116329"',
     remove=' style="color:#b3261e"',
     hunk=' style="color:#5b6575"',

@@ -10,10 +10,10 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from channels.text import signatures
+from channels.text import form_lines, signatures
 from channels.text.picks import AGREEING, Pick, Picker, fold, trim, without_confirm
 from channels.text.signatures import Names, line_key
-from channels.values import Action, Delegate, Dismiss, Prompt, Snooze
+from channels.values import Action, Delegate, Dismiss, Entry, Prompt, Snooze
 
 MOST_LINES = 300  # more than this is no pick with a signature
 
@@ -38,6 +38,7 @@ class Reading:
     command: Action | None = None
     rest: tuple[str, ...] = ()  # the lines beside a pick that may be a signature, or a condition
     sure: bool = True  # otherwise it is read back first
+    entries: tuple[Entry, ...] | None = None  # if it fills in a form. Its kind is then `options`, also with none
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,6 +59,8 @@ def read_chat(written: str, prompt: Prompt) -> Reading:
         if not _BARE_THANKS.fullmatch(key := fold(line[:2_000])) and key.removeprefix("> ") != asked
     ]
     bare = "\n".join(lines).strip()
+    if form := _of_form([line for line in lines if line.strip()], picker, prompt):
+        return form if form.sure else _of_words(text, prompt)
     pick = picker.pick(text) or picker.pick(bare) or picker.with_note(text)
     return _of_pick(pick) if pick else _of_words(text if bare or _is_emoji(text) else "", prompt)
 
@@ -71,7 +74,7 @@ def read_mail(written: str, prompt: Prompt, writer: Writer) -> Reading:
         return _of_pick(pick)
     if not mail.core:
         return mail.name_as_words()
-    return mail.command() or mail.pick() or mail.words()
+    return mail.command() or mail.form() or mail.pick() or mail.words()
 
 
 class MailLines:
@@ -103,6 +106,24 @@ class MailLines:
         name = next((name for name in self._prompt.hand_to if fold(name) == match[2]), match[2] or "")
         command = Snooze() if match[1] == "later" else Delegate(name)
         return Reading("command", command=command, rest=tuple(self.text_of(self.core[1:])))
+
+    def form(self) -> Reading | None:
+        """Read `name: value` lines. Below a sign-off, such a line may be a signature's "Phone: …", and is no entry."""
+        is_entry = {n for n, line in enumerate(self._lines) if form_lines.entry_on(line, self._prompt)}
+        signed = (n for n in (*self._listed, *self._contact, *self._remembered - is_entry) if n > self.core[0])
+        above = range(min(signed, default=len(self._lines)))
+        numbers = sorted({*self.core, *is_entry}.intersection(above))
+        reading = _of_form(self.text_of(numbers), self.picker, self._prompt)
+        if reading is None:
+            return None
+        if any(_GOES_ON.match(line) for line in reading.rest):
+            return self.words()
+        below = [n for n in self.core if n not in above]
+        confirmed = reading.confirmed or any(_is_confirm(self.keys[n]) for n in below)
+        if reading.sure and all(_is_confirm(self.keys[n]) for n in below):
+            return replace(reading, confirmed=confirmed)
+        more = self.text_of([n for n in self._unknown if n not in above])
+        return replace(reading, confirmed=confirmed, rest=(*reading.rest, *more), sure=False)
 
     def pick(self) -> Reading | None:
         """Read a pick that stands on a line of its own."""
@@ -203,6 +224,28 @@ class MailLines:
         keys = ["" if n in self._picks and self._picks[n].choices else key for n, key in enumerate(self.keys)]
         found = (self._names.contact_paragraph(keys, n, self.picker.labels) for n, key in enumerate(keys) if key)
         return next(filter(None, found), range(0))
+
+
+def _of_form(lines: Sequence[str], picker: Picker, prompt: Prompt) -> Reading | None:
+    """Read lines that fill in a form, with its pick. It is not `sure` if there are others among them."""
+    if not prompt.fields:
+        return None
+    picks: list[int] = []
+    entries, rest, accepts, confirmed = [], [], False, False
+    for line in lines:
+        if entry := form_lines.entry_on(line, prompt):
+            entries.append(entry)
+        elif not picks and (pick := picker.pick(line)) and pick.choices:
+            picks, confirmed = list(pick.choices), confirmed or pick.confirmed
+        elif prompt.irreversible and _is_confirm(fold(line[:100])):
+            confirmed = True
+        elif fold(line[:100]) == form_lines.ACCEPT:
+            accepts = True
+        else:
+            rest.append(line.strip())
+    if not (entries or accepts):
+        return None
+    return Reading("options", tuple(picks), "", confirmed, rest=tuple(rest), sure=not rest, entries=tuple(entries))
 
 
 def _of_pick(pick: Pick) -> Reading:

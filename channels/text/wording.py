@@ -5,9 +5,10 @@ from datetime import datetime
 from zoneinfo import ZoneInfo
 
 import channels
+from channels.text import fields, form_lines
 from channels.text.picks import markers
 from channels.text.plain import one_line, shorten
-from channels.values import Option, Outcome, Prompt, ReadBack
+from channels.values import MEGABYTE, Attachment, Field, Option, Outcome, Prompt, ReadBack
 
 _PLACES = {"web": "in the inbox", "client": "in the agent's own window"}
 
@@ -75,6 +76,8 @@ def tally(prompt: Prompt) -> str:
 
 
 def how_to_reply(prompt: Prompt) -> str:
+    if prompt.fields:
+        return _how_to_fill_in(prompt)
     if not prompt.options:
         return "Reply with your answer" + (", and end it with the word “confirm”." if prompt.irreversible else ".")
     marks = markers(prompt)
@@ -89,6 +92,32 @@ def how_to_reply(prompt: Prompt) -> str:
     if prompt.allow_text:
         text += " Anything else is passed on as " + ("a comment." if prompt.words_are_comments else "your own words.")
     return text
+
+
+def _how_to_fill_in(prompt: Prompt) -> str:
+    first = prompt.fields[0]
+    text = f"Reply with a line for each field that you fill in or change, like “{first.name}: …”"
+    if prompt.options:
+        mark = next(mark for mark, option in zip(markers(prompt), prompt.options, strict=True) if not option.veto)
+        text += f", and a line with your choice, like “{mark}”"
+    elif fields.have_defaults(prompt.fields):
+        text += f", or with “{form_lines.ACCEPT}” to change nothing"
+    return text + (". Add a line with the word “confirm”." if prompt.irreversible else ".")
+
+
+def field_hint(field: Field) -> str:
+    hint = fields.hint(field)
+    return f"{hint[:1].upper()}{hint[1:]}." if hint else ""
+
+
+def proposed(field: Field) -> str:
+    """A field's value as a card shows it."""
+    return fields.as_typed(field, field.default) or ("(to fill in)" if field.required else "(empty)")
+
+
+def size(file: Attachment) -> str:
+    units = (("MB", MEGABYTE), ("KB", 1_024))
+    return next((f"{file.size / n:.1f} {unit}" for unit, n in units if file.size >= n), f"{file.size} bytes")
 
 
 def voters(prompt: Prompt) -> str:
@@ -127,18 +156,35 @@ def words_label(prompt: Prompt) -> str:
     if prompt.takes_notes:
         needs = [option.label for option in prompt.options if option.needs_note]
         return f"A note (needed for {', '.join(needs)})" if needs else "A note"
-    return "A comment" if prompt.words_are_comments else "Your own words" if prompt.options else "Your answer"
+    return (
+        "A comment"
+        if prompt.words_are_comments
+        else "Your own words"
+        if prompt.options or prompt.fields
+        else "Your answer"
+    )
 
 
 def words_effect(prompt: Prompt) -> str:
     """What becomes of words that are written beside a choice."""
     if prompt.takes_notes:
         return "It goes to the agent with your choice."
+    if prompt.fields:
+        how = "a comment, and the question stays open" if prompt.words_are_comments else "your own words"
+        return f"With words here, the form is not sent: the agent gets them, and what you changed, as {how}."
     if prompt.words_are_comments:
         counts = "is no vote" if prompt.quorum > 1 else "is not an answer"
-        return f"With words here, your choice {counts}: both go to the agent as a comment, and the question stays open."
+        text = f"With words here, your choice {counts}: both go to the agent as a comment, and the question stays open."
+        if prompt.own_vote:
+            text += " Your earlier vote then no longer counts. To keep it, send the comment with no choice."
+        return " ".join(filter(None, [text, how_to_veto(prompt)]))
     denied = " The request is then denied." if prompt.is_approval else ""
     return f"With words here, the agent gets your choice and your words together, and not a plain choice.{denied}"
+
+
+def how_to_veto(prompt: Prompt) -> str:
+    vetoes = [shorten(one_line(option.label), 40) for option in prompt.options if option.veto and prompt.quorum > 1]
+    return f"A comment stops nothing: only “{vetoes[0]}” with no words does." if vetoes else ""
 
 
 def read_back_question(read_back: ReadBack) -> str:

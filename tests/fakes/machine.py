@@ -33,4 +33,5 @@ def clean_environment(**values):
         "GEMINI_",
     )  # the last four lead out of a scratch HOME
     kept = {k: v for k, v in os.environ.items() if not k.upper().startswith(theirs)}
+    kept.pop("PYTHONDONTWRITEBYTECODE", None)  # each of hundreds of processes would compile askbridge anew
     return kept | {"no_proxy": "127.0.0.1,localhost", "BROWSER": "true"} | values

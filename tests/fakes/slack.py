@@ -33,7 +33,8 @@ class FakeSlack:
         self.violations = []
         self.faults = defaultdict(deque)
         self.fault_for = lambda method: self.faults[method].popleft() if self.faults[method] else None
-        self.scopes = SCOPES + ",users:read.email,commands"
+        self.scopes = SCOPES + ",users:read.email,commands,files:write"
+        self.uploads = {}
         self.posts_per_second = None
         self.channels = {CHANNEL: {"name": "approvals", "is_member": True}, "C2": {"name": "ops", "is_member": True}}
         self.users = {id_: {"id": id_, "name": id_[1:].lower(), "team_id": TEAM} for id_ in (ANA, BEN, CTO, EVE, GUEST)}
@@ -50,10 +51,11 @@ class FakeSlack:
         self.port = 0
 
     async def start(self):
-        app = web.Application()
+        app = web.Application(client_max_size=20_000_000)
         app.router.add_route("*", "/api/{method}", self._api)
         app.router.add_get("/socket/{ticket}", self._socket)
         app.router.add_post("/respond/{user}", self._respond)
+        app.router.add_post("/upload/{id}", self._upload)
         self._runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.1)
         await self._runner.setup()
         await web.TCPSite(self._runner, "127.0.0.1", self.port).start()
@@ -199,7 +201,35 @@ class FakeSlack:
     def _page(self, messages, limit="100", cursor="0"):
         end = int(cursor) + int(limit)
         more = {"response_metadata": {"next_cursor": str(end)}} if end < len(messages) else {}
-        return {"messages": messages[int(cursor) : end], **more}
+        shown = [
+            m | {"files": [{**f, "content": None} for f in m.get("files", ())]} for m in messages[int(cursor) : end]
+        ]
+        return {"messages": shown, **more}
+
+    def files_getUploadURLExternal(self, filename, length):
+        if "files:write" not in self.scopes:
+            raise Refused("missing_scope")
+        file_id = f"F{next(self._serial)}"
+        self.uploads[file_id] = {"id": file_id, "name": filename, "size": int(length)}
+        return {"file_id": file_id, "upload_url": f"{self.url}/upload/{file_id}"}
+
+    async def _upload(self, request):
+        self.uploads[request.match_info["id"]]["content"] = await request.read()
+        return web.Response(text="OK")
+
+    def files_completeUploadExternal(self, files, channel_id, thread_ts):
+        self._channel(channel_id)
+        (given,) = json.loads(files)
+        if given["id"] not in self.uploads:  # it can be completed once
+            raise Refused("file_not_found")
+        file = self.uploads.pop(given["id"])
+        rules.require(len(file["content"]) == file["size"], "the upload's length")
+        self.add_message(channel_id, user=BOT_USER, subtype="file_share", thread_ts=thread_ts, files=[file], text="")
+        return {}
+
+    def files_in(self, card):
+        shared = [message for message in self.messages if message.get("thread_ts") == card["ts"]]
+        return [(file["name"], file["content"]) for message in shared for file in message.get("files", ())]
 
     def users_info(self, user):
         if user not in self.users:

@@ -33,6 +33,8 @@ def _entered(element, given):
         return {"selected_options": element.get("initial_options", []) if given is ... else [*map(option, given)]}
     if "options" in element:
         return {"selected_option": element.get("initial_option") if given is ... else given and option(given)}
+    if element["type"] == "datepicker":
+        return {"selected_date": element.get("initial_date") if given is ... else given}
     return {"value": element.get("initial_value") if given is ... else given}
 
 
@@ -111,6 +113,7 @@ class SlackPeople:
         ack = await self.deliver(
             "interactive", self._interaction("view_submission", user) | {"view": view | {"state": state}}
         )
+        assert set(ack.get("errors", ())) <= set(state["values"]), "an error for a block that is no input"
         if "view" in ack:
             rules.check_view(ack["view"])
         return ack

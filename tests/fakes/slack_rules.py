@@ -3,6 +3,9 @@
 import json
 import re
 
+INPUTS = ("plain_text_input", "number_input", "datepicker", "radio_buttons", "checkboxes")
+INPUTS += ("static_select", "multi_static_select")
+
 
 class Invalid(Exception):
     def __init__(self, why, code="invalid_blocks"):
@@ -34,9 +37,16 @@ def check_element(element, places):
         require(1 <= len(element.get("value", "x")) <= 2000, "button value")
     elif kind == "plain_text_input":
         require(element.get("max_length", 0) <= 3000, "max_length")
+        require(1 <= units(element.get("initial_value", "x")) <= 3000, "initial_value")
+    elif kind == "number_input":
+        pattern = r"-?\d+(\.\d+)?" if element["is_decimal_allowed"] else r"-?\d+"
+        for name in ("initial_value", "min_value", "max_value"):
+            require(re.fullmatch(pattern, element.get(name, "0")), name)
+    elif kind == "datepicker":
+        require(re.fullmatch(r"\d{4}-\d\d-\d\d", element.get("initial_date", "2027-01-01")), "initial_date")
     else:
         options = element["options"]
-        require(1 <= len(options) <= (10 if kind == "checkboxes" else 100), "number of options")
+        require(1 <= len(options) <= (10 if kind in ("checkboxes", "radio_buttons") else 100), "number of options")
         require(len({option["value"] for option in options}) == len(options), "repeated option value")
         initial = element.get("initial_options", [element.get("initial_option", options[0])])
         require(initial and all(option in options for option in initial), "an initial option that is not an option")
@@ -72,9 +82,7 @@ def check_blocks(blocks, most):
                     check_element(element, ("button", "static_select", "checkboxes"))
             case "input":
                 check_text(block["label"], 2000, plain_only=True)
-                check_element(
-                    block["element"], ("plain_text_input", "static_select", "multi_static_select", "checkboxes")
-                )
+                check_element(block["element"], INPUTS)
                 if "hint" in block:
                     check_text(block["hint"], 2000, plain_only=True)
             case other:

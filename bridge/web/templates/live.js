@@ -2,14 +2,14 @@
 const POLL = 2_000;
 const POLL_HIDDEN = 30_000;
 const REFRESH = 15_000; // so that what changes with time alone is shown too
-const PATIENCE = 20_000;
+const PATIENCE = 30_000;
 
 const rows = document.getElementById("rows");
 const sending = new Set(); // the refs whose forms are on their way
 let inUse = false; // once a row has been opened, the rows keep their order
 
-async function load(address, options = {}) {
-  const response = await fetch(address, { ...options, cache: "no-store", signal: AbortSignal.timeout(PATIENCE) });
+async function load(address, options = {}, patience = PATIENCE) {
+  const response = await fetch(address, { ...options, cache: "no-store", signal: AbortSignal.timeout(patience) });
   const text = await response.text();
   return { response, text, page: new DOMParser().parseFromString(text, "text/html") };
 }
@@ -23,10 +23,15 @@ function element(tag, className, text) {
 const draftKey = (card) => `draft ${card.dataset.card}`;
 const answerForm = (card) => card.querySelector(".answer form");
 
+const inputsOf = (form) => [...form.querySelectorAll("input:not([type=hidden], [name=confirm]), textarea, select")];
+const isTick = (input) => ["radio", "checkbox"].includes(input.type);
+
 function saveDraft(card, more = {}) {
-  const given = new FormData(answerForm(card));
-  const draft = { ...draftOf(card), choices: given.getAll("o"), text: given.get("text") ?? "", ...more };
-  sessionStorage.setItem(draftKey(card), JSON.stringify(draft));
+  const inputs = inputsOf(answerForm(card));
+  const entered = inputs.filter((input) => !isTick(input) || input.checked).map(({ name, value }) => [name, value]);
+  const changed = inputs.filter((input) => !isTick(input) && input.type !== "select-one" && input.value !== input.defaultValue);
+  const text = changed.map(({ value }) => value).join("\n") || answerForm(card).elements.text?.value || "";
+  sessionStorage.setItem(draftKey(card), JSON.stringify({ ...draftOf(card), entered, text, ...more }));
 }
 
 function draftOf(card) {
@@ -37,8 +42,11 @@ function restoreDraft(card) {
   const draft = draftOf(card);
   const form = answerForm(card);
   if (draft && form) {
-    for (const input of form.querySelectorAll("[name=o]")) input.checked = draft.choices.includes(input.value);
-    if (form.elements.text) form.elements.text.value = draft.text;
+    for (const input of inputsOf(form)) {
+      const values = draft.entered.filter(([name]) => name === input.name).map(([, value]) => value);
+      if (isTick(input)) input.checked = values.includes(input.value);
+      else input.value = values[0] ?? input.value;
+    }
     // Its reply was lost, so it may have acted. Under the same name it cannot act twice.
     if (draft.sentAs) form.elements.form.value = draft.sentAs;
   } else if (draft?.text.trim() && !card.querySelector(".answer").textContent.includes(draft.text.trim())) {
@@ -62,7 +70,7 @@ function update(card, fresh, { answered = false } = {}) {
     const wasTyping = old.contains(document.activeElement) && document.activeElement.name === "text";
     old.replaceWith(part);
     if (isAnswer) restoreDraft(card);
-    if (wasTyping) part.querySelector("textarea")?.focus({ preventScroll: true });
+    if (wasTyping) part.querySelector("[name=text]")?.focus({ preventScroll: true });
   }
 }
 
@@ -90,10 +98,11 @@ async function send(form, button, card) {
   const body = new URLSearchParams(new FormData(form, button));
   if (isAnswer) saveDraft(card, { sentAs: body.get("form") });
   sending.add(ref);
-  card.setAttribute("aria-busy", true);
+  card.ariaBusy = form.inert = true; // what was typed from now on would be lost with the form
   const { response, page } = await load(form.getAttribute("action"), { method: "POST", body }).catch(() => ({}));
   sending.delete(ref);
-  card.removeAttribute("aria-busy");
+  card.ariaBusy = null;
+  form.inert = false;
   const fresh = page?.querySelector("[data-card]");
   if (fresh) {
     if (isAnswer) sessionStorage.removeItem(draftKey(card));
@@ -174,7 +183,7 @@ async function follow() {
   const offline = document.getElementById("offline");
   for (;;) {
     try {
-      const { response, text } = await load("/inbox/live");
+      const { response, text } = await load("/inbox/live", {}, PATIENCE / 4);
       if (!response.ok) throw response;
       if (text !== stamp || Date.now() - lastRefresh > REFRESH) {
         lastRefresh = Date.now();

@@ -137,7 +137,7 @@ def _file_line(part: Message) -> str | None:
     """Name an attached file, unless it is a signature's picture, a digital signature, or our own attachment."""
     name, kind = mime.words(part.get_filename("")), part.get_content_type()
     is_body = _is_text(part, "plain") or _is_text(part, "html") or kind in ("text/watch-html", "text/x-amp-html")
-    if is_body or _SEAL.fullmatch(kind) or re.fullmatch(r"Q-\d+-context\.txt", name):
+    if is_body or _SEAL.fullmatch(kind) or re.fullmatch(r"Q-\d+-(?:context|fields)\.txt", name):
         return None
     size = len(mime.content(part))
     inline = (

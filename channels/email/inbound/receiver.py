@@ -4,6 +4,7 @@ import asyncio
 import hashlib
 import logging
 import re
+from dataclasses import replace
 from email.utils import parseaddr
 from typing import Literal
 
@@ -91,7 +92,10 @@ class Receiver:
             return _refusal("unreadable", sent)
 
     def _read(self, raw: bytes, mail: Inbound, sent: SentCard, token: str, kept: list[list[str]]) -> Action:
-        settings, body = self._settings, mail.body
+        # A client may send our own files back with its quote, and under other names.
+        ours = tuple(f", {file.size:,} bytes]" for file in sent.prompt.attachments)
+        body = replace(mail.body, files=tuple(line for line in mail.body.files if not line.endswith(ours)))
+        settings, mail = self._settings, replace(mail, body=body)
         if body.fault:
             return _refusal(body.fault, sent)
         if settings.require_dkim and not dkim_check.vouched_for(

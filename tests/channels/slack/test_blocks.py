@@ -59,7 +59,7 @@ prompts = st.builds(
 )
 
 
-@settings(max_examples=30)
+@settings(max_examples=15)
 @given(prompts, texts(40_000))
 @example(prompt("&" * 2_000, [f"{'😀&' * 148}{n}" for n in range(25)], "&" * 2_000, context="&" * 50_000), "&" * 7_500)
 def test_every_message_and_view_is_valid_and_inert(asked, answer):

@@ -107,7 +107,17 @@ def test_plain_text_keeps_every_character(text):
     [
         *("rm -rf /srv/*/cache/*.tmp", "__init__.py", "ls *test*", "2**8 or 3**4", "f(**a), g(**b)", "kill `cat pid`"),
         *(r"C:\Users\_x\*", "* * * * * backup", "1240. orders", "3. a", "> /dev/null", "# rm -rf /", "# DROP TABLE a;"),
-        *("---", "~~~~^^^", "a[0](b)", "&lt;", "```rm -rf```", "+49 30 1234", "ls **a**"),
+        *(
+            "---",
+            "~~~~^^^",
+            "a[0](b)",
+            "&lt;",
+            "```rm -rf```",
+            "+49 30 1234",
+            "ls **a**",
+            "- git add **a**",
+            "Run this: cp **a** b",
+        ),
     ],
 )
 def test_what_markdown_would_change_is_kept(line):
@@ -146,6 +156,11 @@ def test_only_a_whole_address_is_a_link(context, seen, links):
     assert [a.get("href") for a in anchors] == [a.text for a in anchors] == in_slack
     assert (len(anchors), [a for a in in_slack if a.endswith((",", "."))]) == (links, [])
     assert all((seen or context) in each for each in surfaces(context))
+
+
+def test_a_word_after_a_fence_is_shown_unless_it_is_a_language():
+    assert all("rm\n-rf /srv" in seen for seen in surfaces("```rm\n-rf /srv\n```"))
+    assert all(seen.strip() == "ls" for seen in surfaces("```Bash\nls\n```"))
 
 
 def test_ordinary_markdown_is_drawn():

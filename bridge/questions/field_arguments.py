@@ -1,0 +1,115 @@
+"""The `fields` of a question, as an agent gives them."""
+
+import re
+from dataclasses import asdict, replace
+from typing import Annotated, Any, ClassVar, Self, cast
+
+from pydantic import BeforeValidator, WithJsonSchema, model_validator
+from pydantic import Field as Argument
+
+from bridge.core.arguments import Arguments, from_json_text
+from channels.text import fields
+from channels.text.picks import fold
+from channels.text.plain import one_line
+from channels.values import Field, FieldType, Option
+from storage.types import StoredField
+
+MAX_FIELDS = 20
+MAX_FIELD_OPTIONS = 100
+MAX_FIELDS_CHARS = 100_000  # all of them together, so that every surface can hold the form
+
+_NAME = re.compile(r"\w(?:[\w .-]*\w)?")
+_HAVE_OPTIONS = ("choice", "choices")
+# A date's bounds are dates, but a schema with two types is one that some models reject.
+Bound = Annotated[int | float | str | None, WithJsonSchema({"type": "number"})]
+
+
+class ChoiceArgument(Arguments):
+    label: str = Argument(max_length=300)
+    value: str | None = Argument(None, max_length=300)
+
+
+def labelled(given: Any) -> Any:
+    """Take a list of options that came as a string of JSON, and a bare label as an option."""
+    given = from_json_text(given)
+    if not isinstance(given, list):
+        return given
+    return [{"label": item} if isinstance(item, str | int | float) else item for item in given]
+
+
+class FieldArgument(Arguments):
+    as_given: ClassVar[tuple[str, ...]] = ("default",)
+
+    name: str = Argument(max_length=64, description="Its key in answer.fields.")
+    label: str | None = Argument(None, max_length=100, description="What the person sees. Defaults to the name.")
+    description: str | None = Argument(None, max_length=1_000)
+    type: FieldType = "text"
+    required: bool = True
+    default: Any = Argument(None, description="The value that you propose, of the field's type. A date is YYYY-MM-DD.")
+    options: Annotated[
+        list[ChoiceArgument] | None,
+        BeforeValidator(labelled),
+        WithJsonSchema({"type": "array", "items": {"type": "string"}, "maxItems": MAX_FIELD_OPTIONS}),
+    ] = Argument(None, min_length=1, max_length=MAX_FIELD_OPTIONS, description="For choice and choices.")
+    min: Bound = Argument(None, description="The lowest number, or the fewest characters or choices.")
+    max: Bound = None
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        try:
+            self.checked()
+        except ValueError as error:
+            raise ValueError(f"The field `{one_line(self.name)}`: {error}.") from None
+        return self
+
+    def checked(self) -> Field:
+        """Give the field with its bounds and default as values of its type, or raise `ValueError`."""
+        if not _NAME.fullmatch(self.name):
+            raise ValueError("a name has only letters, digits, spaces, `_`, `.` and `-`")
+        if bool(self.options) != (self.type in _HAVE_OPTIONS):
+            raise ValueError("`options` go with the types choice and choices, which need them")
+        options = tuple(Option(one_line(o.label), o.value or o.label) for o in self.options or ())
+        names = [name for option in options for name in {fold(option.label), fold(option.value)}]
+        if len(set(names)) < len(names):
+            raise ValueError("two of its `options` have the same label or value")
+        label = one_line(self.label or self.name)
+        field = Field(self.name, label, self.type, self.required, self.description, options=options)
+        low, high = (self._bound(name, given) for name, given in (("min", self.min), ("max", self.max)))
+        if low is not None and high is not None and low > high:
+            raise ValueError("its `min` is above its `max`")
+        if self.type == "choices" and low is not None and low > len(options):
+            raise ValueError("its `min` is above the number of its `options`")
+        field = replace(field, min=low, max=high)
+        try:
+            default = fields.value_of(field, from_json_text(self.default) if self.type == "choices" else self.default)
+        except ValueError as error:
+            raise ValueError(f"its `default` is not valid: {error}") from None
+        return replace(field, default=None if default == () and self.required else default)
+
+    def _bound(self, name: str, given: object) -> Any:
+        if given is not None and self.type in ("boolean", "choice"):
+            raise ValueError(f"the type {self.type} has no `{name}`")
+        try:
+            return fields.value_of(
+                Field(name, name, self.type if self.type in ("date", "number") else "integer"), given
+            )
+        except ValueError as error:
+            raise ValueError(f"its `{name}` is not valid: {error}") from None
+
+
+def check_together(given: list[FieldArgument]) -> None:
+    seen: dict[str, int] = {}
+    for index, field in enumerate(given):
+        for name in (field.name, field.label or field.name):
+            if seen.setdefault(fold(name), index) != index:
+                first = seen[fold(name)]
+                raise ValueError(f"`fields[{first}]` and `fields[{index}]` have a duplicate name or label: `{name}`.")
+    if (size := sum(len(field.model_dump_json(exclude_defaults=True)) for field in given)) > MAX_FIELDS_CHARS:
+        raise ValueError(f"`fields` has {size:,} characters as JSON; the limit is {MAX_FIELDS_CHARS:,}.")
+
+
+def as_stored(given: FieldArgument) -> StoredField:
+    field = given.checked()
+    options = [{"label": option.label, "value": option.value} for option in field.options]
+    default = list(field.default) if isinstance(field.default, tuple) else field.default
+    return cast("StoredField", asdict(field) | {"options": options, "default": default})

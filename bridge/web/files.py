@@ -1,0 +1,49 @@
+"""Taking an agent's file, and serving it to a person."""
+
+import asyncio
+from typing import Annotated, Any
+from urllib.parse import quote
+
+from fastapi import APIRouter, Query, Request, Response
+from fastapi.responses import JSONResponse
+
+from bridge.core.errors import Refusal
+from bridge.questions import files
+from bridge.web.auth import CallingAgent
+from bridge.web.openapi import described
+from bridge.web.services import Services
+from channels.values import MAX_ATTACHED_BYTES, Prompt
+
+_BYTES: dict[str, Any] = {"requestBody": {"content": {"application/octet-stream": {}}, "required": True}}
+
+
+def routes(services: Services) -> APIRouter:
+    router = APIRouter(prefix="/api/v1", tags=["questions"])
+    about: dict[str, Any] = described(files.Uploaded) | {"openapi_extra": _BYTES}
+
+    @router.post("/files", summary="Upload a file, for `attachments`", max_body_size=MAX_ATTACHED_BYTES, **about)
+    async def upload(request: Request, agent: CallingAgent, name: Annotated[str, Query(max_length=4_000)]) -> Response:
+        given = await asyncio.to_thread(files.Upload.of, name, await request.body())
+        return JSONResponse(await services.core.write(files.store, agent, given))
+
+    return router
+
+
+async def served(services: Services, prompt: Prompt, file_id: str) -> Response:
+    """Serve one of a question's files, to someone who may see it. All but a picture is a download, and never a page."""
+    file = next((each for each in prompt.attachments if each.id == file_id), None)
+    content = await services.host.file_content(file.id) if file else None
+    if file is None or content is None:
+        raise Refusal("not_found", "This question has no such file.")
+    disposition = "inline" if file.is_picture else "attachment"
+    headers = {
+        "Content-Disposition": f"{disposition}; filename*=UTF-8''{quote(file.name, safe='')}",
+        "Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'none'; sandbox",
+        "X-Content-Type-Options": "nosniff",
+        "Cache-Control": "private, no-store",
+        "Referrer-Policy": "no-referrer",
+        "X-Robots-Tag": "noindex",
+    }
+    return Response(
+        content, media_type=file.media_type if file.is_picture else "application/octet-stream", headers=headers
+    )

@@ -1,0 +1,204 @@
+"""Forms, on every surface."""
+
+import asyncio
+import json
+from urllib.parse import parse_qs, urlsplit
+
+import pytest
+from mcp_types import ElicitResult
+from playwright.async_api import expect
+
+from tests.channels.email.webhook import SECRET, post
+from tests.fakes import slack_rules as rules
+from tests.fakes.mail_clients import reply_to
+from tests.fakes.slack import ANA
+from tests.world import ANA_MAIL
+
+AMOUNT = {"name": "amount", "label": "Amount", "type": "number", "min": 0, "max": 500, "default": 120}
+REFUND = {
+    "question": "Refund order 1182?",
+    "fields": [AMOUNT, {"name": "notify", "type": "boolean", "default": True}],
+    "options": [{"label": "Refund"}, {"label": "Reject", "veto": True}],
+}
+EVERY_TYPE = [
+    {"name": "who"},
+    {"name": "letter", "type": "longtext", "default": "Dear <b>Sam</b>,\r\n  sorry.\n"},
+    {"name": "count", "type": "integer"},
+    {"name": "rate", "type": "number", "default": 1.125},
+    {"name": "urgent", "type": "boolean"},
+    {"name": "day", "type": "date"},
+    {"name": "by", "type": "choice", "options": [{"label": "Card", "value": "card"}, "Voucher"], "required": False},
+    {"name": "tags", "type": "choices", "options": ["a", "b"], "default": ["a"]},
+]
+FILLED = {"who": "Sam", "letter": EVERY_TYPE[1]["default"], "count": 2, "rate": 1.125, "urgent": False}
+FILLED |= {"day": "2027-02-28", "by": "card", "tags": ["b"]}
+
+
+async def enter(world, surface, amount):
+    """Send the refund with this amount, and return all that the person was then shown."""
+    card, mail = await world.card(), await world.mail()
+    if surface == "modal":
+        await world.people.click(card, "Edit…")
+        return str(await world.people.submit(entries={"Amount": amount}))
+    if surface == "thread":
+        await world.people.reply(card, f"Refund\namount: {amount}")
+        return "" if amount == "80" else rules.shown(await world.private_note())
+    if surface == "reply":
+        body = parse_qs(urlsplit(mail.link("Refund")).query)["body"][0]
+        await post(world, reply_to(mail, body.replace("120", amount).replace("\r", "")))
+        return "" if amount == "80" else (await world.mail(1)).text
+    if surface == "relay":
+        given = {"questionId": "Q-1", "answer": "Less", "value": "Refund", "fields": {"amount": amount}}
+        return str(await world.call("submit_answer", **given))
+    await world.sign_in(ANA_MAIL)
+    send = await world.form_on(f"{world.url}/a/{mail.token}" if surface == "page" else f"{world.url}/inbox/q/Q-1")
+    return (await send(**{"f.amount": amount, "o": "0"})).text
+
+
+SURFACES = ["modal", "thread", "reply", "relay", "page", "inbox"]
+
+
+@pytest.mark.parametrize("surface", SURFACES)
+async def test_an_amount_is_checked_and_changed_on_each_surface(world, surface):
+    await world.with_slack().with_email(inbound_secret=SECRET).start()
+    asked = await world.ask(**REFUND)
+    assert "Amount (amount): 900 is out of range" in await enter(world, surface, "900")
+    assert (await world.read(asked))["status"] == "pending"
+    await enter(world, surface, "80")
+    answer = (await world.read(asked))["answer"]
+    assert (answer["value"], answer["edited"]) == ("Refund", ["amount"])
+    assert json.dumps(answer["fields"]) == '{"amount": 80, "notify": true}'
+    assert "Amount: 80 (changed from 120)" in await world.settled(await world.card())
+
+
+@pytest.mark.usefixtures("each_database")
+async def test_one_tap_accepts_the_defaults_and_a_veto_needs_no_fields(world):
+    await world.with_slack().start()
+    asked = [await world.ask(**REFUND | more) for more in ({}, {"options": None}, {"fields": [{"name": "why"}]})]
+    assert "Amount: 120" in rules.shown(await world.card())
+    await world.people.click(await world.card(2), "Refund")
+    assert world.slack.views[ANA]["submit"]["text"] == "Refund"
+    for nth, label in enumerate(("Refund", "Accept", "Reject")):
+        await world.people.click(await world.card(nth), label)
+    answers = [(await world.read(each))["answer"] for each in asked]
+    values = {"amount": 120, "notify": True}
+    assert [(a["value"], a["fields"], a["edited"]) for a in answers] == [
+        ("Refund", values, []),
+        (None, values, []),
+        ("Reject", None, []),
+    ]
+
+
+async def test_every_type_in_a_browser_where_an_error_keeps_what_was_typed(world, phone):
+    await world.with_email().start()
+    asked = await world.ask(**REFUND | {"fields": EVERY_TYPE, "irreversible": True})
+    await phone.goto((await world.mail()).link("Refund"))
+    await phone.get_by_label("count").fill("2.5")
+    await phone.keyboard.press("Enter")  # which must not choose an option
+    await phone.get_by_label("No", exact=True).check()
+    await phone.get_by_label("day").fill("2027-02-28")
+    await phone.locator("[name='f.by']").select_option("Card")
+    await phone.get_by_label("a", exact=True).uncheck()
+    await phone.get_by_label("b", exact=True).check()
+    await phone.get_by_role("button", name="Refund").click()
+    await expect(phone.get_by_role("alert")).to_contain_text("who: it is required. count: “2.5” is not a whole number")
+    await expect(phone.get_by_label("count")).to_have_value("2.5")
+    await phone.get_by_label("who").fill("Sam")
+    await phone.get_by_label("count").fill("2")
+    await phone.get_by_role("button", name="Refund").click()
+    await expect(phone.get_by_role("alert")).to_contain_text("type Q-1 to confirm")
+    await phone.get_by_label("This cannot be undone").fill("Q-1")
+    await phone.get_by_role("button", name="Refund").click()
+    await expect(phone.get_by_role("status")).to_be_visible()
+    answer = (await world.read(asked))["answer"]
+    assert (answer["fields"], answer["edited"]) == (FILLED, ["who", "count", "urgent", "day", "by", "tags"])
+    assert len(await world.events("refused")) == 2
+
+
+async def test_every_type_in_slack_which_keeps_a_field_that_it_cannot_hold(world):
+    await world.with_slack().start()
+    draft = {"name": "draft", "type": "longtext", "default": "word " * 1_000}
+    asked = await world.ask(fields=[*EVERY_TYPE, draft], options=None)
+    await world.people.click(await world.card(), "Fill in…")
+    assert all(words in rules.shown(world.slack.views[ANA]) for words in ("more than Slack can edit", "/inbox/q/Q-1"))
+    entries = {"who": "Sam", "count": "2", "urgent": "No", "day": "2027-02-28", "by": "Card", "tags": ["b"]}
+    assert list((await world.people.submit(entries=entries | {"day": "2027-02-30"}))["errors"]) == ["f:day"]
+    await world.people.submit(entries=entries)
+    assert (await world.read(asked))["answer"]["fields"] == FILLED | {"draft": draft["default"]}
+
+
+async def test_words_beside_a_form_are_never_dropped(world):
+    await world.with_email(inbound_secret=SECRET).start()
+    asked = [await world.ask(**REFUND, session=session) for session in "abc"]
+    mails = [await world.mail(nth) for nth in range(3)]
+    send = await world.form_on(f"{world.url}/a/{mails[0].token}")
+    await send(**{"f.amount": "80", "o": "0", "text": "if it came back"})
+    for nth, word in ((1, "send"), (2, "signature")):
+        await post(world, reply_to(mails[nth], "1\namount: 80\n\nAcme Ltd is insured."))
+        assert "amount: 80. Is the rest" in world.smtp.mails[-1].text
+        await post(world, reply_to(world.smtp.mails[-1], word))
+    page, sent, signed = [(await world.read(each))["answer"] for each in asked]
+    assert (page["text"], page["fields"]) == ("Refund\nAmount: 80 (changed from 120)\nif it came back", None)
+    assert ("insured" in sent["text"], sent["value"], sent["fields"]) == (True, None, None)
+    assert (signed["fields"]["amount"], "insured" in signed["said"]) == (80, True)
+
+
+async def test_an_irreversible_form_needs_its_second_step_by_reply_and_in_slack(world):
+    await world.with_slack().with_email(inbound_secret=SECRET).start()
+    asked, mail = await world.ask(**REFUND | {"options": None}, irreversible=True), await world.mail()
+    assert "confirm" in next(element for _, element in rules.controls(await world.card()))
+    await post(world, reply_to(mail, "amount: 80"))
+    assert "needs the word “confirm”" in (await world.mail(1)).text
+    await post(world, reply_to(mail, "amount: 80\nconfirm"))
+    assert (await world.read(asked))["answer"]["fields"]["amount"] == 80
+
+
+async def test_the_form_in_the_client_asks_again_for_a_value_that_is_not_valid(world):
+    await world.start(client_forms="true")
+    shown = []
+
+    async def fill_in(_, params):
+        shown.append((params.message, params.requested_schema["properties"]["amount"]["default"]))
+        return ElicitResult(action="accept", content={"choice": "Refund", "amount": 900 if len(shown) == 1 else 80})
+
+    async with world.client(elicitation_callback=fill_in) as client:
+        result = (await client.call_tool("request_input", REFUND | {"channel": "form"})).structured_content
+    assert (result["answer"]["fields"]["amount"], result["answer"]["edited"]) == (80, ["amount"])
+    assert [(message.startswith("Q-1 is still open. Amount"), kept) for message, kept in shown] == [
+        (False, 120),
+        (True, 900),
+    ]
+
+
+async def test_a_form_that_cannot_work_is_refused_by_name_and_a_changed_default_asks_anew(world):
+    await world.with_slack().start()
+    wrong = {
+        "duplicate name or label: `Amount`": {"fields": [{"name": "amount"}, {"name": "Amount"}]},
+        "`amount`: its `default` is not valid": {"fields": [AMOUNT | {"default": 900}]},
+        "`fields` has too many items": {"fields": [{"name": f"f{n}"} for n in range(21)]},
+        "`fields` cannot go with `quorum`": {"quorum": 2},
+        "`fields` cannot go with `multiple`": {"multiple": True},
+        "`fields` cannot go with `defaultOption`": {"defaultOption": "Reject", "expiresInSeconds": 9},
+        "`min` is above": {"fields": [AMOUNT | {"min": 600}]},
+        "need them": {"fields": [{"name": "a", "type": "choice"}]},
+        "`fields[0].type`": {"fields": [{"name": "a", "type": "money"}]},
+    }
+    for why, given in wrong.items():
+        refused = await world.ask(**REFUND | given)
+        assert (refused["code"], why in refused["message"]) == ("invalid_argument", True), refused
+    calls = [REFUND | {"fields": [AMOUNT | {"default": default}], "holdSeconds": 0} for default in (120, 121, 120)]
+    assert [(await world.ask(**call))["ref"] for call in calls] == ["Q-1", "Q-2", "Q-1"]
+
+
+async def test_ask_takes_fields_and_files_and_the_timeline_and_export_show_the_change(world):
+    await world.with_email().start()
+    (world.folder / "a.log").write_text("A line")
+    flags = ["--field", "amount:number=120", "--field", "by:choice:card,voucher=card", "--attach", "a.log"]
+    command = asyncio.create_task(world.command("ask", "Refund?", *flags))
+    await (await world.form_on((await world.mail()).link("Accept or edit")))(**{"f.amount": "80"})
+    assert json.loads((await command)[1]) == {"amount": 80, "by": "card"}
+    timeline = (await world.rest("GET", "/api/v1/questions/Q-1/timeline")).json()
+    assert "amount: 80 (changed from 120)" in timeline["events"][-1]["summary"]
+    await world.command("export", "out")
+    record = json.loads((world.folder / "out/questions.jsonl").read_text())
+    assert (record["fields"]["amount"], record["edited"], record["attachments"][0]["name"]) == (80, ["amount"], "a.log")
