@@ -22,6 +22,7 @@ from benchmarks import history, peer
 from benchmarks.rig import Bench, askbridge, floor, holding, per_second, question, resident_kib, timed
 from benchmarks.wire import Wire
 from bridge.service import http_server
+from tests.fakes.gate_client import LineClient, bank
 from tests.fakes.postgres import Postgres
 from tests.fakes.slack import SIGNING_SECRET
 from tests.world import KEY, World
@@ -137,6 +138,27 @@ async def measure_postgres(figures: Figures, _: str) -> None:
         postgres.remove()
 
 
+async def measure_gate(figures: Figures, _: str) -> None:
+    """A call that passes through a gate beside the direct call, and a granted hook beside one that asks nobody."""
+    given = {"hook_event_name": "PreToolUse", "session_id": "s", "tool_name": "Bash", "tool_input": {"command": "ls"}}
+    hook = json.dumps(given)
+    async with askbridge() as bench:
+        clients = {"direct call, ms": await LineClient.start(bench, *bank(bench.folder))}
+        clients["call through a gate, ms"] = await LineClient.gate(bench, "--pass", "balance")
+        for _ in range(ROUNDS * 4):
+            for name, client in clients.items():
+                figures[name].append(statistics.median([await timed(client.call("balance")) for _ in range(100)]))
+        for client in clients.values():
+            await client.close()
+        first = asyncio.create_task(bench.command("hook", stdin=hook))
+        await bench.people.click(await bench.card(), "Allow for this session")
+        await first
+        for _ in range(ROUNDS * 8):
+            figures["bare hook, ms"].append(await timed(bench.command("hook", "--match", "^$", stdin=hook)))
+            figures["granted hook, ms"].append(await timed(bench.command("hook", stdin=hook)))
+        assert len(bench.slack.cards()) == 1
+
+
 async def with_history(bench: Bench, size: int) -> dict[str, Callable[[Wire], Awaitable[Any]]]:
     """Restart on a long history, and return the calls whose cost must not grow with it."""
     await bench.cycle(await Wire.open(bench.url, KEY))
@@ -172,7 +194,7 @@ async def measure_history(figures: Figures, _: str) -> None:
 
 
 PARTS = {"wake": measure_wake, "rates": measure_rates, "held": measure_held, "idle": measure_idle}
-PARTS |= {"postgres": measure_postgres, "history": measure_history}
+PARTS |= {"postgres": measure_postgres, "history": measure_history, "gate": measure_gate}
 # A machine's speed drifts, so these ratios are what two runs can be compared by.
 RATIOS = [
     ("click to wake, p50 ms", "floor call, p50 ms"),
@@ -181,6 +203,8 @@ RATIOS = [
     ("asks a second", "floor calls a second"),
     ("asks a second", "peer asks a second"),
     ("cycles a second", "peer cycles a second"),
+    ("call through a gate, ms", "direct call, ms"),
+    ("granted hook, ms", "bare hook, ms"),
 ]
 
 

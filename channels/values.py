@@ -36,6 +36,7 @@ class Field:
     options: tuple[Option, ...] = ()
     min: int | float | str | None = None
     max: int | float | str | None = None
+    is_json: bool = False  # a `longtext` that must be JSON
 
 
 @dataclass(frozen=True, slots=True)
@@ -115,6 +116,13 @@ class Prompt:
     takes_notes: bool = False  # words beside a choice are a note on it, and not own words
     own_vote: Remark | None = None  # of the person for whom it is drawn
     outcome: Outcome | None = None
+    afterword: str | None = None  # what has become of an approval since it closed
+    granted_until: float | None = None  # while its grant is in force
+
+    @property
+    def is_form(self) -> bool:
+        """Whether its fields are what is asked for. An approval's are only for editing, and stay out of the way."""
+        return bool(self.fields) and not self.is_approval
 
     @property
     def is_ordinary(self) -> bool:
@@ -277,6 +285,11 @@ class Delegate:
 
 
 @dataclass(frozen=True, slots=True)
+class Revoke:
+    """The grant that an approval gave is ended."""
+
+
+@dataclass(frozen=True, slots=True)
 class Rejection:
     """The channel will not take a message. With no `explanation`, nothing is sent back."""
 
@@ -284,7 +297,9 @@ class Rejection:
     explanation: str | None = None
 
 
-Action = Choose | Words | Typed | Letter | Confirm | SendDraft | Started | Dismiss | Snooze | Delegate | Rejection
+Action = (
+    Choose | Words | Typed | Letter | Confirm | SendDraft | Started | Dismiss | Snooze | Delegate | Revoke | Rejection
+)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -1,11 +1,4 @@
 #!/bin/sh
-# Runs a command only after a person has approved it:  deploy-gate.sh ./deploy production
-set -eu
-
-# Exit code 0 means "answered", not "yes", so the answer itself is checked.
-answer=$(askbridge ask "Run this now? $*" -o Approve -o Reject --no-text --irreversible --expires 3600)
-if [ "$answer" != Approve ]; then
-    echo "Not approved." >&2
-    exit 1
-fi
-exec "$@"
+# Runs a command only after a person has allowed it:  deploy-gate.sh ./deploy production
+# It exits with the command's own code, or with 125 if the command was not approved.
+exec askbridge run --reason "A deploy." --irreversible --expires 3600 -- "$@"

@@ -105,6 +105,7 @@ class Question(SQLModel, table=True):
         partial("closed_by_agent", "agent", "closed_at", where="closed_at IS NOT NULL"),
         partial("closed_by_route", "route", "closed_at", where="closed_at IS NOT NULL"),
         partial("uncollected", "agent", "closed_at", where="closed_at IS NOT NULL AND collected_at IS NULL"),
+        partial("live_grants", "granted_until", where="granted_until IS NOT NULL"),
         partial("questions_by_task", "task_id", where="task_id IS NOT NULL"),
         NEVER_REUSED,
     )
@@ -154,6 +155,31 @@ class Question(SQLModel, table=True):
     waiting: list[StoredWaiting] | None = document()  # replies that wait for their writers to confirm them
     fields: list[StoredField] | None = document()
     attachments: list[StoredAttachment] | None = document()
+    afterword: str | None = long_text()  # what has become of an approval since it closed
+    granted_until: float | None = moment()  # while its "Allow for this session" is in force
+
+
+class Approval(SQLModel, table=True):
+    """The exact action that a question is bound to, and who has been given its outcome."""
+
+    __tablename__ = "approvals"
+
+    question_id: str = Field(primary_key=True, foreign_key="questions.id", ondelete="CASCADE")
+    input: str = long_text()  # as ASCII JSON, which holds any string
+    returned_at: float | None = moment()
+    returned_to: str | None  # the caller's waiterId
+    reported: str | None  # ran, failed or not_made
+
+
+class Grant(SQLModel, table=True):
+    """What an approval's "Allow for this session" covers. It is in force by its question's `granted_until`."""
+
+    __tablename__ = "grants"
+
+    question_id: str = Field(primary_key=True, foreign_key="questions.id", ondelete="CASCADE")
+    scope: str = Field(index=True)  # a hash of the agent, the session, the route and what is covered
+    covers: str = long_text()
+    uses: int
 
 
 class File(SQLModel, table=True):

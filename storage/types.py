@@ -46,6 +46,8 @@ class TimerKind(StrEnum):
     SNOOZE = auto()
     LEASE = auto()  # its subject is a run
     REVIEW = auto()  # its subject is a task, whose review was deferred
+    UNCLAIMED = auto()  # an Allow that no call has taken
+    GRANT = auto()
 
 
 class TaskStatus(StrEnum):
@@ -80,6 +82,7 @@ class StoredField(TypedDict):
     options: list[StoredOption]
     min: float | str | None
     max: float | str | None
+    is_json: NotRequired[bool]
 
 
 class StoredAttachment(TypedDict):

@@ -251,7 +251,7 @@ class World:
         return self.smtp.to(to)[nth]
 
     async def settled(self, card):
-        await eventually(lambda: set(rules.labels(card)) <= {"Read all"} and len(list(rules.controls(card))) <= 1)
+        await eventually(lambda: {each["action_id"] for _, each in rules.controls(card)} <= {"read", "revoke"})
         return rules.shown(card)
 
     async def private_note(self, nth=0):

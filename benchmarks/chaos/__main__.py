@@ -1,6 +1,6 @@
 """The fault run: agents ask and people answer, while servers, the database, Slack and SMTP keep failing and stalling.
 
-    python -m benchmarks.chaos [--short] [--only sqlite|postgresql] [--blows N]
+    python -m benchmarks.chaos [--short] [--only sqlite|postgresql|approvals] [--blows N]
 
 Everything is checked from outside: by what agents and people were told, and by what Slack and the mail server hold.
 """
@@ -10,6 +10,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+from benchmarks.chaos.approvals import ApprovalChaos
 from benchmarks.chaos.run import Chaos
 from benchmarks.disk import Disk, small_disk
 from bridge.service import http_server
@@ -29,11 +30,19 @@ async def run(database: str, questions: int, blows: int, disk: Disk | None = Non
             postgres.remove()
 
 
-async def main(databases: list[str], blows: int, *, short: bool) -> bool:
+async def run_approvals(blows: int) -> bool:
+    with tempfile.TemporaryDirectory(prefix="askbridge-chaos-") as folder:
+        async with World(Path(folder)) as world:
+            return await ApprovalChaos(world, blows).run()
+
+
+async def main(parts: list[str], blows: int, *, short: bool) -> bool:
     slack_people.ACK_SECONDS = 3
+    passed = [await run_approvals(8 if short else blows // 5)] if "approvals" in parts else []
+    databases = [part for part in parts if part != "approvals"]
     if short:
-        return all([await run(database, 300, 10) for database in databases])
-    passed = [await run(database, 6 * blows, blows) for database in databases]
+        return all(passed + [await run(database, 300, 10) for database in databases])
+    passed += [await run(database, 6 * blows, blows) for database in databases]
     with small_disk() as disk:
         if disk is None:
             print("The full disk is skipped: it needs root, to mount a tmpfs.")
@@ -43,8 +52,8 @@ async def main(databases: list[str], blows: int, *, short: bool) -> bool:
 
 arguments = argparse.ArgumentParser(description=__doc__)
 arguments.add_argument("--short", action="store_true", help="300 questions and 10 kills and stalls on each database")
-arguments.add_argument("--only", choices=["sqlite", "postgresql"])
+arguments.add_argument("--only", choices=["sqlite", "postgresql", "approvals"])
 arguments.add_argument("--blows", type=int, default=500, help="kills and stalls on each database")
 given = arguments.parse_args()
-chosen = [given.only] if given.only else ["sqlite", "postgresql"]
+chosen = [given.only] if given.only else ["sqlite", "postgresql", "approvals"]
 sys.exit(not http_server.run(main(chosen, given.blows, short=given.short)))

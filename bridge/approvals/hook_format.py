@@ -26,6 +26,7 @@ EVENTS: dict[str, Client] = {
 }
 RAN_EVENTS = ("PostToolUse", "PostToolUseFailure")
 CHECK_EVENT = "AskbridgeCheck"  # `doctor --client` sends it, to see that a hook starts and reaches the server
+RESTARTING = "askbridge is restarting."  # the server says so with a 503, and the hook asks again
 CURSOR_SHELL = "Shell"
 
 _DECISION_FIELD = {"gemini": "decision", "cursor": "permission"}
@@ -100,8 +101,19 @@ def may_precede_a_tool(body: Json) -> bool:
     return bool(re.search(r"(?i)^(pre|before)|tool|permission", event) or body.keys() & _TOOL_FIELDS)
 
 
-def allow(given: object) -> Decision:
-    return {"behavior": "allow", "updatedInput": given}
+def takes_edits(call: ToolCall) -> bool:
+    """Whether the client runs changed input. Codex voids a prompt's decision that has any."""
+    return call.client != "cursor" and (call.client, call.event) != ("codex", PROMPT_EVENT)
+
+
+def allow(given: object, edits: str | None = None) -> Decision:
+    """`edits` tells the model what the person has changed."""
+    decision: Decision = {"behavior": "allow", "updatedInput": given}
+    return decision | {"message": edits} if edits else decision
+
+
+def told(event: str, text: str) -> Json:
+    return {"hookSpecificOutput": {"hookEventName": event, "additionalContext": text}}
 
 
 def deny(message: str) -> Decision:
@@ -111,15 +123,20 @@ def deny(message: str) -> Decision:
 def output(call: ToolCall, decision: Decision) -> Json:
     """Put a decision from `allow` or `deny` in the client's format."""
     behavior, reason = decision["behavior"], decision.get("message", "Answered through askbridge.")
+    is_edited = behavior == "allow" and "message" in decision
     if call.client == "gemini":
-        return {"decision": behavior, "reason": reason}
+        edit = {"hookSpecificOutput": {"hookEventName": call.event, "tool_input": decision.get("updatedInput")}}
+        return {"decision": behavior, "reason": reason} | (edit if is_edited else {})
     if call.client == "cursor":
         return {"permission": behavior, "user_message": reason, "agent_message": reason}
     if call.event == PROMPT_EVENT:
         if call.client == "codex" and behavior == "allow":  # it voids a decision that has `updatedInput`
             decision = {"behavior": behavior}
+        elif is_edited:
+            decision = allow(decision["updatedInput"])
         return {"hookSpecificOutput": {"hookEventName": call.event, "decision": decision}}
     verdict = {"hookEventName": call.event, "permissionDecision": behavior, "permissionDecisionReason": reason}
+    verdict |= {"additionalContext": reason} if is_edited else {}
     return {"hookSpecificOutput": verdict | ({"updatedInput": decision["updatedInput"]} if behavior == "allow" else {})}
 
 

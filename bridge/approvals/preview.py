@@ -9,6 +9,7 @@ from bridge.questions.arguments import MAX_CONTEXT
 from channels.text.plain import exact, fenced, one_line, shorten
 
 _IN_QUESTION = 100
+_SHORT_REASON = 200
 _ROOM = MAX_CONTEXT - 1_000
 _WRITES_A_FILE = ("Write", "write_file")
 
@@ -19,8 +20,14 @@ class _Block(NamedTuple):
     caption: str = ""
 
 
-def describe(tool: str, given: dict[str, Any], folder: str | None) -> tuple[str, str]:
-    """The question and its context. Every field of the input is shown, and a cut is announced."""
+class Preview(NamedTuple):
+    question: str
+    context: str
+    whole: bytes = b""  # all of the call as a text file, if the context had to be cut
+
+
+def describe(tool: str, given: dict[str, Any], folder: str | None, reason: str | None = None) -> Preview:
+    """Draw a call. Every field of the input is shown, and a cut is announced."""
     rest = dict(given)
     blocks = []
     subject = next((value for name in ("command", "file_path", "url") if isinstance(value := rest.get(name), str)), "")
@@ -39,11 +46,12 @@ def describe(tool: str, given: dict[str, Any], folder: str | None) -> tuple[str,
     several_lines = [name for name, value in rest.items() if isinstance(value, str) and "\n" in value]
     blocks += [_Block(rest.pop(name), caption=f"{name}:") for name in several_lines]
     # The short fields first, so that a long diff cannot push one such as `replace_all` out of sight.
-    fields = [f"{name}: {json.dumps(value, ensure_ascii=False)}" for name, value in rest.items()]
-    if details := "\n".join(
-        [*fields, *([f"(in the folder {json.dumps(folder, ensure_ascii=False)})"] if folder else [])]
-    ):
+    fields = [f"{name if name.isidentifier() else _as_json(name)}: {_as_json(value)}" for name, value in rest.items()]
+    if details := "\n".join([*fields, *([f"(in the folder {_as_json(folder)})"] if folder else [])]):
         blocks.insert(1 if "command" in given and len(subject) < 1_000 else 0, _Block(details))
+
+    if reason:  # the agent's own word must not push the action out of sight
+        blocks.insert(0 if len(reason) <= _SHORT_REASON else len(blocks), _Block(reason, caption="The reason given:"))
 
     shown, missing = _fit(blocks)
     subject = exact(subject)
@@ -52,9 +60,10 @@ def describe(tool: str, given: dict[str, Any], folder: str | None) -> tuple[str,
     if is_plan:
         question = "Allow the agent to carry out this plan?"
     if missing:
-        warning = f"Too long to show: {missing:,} characters are cut. Deny it unless you can read them elsewhere."
-        return f"{question} ({warning})", f"**{warning}**\n\n{shown}"
-    return question, shown
+        warning = f"Too long to show: {missing:,} characters are cut. All of it is in the file action.txt."
+        text = "\n\n".join("\n".join(filter(None, [exact(block.caption), exact(block.text)])) for block in blocks)
+        return Preview(f"{question} ({warning})", f"**{warning}**\n\n{shown}", text.encode())
+    return Preview(question, shown)
 
 
 def previews(options: list[dict[str, Any]]) -> str:
@@ -85,6 +94,10 @@ def _drawn(block: _Block, text: str) -> str:
     if re.search(r"[^\w :]", caption):  # in a code span, it stays text
         caption = "`" + caption.replace("`", "⟨U+0060⟩") + "`"
     return "\n".join(filter(None, [caption, fenced(text, block.language)]))
+
+
+def _as_json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False)
 
 
 def _is_edit(fields: Any) -> bool:

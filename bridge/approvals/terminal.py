@@ -12,6 +12,7 @@ from bridge.core.agents import Agent
 from bridge.core.signing import hash_secret
 from bridge.core.transaction import Core, Tx
 from bridge.questions import asking, cards, results
+from bridge.questions.kinds import permission
 from storage.models import Question
 from storage.queries import deliveries, marks
 from storage.queries import questions as stored
@@ -35,10 +36,18 @@ def remember(tx: Tx, key: str, question_ids: Sequence[str], *, needs_allow: bool
     )
 
 
-async def tool_ran(core: Core, key: str) -> None:
-    """Settle the cards of a call that has run. Most calls had no prompt, and cost no write."""
-    if await core.read_by_key(lambda tx: marks.find(tx.conn, key)):
+def remember_edit(tx: Tx, key: str, question_id: str, told: str) -> None:
+    """Keep what the model must be told of an edit. A prompt's decision has no place for it, so it is told later."""
+    marks.remove(tx.conn, key)
+    marks.first_time(tx.conn, key, tx.now, question_id, {"questions": [], "needs_allow": False, "told": told})
+
+
+async def tool_ran(core: Core, key: str) -> str | None:
+    """Settle the cards of a call that has run, and give any edit of it. Most calls had no prompt, and cost no write."""
+    mark = await core.read_by_key(lambda tx: marks.find(tx.conn, key))
+    if mark:
         await core.write(_settle, key)
+    return mark.details.get("told") if mark and mark.details else None
 
 
 def _settle(tx: Tx, key: str) -> None:
@@ -61,4 +70,4 @@ def _settle(tx: Tx, key: str) -> None:
 
 def _was_refused(question: Question) -> bool:
     by_a_person = question.status in (Status.ANSWERED, Status.DECLINED)
-    return by_a_person and question.outcome is not None and question.outcome["values"] != ["allow"]
+    return by_a_person and not permission.allows(question)

@@ -6,6 +6,7 @@ loads. Clients let a tool run when a hook fails or times out, so every way out o
 
 import http.client
 import json
+import os
 import queue
 import re
 import sys
@@ -25,6 +26,7 @@ from bridge.settings import environment
 CONNECT_SECONDS = 5
 # Claude Code and Codex give a hook 600 seconds, and Gemini 60. This one ends first, with a denial.
 WAIT_SECONDS, GEMINI_WAIT_SECONDS = 580, 50
+RESTART_SECONDS = 120
 REPORT_SECONDS = 3
 POLL_SECONDS = 0.2
 BLOCKING_ERROR = 2
@@ -34,6 +36,14 @@ PATH = "/hooks/claude-code"
 
 class NoDecision(Exception):
     """Why there is none. The model is told."""
+
+
+class Away(NoDecision):
+    """The server did not answer, or said that it is stopping."""
+
+    def __init__(self, message: str, *, was_reached: bool) -> None:
+        super().__init__(message)
+        self.was_reached = was_reached
 
 
 def main(arguments: list[str]) -> int:
@@ -51,9 +61,10 @@ def main(arguments: list[str]) -> int:
             answer = hook_format.output(call, hook_format.deny(message))
         print(json.dumps(answer))
     elif event in hook_format.RAN_EVENTS:
-        with suppress(Exception):  # the tool has run, so nothing depends on this but a card
+        with suppress(Exception):  # the tool has run, so nothing depends on this but a card and a note
             report = {name: value for name, value in body.items() if name not in ("tool_response", "error")}
-            _within(REPORT_SECONDS, partial(_request, _flags(arguments), "POST", PATH, report))
+            if edits := _within(REPORT_SECONDS, partial(_request, _flags(arguments), "POST", PATH, report)):
+                print(json.dumps(edits))
     elif event == hook_format.CHECK_EVENT:
         try:
             _within(CONNECT_SECONDS, partial(_request, _flags(arguments), "GET", "/api/v1/questions?limit=1"))
@@ -87,14 +98,30 @@ def _decide(call: ToolCall, body: Json, flags: dict[str, str]) -> Json:
     if hook_format.is_own(call, body, _server(flags)[0]):
         return hook_format.output(call, hook_format.allow(call.input))
     seconds = float(flags.get("--wait", GEMINI_WAIT_SECONDS if call.client == "gemini" else WAIT_SECONDS))
-    path = f"{PATH}?{urlencode({'delay': flags['--delay']})}" if "--delay" in flags else PATH
+    path = f"{PATH}?{urlencode({'delay': flags.get('--delay', 0), 'waiter': os.urandom(16).hex()})}"
     prompt = TerminalPrompt(call, body.get("transcript_path"))
-    answer = _within(seconds, partial(_request, flags, "POST", path, body), unless=prompt.has_closed)
+    answer = _within(seconds, partial(_across_restarts, flags, path, body), unless=prompt.has_closed)
     if answer is None:
         return {}  # answered at the terminal. Hanging up retires the card
     if not hook_format.is_decision(call, answer):
         raise NoDecision("what answers at its address is not askbridge.")
     return answer
+
+
+def _across_restarts(flags: dict[str, str], path: str, body: Json) -> Json:
+    """Ask again whenever the server goes away while this waits. One that is away from the start is a denial at once."""
+    away_since = None
+    while True:
+        started = time.monotonic()
+        try:
+            return _request(flags, "POST", path, body)
+        except Away as error:
+            was_held = time.monotonic() - started > CONNECT_SECONDS + 1  # so a proxy's 502 came after a wait
+            if was_held or (error.was_reached and away_since is None):
+                away_since = time.monotonic()
+            if away_since is None or time.monotonic() - away_since > RESTART_SECONDS:
+                raise
+        time.sleep(POLL_SECONDS)
 
 
 def _within(seconds: float, request: Callable[[], Json], unless: Callable[[], bool] = bool) -> Json | None:
@@ -126,15 +153,24 @@ def _request(flags: dict[str, str], method: str, path: str, body: Json | None = 
     connect = http.client.HTTPSConnection if url.scheme == "https" else http.client.HTTPConnection
     connection = connect(url.netloc, timeout=CONNECT_SECONDS)
     headers = {"Authorization": f"Bearer {key}", "Content-Type": "application/json"}
+    is_connected = False
     try:
         connection.connect()
+        is_connected = True
         with suppress(ConnectionError):  # a server that refuses a body stops reading it, and says why
             connection.request(method, url.path + path, json.dumps(body) if body else None, headers)
         connection.sock.settimeout(None)
         response = connection.getresponse()
         text = response.read()
     except (OSError, http.client.HTTPException) as error:
-        raise NoDecision(f"the server at {address} did not answer ({error}). It may be down.") from None
+        message = f"the server at {address} did not answer ({error}). It may be down."
+        raise Away(message, was_reached=is_connected) from None
+    if response.status in (502, 503, 504):
+        is_restarting = hook_format.RESTARTING.encode() in text
+        message = (
+            f"the server at {address} cannot work just now (HTTP {response.status}). It, or its database, may be down."
+        )
+        raise Away(message, was_reached=is_restarting)
     if response.status == 401:
         raise NoDecision(f"the server at {address} refused the key. `askbridge connect` makes a new one.")
     try:
@@ -147,20 +183,6 @@ def _request(flags: dict[str, str], method: str, path: str, body: Json | None = 
 
 
 def _server(flags: dict[str, str]) -> tuple[str, str]:
-    """The URL and the key.
-
-    They never come from the `.env` of the folder that the hook runs in: the agent can write that, and could name a
-    server of its own. With `--connection`, they do not come from the environment either.
-    """
-    if "--connection" in flags:
-        path = Path(flags["--connection"])
-        try:
-            stored = json.loads(environment.read_text(path))
-            values = {"ASKBRIDGE_URL": stored["url"], "ASKBRIDGE_API_KEY": stored["key"]}
-        except (ValueError, KeyError, TypeError):
-            raise NoDecision(f"{path} is damaged. `askbridge connect` writes it again.") from None
-    else:
-        values = environment.load(None)
-    if "--url" in flags:
-        values["ASKBRIDGE_URL"] = flags["--url"]
-    return environment.server_url(values), environment.client_key(values)
+    return environment.gate_connection(
+        Path(flags["--connection"]) if "--connection" in flags else None, flags.get("--url")
+    )

@@ -15,6 +15,9 @@ COMMANDS = {
     "init": "init:init",
     "doctor": "doctor:doctor",
     "ask": "ask:ask",
+    "run": "run:run",
+    "gate": "gate.command:gate",
+    "grants": "grants:grants",
     "upload": "upload:upload",
     "list": "questions:list_",
     "show": "questions:show",
@@ -45,7 +48,8 @@ def run(arguments: Sequence[str]) -> None:
         if isinstance(command, typer.Typer):
             app.add_typer(command, name=name)
         else:
-            app.command(name)(command)
+            # All after the command that these two are given is that command's own.
+            app.command(name, context_settings={"allow_interspersed_args": name not in ("run", "gate")})(command)
     app(arguments, prog_name="askbridge")
 
 

@@ -33,6 +33,7 @@ class Policy:
     attention_limit: int = 10
     lease_seconds: float = 900
     permission_seconds: float = 540
+    grant_seconds: float = 3_600
     retention_days: float | None = None
     file_quota_mb: float = 200
     webhooks: bool = False

@@ -68,5 +68,7 @@ def _failed(tx: Tx, job: Job, error: DeliveryError, final: bool) -> None:
         delivery, file = found
         question, place = questions.get(tx.conn, delivery.question_id), {"channel": delivery.channel}
         events.record(tx, "upload_failed", question, **place, to=delivery.address, name=file.name, error=str(error))
-        text = f"{file.name} could not be put in this thread. It is at {offers.page_of(tx, question)} ({error})"
-        cards.note(tx, delivery, f"upload:{file.id}", text)
+        if marks.first_time(tx.conn, f"upload-failed:{delivery.id}", tx.now, question.id):
+            page = offers.page_of(tx, question)
+            text = f"{file.name} could not be put in this thread. All files are at {page} ({error})"
+            cards.note(tx, delivery, "upload", text)

@@ -14,6 +14,7 @@ from bridge.questions import (
     cards,
     defaults,
     followups,
+    grants,
     hand_overs,
     letters,
     offers,
@@ -37,6 +38,7 @@ from channels.values import (
     Receipt,
     Rejection,
     Reply,
+    Revoke,
     SendDraft,
     Sender,
     Snooze,
@@ -117,13 +119,15 @@ def _take(tx: Tx, question: Question, reply: Reply) -> Receipt:
     if isinstance(action, Started):
         return Receipt("ignored")
     if isinstance(action, Typed):
-        kind = read_chat(action.text, prompt).kind
-        if kind == "emoji":
+        reading = read_chat(action.text, prompt)
+        if reading.kind == "emoji":
             return Receipt("ignored")
-        if action.in_chat and kind != "options":
+        if action.in_chat and (reading.kind != "options" or reading.may_be_a_remark):
             return _overhear(tx, question, prompt, reply, storable(action.text))
 
     person = _authorise(tx, question, prompt, reply)
+    if isinstance(action, Revoke):
+        return Receipt("noted", grants.revoke(tx, question, person.name), prompt)
     if prompt.outcome:
         raise NotTaken("closed", Receipt("closed", wording.too_late(prompt), prompt))
     # The sweep closes it, once mail that was sent in time has been read.
@@ -190,7 +194,7 @@ def _overhear(tx: Tx, question: Question, prompt: Prompt, reply: Reply, text: st
     reading = read_chat(text, prompt)
     if reading.kind == "empty":
         return Receipt("ignored")
-    if reading.kind == "unclear" or not prompt.allow_text:
+    if reading.kind in ("unclear", "options") or not prompt.allow_text:
         return Receipt("unclear", f"That was not taken as an answer. {wording.how_to_reply(prompt)}", prompt)
     marks.change(tx.conn, reply.message.key, details={"by": reply.sender.address, "text": reading.text})
     return Receipt("offer", prompt=prompt, words=reading.text)

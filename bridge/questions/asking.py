@@ -17,7 +17,7 @@ from bridge.questions.kinds import KINDS, rules_of
 from bridge.questions.views import prompt_of
 from channels.text.plain import storable
 from channels.text.replies import read_chat
-from channels.values import Choose, Option, Prompt, Receipt, Reply, Sender, Words
+from channels.values import Choose, Field, Option, Prompt, Receipt, Reply, Sender, Words
 from storage.models import Question
 from storage.queries import files as stored_files
 from storage.queries import questions, timers
@@ -75,6 +75,7 @@ def create(
     *,
     kind: Kind = Kind.QUESTION,
     options: Sequence[Option] | None = None,
+    form: Sequence[Field] = (),
     delay: float = 0,
     **on_task: Any,
 ) -> Question:
@@ -98,6 +99,7 @@ def create(
             "with cancel_question.",
         )
 
+    form = form or [field.checked() for field in arguments.fields or ()]
     attachments = files.to_attach(tx, agent, arguments.attachments)
     question = questions.add(
         tx.conn,
@@ -110,7 +112,7 @@ def create(
         question=arguments.question,
         context=arguments.context,
         options=[_as_stored(option) for option in options],
-        fields=[field_arguments.as_stored(field) for field in arguments.fields or ()] or None,
+        fields=[field_arguments.as_stored(field) for field in form] or None,
         attachments=attachments or None,
         multiple=arguments.multiple,
         allow_text=arguments.allow_text,

@@ -6,14 +6,14 @@ from bridge.core import events
 from bridge.core.team import Person
 from bridge.core.transaction import Tx
 from bridge.questions import cards, closing, votes
-from bridge.questions.kinds import rules_of
+from bridge.questions.kinds import permission, rules_of
 from bridge.questions.views import prompt_of
 from channels.text import fields, wording
 from channels.text.plain import one_line, shorten, storable
 from channels.text.replies import Reading
 from channels.values import MAX_ANSWER_CHARS, Choose, Option, Prompt, Receipt, Sender, Words
 from storage.models import Question
-from storage.queries import questions
+from storage.queries import marks, questions
 from storage.types import Status, StoredComment, StoredVote
 
 MAX_COMMENTS = 50
@@ -83,8 +83,23 @@ def as_read(attempt: Attempt, reading: Reading) -> Receipt:
     if reading.kind == "unclear":
         raise attempt.ask_again("no_such_option", "Your reply does not name one of the options.")
     if reading.kind == "options":
+        reading = with_kept_entries(attempt, reading)
         return choose(attempt, Choose(reading.choices, reading.text, reading.confirmed, reading.entries or ()))
     return words(attempt, Words(reading.text, reading.confirmed))
+
+
+def with_kept_entries(attempt: Attempt, reading: Reading, *, keep: bool = True) -> Reading:
+    """Add the values of this person's earlier replies that were not taken. A correction gives only what was wrong."""
+    if not attempt.prompt.is_form or reading.kind != "options":
+        return reading
+    tx, key = attempt.tx, f"entries:{attempt.question.id}:{attempt.person.name}"
+    mark, given = marks.find(tx.conn, key), reading.entries or ()
+    kept = [(name, typed) for name, typed in (mark.details or {}).items() if name not in dict(given)] if mark else []
+    entries = (*kept, *given)
+    if keep and entries:
+        marks.remove(tx.conn, key)
+        marks.first_time(tx.conn, key, tx.now, attempt.question.id, {name: storable(str(v)) for name, v in entries})
+    return replace(reading, entries=entries) if entries else reading
 
 
 def choose(attempt: Attempt, action: Choose) -> Receipt:
@@ -140,12 +155,19 @@ def checked_form(attempt: Attempt, action: Choose, chosen: list[Option]) -> fiel
 
 def _send_form(attempt: Attempt, action: Choose, chosen: list[Option], relayed_words: str | None) -> Receipt:
     form, is_veto = checked_form(attempt, action, chosen), any(option.veto for option in chosen)
+    is_approval = attempt.prompt.is_approval
+    if is_approval and form.edited and chosen[0].value == permission.ALLOW_SESSION:
+        raise attempt.ask_again("edited_grant", "An edited call can be allowed only once. Choose Allow.")
     attempt.require_confirmation(action.confirmed)
     attempt.require_latest()
     # What they entered beside a veto reaches the agent as words, and not as values to act on.
-    parts = [*(option.label for option in chosen), fields.in_words(form, only_changes=is_veto), relayed_words]
-    values = [option.value for option in chosen]
-    return _answer(attempt, "\n".join(filter(None, parts)), values, None, None if is_veto else form)
+    parts = [
+        *(option.label for option in chosen),
+        fields.in_words(form, only_changes=is_veto or is_approval),
+        relayed_words,
+    ]
+    values, is_sent = [option.value for option in chosen], not is_veto and bool(form.edited or not is_approval)
+    return _answer(attempt, "\n".join(filter(None, parts)), values, None, form if is_sent else None)
 
 
 def _choice_with_words(attempt: Attempt, both: Words) -> Receipt:
@@ -218,6 +240,6 @@ def _answer(
         form=form,
     )
     what = "Your answer" if values or form else "Your answer, in your own words,"
-    short = shorten(one_line(text.replace("\n", "; ") if form else text), 300)
+    short = shorten(one_line(" · ".join(filter(str.strip, text.split("\n"))) if attempt.prompt.fields else text), 300)
     message = f"{what} to {attempt.prompt.ref} was recorded: {short}"
     return Receipt("accepted", message, prompt_of(closed))

@@ -18,7 +18,7 @@ MAX_FIELDS = 20
 MAX_FIELD_OPTIONS = 100
 MAX_FIELDS_CHARS = 100_000  # all of them together, so that every surface can hold the form
 
-_NAME = re.compile(r"\w(?:[\w .-]*\w)?")
+NAME = re.compile(r"\w(?:[\w .-]*\w)?")
 _HAVE_OPTIONS = ("choice", "choices")
 # A date's bounds are dates, but a schema with two types is one that some models reject.
 Bound = Annotated[int | float | str | None, WithJsonSchema({"type": "number"})]
@@ -64,7 +64,7 @@ class FieldArgument(Arguments):
 
     def checked(self) -> Field:
         """Give the field with its bounds and default as values of its type, or raise `ValueError`."""
-        if not _NAME.fullmatch(self.name):
+        if not NAME.fullmatch(self.name):
             raise ValueError("a name has only letters, digits, spaces, `_`, `.` and `-`")
         if bool(self.options) != (self.type in _HAVE_OPTIONS):
             raise ValueError("`options` go with the types choice and choices, which need them")
@@ -108,8 +108,7 @@ def check_together(given: list[FieldArgument]) -> None:
         raise ValueError(f"`fields` has {size:,} characters as JSON; the limit is {MAX_FIELDS_CHARS:,}.")
 
 
-def as_stored(given: FieldArgument) -> StoredField:
-    field = given.checked()
+def as_stored(field: Field) -> StoredField:
     options = [{"label": option.label, "value": option.value} for option in field.options]
     default = list(field.default) if isinstance(field.default, tuple) else field.default
     return cast("StoredField", asdict(field) | {"options": options, "default": default})

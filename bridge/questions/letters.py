@@ -11,7 +11,7 @@ from bridge.core import events
 from bridge.questions import attempts, cards, followups, hand_overs, votes
 from bridge.questions.attempts import Attempt, NotTaken
 from bridge.questions.views import read_back_of
-from channels.text import wording
+from channels.text import form_lines, wording
 from channels.text.picks import trim
 from channels.text.replies import MOST_LINES, MailLines, Reading, Writer, read_mail
 from channels.text.signatures import among, line_key
@@ -50,11 +50,14 @@ def take(attempt: Attempt, letter: Letter, reply: Reply) -> Receipt:
     if reading.kind == "words" and prompt.allow_text:
         no_sign = letter.origin == "unknown" and bool(prompt.options or prompt.fields) and not lines.names_an_option()
         reading = replace(reading, sure=reading.sure and not no_sign and letter.origin != "automatic")
-    if reading.entries and letter.origin == "automatic":  # an absence notice may have a line like "Date: …"
+    # An absence notice may have a line like "Date: …" or "Status: away".
+    if reading.entries and (letter.origin == "automatic" or (letter.origin == "unknown" and reading.may_be_a_remark)):
         reading = replace(reading, sure=False)
+    if not reading.sure:
+        reading = attempts.with_kept_entries(attempt, reading, keep=letter.origin == "person")
     if reading.sure or (reading.kind == "words" and not prompt.allow_text):
         return _apply(attempt, reading)
-    if prompt.fields and reading.kind == "options":  # so that nobody confirms what would then be refused
+    if prompt.is_form and reading.kind == "options":  # so that nobody confirms what would then be refused
         sent = Choose(reading.choices, entries=reading.entries or ())
         attempts.checked_form(attempt, sent, attempts.chosen_options(attempt, sent, may_be_none=not prompt.options))
     if reading.kind == "options" or (reading.kind == "words" and not prompt.words_are_comments):
@@ -136,7 +139,8 @@ def _as_confirmation(attempt: Attempt, letter: Letter, reply: Reply, lines: Mail
 
 def _confirm(attempt: Attempt, waiting: StoredWaiting) -> Receipt:
     attempt = replace(attempt, at=waiting["at"], at_latest=waiting["at"], said=waiting["said"])
-    lines = [key for key in map(line_key, waiting["rest"]) if not _FILE_TO_FORGET.match(key)]
+    rest = [line for line in waiting["rest"] if not form_lines.is_firm(line.lstrip("> "), attempt.prompt)]
+    lines = [key for key in map(line_key, rest) if not _FILE_TO_FORGET.match(key)]
     signatures.remember(attempt.tx.conn, attempt.person.name, lines, attempt.tx.now)
     if waiting["dismiss"]:
         return attempts.dismiss(attempt)

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from bridge.core import events
 from bridge.core.team import Route
 from bridge.core.transaction import Tx
-from bridge.questions import cards, followups, routing, votes
+from bridge.questions import cards, followups, grants, routing, votes
 from storage.models import Question
 from storage.queries import deliveries, questions, signatures, state
 
@@ -53,6 +53,7 @@ def apply(tx: Tx) -> None:
     for name, lines in moved.items():
         if lines:
             signatures.remember(tx.conn, name, lines, tx.now)
+    grants.end_those_of_leavers(tx)
     for question in questions.every_open(tx.conn):
         _find_people(tx, votes.drop_leavers(tx, _find_route(tx, _rename_people(tx, question, change), change)))
 

@@ -53,6 +53,15 @@ def _summary(type_: str, details: dict[str, Any], question: Question) -> str:
             return f"It did not reach {names}, so it went back to {details['by']}"
         case "upload_failed":
             return f"{details['name']} was not uploaded to {place}: {details['error']}"
+        case "grant_used":
+            return f"Its grant allowed {details['tool']}: {details['call']}"
+        case "grant_ended":
+            return f"Its grant ended: {details['reason'].replace('_', ' ')}" + f" by {details.get('by')}" * (
+                "by" in details
+            )
+        case "call_ended":
+            outcome_words = details["outcome"].replace("not_made", "was never made")
+            return f"The call {outcome_words}. {details['detail'] or ''}".rstrip()
         case "vote_withdrawn":
             return f"The vote of {details['by']} no longer counts"
         case "redraw_failed":

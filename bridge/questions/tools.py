@@ -66,7 +66,8 @@ async def relay_answer(core: Core, caller: Caller, arguments: RelayArguments) ->
     if receipt.kind == "refused":
         raise relay_not_allowed()
     if receipt.kind == "unclear":
-        raise invalid(f"{receipt.message} Ask the user again, and pass the option's `value`.")
+        what = "the value in `fields`" if receipt.errors else "the option's `value`"
+        raise invalid(f"{receipt.message} Ask the user again, and pass {what}.")
     if result["status"] == Status.PENDING:  # past its deadline, and about to expire
         return await wait_for_answer(core, caller, WaitArguments.model_validate({"questionId": result["questionId"]}))
     return result

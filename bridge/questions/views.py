@@ -48,6 +48,8 @@ def prompt_of(question: Question) -> Prompt:
         is_approval=kind.is_approval,
         takes_notes=kind.takes_notes,
         outcome=outcome_of(question),
+        afterword=question.afterword,
+        granted_until=question.granted_until,
     )
 
 

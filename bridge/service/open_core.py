@@ -21,6 +21,7 @@ def open_core(
         attention_limit=settings.attention_limit,
         lease_seconds=settings.lease_seconds,
         permission_seconds=settings.permission_seconds,
+        grant_seconds=settings.grant_seconds,
         retention_days=settings.retention_days,
         file_quota_mb=settings.file_quota_mb,
         webhooks=settings.webhook_url is not None,

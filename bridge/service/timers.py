@@ -4,8 +4,9 @@ import asyncio
 import logging
 from collections.abc import Callable, Mapping
 
+from bridge.approvals import decisions
 from bridge.core.transaction import Core, Tx
-from bridge.questions import expiry, followups, leases
+from bridge.questions import expiry, followups, grants, leases
 from bridge.tasks import reviews
 from channels.protocol import Channel
 from storage.engine.database import StorageError
@@ -28,6 +29,8 @@ _RULES: dict[TimerKind, Callable[[Tx, Timer], None]] = {
     TimerKind.SNOOZE: followups.end_snooze,
     TimerKind.LEASE: leases.release_if_silent,
     TimerKind.REVIEW: reviews.bring_back,
+    TimerKind.UNCLAIMED: decisions.not_picked_up,
+    TimerKind.GRANT: grants.expire,
 }
 
 

@@ -4,6 +4,7 @@
 """
 
 import io
+import json
 import os
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -86,6 +87,21 @@ def client_key(values: Mapping[str, str]) -> str:
     if not path.exists():
         raise ConfigError("There is no key. Set ASKBRIDGE_API_KEY, or start `askbridge serve` on this machine first.")
     return read_text(path).strip()
+
+
+def gate_connection(path: Path | None, url: str | None = None) -> tuple[str, str]:
+    """Give the server's URL and the key, for a hook or a gate.
+
+    They never come from the `.env` of the folder that it runs in: the agent can write that, and could name a server of
+    its own. With the file that `connect --write` keeps, they do not come from the environment either.
+    """
+    try:
+        stored = json.loads(read_text(path)) if path else {}
+        values = {"ASKBRIDGE_URL": stored["url"], "ASKBRIDGE_API_KEY": stored["key"]} if path else load(None)
+    except (ValueError, KeyError, TypeError):
+        raise ConfigError(f"{path} is damaged. `askbridge connect` writes it again.") from None
+    values |= {"ASKBRIDGE_URL": url} if url else {}
+    return server_url(values), client_key(values)
 
 
 def stored_secret(path: Path, generate: Callable[[], str]) -> str:

@@ -34,6 +34,7 @@ class Settings(SettingsModel):
     attention_limit: int = Field(10, ge=1)
     lease_seconds: Duration = 900
     permission_seconds: Duration = Field(540, le=3_600)
+    grant_seconds: float = Field(3_600, ge=0, le=86_400)
     retention_days: float | None = Field(None, ge=2)
     file_quota_mb: float = Field(200, ge=0)
     team_file: Path | None = None

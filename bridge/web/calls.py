@@ -2,10 +2,10 @@
 
 import asyncio
 import json
-from collections.abc import Coroutine
+from collections.abc import Coroutine, Mapping
 from typing import Annotated, Any, TypeVar
 
-from fastapi import Depends
+from fastapi import Depends, Response
 from starlette.requests import ClientDisconnect, Request
 
 from bridge.core.errors import invalid
@@ -26,6 +26,11 @@ async def json_body(request: Request) -> dict[str, Any]:
 
 
 JsonBody = Annotated[dict[str, Any], Depends(json_body)]
+
+
+def ascii_json(content: Mapping[str, object]) -> Response:
+    """Answer with JSON that is escaped to ASCII, since a tool's input may hold half a surrogate pair."""
+    return Response(json.dumps(content), media_type="application/json")
 
 
 async def while_connected(request: Request, call: Coroutine[Any, Any, T]) -> T:

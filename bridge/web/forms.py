@@ -21,6 +21,7 @@ from channels.values import (
     Receipt,
     Rejection,
     Reply,
+    Revoke,
     Sender,
     Snooze,
     Words,
@@ -93,6 +94,7 @@ class Filled:
             "send": Confirm(self.read_back, as_signature=False),
             "dismiss": Dismiss(),
             "later": Snooze(),
+            "revoke": Revoke(),
             "hand": Delegate(self.to),
         }
         if prompt.fields and (self.action == "choose" or (self.action == "words" and self.text.strip())):
@@ -130,6 +132,8 @@ class Drawn:
     def chosen(self) -> list[int]:
         """The options that are selected: those that they have picked, or else their vote."""
         options, vote = self.prompt.options, self.prompt.own_vote
+        if self.filled.action == "edit":
+            return [0]
         if self.filled.action or self.filled.choices or vote is None:
             return [index for index in self.filled.choices if 0 <= index < len(options)]
         return [index for index, option in enumerate(options) if option.label == vote.text]

@@ -1,10 +1,14 @@
-"""The inbox's history and decisions."""
+"""The inbox's history, decisions and grants."""
 
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
+from fastapi.responses import RedirectResponse
 
-from bridge.inbox import decisions, history
+from bridge.core import events
+from bridge.core.transaction import Tx
+from bridge.inbox import decisions, history, open_questions
+from bridge.questions import grants
 from bridge.web.auth import SignedIn
 from bridge.web.calls import LARGEST_ID
 from bridge.web.inbox_page import Search, render
@@ -37,5 +41,21 @@ def routes(services: Services) -> APIRouter:
     async def one(session: SignedIn, decision_id: str) -> Response:
         shown = await core.read(decisions.one, session.sender, decision_id)
         return await render(services, session, "decision", shown=shown)
+
+    @router.get("/grants")
+    async def in_force(session: SignedIn, revoked: Annotated[str, Query(pattern=r"^(Q-\d+)?$")] = "") -> Response:
+        routes = core.team.routes_of(session.sender)
+        theirs = [grant for grant in await core.read(grants.listed) if grant.route in routes]
+        revoked = "" if any(grant.ref == revoked for grant in theirs) else revoked
+        return await render(services, session, "grants", grants=theirs, revoked=revoked)
+
+    @router.post("/grants/{name}/revoke")
+    async def revoke(session: SignedIn, name: str) -> Response:
+        def end(tx: Tx) -> str:
+            question = open_questions.visible(tx, session.sender, name)
+            grants.revoke(tx, question, session.person.name)
+            return events.ref(question)
+
+        return RedirectResponse(f"/inbox/grants?revoked={await core.write(end)}", 303)
 
     return router

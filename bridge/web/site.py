@@ -7,6 +7,7 @@ from bridge import __version__
 from bridge.core.errors import Code, Refusal
 from bridge.web import (
     agent_hooks,
+    approvals,
     auth,
     errors,
     files,
@@ -25,6 +26,7 @@ from bridge.web.services import Services
 # A route is behind its module's guard, whether or not it asks who is calling. The last three need no key or session.
 _GUARDS = {
     rest: [Depends(auth.calling_agent)],
+    approvals: [Depends(auth.calling_agent)],
     files: [Depends(auth.calling_agent)],
     agent_hooks: [Depends(auth.calling_agent)],
     metrics: [Depends(auth.calling_agent)],

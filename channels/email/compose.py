@@ -169,7 +169,7 @@ def _item(settings: EmailSettings, card: Card, prompt: Prompt, token: str, share
     context = "\n".join(whole[: CONTEXT_CHARS // share].split("\n")[: CONTEXT_LINES // share])
     page = None if by_mail else links.page(settings, token)
     room = FIELDS_CHARS // share // max(1, len(prompt.fields))
-    shown = [(field, shorten(wording.proposed(field), room)) for field in prompt.fields]
+    shown = [(field, shorten(wording.proposed(field), room)) for field in prompt.fields if prompt.is_form]
     buttons = []
     if prompt.fields and not prompt.options:
         label = "Accept or edit" if fields.have_defaults(prompt.fields) else "Fill in"
@@ -177,7 +177,7 @@ def _item(settings: EmailSettings, card: Card, prompt: Prompt, token: str, share
             (label, page or links.mailto(settings, token, prompt.ref, "\r\n".join(lines) or form_lines.ACCEPT))
         )
     # Where the other buttons open the page, a reply is taken too.
-    if prompt.fields and settings.receives and not by_mail and not card.digest:
+    if prompt.is_form and settings.receives and not by_mail and not card.digest:
         sending = [choice["mark"] for choice, option in zip(choices, prompt.options, strict=True) if not option.veto]
         typed = "\r\n".join([*map(str, sending[:1] if len(sending) == 1 else ()), *lines]) or form_lines.ACCEPT
         buttons.append(("Fill in by reply", links.mailto(settings, token, prompt.ref, typed)))
@@ -197,6 +197,7 @@ def _extras(settings: EmailSettings, card: Card, prompt: Prompt, token: str) -> 
     others = [name for name in prompt.hand_to if name not in card.recipients]
     by_name = settings.mailto_buttons and len(others) <= MOST_HAND_TO_LINKS
     offered = (
+        ("Edit…", "edit", "", bool(prompt.fields) and not prompt.is_form and not settings.mailto_buttons),
         (words, "words", "", prompt.allow_text),
         ("Dismiss", "dismiss", "/dismiss", prompt.can_dismiss),
         ("Remind me later", "later", "/later", prompt.can_snooze),

@@ -96,7 +96,7 @@ def draw(prompt: Prompt, share: float, mentions: tuple[str, ...] = (), *, thread
         context, context_cut = _context(prompt.context, room)
         blocks += context
     blocks += attached(prompt, room)
-    if prompt.fields and not prompt.outcome:
+    if prompt.is_form and not prompt.outcome:
         listing = field_lines(prompt)
         if not fits(listing, room):
             listing, cut = field_lines(prompt, max(20, room // len(prompt.fields) - 1)), True
@@ -107,6 +107,11 @@ def draw(prompt: Prompt, share: float, mentions: tuple[str, ...] = (), *, thread
         if voters := wording.voters(prompt):
             blocks.append(small(plain(voters, 600)))
         read_all = [controls.button("Read all", "read")] if cut or context_cut else []
+        if prompt.afterword:
+            blocks.append(small(plain(prompt.afterword, 600)))
+        if prompt.granted_until:
+            blocks.append(small(formatted(f"Its grant is in force until {_date(prompt.granted_until)}")))
+            read_all.append(controls.button("Revoke", "revoke", style="danger"))
         return blocks + controls.actions("more", prompt.id, read_all)
     if needs_list(prompt):
         listing = option_lines(prompt)
@@ -183,7 +188,7 @@ def progress(prompt: Prompt, room: int) -> list[Json]:
 
 def footer(prompt: Prompt, threaded: bool) -> list[Json]:
     hint = "Or reply in the thread."
-    if prompt.fields:
+    if prompt.is_form:
         hint = f"Or in the thread: {wording.how_to_reply(prompt)}"
     elif prompt.options and not needs_list(prompt) and len(prompt.options) <= controls.MOST_BUTTONS:
         hint = f"Or reply in the thread: {'   '.join(controls.numbered_labels(prompt, controls.BUTTON_WIDTH, 200))}"

@@ -49,7 +49,7 @@ def fit_buttons(prompt: Prompt) -> bool:
 
 
 def pickers(prompt: Prompt) -> list[Json]:
-    edit = [button("Edit…", "fill")] if prompt.fields and fields.have_defaults(prompt.fields) else []
+    edit = [button("Edit…", "fill")] if prompt.fields and not needs_filling(prompt) else []
     if prompt.fields and not prompt.options:
         confirm = {"confirm": confirmation(f"Accept the values of {prompt.ref}?")} if prompt.irreversible else {}
         first = button("Accept", "accept") | confirm if edit else button("Fill in…", "fill")
@@ -62,12 +62,13 @@ def pickers(prompt: Prompt) -> list[Json]:
 
 def needs_filling(prompt: Prompt) -> bool:
     """Say whether an option opens the form. Otherwise one tap accepts the values as they are."""
-    return not fields.have_defaults(prompt.fields)
+    return prompt.is_form and not fields.have_defaults(prompt.fields)
 
 
 def _buttons(prompt: Prompt) -> list[Json]:
-    whole = [one_line(option.label) for option in prompt.options]
-    labels = whole if fit_buttons(prompt) else numbered_labels(prompt, BUTTON_WIDTH - 3)
+    # What an approval's third option covers is in the list above the buttons.
+    whole = [one_line(o.label.partition(":")[0] if prompt.is_approval else o.label) for o in prompt.options]
+    labels = whole if prompt.is_approval or fit_buttons(prompt) else numbered_labels(prompt, BUTTON_WIDTH - 3)
     in_dialog = numbered_labels(prompt, 200, 250) if prompt.irreversible else []
     elements = []
     for index, option in enumerate(prompt.options):

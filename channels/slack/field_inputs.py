@@ -19,7 +19,7 @@ def block_id(field: Field) -> str:
 def draw(field: Field, prompt: Prompt) -> list[Json]:
     typed = fields.as_typed(field, field.default)
     if field.type in ("text", "longtext") and max(units(escape(typed)), float(field.min or 0)) > TEXT_LIMIT:
-        kept = f"has {len(typed):,} characters, more than Slack can edit. It is sent as it is"
+        kept = "has more than Slack can edit. It is sent as it is"
         told = f"{field.label} {kept if typed else 'must be longer than Slack allows'}."
         return [section(plain(told)), section(formatted(f"To read or change it, answer on its page: <{prompt.page}>"))]
     hint = " ".join(filter(None, [field.description, wording.field_hint(field)]))

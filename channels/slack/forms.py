@@ -18,7 +18,7 @@ _TEXT_BOX = {"type": "plain_text_input", "multiline": True, "max_length": 3_000}
 
 def answer(prompt: Prompt, chosen: Collection[int] = ()) -> Json:
     """Draw the one form for a choice, words, or both."""
-    if prompt.fields:  # its choices are in `fill_in`
+    if prompt.is_form:  # its choices are in `fill_in`
         return _form(prompt, "words", [_input(WORDS, wording.words_label(prompt), _TEXT_BOX)], "Send")
     body = [_input(CHOICE, "Your choice", _menu(prompt, chosen), optional=prompt.allow_text)] if prompt.options else []
     hint = {"hint": plain(wording.words_effect(prompt), 2_000)} if prompt.options else {}
@@ -31,7 +31,7 @@ def answer(prompt: Prompt, chosen: Collection[int] = ()) -> Json:
 def fill_in(prompt: Prompt, index: int | None) -> Json:
     """Draw a form's fields. A modal has one submit button, so the option is named on it or else is an input."""
     sending = [n for n, option in enumerate(prompt.options) if not option.veto]
-    index = sending[0] if len(sending) == 1 else index
+    index = sending[0] if len(sending) == 1 or prompt.is_approval else index
     body = [block for field in prompt.fields for block in field_inputs.draw(field, prompt)]
     submit = "Send"
     if index is not None:

@@ -28,6 +28,7 @@ from channels.values import (
     Prompt,
     Receipt,
     Reply,
+    Revoke,
     SendDraft,
     Sender,
     Snooze,
@@ -134,7 +135,17 @@ class Listeners:
             self._background.run(self.homes.show(body["user"]["id"], start=int(action["value"])))
         if name == "tick":
             await self._started(body, await self._host.prompt(question_id))
-        if name not in (*_OPEN_A_MODAL, "choose", "select", "submit", "accept", "dismiss", "later", "send_draft"):
+        if name not in (
+            *_OPEN_A_MODAL,
+            "choose",
+            "select",
+            "submit",
+            "accept",
+            "dismiss",
+            "later",
+            "revoke",
+            "send_draft",
+        ):
             return None
         sender = await self._people.answering(question_id, body["user"]["id"], body["user"].get("team_id"))
         if name in _OPEN_A_MODAL:
@@ -229,6 +240,8 @@ def _clicked(name: str, body: Json, action: Json, question_id: str) -> Action:
             return Dismiss()
         case "accept":
             return Choose((), confirmed=True)
+        case "revoke":
+            return Revoke()
         case "later":
             return Snooze()
         case "send_draft":

@@ -42,7 +42,7 @@ def reader(prompt: Prompt, page: int = 0) -> Json:
     whole += [*markdown_sections(prompt.context or ""), *blocks.attached(prompt)]
     if prompt.outcome and not fits(blocks.said(prompt.outcome), SHORT_OUTCOME):
         whole += plain_sections(f"The answer:\n{blocks.said(prompt.outcome)}")
-    elif not prompt.outcome:
+    elif prompt.is_form and not prompt.outcome:
         whole += plain_sections(blocks.field_lines(prompt))
     for block in whole:
         used += blocks.size([block])
@@ -75,7 +75,7 @@ def home(queue: Queue, banner: str = "", *, has_inbox: bool = False) -> Json:
         buttons = [controls.button(label, f"home:{label}", str(to)) for label, to in turns if 0 <= to < queue.count]
         where = f"Page {queue.start // HOME_PAGE + 1} of {-(-queue.count // HOME_PAGE)}"
         body += [small(plain(where)), *controls.actions("pages", "home", buttons)]
-    if recent := [prompt for prompt in queue.recent if all(prompt.id != shown.id for shown in queue.open)]:
+    if recent := queue.recent:
         body += [{"type": "header", "text": plain("Recent outcomes")}, *(blocks.line(p, 400) for p in recent)]
     if has_inbox:
         body.append(small(plain("For history and search, type /askbridge inbox.")))

@@ -1,5 +1,6 @@
 """The one validator of a form's fields, for every surface. A value is taken only where it has one meaning."""
 
+import json
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -152,6 +153,11 @@ def _text(field: Field, raw: object) -> str:
     most = MAX_TEXT_CHARS if field.type == "text" else MAX_ANSWER_CHARS
     if len(text) > most:
         raise ValueError(f"it has {len(text):,} characters, and the limit is {most:,}")
+    try:
+        if field.is_json:
+            json.dumps(json.loads(text), allow_nan=False)
+    except (ValueError, RecursionError) as error:
+        raise ValueError(f"it is not valid JSON: {error}") from None
     _within(field, len(text), f"it has {len(text):,} characters, but")
     return text
 
@@ -185,7 +191,11 @@ def _boolean(raw: object) -> bool:
 
 
 def _date(field: Field, raw: object) -> str:
-    day = _only(literals.dates(raw) if isinstance(raw, str) else [], raw, "a date that exists, like 2027-03-31")
+    day = _only(
+        literals.dates(raw) if isinstance(raw, str) else [],
+        raw,
+        "a date that exists, with its year in full, like 2027-03-31",
+    )
     if (isinstance(field.min, str) and day < field.min) or (isinstance(field.max, str) and day > field.max):
         raise ValueError(f"{day} is out of range, since it takes {hint(field)}")
     return day
@@ -221,7 +231,7 @@ def _options(field: Field, raw: object) -> tuple[str, ...]:
         splits = [[part for part in re.split(mark, str(raw)) if part.strip()] for mark in ("\n", "[;\n]", "[,;\n]")]
         readings = {frozenset(_named(field, part.strip()) for part in parts) for parts in splits}
         if len(valid := [reading for reading in readings if None not in reading]) > 1:
-            raise ValueError(f"{_quoted(raw)} could be one option or several. Choose them in the form")
+            raise ValueError(f"{_quoted(raw)} could be one option or several. Give them as a list, or in the form")
         chosen = set(filter(None, valid[0])) if valid else {_option(field, part.strip()) for part in splits[-1]}
     if chosen:
         _within(field, len(chosen), f"{len(chosen)} chosen, but")

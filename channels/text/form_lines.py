@@ -13,7 +13,7 @@ _COLON = re.compile("[:：]")
 
 def entry_on(line: str, prompt: Prompt) -> Entry | None:
     """Read a line that begins with a field's name or label, and a colon."""
-    if not prompt.fields:
+    if not prompt.is_form:
         return None
     known = {fold(name): field.name for field in prompt.fields for name in (field.label, field.name)}
     for colon in _COLON.finditer(line[:200]):  # a label may hold one too
@@ -22,9 +22,20 @@ def entry_on(line: str, prompt: Prompt) -> Entry | None:
     return None
 
 
+def is_firm(line: str, prompt: Prompt) -> bool:
+    """Say whether an entry could be nothing else. "Note: …" or "Phone: …" may as well be a remark or a signature."""
+    entry = entry_on(line, prompt)
+    field = next((field for field in prompt.fields if entry and field.name == entry[0]), None)
+    if field is None:
+        return False
+    return field.type not in ("text", "longtext") or (
+        line.strip().startswith(field.name) and not field.name[0].isupper()
+    )
+
+
 def prefilled(prompt: Prompt) -> list[str]:
     """Give the lines of a reply that changes nothing yet. A long default is left out, and so stays as it is."""
-    return [line for field in prompt.fields if (line := _prefilled(field))]
+    return [line for field in prompt.fields if prompt.is_form and (line := _prefilled(field))]
 
 
 def _prefilled(field: Field) -> str | None:

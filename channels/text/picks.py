@@ -76,7 +76,8 @@ class Picker:
         self._prompt = prompt
         self.marks = markers(prompt)
         self.labels = [fold(option.label) for option in prompt.options]
-        self._trimmed = [trim(label) for label in self.labels]
+        # An approval's third option goes on to say what it covers, which nobody types.
+        self._trimmed = [trim(label.partition(":")[0] if prompt.is_approval else label) for label in self.labels]
 
     def pick(self, text: str) -> Pick | None:
         """Read text that is a pick and nothing else but a bare courtesy."""

@@ -39,6 +39,7 @@ class Reading:
     rest: tuple[str, ...] = ()  # the lines beside a pick that may be a signature, or a condition
     sure: bool = True  # otherwise it is read back first
     entries: tuple[Entry, ...] | None = None  # if it fills in a form. Its kind is then `options`, also with none
+    may_be_a_remark: bool = False  # its only entries are like "Note: …", which people also just say
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,7 +74,7 @@ def read_mail(written: str, prompt: Prompt, writer: Writer) -> Reading:
     if pick := mail.picker.pick(written):
         return _of_pick(pick)
     if not mail.core:
-        return mail.name_as_words()
+        return mail.form() or mail.name_as_words()
     return mail.command() or mail.form() or mail.pick() or mail.words()
 
 
@@ -108,22 +109,24 @@ class MailLines:
         return Reading("command", command=command, rest=tuple(self.text_of(self.core[1:])))
 
     def form(self) -> Reading | None:
-        """Read `name: value` lines. Below a sign-off, such a line may be a signature's "Phone: …", and is no entry."""
-        is_entry = {n for n, line in enumerate(self._lines) if form_lines.entry_on(line, self._prompt)}
-        signed = (n for n in (*self._listed, *self._contact, *self._remembered - is_entry) if n > self.core[0])
-        above = range(min(signed, default=len(self._lines)))
-        numbers = sorted({*self.core, *is_entry}.intersection(above))
-        reading = _of_form(self.text_of(numbers), self.picker, self._prompt)
+        """Read `name: value` lines. One that may be a footer's counts only where it goes on from the answer itself."""
+        entries: list[int] = []
+        for n, line in enumerate(self._lines):
+            goes_on = n in self.core[:1] or n - 1 in entries or n - 1 in self._picks
+            if form_lines.is_firm(line, self._prompt) or (goes_on and form_lines.entry_on(line, self._prompt)):
+                entries.append(n)
+        numbers = sorted({*self.core, *entries})
+        reading = _of_form(self.text_of(numbers), self.picker, self._prompt, [n in entries for n in numbers])
         if reading is None:
             return None
         if any(_GOES_ON.match(line) for line in reading.rest):
             return self.words()
-        below = [n for n in self.core if n not in above]
-        confirmed = reading.confirmed or any(_is_confirm(self.keys[n]) for n in below)
-        if reading.sure and all(_is_confirm(self.keys[n]) for n in below):
-            return replace(reading, confirmed=confirmed)
-        more = self.text_of([n for n in self._unknown if n not in above])
-        return replace(reading, confirmed=confirmed, rest=(*reading.rest, *more), sure=False)
+        # A value below a sign-off may be a signature's, so it is read back.
+        signed_at = min((n for n in (*self._listed, *self._contact) if n > numbers[0]), default=len(self._lines))
+        if reading.sure and all(n < signed_at for n in entries):
+            return reading
+        contact = self.text_of([n for n in self._contact if n in self._unknown and n not in entries])
+        return replace(reading, rest=(*reading.rest, *contact), sure=False)
 
     def pick(self) -> Reading | None:
         """Read a pick that stands on a line of its own."""
@@ -226,14 +229,16 @@ class MailLines:
         return next(filter(None, found), range(0))
 
 
-def _of_form(lines: Sequence[str], picker: Picker, prompt: Prompt) -> Reading | None:
+def _of_form(
+    lines: Sequence[str], picker: Picker, prompt: Prompt, may_be_entries: Sequence[bool] = ()
+) -> Reading | None:
     """Read lines that fill in a form, with its pick. It is not `sure` if there are others among them."""
-    if not prompt.fields:
+    if not prompt.is_form:
         return None
     picks: list[int] = []
     entries, rest, accepts, confirmed = [], [], False, False
-    for line in lines:
-        if entry := form_lines.entry_on(line, prompt):
+    for line, may_be_one in zip(lines, may_be_entries or [True] * len(lines), strict=True):
+        if may_be_one and (entry := form_lines.entry_on(line, prompt)):
             entries.append(entry)
         elif not picks and (pick := picker.pick(line)) and pick.choices:
             picks, confirmed = list(pick.choices), confirmed or pick.confirmed
@@ -245,7 +250,9 @@ def _of_form(lines: Sequence[str], picker: Picker, prompt: Prompt) -> Reading | 
             rest.append(line.strip())
     if not (entries or accepts):
         return None
-    return Reading("options", tuple(picks), "", confirmed, rest=tuple(rest), sure=not rest, entries=tuple(entries))
+    is_loose = not (picks or accepts or any(form_lines.is_firm(line, prompt) for line in lines))
+    reading = Reading("options", tuple(picks), "", confirmed, rest=tuple(rest), sure=not rest, entries=tuple(entries))
+    return replace(reading, may_be_a_remark=is_loose)
 
 
 def _of_pick(pick: Pick) -> Reading:

@@ -61,6 +61,12 @@ def outcome_line(outcome: Outcome) -> str:
     return f"{how_closed(outcome)}: {shorten(said, 300)}" if said else how_closed(outcome)
 
 
+def since_closing(prompt: Prompt, timezone: str = "UTC") -> str:
+    """What has become of an approval, and of its grant."""
+    grant = f"Its grant is in force until {when(prompt.granted_until, timezone)}." if prompt.granted_until else ""
+    return " ".join(filter(None, [prompt.afterword, grant]))
+
+
 def too_late(prompt: Prompt) -> str:
     assert prompt.outcome
     return f"{prompt.ref} is already closed, so nothing was changed. {outcome_line(prompt.outcome)}"
@@ -76,7 +82,7 @@ def tally(prompt: Prompt) -> str:
 
 
 def how_to_reply(prompt: Prompt) -> str:
-    if prompt.fields:
+    if prompt.is_form:
         return _how_to_fill_in(prompt)
     if not prompt.options:
         return "Reply with your answer" + (", and end it with the word “confirm”." if prompt.irreversible else ".")
@@ -102,7 +108,8 @@ def _how_to_fill_in(prompt: Prompt) -> str:
         text += f", and a line with your choice, like “{mark}”"
     elif fields.have_defaults(prompt.fields):
         text += f", or with “{form_lines.ACCEPT}” to change nothing"
-    return text + (". Add a line with the word “confirm”." if prompt.irreversible else ".")
+    text += ". Add a line with the word “confirm”." if prompt.irreversible else "."
+    return f"{text} A value from an earlier reply of yours is kept."
 
 
 def field_hint(field: Field) -> str:
@@ -169,7 +176,7 @@ def words_effect(prompt: Prompt) -> str:
     """What becomes of words that are written beside a choice."""
     if prompt.takes_notes:
         return "It goes to the agent with your choice."
-    if prompt.fields:
+    if prompt.is_form:
         how = "a comment, and the question stays open" if prompt.words_are_comments else "your own words"
         return f"With words here, the form is not sent: the agent gets them, and what you changed, as {how}."
     if prompt.words_are_comments:

@@ -11,7 +11,8 @@ from bridge.cli.setups.base import commented_json
 from tests.agents.programs import ClaudeCode, Codex, Gemini
 from tests.agents.terminal import Terminal
 from tests.fakes import slack_rules as rules
-from tests.world import eventually
+from tests.fakes.gate_client import bank, ledger
+from tests.world import KEY, eventually
 
 pytestmark = pytest.mark.agents
 
@@ -164,3 +165,43 @@ async def test_a_gate_holds_for_another_servers_tool_however_the_program_spells_
     run = asyncio.create_task(program.run([(tool, {"title": "Pay"})], *program.permissive))
     await world.people.click(await program.card(run), "Deny")
     assert ("denied this" in (await run)[0], await world.events("task_started")) == (True, [])
+
+
+@pytest.mark.parametrize("kind", GATED)
+async def test_an_edited_command_runs_as_edited_and_a_granted_one_needs_no_card(world, program):
+    await program.connect("--gate", "Bash")
+    steps = [program.shell(command) for command in ("touch asked", "echo x >> granted", "echo x >> granted")]
+    run = asyncio.create_task(program.run(steps, *program.permissive))
+    await world.people.click(await program.card(run), "Edit…")
+    await world.people.submit(entries={"command": "touch edited"})
+    await world.people.click(await program.card(run, 1), "Allow for this session")
+    await run
+    assert [(program.project / name).exists() for name in ("asked", "edited")] == [False, True]
+    assert ((program.project / "granted").read_text(), len(world.slack.cards())) == ("x\nx\n", 2)
+    assert program.model.mentioned("edited this call|modified by a hook")
+
+
+@pytest.mark.parametrize("kind", GATED)
+async def test_askbridge_gate_stands_before_another_server(world, program):
+    await program.connect()
+    env = {"ASKBRIDGE_URL": world.url, "ASKBRIDGE_API_KEY": KEY}
+    server = {"command": sys.executable, "args": ["-m", "bridge", "gate", "--", *bank(world.folder)], "env": env}
+    if isinstance(program, Codex):
+        path = program.home / ".codex/config.toml"
+        config = tomlkit.parse(path.read_text())
+        config["mcp_servers"]["bank"] = server | {"startup_timeout_sec": 60, "required": True}
+        path.write_text(config.as_string())
+    else:
+        path = program.home / (".claude.json" if isinstance(program, ClaudeCode) else ".gemini/settings.json")
+        config = commented_json(path.read_text())
+        config.put(("mcpServers", "bank"), server | ({"alwaysLoad": True} if isinstance(program, ClaudeCode) else {}))
+        path.write_text(config.text)
+    tool = program.own_tool.format("refund").replace("askbridge", "bank")
+    flags = (f"--allowedTools={tool}",) if isinstance(program, ClaudeCode) else program.permissive
+    run = asyncio.create_task(program.run([(tool, {"amount": 500}), (tool, {"amount": 120})], *flags))
+    await world.people.click(await program.card(run), "Deny")
+    await world.people.click(await program.card(run, 1), "Edit…")
+    await world.people.submit(entries={"amount": "80"})
+    denied, edited = await run
+    assert ("denied this" in denied, "edited this call" in edited) == (True, True)
+    assert ledger(world.folder) == [("refund", {"amount": 80})]

@@ -134,11 +134,11 @@ def test_the_command_hook_imports_nothing_heavy():
 
 
 def test_a_tool_call_is_shown_whole_with_nothing_invisible():
-    question, context = describe("Bash", {"command": "ls\u202e\u200d\u00a0é\r```", "sandbox": False}, None)
+    question, context, _ = describe("Bash", {"command": "ls\u202e\u200d\u00a0é\r```", "sandbox": False}, None)
     assert "ls⟨U+202E⟩⟨U+200D⟩⟨U+00A0⟩é⟨U+000D⟩```" in question
     assert context.startswith("````sh\nls⟨U+202E⟩")
     assert "sandbox: false" in context
-    _, context = describe(
+    _, context, _ = describe(
         "Edit", {"file_path": "a.py", "old_string": "a\nb", "new_string": "a\nc", "replace_all": True}, None
     )
     assert all(part in context for part in ('file_path: "a.py"', "replace_all: true", "```diff\n a\n-b\n+c\n```"))
@@ -148,7 +148,7 @@ def test_a_tool_call_is_shown_whole_with_nothing_invisible():
     "content", ["x" * 80_000, "`" * 40_000, "\u200b" * 20_000], ids=["long", "fences", "invisible"]
 )
 def test_a_cut_is_never_silent(content):
-    question, context = describe("Write", {"file_path": "a", "content": content}, "/srv")
+    question, context, _ = describe("Write", {"file_path": "a", "content": content}, "/srv")
     assert ("characters are cut" in question, "characters are cut" in context[:200], len(context) <= 50_000) == (
         True,
     ) * 3
@@ -271,7 +271,7 @@ async def test_ask_user_question_cannot_be_relayed_and_the_same_words_later_are_
 
 
 def test_a_plan_a_patch_and_any_text_of_several_lines_are_readable():
-    question, context = describe("ExitPlanMode", {"plan": "# Plan\n\n- Sand\n- Paint"}, None)
+    question, context, _ = describe("ExitPlanMode", {"plan": "# Plan\n\n- Sand\n- Paint"}, None)
     assert ("plan" in question, context) == (True, "# Plan\n\n- Sand\n- Paint")
     assert describe("apply_patch", {"command": "-a\n+b"}, None)[1] == "```diff\n-a\n+b\n```"
     assert describe("write_file", {"content": "a\nb"}, None)[1] == "```diff\n+a\n+b\n```"

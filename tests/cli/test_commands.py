@@ -185,14 +185,14 @@ async def test_the_examples_run(world):
     gate = (EXAMPLES / "deploy-gate.sh", "echo", "deployed")
     cases = [
         ((sys.executable, EXAMPLES / "agent.py"), "Staging", 0, "Staging\n"),
-        (gate, "Reject", 1, "Not approved.\n"),
-        (gate, "Approve", 0, "deployed\n"),
+        (gate, "Deny", 125, "Not approved. UANA denied this.\n"),
+        (gate, "Allow", 0, "deployed\n"),
     ]
     for nth, (command, label, code, output) in enumerate(cases):
         example = await run(*command)
         await world.people.click(await world.card(nth), label)
         await example.process.wait()
-        assert (await example.end(), example.output) == (code, output)
+        assert (await example.end(), example.output.endswith(output)) == (code, True)
     await eventually(lambda: "answered Q-3" in receiver.output)
 
 

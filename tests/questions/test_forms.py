@@ -202,3 +202,23 @@ async def test_ask_takes_fields_and_files_and_the_timeline_and_export_show_the_c
     await world.command("export", "out")
     record = json.loads((world.folder / "out/questions.jsonl").read_text())
     assert (record["fields"]["amount"], record["edited"], record["attachments"][0]["name"]) == (80, ["amount"], "a.log")
+
+
+async def test_a_correction_keeps_the_values_of_the_reply_that_was_not_taken(world):
+    await world.with_email(inbound_secret=SECRET).start()
+    asked, mail = await world.ask(**REFUND), await world.mail()
+    for words in ("amount: 80\nnotify: perhaps", "1", "1\nnotify: no"):
+        assert (await world.read(asked))["status"] == "pending"
+        await post(world, reply_to(mail, words))
+    assert (await world.read(asked))["answer"]["fields"] == {"amount": 80, "notify": False}
+
+
+async def test_a_remark_or_a_responder_that_looks_like_a_value_sends_no_form(world):
+    await world.with_slack().with_email(inbound_secret=SECRET).start()
+    asked = await world.ask(options=None, fields=[AMOUNT, {"name": "note", "required": False}])
+    await world.people.reply(await world.card(), "Note: Ben, do not approve this yet")
+    assert "not taken as an answer" in rules.shown(await world.private_note())
+    unquoted = reply_to(await world.mail(), "")
+    unquoted.set_content("Note: I like trains")
+    await post(world, unquoted)
+    assert (await world.read(asked))["status"] == "pending"

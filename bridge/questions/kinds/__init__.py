@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from bridge.core.transaction import Tx
-from bridge.questions.kinds import review
+from bridge.questions.kinds import permission, review
 from storage.models import Question
 from storage.types import Kind
 
@@ -70,7 +70,7 @@ KINDS = {
         matches_after_closing=False,
         agent_waits=True,
         answer_is_collected=False,
-        on_close=None,
+        on_close=permission.after_closing,
     ),
 }
 

@@ -21,16 +21,22 @@ function element(tag, className, text) {
 // Drafts. They outlast a redraw, a reload and signing in again.
 
 const draftKey = (card) => `draft ${card.dataset.card}`;
-const answerForm = (card) => card.querySelector(".answer form");
+const answerForm = (card) => (card.hasAttribute("data-closed") ? null : card.querySelector(".answer form"));
 
 const inputsOf = (form) => [...form.querySelectorAll("input:not([type=hidden], [name=confirm]), textarea, select")];
 const isTick = (input) => ["radio", "checkbox"].includes(input.type);
 
+function isChanged(input) {
+  if (input.options) return input.value !== (input.querySelector("[selected]")?.value ?? "");
+  return isTick(input) ? input.checked !== input.defaultChecked : input.value !== input.defaultValue;
+}
+
 function saveDraft(card, more = {}) {
   const inputs = inputsOf(answerForm(card));
   const entered = inputs.filter((input) => !isTick(input) || input.checked).map(({ name, value }) => [name, value]);
-  const changed = inputs.filter((input) => !isTick(input) && input.type !== "select-one" && input.value !== input.defaultValue);
-  const text = changed.map(({ value }) => value).join("\n") || answerForm(card).elements.text?.value || "";
+  const changed = inputs.filter((input) => input.name.startsWith("f.") && isChanged(input));
+  const lines = changed.map((input) => `${input.name.slice(2)}: ${isTick(input) && !input.checked ? "not " : ""}${input.value}`);
+  const text = [...lines, answerForm(card).elements.text?.value ?? ""].join("\n").trim();
   sessionStorage.setItem(draftKey(card), JSON.stringify({ ...draftOf(card), entered, text, ...more }));
 }
 
@@ -46,6 +52,8 @@ function restoreDraft(card) {
       const values = draft.entered.filter(([name]) => name === input.name).map(([, value]) => value);
       if (isTick(input)) input.checked = values.includes(input.value);
       else input.value = values[0] ?? input.value;
+      // What will be sent must be in view.
+      if (isChanged(input) && input.name !== "to") input.closest("details")?.toggleAttribute("open", true);
     }
     // Its reply was lost, so it may have acted. Under the same name it cannot act twice.
     if (draft.sentAs) form.elements.form.value = draft.sentAs;

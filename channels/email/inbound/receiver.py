@@ -112,6 +112,10 @@ class Receiver:
             their_name=mail.display_name,
         )
         theirs = quotes.theirs(mail, quotes.Sent(copies.to_compare(settings, sent, kept), token, parties))
+        if names := "|".join(re.escape(file.name) for file in sent.prompt.attachments):  # as a quote stands for a file
+            theirs = replace(
+                theirs, text=re.sub(rf"(?m)^[> ]*(?:\[image: |<)(?:{names})[\]>]$", "", theirs.text).strip()
+            )
         if "\ufffd" in theirs.text:
             return _refusal("undecodable", sent)
         if body.files and theirs.text == "\n".join(body.files):

@@ -93,7 +93,9 @@ FORM = Prompt(
         ("1\namount: 80\nCheck with Ben.", "options", False, (("amount", "80"),)),
         ("1\namount: 80\nbut only on Friday", "words", True, None),
         ("1\namount: 80\nThanks\nPhone: 555", "options", False, (("amount", "80"),)),
-        ("1\nThanks\namount: 80", "options", False, None),
+        ("1\n\nPhone: 555", "options", False, None),
+        ("1\n\nA. Berg, CFO\nPhone: 555", "options", False, None),
+        ("1\nPhone: 555", "options", True, (("phone", "555"),)),
         ("> amount: 80", "words", True, None),
     ],
 )
@@ -101,6 +103,12 @@ def test_no_line_beside_the_values_is_dropped(written, kind, sure, entries):
     reading = read_mail(written, FORM, Writer(["Ana"]))
     assert (reading.kind, reading.sure, reading.entries) == (kind, sure, entries)
     assert (sure and kind == "options") or written.split("\n")[-1] in "\n".join([reading.text, *reading.rest])
+
+
+@pytest.mark.parametrize("written", ["1\nThanks\namount: 80", "1\n\nAna Berg\nFinance\namount: 80\n+45 1234 5678"])
+def test_a_value_in_a_signature_is_read_back_as_a_value(written):
+    reading = read_mail(written, FORM, Writer(["Ana Berg"], ["amount: 80"]))
+    assert (reading.sure, reading.entries) == (False, (("amount", "80"),))
 
 
 def test_in_a_chat_another_sentence_makes_it_all_own_words():

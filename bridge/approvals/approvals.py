@@ -1,0 +1,176 @@
+"""An approval: a question that is bound to one exact action, and whose Allow is handed out once.
+
+The hooks, `request_permission`, REST, `gate` and `run` all come through `decide`.
+"""
+
+import asyncio
+import json
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+from bridge.approvals import decisions, edits, preview, scopes
+from bridge.approvals.arguments import ApprovalArguments, ApprovalResult
+from bridge.approvals.preview import Preview
+from bridge.core.agents import Agent
+from bridge.core.arguments import parse
+from bridge.core.errors import Refusal
+from bridge.core.signing import hash_secret
+from bridge.core.transaction import Core, Tx
+from bridge.questions import asking, files, grants, results, routing, waiting
+from bridge.questions.arguments import AskArguments
+from bridge.questions.kinds import permission
+from bridge.questions.waiting import Caller, Hold
+from channels.text.plain import shorten
+from channels.values import Option
+from storage.models import Question
+from storage.queries import approvals as stored
+from storage.queries import marks, questions
+from storage.types import Kind, Status
+
+_NOT_THE_CALL = {"hold_seconds", "expires_in_seconds", "call_id", "waiter_id"}
+_GRANT_UNITS = (("hour", 3_600), ("minute", 60), ("second", 1))
+
+
+@dataclass(frozen=True)
+class Request:
+    """One call's wish to run an action. All but `agent` and `arguments` is for the hooks."""
+
+    agent: Agent
+    arguments: ApprovalArguments
+    only: str | None = None  # with this, no call shares the approval unless it has the same
+    session_label: str | None = None
+    delay: float = 0
+    on_asked: Callable[[Tx, Question], None] | None = None  # told of the approval that it has found or made
+
+    @cached_property
+    def fingerprint(self) -> str:
+        call = self.arguments.model_dump(exclude=_NOT_THE_CALL, exclude_defaults=True)
+        has_id = self.arguments.call_id is not None
+        return hash_secret(json.dumps([self.agent.name, "approval", call, self.only, has_id], sort_keys=True))
+
+    @cached_property
+    def scope(self) -> scopes.Scope:
+        return scopes.of(self.arguments.tool, self.arguments.input, self.arguments.folder)
+
+
+async def decide(core: Core, caller: Caller, request: Request, seconds: float) -> ApprovalResult:
+    """Find or ask the approval, and wait for it. It is `pending` when the time is up, or on a comment."""
+    loop = asyncio.get_running_loop()
+    until, given = loop.time() + seconds, request.arguments
+    drawn: Preview | None = None
+    watched: str | None = None
+    while True:
+        step = await core.write(_step, caller, request, drawn, watched, max(0, until - loop.time()))
+        if step is None:  # drawing can be slow, and a repeat or a granted call needs none
+            drawn = await asyncio.to_thread(preview.describe, given.tool, given.input, given.folder, given.reason)
+        elif not isinstance(step, Hold):
+            return step
+        else:
+            result = await waiting.finish(core, caller, step)
+            watched = result["questionId"]
+            if caller.gone or (result["status"] == Status.PENDING and not results.nobody_reached(result)):
+                return decisions.pending(result)
+
+
+def _step(
+    tx: Tx, caller: Caller, request: Request, drawn: Preview | None, watched: str | None, seconds: float
+) -> ApprovalResult | Hold | None:
+    """Give the decision, or begin to wait for it. None says that a card must be drawn first."""
+    question = _existing(tx, request, watched)
+    if question is None and (granted := _granted(tx, request)):
+        return granted
+    repeat = question is not None and watched is None
+    if question is None:
+        if drawn is None:
+            return None
+        question = _create(tx, request, drawn)
+    if request.on_asked:
+        request.on_asked(tx, question)
+    if question.closed_at is None:
+        hold = waiting.begin(tx, caller, question, seconds, repeat=repeat)
+        if not results.nobody_reached(hold.result):
+            return hold
+        question = asking.cancel(tx, question, decisions.nobody_reached(hold.result))
+    return decisions.hand_out(tx, question, request.arguments.waiter_id, repeat=repeat)
+
+
+def _existing(tx: Tx, request: Request, watched: str | None) -> Question | None:
+    if request.arguments.call_id is not None:
+        question = questions.by_idempotency_key(tx.conn, request.agent.name, _key(request))
+        if question and question.fingerprint != request.fingerprint:
+            raise _conflict()
+        return question
+    # Every call that waited gets a denial. An Allow goes to one of them, and the others ask anew.
+    if watched and not permission.allows(question := questions.get(tx.conn, watched)):
+        return question
+    latest = questions.latest_with_fingerprint(tx.conn, request.fingerprint)
+    found = filter(None, [questions.find(tx.conn, watched), latest])
+    return next((each for each in found if decisions.is_still_for(tx, each, request.arguments.waiter_id)), None)
+
+
+def _granted(tx: Tx, request: Request) -> ApprovalResult | None:
+    given = request.arguments
+    mark_key = f"granted:{request.agent.name}:{_key(request)}"
+    if given.call_id and (mark := marks.find(tx.conn, mark_key)) and mark.details:
+        if mark.details["call"] != request.fingerprint:
+            raise _conflict()
+        return decisions.by_grant(tx, questions.get(tx.conn, mark.question_id), given.input, repeat=True)
+    scope = _grant_scope(tx, request)
+    question = grants.covering(tx, scope) if scope else None
+    if question is None:
+        return None
+    grants.use(tx, question, given.tool, shorten(json.dumps(given.input), 300))
+    if given.call_id:
+        marks.first_time(tx.conn, mark_key, tx.now, question.id, {"call": request.fingerprint})
+    return decisions.by_grant(tx, question, given.input)
+
+
+def _grant_scope(tx: Tx, request: Request) -> str | None:
+    """Name what a grant would have to be for, if this call can have one."""
+    given = request.arguments
+    route = routing.choose(tx.team, request.agent, project=given.project, to=given.to).route
+    if not (given.session and tx.policy.grant_seconds) or given.irreversible or route.irreversible or route.quorum > 1:
+        return None
+    where = [request.agent.name, given.session, route.name, given.project, given.to]
+    return hash_secret(json.dumps([*where, request.scope.identity], sort_keys=True))
+
+
+def _create(tx: Tx, request: Request, drawn: Preview) -> Question:
+    given, scope = request.arguments, _grant_scope(tx, request)
+    options = [Option("Allow", permission.ALLOW), Option("Deny", permission.DENY, veto=True)]
+    if scope:
+        lasts = f"For {_duration(tx.policy.grant_seconds)}, it runs with no card. You can revoke that."
+        options.append(Option(f"Allow for this session: {request.scope.covers}", permission.ALLOW_SESSION, lasts))
+    whole = [files.store(tx, request.agent, files.Upload.of("action.txt", drawn.whole))["id"]] if drawn.whole else []
+    card = given.model_dump(by_alias=True, include={"project", "to", "irreversible", "expires_in_seconds"})
+    card |= {"question": drawn.question, "context": drawn.context, "session": request.session_label or given.session}
+    unchecked = {"attachments": [*whole, *given.attachments], "idempotency_key": given.call_id and _key(request)}
+    has_quorum = routing.choose(tx.team, request.agent, project=given.project, to=given.to).route.quorum > 1
+    question = asking.create(
+        tx,
+        request.agent,
+        parse(AskArguments, card).model_copy(update=unchecked),
+        request.fingerprint,
+        kind=Kind.PERMISSION,
+        options=options,
+        form=edits.fields_of(given.input) if given.editable and not has_quorum else (),
+        delay=request.delay,
+    )
+    stored.add(tx.conn, question_id=question.id, input=json.dumps(given.input))
+    if scope:
+        stored.add_grant(tx.conn, question_id=question.id, scope=scope, covers=request.scope.covers, uses=0)
+    return question
+
+
+def _key(request: Request) -> str:
+    return f"\napproval {request.arguments.call_id}"  # no idempotencyKey can begin so
+
+
+def _conflict() -> Refusal:
+    return Refusal("key_conflict", "This callId already names another call. Repeat that one exactly, or use a new id.")
+
+
+def _duration(seconds: float) -> str:
+    unit, size = next((each for each in _GRANT_UNITS if seconds % each[1] == 0), _GRANT_UNITS[-1])
+    return f"{seconds / size:g} {unit}{'s' * (seconds != size)}"

@@ -1,0 +1,51 @@
+"""What a caller gives for an approval, and what it gets."""
+
+import json
+from typing import Annotated, Any, Literal, NotRequired
+
+from pydantic import BeforeValidator, Field, field_validator
+
+from bridge.core.arguments import MAX_NAME, Arguments, Attachments, Id, from_json_text
+from bridge.questions.arguments import TEN_YEARS
+from bridge.questions.shapes import QuestionResult
+
+
+class ApprovalArguments(Arguments):
+    tool: Id = Field(description="What would be called.")
+    input: Annotated[dict[str, Any], BeforeValidator(from_json_text)] = Field(description="Its exact arguments.")
+    call_id: Id | None = Field(None, description="Names this one call. A repeat always finds the same approval.")
+    waiter_id: Id | None = Field(
+        None, description="Names this one wait, with no callId. If its allow is lost on the way, a retry gets it again."
+    )
+    session: str | None = Field(None, max_length=MAX_NAME, description="With this, a grant is offered and used.")
+    folder: str | None = Field(None, max_length=4_096, description="Where it would run.")
+    reason: str | None = Field(None, max_length=2_000, description="Shown as the agent's own word.")
+    editable: bool = Field(False, description="The person may change the input before they allow it.")
+    irreversible: bool = Field(False, description="Answering takes a second step, and no grant is offered.")
+    project: Id | None = None
+    to: Id | None = None
+    attachments: Attachments = Field([])
+    hold_seconds: float = Field(20, ge=0, description="How long to wait, at most 3600.")
+    expires_in_seconds: float | None = Field(None, ge=1, le=TEN_YEARS, description="No expiry unless given.")
+
+    @field_validator("input")
+    @classmethod
+    def _is_json(cls, given: dict[str, Any]) -> dict[str, Any]:
+        try:
+            json.dumps(given, allow_nan=False, indent=0)  # with an indent, it runs in Python and so sees the depth
+        except (ValueError, RecursionError):
+            raise ValueError("it has a number that JSON cannot hold, or is nested too deeply.") from None
+        return given
+
+
+class ReportArguments(Arguments):
+    outcome: Literal["ran", "failed", "not_made"]
+    detail: str | None = Field(None, max_length=500, description="Why it failed, or was not made.")
+
+
+class ApprovalResult(QuestionResult):
+    """A question's result, with what the caller may do."""
+
+    decision: Literal["allow", "deny", "pending"]
+    input: NotRequired[dict[str, Any]]
+    grantId: NotRequired[str]

@@ -1,0 +1,138 @@
+"""From a closed approval to what its caller is told, and then to what its card says has become of it."""
+
+import json
+from typing import Any, cast
+
+from bridge.approvals import edits
+from bridge.approvals.arguments import ApprovalResult, ReportArguments
+from bridge.core import events
+from bridge.core.errors import invalid
+from bridge.core.transaction import Tx
+from bridge.questions import cards, results
+from bridge.questions.kinds import permission
+from bridge.questions.shapes import QuestionResult
+from channels import traits
+from channels.text.plain import one_line
+from storage.models import Question, Timer
+from storage.queries import approvals, questions, timers
+from storage.types import DeliveryState, Status, TimerKind
+
+KEPT_SECONDS = 600  # an outcome that no call has taken is found by an identical call for so long
+UNANSWERED = "Nobody answered in time, so this is denied. That is not a person's no: say so, and do not work around it."
+_UNREACHED = "Nobody could be reached, so this is denied."
+_NOT_WAITING = "Nothing has run: the agent had stopped waiting."
+_REPORTS = {"ran": "The call ran.", "failed": "The call failed.", "not_made": "The call was never made."}
+_NEXT = {
+    "allow": "Run exactly `input`, once.",
+    "deny": "Do not run it. Tell the model `message`.",
+    "pending": "Do not run it yet. Repeat this request to go on waiting: it sends nothing new.",
+}
+
+
+def is_still_for(tx: Tx, question: Question, waiter: str | None) -> bool:
+    """Say whether an identical call with no callId means this approval."""
+    if question.closed_at is None:
+        return True
+    approval = approvals.get(tx.conn, question.id)
+    is_free = approval.returned_at is None and question.status != Status.CANCELLED
+    is_theirs = waiter is not None and approval.returned_to == waiter and approval.reported is None
+    return tx.now - question.closed_at < KEPT_SECONDS and (is_free or is_theirs)
+
+
+def pending(result: QuestionResult) -> ApprovalResult:
+    return _decided(result, "pending")
+
+
+def hand_out(tx: Tx, question: Question, waiter: str | None, *, repeat: bool) -> ApprovalResult:
+    """Give a closed approval's decision, and record that it has been given."""
+    approval, result = approvals.get(tx.conn, question.id), results.return_to_agent(tx, question, repeat=repeat)
+    if approval.returned_at is None:
+        approvals.update(tx.conn, question.id, returned_at=tx.now, returned_to=waiter)
+        timers.take(tx.conn, question.id, TimerKind.UNCLAIMED)
+        if (question.afterword or "").startswith(_NOT_WAITING):
+            cards.change(tx, question, afterword="The agent has come back for it.")
+    outcome = question.outcome
+    if outcome is None or not permission.allows(question):
+        return _decided(result, "deny", message=why_denied(result, question))
+    asked, edited = json.loads(approval.input), outcome.get("edited", [])
+    allowed = edits.applied(asked, outcome.get("fields", {}), edited)
+    decision = _decided(result, "allow", input=allowed)
+    if edited:
+        decision["message"] = edits.told(outcome["by"], asked, allowed, edited)
+    return decision
+
+
+def by_grant(tx: Tx, question: Question, given: dict[str, Any], *, repeat: bool = False) -> ApprovalResult:
+    result = results.describe(tx, question, repeat=repeat)
+    return _decided(result, "allow", input=given, grantId=question.id)
+
+
+def _decided(result: QuestionResult, decision: str, **more: object) -> ApprovalResult:
+    return cast("ApprovalResult", {**result, "decision": decision, "next": _NEXT[decision], **more})
+
+
+def nobody_reached(result: QuestionResult) -> str:
+    return " ".join([_UNREACHED, *(delivery["error"] or "" for delivery in result["deliveries"])])
+
+
+def why_denied(result: QuestionResult, question: Question) -> str:
+    """Tell a person's no from nobody answering, and from nobody being reached."""
+    answer, reason = result["answer"], (question.outcome["text"] if question.outcome else None) or ""
+    if answer and answer["values"]:
+        return f"{answer['by']} denied this."
+    if answer:
+        return words_as_denial(answer["by"], answer["text"], question)
+    if result["status"] == Status.DECLINED:
+        return "The request was dismissed, so this is denied."
+    if result["status"] == Status.CANCELLED:
+        return reason if reason.startswith(_UNREACHED) else "The request was withdrawn, so this is denied."
+    if all(delivery["state"] != DeliveryState.SENT for delivery in result["deliveries"]) and any(
+        delivery["error"] not in (None, cards.NOT_SENT) for delivery in result["deliveries"]
+    ):
+        return nobody_reached(result)
+    return UNANSWERED
+
+
+def words_as_denial(by: str | None, text: str, question: Question) -> str:
+    """Give a person's words as the reason. Those that begin with "Allow" must not read as leave to go on."""
+    if not any(text.startswith((f"{o['label']}:", f"{o['label']}\n")) for o in question.options if not o.get("veto")):
+        return text
+    return f"{by} did not allow this as it is, so it has not run. They wrote: {text}"
+
+
+def report(tx: Tx, question: Question, arguments: ReportArguments) -> QuestionResult:
+    """Say on the card what became of an allowed call. Only the first report counts."""
+    approval = approvals.find(tx.conn, question.id)
+    if approval is None or approval.returned_at is None or not permission.allows(question):
+        raise invalid(f"{events.ref(question)} is not an approval whose allow you were given.")
+    if approval.reported is None:
+        _conclude(tx, question, arguments.outcome, one_line(arguments.detail or ""))
+    return results.describe(tx, question)
+
+
+def not_picked_up(tx: Tx, timer: Timer) -> None:
+    """Tell whoever allowed a call that nothing has run, and later that nothing will."""
+    question = questions.get(tx.conn, timer.subject)
+    if approvals.find(tx.conn, question.id) is None:  # its card is from before format 0007
+        return
+    if timer.step:
+        _conclude(tx, question, "not_made", "The agent had gone, and did not come back for it.")
+    elif question.idempotency_key:
+        _tell(tx, question, "unclaimed", f"{_NOT_WAITING} It runs if the agent comes back for it.")
+    else:
+        _tell(tx, question, "unclaimed", f"{_NOT_WAITING} It runs only if the agent asks again within 10 minutes.")
+        timers.put(tx.conn, question.id, TimerKind.UNCLAIMED, (question.closed_at or 0) + KEPT_SECONDS, step=1)
+
+
+def _conclude(tx: Tx, question: Question, outcome: str, detail: str) -> None:
+    approvals.update(tx.conn, question.id, reported=outcome)
+    events.record(tx, "call_ended", question, outcome=outcome, detail=detail or None)
+    _tell(tx, question, "ended", f"{_REPORTS[outcome]} {detail}".rstrip())
+
+
+def _tell(tx: Tx, question: Question, purpose: str, text: str) -> None:
+    """Put a line on the cards and in their threads. By mail, only whoever allowed it gets one."""
+    by = question.outcome["by"] if question.outcome else None
+    for delivery in cards.change(tx, question, afterword=text)[1]:
+        if delivery.state == DeliveryState.SENT and (traits(delivery.channel).can_redraw or by in delivery.people):
+            cards.note(tx, delivery, purpose, f"{events.ref(question)}: {text}")

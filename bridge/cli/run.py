@@ -1,0 +1,82 @@
+"""`askbridge run`: a command that runs only once a person has allowed it."""
+
+import asyncio
+import math
+import os
+import shlex
+import shutil
+import signal
+import uuid
+from typing import Annotated
+
+import typer
+
+from bridge.cli.approvals_api import Approvals, Json
+from bridge.cli.support import fail
+from bridge.settings import environment
+from channels.text.plain import visible
+
+NOT_APPROVED, CANNOT_RUN, NOT_FOUND = 125, 126, 127
+
+
+def run(
+    command: Annotated[list[str], typer.Argument(metavar="-- COMMAND...", help="It is run as given, with no shell.")],
+    reason: Annotated[str | None, typer.Option(help="Shown on the card.")] = None,
+    to: Annotated[str | None, typer.Option(help="A configured person or route.")] = None,
+    project: str | None = None,
+    irreversible: Annotated[bool, typer.Option("--irreversible", help="Answering takes a second step.")] = False,
+    expires: Annotated[float | None, typer.Option(help="Give up after this many seconds.")] = None,
+) -> None:
+    """Run a command if a person allows it. Exits with its code, or with 125 if it was not approved."""
+    try:
+        values = environment.load()
+        url, key = environment.server_url(values), environment.client_key(values)
+    except environment.ConfigError as error:
+        fail(str(error), NOT_APPROVED)
+    program = shutil.which(command[0])
+    if program is None:
+        is_there = os.sep in command[0] and os.path.exists(command[0])
+        fail(
+            f"{visible(command[0])}: {'cannot be run' if is_there else 'command not found'}.",
+            CANNOT_RUN if is_there else NOT_FOUND,
+        )
+    call = {"tool": "run", "input": {"command": shlex.join(command)}, "folder": os.getcwd(), "reason": reason}
+    # With an id of its own, no other run can take this one's Allow.
+    call |= {"callId": uuid.uuid4().hex, "to": to, "project": project}
+    result = asyncio.run(
+        _approve(Approvals(url, key), call | {"irreversible": irreversible, "expiresInSeconds": expires})
+    )
+    if result["decision"] != "allow":
+        fail(f"Not approved. {visible(result['message'])}", NOT_APPROVED)
+    for name in ("SIGPIPE", "SIGXFSZ"):  # Python ignores these, and the command would inherit that
+        if hasattr(signal, name):
+            signal.signal(getattr(signal, name), signal.SIG_DFL)
+    try:
+        os.execv(program, command)  # it takes this process's place, so its input, signals and exit code are its own
+    except OSError as error:
+        asyncio.run(Approvals(url, key).report(result, "failed", f"It could not be started: {error.strerror}."))
+        fail(f"{visible(command[0])}: {error.strerror}.", CANNOT_RUN)
+
+
+async def _approve(approvals: Approvals, call: Json) -> Json:
+    seen: list[Json] = []
+
+    def on_pending(result: Json) -> None:
+        if not seen:
+            typer.echo(f"askbridge: waiting for the approval of {result['ref']}.", err=True)
+        for comment in result["comments"][len(seen[0]["comments"]) if seen else 0 :]:
+            typer.echo(visible(f"{comment['by']} commented: {comment['text']}"), err=True)
+        seen[:] = [result]
+
+    waiting = asyncio.create_task(approvals.wait(call, math.inf, on_pending))
+    for stop in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(stop) is not signal.SIG_IGN:  # as under nohup, which the command must inherit
+            asyncio.get_running_loop().add_signal_handler(stop, waiting.cancel)
+    try:
+        return await waiting
+    except asyncio.CancelledError:
+        for result in seen:
+            await approvals.withdraw(result, "The command that asked was stopped.")
+        return {"decision": "deny", "message": "It was stopped while it waited."}
+    finally:
+        await approvals.close()
