@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 
-.PHONY: demo serve test test-agents lint chaos bench constraints
+.PHONY: demo serve test test-agents test-frameworks lint chaos bench constraints
 
 demo: .venv/.runtime  ## One question, from an agent to your browser and back
 	$(BIN)/askbridge demo
@@ -11,13 +11,17 @@ serve: .venv/.runtime
 	$(BIN)/askbridge serve
 
 test: .venv/.test
-	$(BIN)/pytest -q -n auto --maxprocesses 4 -m 'not agents' $(ARGS)
+	$(BIN)/pytest -q -n auto --maxprocesses 4 -m 'not agents and not frameworks' $(ARGS)
 
 # The agent programs call home, so they run where there is nothing but loopback, as a user who is not root.
 OFFLINE := unshare -rn sh -c 'ip link set lo up && exec unshare --map-user=1000 --map-group=1000 "$$@"' sh
 
 test-agents: .venv/.test  ## The real agent programs. Without a namespace, the tests skip
 	$(if $(shell $(OFFLINE) echo works 2>/dev/null),$(OFFLINE)) $(BIN)/pytest -q -n 3 tests/agents $(ARGS)
+
+test-frameworks: .venv/.test .tools/frameworks/.installed  ## The client's adapters, and its strict types
+	.tools/frameworks/bin/mypy --strict --config-file= --cache-dir=.tools/frameworks/cache client/src
+	$(if $(shell $(OFFLINE) echo works 2>/dev/null),$(OFFLINE)) $(BIN)/pytest -q -n 2 -m frameworks tests/client $(ARGS)
 
 lint: .venv/.lint
 	$(BIN)/ruff check .
@@ -53,6 +57,11 @@ $(BIN)/python:
 .venv/.lint: pyproject.toml constraints.txt | $(BIN)/python
 	$(INSTALL) -e '.[test,lint]'
 	@touch $@ .venv/.test .venv/.runtime
+
+.tools/frameworks/.installed: tests/client/frameworks.txt
+	$(PYTHON) -m venv .tools/frameworks
+	.tools/frameworks/bin/pip install --quiet --disable-pip-version-check -r $<
+	@touch $@
 
 .tools/peer/.installed:
 	$(PYTHON) -m venv .tools/peer

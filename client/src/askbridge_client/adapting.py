@@ -1,0 +1,21 @@
+"""What the adapters share."""
+
+import hashlib
+import json
+from collections.abc import Sequence
+
+from askbridge_client.clients import BaseClient
+from askbridge_client.values import Approval, Call
+
+
+def call_id(*parts: object) -> str:
+    """Name a call by its run too. A model's own ids, such as `call_0`, recur, and an old Allow must not."""
+    return hashlib.sha256(json.dumps(parts, default=str).encode()).hexdigest()
+
+
+def decide(client: BaseClient, calls: Sequence[Call]) -> list[Approval]:
+    return client._run(client._session().approve(calls))
+
+
+async def adecide(client: BaseClient, calls: Sequence[Call]) -> list[Approval]:
+    return await client._arun(client._session().approve(calls))

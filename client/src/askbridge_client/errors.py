@@ -1,0 +1,34 @@
+"""What the client raises."""
+
+from typing import Any
+
+
+class AskbridgeError(Exception):
+    """The base of them all. `code` is for a program, and `message` for a person or a model."""
+
+    def __init__(self, code: str, message: str) -> None:
+        super().__init__(code, message)
+        self.code, self.message = code, message
+
+    def __str__(self) -> str:
+        return self.message
+
+
+class Refused(AskbridgeError):
+    """The server refused the request, with this code and message. Repeating it would not help."""
+
+
+class Unavailable(AskbridgeError):
+    """No server answers, or it has been away for too long."""
+
+
+class Unanswered(AskbridgeError):
+    """The question has no answer. `code` is `declined`, `expired`, `cancelled` or `unreached`. None of them is a no."""
+
+    def __init__(self, code: str, message: str, result: dict[str, Any] | None = None) -> None:
+        super().__init__(code, message)
+        self.result = result or {}
+
+
+class Denied(AskbridgeError):
+    """A call was not approved, and so was not made."""

@@ -1,0 +1,192 @@
+"""All of the client's logic, once, with no I/O. Each function yields what to do, and a driver in `clients` does it."""
+
+import json
+import os
+import time
+import uuid
+from collections.abc import Callable, Generator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, TypeVar
+
+import httpx
+
+from askbridge_client.errors import AskbridgeError, Refused, Unanswered, Unavailable
+from askbridge_client.values import Answer, Approval, Call, Json, QuestionTerms
+
+HOLD_SECONDS = 25  # of one request, which a proxy will let last
+SHARED_HOLD_SECONDS = 1.5  # while other approvals wait their turn
+RETRY_SECONDS = 0.5
+FIRST_PATIENCE = 3  # for a server that has not answered yet
+MAX_FILE_BYTES = 10 * 1_024 * 1_024
+_RENAMED = {"expires_in": "expiresInSeconds"}
+_STOPPED = "The program that asked was stopped."
+
+
+@dataclass(frozen=True)
+class Request:
+    method: str
+    path: str
+    content: bytes | None = None
+    params: Mapping[str, str | float] = field(default_factory=dict)
+    timeout: float = HOLD_SECONDS + 15
+    is_clean_up: bool = False  # it is made even though the caller has been cancelled
+
+
+T = TypeVar("T")
+Steps = Generator[Request | float, Any, T]  # a float is a pause. A request gets its response, or its error thrown in
+
+
+class Session:
+    """One call of the client's. Every request in it can be repeated with no effect."""
+
+    def __init__(self, url: str, patience: float) -> None:
+        self._url, self._patience = url, patience
+        self._was_reached = False
+
+    def upload(self, name: str, content: bytes) -> Steps[str]:
+        if len(content) > MAX_FILE_BYTES:
+            raise Refused("too_large", f"{name} is over the limit of 10 MB.")
+        return (yield from self._send(Request("POST", "/files", content, {"name": name}), lambda r: str(r["id"])))
+
+    def ask(self, question: str, options: Sequence[Any] | None, key: str | None, terms: QuestionTerms) -> Steps[Answer]:
+        listed = [{"label": each} if isinstance(each, str) else each for each in options or ()]
+        if isinstance(options, str):
+            raise Refused("invalid_argument", "`options` is a list of labels, and not one string.")
+        body = {"question": question, "options": listed or None, **(yield from self._terms(terms))}
+        # Each call is a new action unless the caller says otherwise, and a retry is the same one.
+        post = _post("/questions", body | {"idempotencyKey": key or uuid.uuid4().hex, "holdSeconds": 0})
+        result: Json | None = None
+        try:
+            result = yield from self._send(post, _as_question)
+            while result["status"] == "pending":
+                if all(delivery["state"] == "failed" for delivery in result["deliveries"]):
+                    causes = " ".join(delivery["error"] or "" for delivery in result["deliveries"])
+                    raise Unanswered("unreached", f"Nobody was reached. {causes}".rstrip(), result)
+                wait = Request("GET", f"/questions/{result['questionId']}", params={"wait": HOLD_SECONDS})
+                result = yield from self._hold(wait, _as_question, lambda each: each["status"] == "pending")
+        except BaseException as error:
+            if key is None:  # nobody could ever read its answer
+                yield from self._withdraw(post, result, error)
+            raise
+        if result["status"] != "answered":
+            raise Unanswered(result["status"], f"{result['ref']}: {result['next']}", result)
+        return Answer.of(result)
+
+    def approve(self, calls: Sequence[Call]) -> Steps[list[Approval]]:
+        """Send all the cards, and then wait for each decision."""
+        bodies = []
+        for call in calls:
+            named = {"tool": call.tool, "input": dict(call.input), "callId": call.call_id or uuid.uuid4().hex}
+            bodies.append(named | (yield from self._terms(call.terms)))
+        posts = [_post("/approvals", body | {"holdSeconds": 0}) for body in bodies]
+        results: list[Json | None] = []
+        try:
+            for post in posts:
+                results.append(None)
+                results[-1] = yield from self._send(post, _as_approval)
+            while pending := [n for n, result in enumerate(results) if result and _is_pending(result)]:
+                hold = SHARED_HOLD_SECONDS if pending[1:] else HOLD_SECONDS
+                first = _post("/approvals", bodies[pending[0]] | {"holdSeconds": hold})
+                results[pending[0]] = yield from self._hold(first, _as_approval, _is_pending)
+                for n in pending[1:]:
+                    results[n] = yield from self._send(posts[n], _as_approval)
+        except BaseException as error:
+            for call, post, result in zip(calls, posts, results, strict=False):
+                if call.call_id is None:
+                    yield from self._withdraw(post, result, error)
+            raise
+        return [Approval.of(result) for result in results if result]
+
+    def _terms(self, terms: Mapping[str, Any]) -> Steps[Json]:
+        body = {_RENAMED.get(name) or _camel(name): value for name, value in terms.items()}
+        ids = []
+        for each in terms.get("attachments") or ():
+            if isinstance(each, os.PathLike):
+                each = yield from self.upload(Path(each).name, Path(each).read_bytes())
+            ids.append(each)
+        return body | {"attachments": ids} if ids else body
+
+    def _withdraw(self, post: Request, result: Json | None, cause: BaseException) -> Steps[None]:
+        """Take a card back. If its first response never came, posting it again finds its id."""
+        if isinstance(cause, GeneratorExit) or (result is None and isinstance(cause, AskbridgeError)):
+            return
+        with suppress(httpx.HTTPError, ValueError, KeyError, TypeError):
+            result = result or (yield Request("POST", post.path, post.content, timeout=5, is_clean_up=True)).json()
+            reason = json.dumps({"reason": "Nobody could be reached." if isinstance(cause, Unanswered) else _STOPPED})
+            yield Request(
+                "POST", f"/questions/{result['questionId']}/cancel", reason.encode(), timeout=5, is_clean_up=True
+            )
+
+    def _hold(self, request: Request, read: Callable[[Any], Json], is_open: Callable[[Json], bool]) -> Steps[Json]:
+        started = time.monotonic()
+        result = yield from self._send(request, read)
+        # A restart, a comment or the key's --max-hold may end a hold at once.
+        if is_open(result) and (left := RETRY_SECONDS - (time.monotonic() - started)) > 0:
+            yield left
+        return result
+
+    def _send(self, request: Request, read: Callable[[Any], T]) -> Steps[T]:
+        """Make a request, and repeat it while the server is away. One that never answered is not waited for."""
+        away_since = None
+        while True:
+            try:
+                response: httpx.Response = yield request
+            except httpx.HTTPError as error:
+                problem = str(error) or type(error).__name__
+                if isinstance(error, httpx.ConnectError | httpx.ConnectTimeout) and not self._was_reached:
+                    fix = "Start `askbridge serve`, or set ASKBRIDGE_URL."
+                    raise Unavailable("unavailable", f"No server answers at {self._url} ({problem}). {fix}") from error
+            else:
+                problem = self._problem_of(request, response)
+                with suppress(ValueError, KeyError, TypeError):
+                    if response.is_success:
+                        value, self._was_reached = read(response.json()), True
+                        return value
+            away_since = away_since or time.monotonic()
+            if time.monotonic() - away_since >= (self._patience if self._was_reached else FIRST_PATIENCE):
+                raise Unavailable("unavailable", f"The server at {self._url} does not work: {problem}")
+            yield RETRY_SECONDS
+
+    def _problem_of(self, request: Request, response: httpx.Response) -> str:
+        """Raise a refusal, or say what is wrong with a response if it turns out to be no result."""
+        code = message = ""
+        with suppress(ValueError, KeyError, TypeError):
+            code, message = (str(response.json()[name]) for name in ("code", "message"))
+        if response.status_code == 401 and code:
+            raise Refused(code, f"The server at {self._url} refused the key. Check ASKBRIDGE_API_KEY. {message}")
+        if response.status_code == 404 and message == "Not Found":
+            what = request.path.strip("/")
+            raise Refused("not_supported", f"The server at {self._url} is too old for {what}. Upgrade askbridge there.")
+        if response.is_client_error and code:
+            raise Refused(code, message)
+        return message or f"its answer (HTTP {response.status_code}) is not askbridge's. Check ASKBRIDGE_URL."
+
+
+def _post(path: str, body: Json) -> Request:
+    try:
+        return Request("POST", path, json.dumps(body, allow_nan=False).encode())
+    except (TypeError, ValueError) as error:
+        raise Refused("invalid_argument", f"The request cannot be sent as JSON: {error}.") from None
+
+
+def _camel(name: str) -> str:
+    first, *rest = name.split("_")
+    return first + "".join(word.title() for word in rest)
+
+
+def _is_pending(result: Json) -> bool:
+    return bool(result["decision"] == "pending")
+
+
+def _as_question(result: Json) -> Json:
+    """Check that a body is a whole result, by reading all that will be read of it."""
+    if result["status"] == "answered":
+        Answer.of(result)
+    return {name: result[name] for name in ("questionId", "ref", "deliveries", "next")} | result
+
+
+def _as_approval(result: Json) -> Json:
+    Approval.of(result)
+    return _as_question(result)

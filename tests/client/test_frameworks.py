@@ -1,0 +1,135 @@
+"""The adapters, in the real frameworks, with a scripted model that asks for three refunds in one turn."""
+
+import asyncio
+import json
+from pathlib import Path
+
+import pytest
+from aiohttp import web
+
+from tests.fakes import slack_rules as rules
+from tests.fakes.machine import missing
+from tests.world import KEY, eventually
+
+pytestmark = pytest.mark.frameworks
+
+ROOT = Path(__file__).parents[2]
+PYTHON = ROOT / ".tools/frameworks/bin/python"
+CALLS = [(f"call_{n}", json.dumps({"order": n, "amount": 120})) for n in range(3)]
+
+
+@pytest.fixture
+async def model():
+    """Gives its address, and a list that gets what it is told after the calls."""
+    told = []
+
+    async def answer(request):
+        body = await request.json()
+        history = body.get("messages") or body["input"]
+        is_done = any(item.get("role") == "tool" or item.get("type") == "function_call_output" for item in history)
+        told[:] = [json.dumps(history, ensure_ascii=False)] * is_done
+        if "messages" in body:
+            calls = [
+                {"id": id_, "type": "function", "function": {"name": "refund", "arguments": a}} for id_, a in CALLS
+            ]
+            message = {
+                "role": "assistant",
+                **({"content": "Done."} if is_done else {"content": None, "tool_calls": calls}),
+            }
+            choice = {"index": 0, "message": message, "finish_reason": "stop" if is_done else "tool_calls"}
+            return web.json_response(
+                {"id": "1", "object": "chat.completion", "created": 1, "model": "m", "choices": [choice]}
+            )
+        text = {"type": "message", "id": "m", "role": "assistant", "status": "completed"}
+        text["content"] = [{"type": "output_text", "text": "Done.", "annotations": []}]
+        calls = [
+            {"type": "function_call", "id": id_, "call_id": id_, "name": "refund", "arguments": a} for id_, a in CALLS
+        ]
+        return web.json_response(
+            {"id": "r", "object": "response", "model": "m", "output": [text] if is_done else calls}
+        )
+
+    runner = web.ServerRunner(web.Server(answer), shutdown_timeout=0.1)
+    await runner.setup()
+    await web.TCPSite(runner, "127.0.0.1", 0).start()
+    yield f"http://127.0.0.1:{runner.addresses[0][1]}/v1", told
+    await runner.cleanup()
+
+
+@pytest.fixture
+async def start(world, model):
+    if not PYTHON.exists():
+        missing("the frameworks' environment, which `make test-frameworks` builds")
+    await world.with_slack().start()
+    env = {"ASKBRIDGE_URL": world.url, "ASKBRIDGE_API_KEY": KEY, "HOME": str(world.folder), "PYTHONUNBUFFERED": "1"}
+    env |= {"OPENAI_BASE_URL": model[0], "OPENAI_API_KEY": "dummy", "PYTHONPATH": str(ROOT / "client/src")}
+    env |= {"OPENAI_AGENTS_DISABLE_TRACING": "1", "LANGSMITH_TRACING": "false"}
+    processes = []
+
+    async def run(example, *arguments, cards):
+        pipes = {"stdout": asyncio.subprocess.PIPE, "stderr": asyncio.subprocess.STDOUT}
+        command = (PYTHON, ROOT / f"examples/client/with_{example}.py", *arguments)
+        process = await asyncio.create_subprocess_exec(*command, env=env, cwd=world.folder, **pipes)
+        processes.append(process)
+        is_waiting = lambda: len(world.slack.cards()) == cards and world.core.signals.watches  # noqa: E731
+        await eventually(lambda: is_waiting() or process.returncode is not None, 120)
+        assert process.returncode is None, (await process.communicate())[0].decode()
+        return process
+
+    yield run
+    for process in processes:
+        if process.returncode is None:
+            process.kill()
+        await process.wait()
+
+
+def card_of(world, order):
+    return next(card for card in reversed(world.slack.cards()) if f"order: {order}" in rules.shown(card))
+
+
+@pytest.mark.parametrize(
+    ("program", "takes_edits"),
+    [
+        (("langchain", "batched"), True),
+        (("langchain", "per_call"), True),
+        (("langchain", "batched", "approve", "reject"), False),
+        (("langchain", "per_call", "approve", "reject"), False),
+        (("openai_agents",), False),
+        (("pydantic_ai",), True),
+    ],
+    ids=str,
+)
+async def test_three_calls_are_three_cards_and_each_ending_reaches_the_model(world, model, start, program, takes_edits):
+    process = await start(*program, cards=3)
+    assert ("Edit…" in rules.labels(card_of(world, 2))) == takes_edits
+    await world.people.click(card_of(world, 2), "Edit…" if takes_edits else "Allow")
+    if takes_edits:
+        await world.people.submit(entries={"amount": "80"})
+    await world.people.click(card_of(world, 1), "Other…")
+    await world.people.submit("It was refunded last week")
+    await world.pass_time(3_601)
+    output = (await process.communicate())[0].decode()
+    assert [line for line in output.split("\n") if line.startswith(("Refunded", "Done"))] == [
+        f"Refunded {80 if takes_edits else 120} for order 2",
+        "Done.",
+    ], output
+    (told,) = model[1]
+    assert ("refunded last week" in told, "Nobody answered" in told, "80" in told) == (True, True, takes_edits)
+    assert len(await world.events("asked")) == 3
+
+
+@pytest.mark.parametrize(
+    "program", [("langchain", "batched"), ("langchain", "per_call"), ("openai_agents",), ("pydantic_ai",)], ids=str
+)
+async def test_a_restart_from_a_checkpoint_sends_no_card_and_a_new_run_takes_no_old_allow(world, start, program):
+    process = await start(*program, cards=3)
+    if program[0] == "langchain":
+        await world.people.click(card_of(world, 0), "Allow")
+        process.kill()
+        await eventually(lambda: not world.core.signals.watches)
+        process = await start(*program, cards=3)
+    for card in [card for card in world.slack.cards() if "Allow" in rules.labels(card)]:
+        await world.people.click(card, "Allow")
+    assert ((await process.communicate())[0].count(b"Refunded"), len(await world.events("asked"))) == (3, 3)
+    (world.folder / "checkpoints.db").unlink(missing_ok=True)
+    await start(*program, cards=6)  # the model uses the same call ids again
