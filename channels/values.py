@@ -69,6 +69,7 @@ class Outcome:
     note: str | None = None
     by: str | None = None
     via: str | None = None
+    denies: bool = False  # it is the answer to an approval, and no Allow
 
 
 @dataclass(frozen=True, slots=True)
@@ -118,6 +119,7 @@ class Prompt:
     outcome: Outcome | None = None
     afterword: str | None = None  # what has become of an approval since it closed
     granted_until: float | None = None  # while its grant is in force
+    can_take_back: bool = False  # no call has taken its Allow
 
     @property
     def is_form(self) -> bool:
@@ -286,7 +288,7 @@ class Delegate:
 
 @dataclass(frozen=True, slots=True)
 class Revoke:
-    """The grant that an approval gave is ended."""
+    """What an approval still allows is ended: its grant, and an Allow that no call has taken."""
 
 
 @dataclass(frozen=True, slots=True)

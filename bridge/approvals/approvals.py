@@ -159,7 +159,8 @@ def _create(tx: Tx, request: Request, drawn: Preview) -> Question:
     )
     stored.add(tx.conn, question_id=question.id, input=json.dumps(given.input))
     if scope:
-        stored.add_grant(tx.conn, question_id=question.id, scope=scope, covers=request.scope.covers, uses=0)
+        covers = request.scope.covers + request.scope.example
+        stored.add_grant(tx.conn, question_id=question.id, scope=scope, covers=covers, uses=0)
     return question
 
 

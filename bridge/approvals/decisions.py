@@ -49,9 +49,11 @@ def hand_out(tx: Tx, question: Question, waiter: str | None, *, repeat: bool) ->
     if approval.returned_at is None:
         approvals.update(tx.conn, question.id, returned_at=tx.now, returned_to=waiter)
         timers.take(tx.conn, question.id, TimerKind.UNCLAIMED)
-        if (question.afterword or "").startswith(_NOT_WAITING):
-            cards.change(tx, question, afterword="The agent has come back for it.")
+        if question.unclaimed:
+            cards.change(tx, question, unclaimed=None, afterword="The agent has come back for it.")
     outcome = question.outcome
+    if approval.reported == permission.TAKEN_BACK:
+        return _decided(result, "deny", message="A person allowed this and then took that back, so it is denied.")
     if outcome is None or not permission.allows(question):
         return _decided(result, "deny", message=why_denied(result, question))
     asked, edited = json.loads(approval.input), outcome.get("edited", [])
@@ -81,7 +83,7 @@ def why_denied(result: QuestionResult, question: Question) -> str:
     if answer and answer["values"]:
         return f"{answer['by']} denied this."
     if answer:
-        return words_as_denial(answer["by"], answer["text"], question)
+        return words_as_denial(answer["by"], answer["text"])
     if result["status"] == Status.DECLINED:
         return "The request was dismissed, so this is denied."
     if result["status"] == Status.CANCELLED:
@@ -93,10 +95,8 @@ def why_denied(result: QuestionResult, question: Question) -> str:
     return UNANSWERED
 
 
-def words_as_denial(by: str | None, text: str, question: Question) -> str:
-    """Give a person's words as the reason. Those that begin with "Allow" must not read as leave to go on."""
-    if not any(text.startswith((f"{o['label']}:", f"{o['label']}\n")) for o in question.options if not o.get("veto")):
-        return text
+def words_as_denial(by: str | None, text: str) -> str:
+    """Give a person's words as the reason. A "yes" or an "Allow, but…" must not read as leave to go on."""
     return f"{by} did not allow this as it is, so it has not run. They wrote: {text}"
 
 
@@ -133,6 +133,6 @@ def _conclude(tx: Tx, question: Question, outcome: str, detail: str) -> None:
 def _tell(tx: Tx, question: Question, purpose: str, text: str) -> None:
     """Put a line on the cards and in their threads. By mail, only whoever allowed it gets one."""
     by = question.outcome["by"] if question.outcome else None
-    for delivery in cards.change(tx, question, afterword=text)[1]:
+    for delivery in cards.change(tx, question, afterword=text, unclaimed=purpose == "unclaimed" or None)[1]:
         if delivery.state == DeliveryState.SENT and (traits(delivery.channel).can_redraw or by in delivery.people):
             cards.note(tx, delivery, purpose, f"{events.ref(question)}: {text}")

@@ -100,7 +100,8 @@ async def _ask_for_approval(
     if result["decision"] == "pending":
         return await core.read_by_key(_why_not, result) if result["comments"] else None
     if result["decision"] == "deny":
-        return deny(result["message"])
+        answer = result["answer"]
+        return deny(_words(answer["by"], answer["text"]) if answer and not answer["values"] else result["message"])
     if "message" in result and origin.prompt_key:
         await core.write(
             terminal.remember_edit, origin.prompt_key(result["input"]), result["questionId"], result["message"]
@@ -136,10 +137,15 @@ def _why_not(tx: Tx, result: QuestionResult) -> Decision | None:
     """Give the denial for a result with no answer, or None if only its time was up."""
     question = stored.get(tx.conn, result["questionId"])
     if result["comments"]:
-        return deny(decisions.words_as_denial(result["comments"][-1]["by"], result["comments"][-1]["text"], question))
+        return deny(_words(result["comments"][-1]["by"], result["comments"][-1]["text"]))
     if question.closed_at is not None:
         return deny(decisions.why_denied(result, question))
     return deny(decisions.nobody_reached(result)) if results.nobody_reached(result) else None
+
+
+def _words(by: str | None, text: str) -> str:
+    """Give own words bare, since the client itself says that it denied the call. An Allow in them is explained."""
+    return decisions.words_as_denial(by, text) if text.startswith(("Allow:", "Allow\n", "Allow for")) else text
 
 
 def _unwatched(core: Core, asked: list[str]) -> list[str]:

@@ -51,6 +51,7 @@ def describe(tool: str, given: dict[str, Any], folder: str | None, reason: str |
         blocks.insert(1 if "command" in given and len(subject) < 1_000 else 0, _Block(details))
 
     if reason:  # the agent's own word must not push the action out of sight
+        blocks[:1] = [block._replace(caption=block.caption or "The call:") for block in blocks[:1]]
         blocks.insert(0 if len(reason) <= _SHORT_REASON else len(blocks), _Block(reason, caption="The reason given:"))
 
     shown, missing = _fit(blocks)

@@ -6,7 +6,7 @@ Nothing is normalised. `src/a.py/../../.env` is another path than `src/a.py`, an
 import re
 from typing import Any, NamedTuple
 
-from channels.text.plain import exact, one_line
+from channels.text.plain import exact, one_line, shorten
 
 LONGEST_NAME = 200
 _SHELLS = ("bash", "shell", "powershell", "run_shell_command", "exec_command")
@@ -21,6 +21,7 @@ _PATCH_HEADER = re.compile(r"^\s*\*\*\* (?!(?:Begin Patch|End Patch|End of File)
 class Scope(NamedTuple):
     identity: list[Any]  # two calls are covered alike if this is equal
     covers: str
+    example: str = ""  # what "this exact command" stands for, in a list of grants
 
 
 def of(tool: str, given: dict[str, Any], folder: str | None) -> Scope:
@@ -31,7 +32,12 @@ def of(tool: str, given: dict[str, Any], folder: str | None) -> Scope:
         return Scope(["edits", path, *where], f"edits of {shown if len(shown) <= LONGEST_NAME else 'this one file'}")
     if name in _SHELLS or given.keys() & _COMMAND_KEYS or name in _EDITORS:
         runs = {key: value for key, value in given.items() if not (name in _SHELLS and key in _ABOUT_A_COMMAND)}
-        return Scope(["exact", tool, runs, folder], f"this exact {'call' if name in _EDITORS else 'command'}")
+        command = next((str(runs[key]) for key in _COMMAND_KEYS if key in runs), tool)
+        example = (
+            f": {shorten(one_line(exact(command[:1_000])), LONGEST_NAME)}"
+            + f", in {one_line(folder or '')}" * bool(folder)
+        )
+        return Scope(["exact", tool, runs, folder], f"this exact {'call' if name in _EDITORS else 'command'}", example)
     return Scope(["tool", tool], f"every call of {one_line(exact(tool))[:LONGEST_NAME]}, with any input")
 
 

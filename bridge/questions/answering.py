@@ -189,8 +189,10 @@ def _authorise(tx: Tx, question: Question, prompt: Prompt, reply: Reply) -> Pers
 
 def _overhear(tx: Tx, question: Question, prompt: Prompt, reply: Reply, text: str) -> Receipt:
     """Keep words from a chat as a draft, which only their author can send. People also talk there."""
-    if prompt.outcome or reply.message is None or routing.person_for(tx, question, reply.sender) is None:
+    if reply.message is None or routing.person_for(tx, question, reply.sender) is None:
         return Receipt("ignored")
+    if prompt.outcome:
+        return Receipt("closed", wording.too_late(prompt), prompt) if prompt.can_take_back else Receipt("ignored")
     reading = read_chat(text, prompt)
     if reading.kind == "empty":
         return Receipt("ignored")

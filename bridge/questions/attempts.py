@@ -196,7 +196,7 @@ def words(attempt: Attempt, action: Words, *, withdraws_vote: bool = False) -> R
     events.record(tx, "commented", question, text=text, by=comment["by"], via=comment["via"])
     until = "an option is chosen" if prompt.options else "the form is sent"
     message = f"Your words went to the agent as a comment. {prompt.ref} stays open until {until}."
-    if votes.of(question, attempt.person) and withdraws_vote:
+    if votes.of(question, attempt.person) and (withdraws_vote or prompt.is_approval):
         question = votes.withdraw(tx, question, attempt.person)
         message += " Your earlier vote no longer counts."
     elif votes.of(question, attempt.person):
@@ -242,4 +242,6 @@ def _answer(
     what = "Your answer" if values or form else "Your answer, in your own words,"
     short = shorten(one_line(" · ".join(filter(str.strip, text.split("\n"))) if attempt.prompt.fields else text), 300)
     message = f"{what} to {attempt.prompt.ref} was recorded: {short}"
+    if attempt.prompt.is_approval and not values:
+        message = f"{attempt.prompt.ref} is denied, and the agent is given your words: {short}"
     return Receipt("accepted", message, prompt_of(closed))

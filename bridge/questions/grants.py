@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from bridge.core import events
 from bridge.core.transaction import Tx
 from bridge.questions import cards, routing
+from bridge.questions.kinds import permission
 from storage.models import Question, Timer
 from storage.queries import approvals, questions, timers
 from storage.types import TimerKind
@@ -53,11 +54,19 @@ def listed(tx: Tx) -> list[Listed]:
 
 
 def revoke(tx: Tx, question: Question, by: str) -> str:
-    """End a grant now, and say what was done."""
-    if not _holds(tx, question):
-        return f"{events.ref(question)} has no grant in force, so nothing was changed."
-    _end(tx, question, "revoked", f"{by} revoked the grant", by=by)
-    return f"The grant of {events.ref(question)} is revoked. The next such call is asked about."
+    """End a grant now, take back an Allow that no call has taken, and say what was done."""
+    ref, approval, done = events.ref(question), approvals.find(tx.conn, question.id), []
+    if _holds(tx, question):
+        _end(tx, question, "revoked", f"{by} revoked the grant", by=by)
+        done.append(f"The grant of {ref} is revoked. The next such call is asked about.")
+    if approval and approval.returned_at is None and approval.reported is None and permission.allows(question):
+        approvals.update(tx.conn, question.id, reported=permission.TAKEN_BACK)
+        timers.take(tx.conn, question.id, TimerKind.UNCLAIMED)
+        afterword = f"The call was never made: {by} took the Allow back."
+        cards.change(tx, questions.get(tx.conn, question.id), unclaimed=None, afterword=afterword)
+        events.record(tx, "call_ended", question, outcome="not_made", detail=f"{by} took the Allow back.")
+        done.append(f"The Allow of {ref} is taken back, so its call will not be made.")
+    return " ".join(done) or f"{ref} allows nothing more, so nothing was changed."
 
 
 def expire(tx: Tx, timer: Timer) -> None:

@@ -6,7 +6,7 @@ Questions name people and routes. So the team is stored too, and each name is tr
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from bridge.core import events
+from bridge.core import connections, events
 from bridge.core.team import Route
 from bridge.core.transaction import Tx
 from bridge.questions import cards, followups, grants, routing, votes
@@ -53,6 +53,7 @@ def apply(tx: Tx) -> None:
     for name, lines in moved.items():
         if lines:
             signatures.remember(tx.conn, name, lines, tx.now)
+    connections.follow_team(tx, change.names, change.reused)
     grants.end_those_of_leavers(tx)
     for question in questions.every_open(tx.conn):
         _find_people(tx, votes.drop_leavers(tx, _find_route(tx, _rename_people(tx, question, change), change)))

@@ -4,13 +4,13 @@ from typing import Any, cast
 
 from bridge.core.events import ref
 from bridge.core.transaction import Tx
-from bridge.questions.kinds import rules_of
+from bridge.questions.kinds import permission, rules_of
 from channels.text.picks import Picker
 from channels.text.plain import shorten
 from channels.values import Attachment, ClosedStatus, Field, Option, Outcome, Prompt, ReadBack, Remark, SentCard
 from storage.models import Delivery, Question
 from storage.queries import questions
-from storage.types import StoredField, StoredWaiting
+from storage.types import Status, StoredField, StoredWaiting
 
 
 def prompt_of(question: Question) -> Prompt:
@@ -50,6 +50,7 @@ def prompt_of(question: Question) -> Prompt:
         outcome=outcome_of(question),
         afterword=question.afterword,
         granted_until=question.granted_until,
+        can_take_back=bool(question.unclaimed),
     )
 
 
@@ -71,6 +72,7 @@ def outcome_of(question: Question) -> Outcome | None:
         stored["note"],
         stored["by"],
         stored["via"],
+        question.status == Status.ANSWERED and rules_of(question).is_approval and not permission.allows(question),
     )
 
 

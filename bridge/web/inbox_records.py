@@ -5,7 +5,8 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Response
 from fastapi.responses import RedirectResponse
 
-from bridge.core import events
+from bridge.core import agents, connections, events
+from bridge.core.errors import Refusal
 from bridge.core.transaction import Tx
 from bridge.inbox import decisions, history, open_questions
 from bridge.questions import grants
@@ -47,7 +48,18 @@ def routes(services: Services) -> APIRouter:
         routes = core.team.routes_of(session.sender)
         theirs = [grant for grant in await core.read(grants.listed) if grant.route in routes]
         revoked = "" if any(grant.ref == revoked for grant in theirs) else revoked
-        return await render(services, session, "grants", grants=theirs, revoked=revoked)
+        connected = [key for key in await core.read(connections.owned_by, session.person) if key.revoked_at is None]
+        return await render(services, session, "grants", grants=theirs, revoked=revoked, connected=connected)
+
+    @router.post("/agents/{name}/revoke")
+    async def disconnect(session: SignedIn, name: str) -> Response:
+        def end(tx: Tx) -> None:
+            if name not in [key.name for key in connections.owned_by(tx, session.person)]:
+                raise Refusal("not_found", "You have connected no such agent.")
+            agents.revoke(tx, name)
+
+        await core.write(end)
+        return RedirectResponse("/inbox/grants", 303)
 
     @router.post("/grants/{name}/revoke")
     async def revoke(session: SignedIn, name: str) -> Response:

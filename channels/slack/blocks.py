@@ -111,7 +111,10 @@ def draw(prompt: Prompt, share: float, mentions: tuple[str, ...] = (), *, thread
             blocks.append(small(plain(prompt.afterword, 600)))
         if prompt.granted_until:
             blocks.append(small(formatted(f"Its grant is in force until {_date(prompt.granted_until)}")))
-            read_all.append(controls.button("Revoke", "revoke", style="danger"))
+        if prompt.granted_until or prompt.can_take_back:
+            read_all.append(
+                controls.button("Take back" if prompt.can_take_back else "Revoke", "revoke", style="danger")
+            )
         return blocks + controls.actions("more", prompt.id, read_all)
     if needs_list(prompt):
         listing = option_lines(prompt)
@@ -207,7 +210,7 @@ def said(outcome: Outcome) -> str:
 def settled(outcome: Outcome, room: int = SECTION) -> list[Json]:
     by = outcome.by or ""
     linked = f"<@{by}>" if outcome.via == "slack" and _SLACK_ID.fullmatch(by) else escape(by)
-    icon = _ICONS.get(outcome.via or "") or _ICONS[outcome.status]
+    icon = _ICONS.get(outcome.via or "") or _ICONS["declined" if outcome.denies else outcome.status]
     how = formatted(f"{wording.how_closed(outcome, linked)} · {_date(outcome.at)}")
     return [
         section(plain(f"{icon} {said(outcome) or wording.how_closed(outcome).partition(' by ')[0]}", room)),

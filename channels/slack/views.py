@@ -105,6 +105,8 @@ def offer(prompt: Prompt, words: str, draft: str) -> Json:
     """Asks the author of a message in a channel's thread whether it was meant for the agent."""
     send = controls.button("Send as the answer", "send_draft", draft, style="primary")
     effect = "It goes to the agent as a comment." if prompt.words_are_comments else "It will close the question."
+    if prompt.is_approval and not prompt.words_are_comments:
+        effect = "Words deny the request, whatever they say. To allow it, press Allow."
     if prompt.irreversible and not prompt.words_are_comments:
         send["confirm"] = controls.confirmation(f"Send this as your answer to {prompt.ref}?")
     text = f"Was that your answer to {prompt.ref}? Nothing has been sent. {effect}"

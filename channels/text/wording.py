@@ -50,7 +50,7 @@ def how_closed(outcome: Outcome, by: str | None = None) -> str:
         return "Nobody answered in time, so the default was applied"
     if outcome.via == "relayed":
         return f"Relayed by the agent {by}, not given by a person here"
-    verb = "Dismissed" if outcome.status == "declined" else "Answered"
+    verb = "Dismissed" if outcome.status == "declined" else "Denied" if outcome.denies else "Answered"
     via = outcome.via or ""
     place = channels.traits(via).place if via in channels.CHANNELS else _PLACES.get(via, "")
     return f"{verb} by {by} {place}".rstrip()
@@ -69,7 +69,8 @@ def since_closing(prompt: Prompt, timezone: str = "UTC") -> str:
 
 def too_late(prompt: Prompt) -> str:
     assert prompt.outcome
-    return f"{prompt.ref} is already closed, so nothing was changed. {outcome_line(prompt.outcome)}"
+    way_back = ". Nothing has run yet: to stop it, press “Take back” on its card or its page." * prompt.can_take_back
+    return f"{prompt.ref} is already closed, so nothing was changed. {outcome_line(prompt.outcome)}{way_back}"
 
 
 def tally(prompt: Prompt) -> str:

@@ -89,7 +89,7 @@ async def test_each_denial_has_its_own_message(world, monkeypatch):
     messages.append(await approve(world, holdSeconds=60))
     assert {each["decision"] for each in messages} == {"deny"}
     assert not any("input" in each for each in messages)
-    starts = ["UANA denied", "The request was dismissed", "UANA did not allow this as it is", "only 80"]
+    starts = ["UANA denied", "The request was dismissed", "UANA did not allow this as it is", "UANA did not"]
     starts += ["Nobody answered", "The request was withdrawn", "Nobody could be reached"]
     assert [each["message"][: len(start)] for each, start in zip(messages, starts, strict=True)] == starts
 
@@ -234,3 +234,26 @@ async def test_a_long_action_is_reachable_whole_with_nothing_invisible(world):
     )
     assert "limit of 1 MB" in (await approve(world, input={"a": "x" * 1_100_000}))["message"]
     assert (await approve(world, input={"a": float("nan")}))["code"] == "invalid_argument"
+
+
+@pytest.mark.parametrize("more", [{}, {"callId": "c1"}])
+async def test_an_allow_that_no_call_has_taken_can_be_taken_back(world, more):
+    await world.with_slack().start()
+    await approve(world, **more)
+    card = await world.card()
+    await world.people.click(card, "Allow")
+    await world.pass_time(4)
+    await world.people.reply(card, "STOP, do not run it")
+    assert "Take back" in rules.shown(await world.private_note())
+    await world.people.click(card, "Take back")
+    assert "took that back" in (await approve(world, **more))["message"]
+    await eventually(lambda: "never made" in rules.shown(card))
+
+
+async def test_words_are_never_drawn_as_an_allow(world):
+    await world.with_slack().start()
+    await approve(world)
+    await world.people.click(await world.card(), "Other…")
+    await world.people.submit("yes")
+    shown = await world.settled(await world.card())
+    assert ("🚫 yes" in shown, "Denied by" in shown, "✅" in shown) == (True, True, False)

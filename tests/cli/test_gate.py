@@ -143,7 +143,7 @@ async def test_an_upstream_that_fails_hangs_or_dies_and_a_pattern_that_matches_n
     unlisted = client.call("PAY_OUT")
     await world.card()
     for nth, (tool, told) in enumerate(
-        (("fail", "reported an error"), ("hang", "gave up"), ("die", "may have run")), 1
+        (("fail", "reported an error"), ("hang", "gave up"), ("die", "may have been done")), 1
     ):
         reply = client.call(tool)
         await world.people.click(await world.card(nth), "Allow")

@@ -91,7 +91,7 @@ def failure_of(response: Json) -> str | None:
     """Say how a call failed. The upstream's words are left out, since the card's readers may not see them."""
     result = response.get("result")
     if not isinstance(result, dict):
-        return "The server answered with an error."
+        return "The server, or the connection to it, gave an error. Some of it may have been done."
     return "The tool reported an error." if result.get("isError") else None
 
 

@@ -62,7 +62,11 @@ class Gate:
         else:
             self._upstream_ended(upstream.result())
         for sent in self._sent.values():
-            self._report(sent.approval, "failed", "The connection ended before the server answered. It may have run.")
+            self._report(
+                sent.approval,
+                "failed",
+                "The connection ended before the server answered. Some of it may have been done.",
+            )
         for task in (upstream, watching):
             task.cancel()
         await asyncio.wait([upstream, *self._reports], timeout=EXIT_SECONDS * 2)
@@ -112,7 +116,11 @@ class Gate:
         if message.get("method") == "notifications/cancelled":
             key = key_of(params.get("requestId"))
             if sent := self._sent.pop(key, None):
-                self._report(sent.approval, "failed", "The agent gave up before the server answered. It may have run.")
+                self._report(
+                    sent.approval,
+                    "failed",
+                    "The agent gave up before the server answered. Some of it may have been done.",
+                )
             held = self._held.pop(key, None)
             return held is not None and (held[1].cancel() or True)
         name = params.get("name")

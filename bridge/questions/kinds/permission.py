@@ -6,6 +6,7 @@ from storage.queries import questions, timers
 from storage.types import TimerKind
 
 ALLOW, DENY, ALLOW_SESSION = "allow", "deny", "allow_session"
+TAKEN_BACK = "taken_back"
 PICK_UP_SECONDS = 3  # a caller that polls is back within this time
 
 

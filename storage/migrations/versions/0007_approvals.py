@@ -10,6 +10,7 @@ down_revision = "0006"
 def upgrade() -> None:
     op.add_column("questions", sa.Column("afterword", sa.Text()))
     op.add_column("questions", sa.Column("granted_until", sa.Double()))
+    op.add_column("questions", sa.Column("unclaimed", sa.Boolean()))
     live = sa.text("granted_until IS NOT NULL")
     op.create_index("live_grants", "questions", ["granted_until"], sqlite_where=live, postgresql_where=live)
     op.create_table(
