@@ -86,6 +86,26 @@ class AgentKey(SQLModel, table=True):
     routes: list[str] = document()
     created_at: float = moment()
     revoked_at: float | None = moment()
+    owner: str | None  # the person who connected it by OAuth
+    client: str | None  # what that client is known by, whenever it connects
+    client_name: str | None  # as the client claims
+
+
+class OAuthToken(SQLModel, table=True):
+    """The hash of a code, an access token or a refresh token. Those from one consent share a `grant_id`."""
+
+    __tablename__ = "oauth_tokens"
+
+    token_hash: str = Field(primary_key=True)
+    kind: str
+    grant_id: str = Field(index=True)
+    agent: str
+    key_hash: str  # the agent's at the time, so that nothing outlives a revocation
+    client_hash: str
+    resource: str
+    expires_at: float = moment()
+    used_at: float | None = moment()
+    details: dict[str, Any] = document()  # the authorization request
 
 
 class Question(SQLModel, table=True):
@@ -157,6 +177,7 @@ class Question(SQLModel, table=True):
     attachments: list[StoredAttachment] | None = document()
     afterword: str | None = long_text()  # what has become of an approval since it closed
     granted_until: float | None = moment()  # while its "Allow for this session" is in force
+    unclaimed: bool | None  # its Allow waits for a call that has gone, and can be taken back
 
 
 class Approval(SQLModel, table=True):
@@ -168,7 +189,7 @@ class Approval(SQLModel, table=True):
     input: str = long_text()  # as ASCII JSON, which holds any string
     returned_at: float | None = moment()
     returned_to: str | None  # the caller's waiterId
-    reported: str | None  # ran, failed or not_made
+    reported: str | None  # ran, failed, not_made or taken_back
 
 
 class Grant(SQLModel, table=True):

@@ -35,6 +35,7 @@ def list_() -> None:
             state = f"revoked {iso(key.revoked_at)}" if key.revoked_at else f"added {iso(key.created_at)}"
             limits = [f"max hold {key.max_hold} s"] if key.max_hold is not None else []
             limits += [f"routes {', '.join(key.routes)}"] if key.routes else []
+            limits += [f"connected by {key.owner}, from “{key.client_name}”"] if key.owner else []
             typer.echo("  ".join([f"{key.name:<20}", state, *limits]))
 
 

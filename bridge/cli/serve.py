@@ -62,6 +62,8 @@ def summary(bridge: Bridge) -> list[str]:
         rows |= own.rows
         warnings += own.warnings
     rows["Routes"] = ", ".join(f"{r.name} ({', '.join(r.ask) or 'workspace'})" for r in team.routes.values())
+    if settings.mcp_oauth:
+        rows["OAuth"] = f"on, for {settings.mcp_url}"
     if settings.webhook_url:
         rows["Webhook"] = "on"
     head = f"askbridge {__version__} is listening on {settings.local_url}"

@@ -86,6 +86,7 @@ def adopt_default(tx: Tx, key: str) -> bool:
 
 def _store(tx: Tx, name: str, key: str, max_hold: int | None, routes: Sequence[str]) -> None:
     values = {"key_hash": hash_secret(key), "max_hold": max_hold, "routes": list(routes), "created_at": tx.now}
+    values |= {"owner": None, "client": None, "client_name": None}
     if keys.find(tx.conn, name):
         keys.change(tx.conn, name, revoked_at=None, **values)
     else:

@@ -21,7 +21,7 @@ from starlette.requests import Request
 from starlette.types import Message, Receive, Scope, Send
 
 from bridge import __version__
-from bridge.core import agents
+from bridge.core import agents, connections
 from bridge.core.arguments import parse
 from bridge.core.errors import Refusal, unavailable
 from bridge.core.signing import hash_secret
@@ -45,7 +45,7 @@ class McpEndpoint:
     """The ASGI application at `/mcp`. It authenticates each request, and runs the tools of `tools.TOOLS`."""
 
     def __init__(self, core: Core, settings: Settings) -> None:
-        self._core, self._client_forms = core, settings.client_forms
+        self._core, self._settings = core, settings
         self._calls: dict[tuple[object, ...], set[Caller]] = defaultdict(set)
         self._known: dict[str, agents.Agent] = {}
         server: Server[Any] = Server(
@@ -80,14 +80,24 @@ class McpEndpoint:
         authorization = Headers(scope=scope).get("authorization", "")
         name = hash_secret(authorization.partition(" ")[2].strip())
         try:
-            scope["agent"] = self._known[name] = await agents.by_bearer(self._core, authorization)
+            scope["agent"] = self._known[name] = await self._agent_of(authorization)
         except Refusal:
+            if self._settings.mcp_oauth:
+                scope["resource_metadata"] = f"{self._settings.base_url}/.well-known/oauth-protected-resource/mcp"
             self._known.pop(name, None)
             raise
         except StorageError:
             if name not in self._known:
                 raise
             scope["agent"], scope["unavailable"] = self._known[name], True
+
+    async def _agent_of(self, authorization: str) -> agents.Agent:
+        scheme, _, token = authorization.partition(" ")
+        if self._settings.mcp_oauth and scheme.lower() == "bearer" and token.startswith(connections.ACCESS_PREFIX):
+            agent = await self._core.read_by_key(connections.authenticate, token.strip(), self._settings.mcp_url)
+            if agent:
+                return agent
+        return await agents.by_bearer(self._core, authorization)
 
     def _cancel(self, scope: Scope, body: bytes) -> None:
         """End the wait of a call that its client has cancelled.
@@ -123,7 +133,7 @@ class McpEndpoint:
             if context.request.scope.get("unavailable"):
                 raise unavailable()
             arguments = parse(tool.arguments, params.arguments)
-            if self._client_forms and isinstance(arguments, AskArguments) and arguments.channel == "form":
+            if self._settings.client_forms and isinstance(arguments, AskArguments) and arguments.channel == "form":
                 form = await forms.step(self._core, caller, arguments, params) if forms.is_supported(context) else None
                 if form:
                     return form

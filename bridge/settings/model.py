@@ -39,6 +39,7 @@ class Settings(SettingsModel):
     file_quota_mb: float = Field(200, ge=0)
     team_file: Path | None = None
     client_forms: bool = False
+    mcp_oauth: bool = False
     log_format: Annotated[Literal["auto", "json", "text"], Lower] = "auto"
     log_level: Annotated[Literal["debug", "info", "warning", "error"], Lower] = "info"
     webhook_url: Url | None = None
@@ -53,6 +54,10 @@ class Settings(SettingsModel):
     @property
     def base_url(self) -> str:
         return (self.public_url or self.local_url).rstrip("/")
+
+    @property
+    def mcp_url(self) -> str:
+        return f"{self.base_url}/mcp"
 
     @property
     def database(self) -> str:
@@ -91,6 +96,9 @@ class Settings(SettingsModel):
             yield from setup.problems()
         yield from self.needs("webhook_url", "webhook_secret")
         yield from self.needs("webhook_secret", "webhook_url")
+        url = urlsplit(self.base_url)
+        if self.mcp_oauth and url.scheme != "https" and url.hostname not in environment.LOOPBACK:
+            yield "ASKBRIDGE_MCP_OAUTH needs an https ASKBRIDGE_PUBLIC_URL, unless the server is reached on loopback."
         if self.public_url and urlsplit(self.public_url)._replace(scheme="", netloc="").geturl() not in ("", "/"):
             yield "ASKBRIDGE_PUBLIC_URL cannot have a path. Give askbridge a host name of its own."
 

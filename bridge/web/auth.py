@@ -21,7 +21,9 @@ from channels.values import Sender
 
 COOKIE = "askbridge_session"
 WANTED_COOKIE = "askbridge_next"  # for a link from Slack or the command line, which cannot know the page
-_OWN_PAGE = re.compile(r"/inbox(?:/(?:q|history|decisions)(?:/[\w-]{1,40})?)?(?:\?[!-~]{0,1000})?", re.ASCII)
+_OWN_PAGE = re.compile(
+    r"/inbox(?:/(?:q|history|decisions|grants|connect)(?:/[\w-]{1,40})?)?(?:\?[!-~]{0,3500})?", re.ASCII
+)
 
 
 class TurnedAway(Exception):

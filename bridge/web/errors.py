@@ -37,7 +37,11 @@ def refused(request: Request, refusal: Refusal) -> Response:
     text = _STORAGE_AWAY if refusal.code == "unavailable" else refusal.message
     response = _page(request, text, status) if _is_a_person(request) else JSONResponse(refusal.as_json(), status)
     if refusal.code == "unauthorized":
-        response.headers["WWW-Authenticate"] = 'Bearer realm="askbridge"'
+        response.headers["WWW-Authenticate"] = (
+            f'Bearer resource_metadata="{url}"'
+            if (url := request.scope.get("resource_metadata"))
+            else 'Bearer realm="askbridge"'
+        )
     return response
 
 

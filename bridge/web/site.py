@@ -21,6 +21,8 @@ from bridge.web import (
     root_app,
     sessions,
 )
+from bridge.web.oauth import consent
+from bridge.web.oauth import routes as oauth_routes
 from bridge.web.services import Services
 
 # A route is behind its module's guard, whether or not it asks who is calling. The last three need no key or session.
@@ -60,5 +62,8 @@ def build(services: Services, mcp: ASGIApp) -> ASGIApp:
     for module, guards in _GUARDS.items():
         app.include_router(module.routes(services), dependencies=guards)
 
+    if services.settings.mcp_oauth:
+        app.router.routes.extend(oauth_routes.routes(services))
+        app.include_router(consent.routes(services), dependencies=[Depends(auth.signed_in)])
     errors.handle_in(app)
     return root_app.RootApp(app, mcp)
