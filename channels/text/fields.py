@@ -153,13 +153,21 @@ def _text(field: Field, raw: object) -> str:
     most = MAX_TEXT_CHARS if field.type == "text" else MAX_ANSWER_CHARS
     if len(text) > most:
         raise ValueError(f"it has {len(text):,} characters, and the limit is {most:,}")
-    try:
-        if field.is_json:
-            json.dumps(json.loads(text), allow_nan=False)
-    except (ValueError, RecursionError) as error:
-        raise ValueError(f"it is not valid JSON: {error}") from None
+    if field.is_json:
+        _check_json(text, proposed=json.loads(str(field.default)))
     _within(field, len(text), f"it has {len(text):,} characters, but")
     return text
+
+
+def _check_json(text: str, proposed: object) -> None:
+    try:
+        json.dumps(value := json.loads(text), allow_nan=False)
+    except (ValueError, RecursionError) as error:
+        raise ValueError(f"it is not valid JSON: {error}") from None
+    # A tool that is given text for a list may take each letter for an item.
+    if proposed is not None and type(value) is not type(proposed):
+        shape = "a list, in [ ]" if isinstance(proposed, list) else "an object, in { }"
+        raise ValueError(f"it must stay {shape}")
 
 
 def _number(field: Field, raw: object) -> int | float:

@@ -206,6 +206,7 @@ async def test_an_edit_on_the_page_changes_only_what_was_edited(world):
     await approve(world, call)
     send = await world.form_on((await world.mail()).link("Edit…"))
     assert "to: it is not valid JSON" in (await send(**{"f.to": "[sam"})).text
+    assert "to: it must stay a list" in (await send(**{"f.to": '"sam"'})).text
     assert "allowed only once" in (await send(**{"f.amount": "80", "o": "2"})).text
     assert "amount: 80 (changed from 120)" in (await send(**{"f.amount": "80", "f.to": '["kim"]'})).text
     result = await approve(world, call)

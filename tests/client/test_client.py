@@ -185,3 +185,34 @@ async def test_the_example_runs_where_only_the_client_is_installed_and_ctrl_c_wi
         example.send_signal(signal.SIGINT)
         assert b"KeyboardInterrupt" in (await example.communicate())[1]
         assert "was stopped" in await world.settled(await world.card(1))
+
+
+async def test_a_grant_for_a_method_does_not_cover_its_namesake_and_an_int_stays_whole(world):
+    await world.with_slack().start()
+    guarded = AsyncClient(world.url, KEY).require_approval(session="s")
+
+    class Drafts:
+        @guarded
+        async def delete(self, number: int):
+            return number
+
+    class Orders:
+        @guarded
+        async def delete(self, number: int):
+            return number
+
+    first = asyncio.create_task(Drafts().delete(1))
+    await world.people.click(await world.card(), "Allow for this session")
+    assert (await first, await Drafts().delete(2)) == (1, 2)
+    other = asyncio.create_task(Orders().delete(1))
+    assert "Orders.delete" in rules.shown(await world.card(1))
+    await world.people.click(await world.card(1), "Edit…")
+    await world.people.submit(entries={"number": "1.5"})
+    with pytest.raises(Denied, match="whole number"):
+        await other
+
+
+@pytest.mark.parametrize("term", ["call_id", "hold_seconds", "idempotency_key"])
+def test_a_term_that_the_client_sets_itself_is_refused(term):
+    with pytest.raises(Refused, match=term):
+        Client(URL, KEY).require_approval(**{term: 1})(lambda: None)()

@@ -68,7 +68,8 @@ async def start(world, model):
 
     async def run(example, *arguments, cards):
         pipes = {"stdout": asyncio.subprocess.PIPE, "stderr": asyncio.subprocess.STDOUT}
-        command = (PYTHON, ROOT / f"examples/client/with_{example}.py", *arguments)
+        program = example if isinstance(example, Path) else ROOT / f"examples/client/with_{example}.py"
+        command = (PYTHON, program, *arguments)
         process = await asyncio.create_subprocess_exec(*command, env=env, cwd=world.folder, **pipes)
         processes.append(process)
         is_waiting = lambda: len(world.slack.cards()) == cards and world.core.signals.watches  # noqa: E731
@@ -133,3 +134,12 @@ async def test_a_restart_from_a_checkpoint_sends_no_card_and_a_new_run_takes_no_
     assert ((await process.communicate())[0].count(b"Refunded"), len(await world.events("asked"))) == (3, 3)
     (world.folder / "checkpoints.db").unlink(missing_ok=True)
     await start(*program, cards=6)  # the model uses the same call ids again
+
+
+@pytest.mark.parametrize("mode", ["batched", "per_call"])
+async def test_a_named_checkpoint_loses_no_allow_and_its_replay_takes_no_old_one(world, start, mode):
+    process = await start(Path(__file__).with_name("replaying.py"), mode, cards=3)
+    for nth in range(6):
+        await world.people.click(await world.card(nth), "Allow" if nth < 3 else "Deny")
+    output = (await process.communicate())[0].decode()
+    assert (process.returncode, output.count("Refunded order"), len(await world.events("asked"))) == (0, 3, 6), output

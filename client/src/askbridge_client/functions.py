@@ -26,7 +26,7 @@ class BoundCall:
             terms["reason"] = (
                 f"{terms.get('reason', '')} It is called on {self._bound.arguments[self._owner]!r:.200}.".strip()
             )
-        return Call(name or getattr(self._function, "__name__", repr(self._function)), self._shown, terms=terms)
+        return Call(name or self._name(is_granted="session" in terms), self._shown, terms=terms)
 
     def make(self, approval: Approval) -> Any:
         """Call the function as it was approved, or raise `Denied`."""
@@ -36,10 +36,17 @@ class BoundCall:
             raise Denied("changed", "The arguments changed while the approval was awaited, so the call was not made.")
         for name in approval.edited:
             before, after = self._bound.arguments[name], approval.input[name]
-            self._bound.arguments[name] = (
-                tuple(after) if isinstance(before, tuple) and isinstance(after, list) else after
-            )
+            if self._bound.signature.parameters[name].annotation in (int, "int") and type(after) is not int:
+                raise Denied("bad_edit", f"`{name}` was edited to {after!r}, and must be a whole number. Nothing ran.")
+            self._bound.arguments[name] = tuple(after) if isinstance(before, tuple) else after
         return self._function(*self._bound.args, **self._bound.kwargs)
+
+    def _name(self, is_granted: bool) -> str:
+        """A grant goes by the name, so then it must tell this function from any other."""
+        if not hasattr(self._function, "__qualname__"):
+            return repr(self._function)
+        whole = f"{self._function.__module__}.{self._function.__qualname__}".replace(".<locals>", "")
+        return whole.removeprefix("__main__.") if is_granted else self._function.__name__
 
     def _as_json(self) -> Json:
         given = {name: value for name, value in self._bound.arguments.items() if name != self._owner}

@@ -13,7 +13,7 @@ from langgraph.types import Command, Interrupt
 
 from askbridge_client import adapting
 from askbridge_client.clients import BaseClient
-from askbridge_client.errors import Denied
+from askbridge_client.errors import Denied, Refused
 from askbridge_client.values import Approval, ApprovalTerms, Call, Json
 
 _USUAL_DESCRIPTION = "Tool execution requires approval"
@@ -39,9 +39,12 @@ def invoke(
 
     An `input` of None goes on from its checkpoint. Any other kind of interrupt is left to the caller, in the result.
     """
-    client, result = client or BaseClient(), agent.invoke(input, config, context=context)
+    client, newest = client or BaseClient(), _at_the_newest(agent, config)
+    if _checkpoint(config) and _checkpoint(config) == _checkpoint(agent.get_state(newest).config):
+        config = newest
+    result = agent.invoke(input, config, context=context)
     while command := resume(_interrupts(result), client=client, **terms):
-        result = agent.invoke(command, config, context=context)
+        result = agent.invoke(command, newest, context=context)
     return result
 
 
@@ -54,9 +57,12 @@ async def ainvoke(
     context: Any = None,
     **terms: Unpack[ApprovalTerms],
 ) -> Any:
-    client, result = client or BaseClient(), await agent.ainvoke(input, config, context=context)
+    client, newest = client or BaseClient(), _at_the_newest(agent, config)
+    if _checkpoint(config) and _checkpoint(config) == _checkpoint((await agent.aget_state(newest)).config):
+        config = newest
+    result = await agent.ainvoke(input, config, context=context)
     while command := await aresume(_interrupts(result), client=client, **terms):
-        result = await agent.ainvoke(command, config, context=context)
+        result = await agent.ainvoke(command, newest, context=context)
     return result
 
 
@@ -73,6 +79,22 @@ async def aresume(
 ) -> Command[Any] | None:
     actions = _actions(interrupts, terms)
     return _command(actions, await adapting.adecide(client or BaseClient(), [each.call for each in actions]))
+
+
+def _at_the_newest(agent: Any, config: Any) -> Any:
+    """Give the config that goes on from where the thread is.
+
+    LangGraph forks at a checkpoint that is named, and a resume there would take its old decisions for the new ones.
+    """
+    if not getattr(agent, "checkpointer", True):
+        raise Refused("invalid_argument", "The agent needs a checkpointer, or it cannot go on after an approval.")
+    given = (config or {}).get("configurable", {})
+    kept = {name: value for name, value in given.items() if name not in ("checkpoint_id", "checkpoint_map")}
+    return {**(config or {}), "configurable": kept}
+
+
+def _checkpoint(config: Any) -> object:
+    return (config or {}).get("configurable", {}).get("checkpoint_id")
 
 
 def _interrupts(result: Any) -> Iterable[Interrupt[Any]]:

@@ -21,6 +21,11 @@ RETRY_SECONDS = 0.5
 FIRST_PATIENCE = 3  # for a server that has not answered yet
 MAX_FILE_BYTES = 10 * 1_024 * 1_024
 _RENAMED = {"expires_in": "expiresInSeconds"}
+_NOT_TERMS = {
+    "hold_seconds": "The client waits until there is an outcome. `expires_in` ends the wait.",
+    "idempotency_key": "Give it as `key`.",
+    "call_id": "It names one call, so give it to `approve`, or to a `Call`.",
+}
 _STOPPED = "The program that asked was stopped."
 
 
@@ -100,6 +105,8 @@ class Session:
         return [Approval.of(result) for result in results if result]
 
     def _terms(self, terms: Mapping[str, Any]) -> Steps[Json]:
+        for name in terms.keys() & _NOT_TERMS:
+            raise Refused("invalid_argument", f"`{name}` cannot be given here. {_NOT_TERMS[name]}")
         body = {_RENAMED.get(name) or _camel(name): value for name, value in terms.items()}
         ids = []
         for each in terms.get("attachments") or ():
@@ -145,8 +152,9 @@ class Session:
                         value, self._was_reached = read(response.json()), True
                         return value
             away_since = away_since or time.monotonic()
-            if time.monotonic() - away_since >= (self._patience if self._was_reached else FIRST_PATIENCE):
-                raise Unavailable("unavailable", f"The server at {self._url} does not work: {problem}")
+            patience = self._patience if self._was_reached else FIRST_PATIENCE
+            if time.monotonic() - away_since >= patience:
+                raise Unavailable("unavailable", f"The server at {self._url} has failed for {patience:g} s: {problem}")
             yield RETRY_SECONDS
 
     def _problem_of(self, request: Request, response: httpx.Response) -> str:
