@@ -42,6 +42,16 @@ def owned_by(tx: Tx, person: Person) -> list[AgentKey]:
     return [key for key in keys.every(tx.conn) if key.owner == person.name]
 
 
+def in_use(tx: Tx, person: Person) -> list[tuple[AgentKey, list[str]]]:
+    """List a person's agents that are not revoked, each with the routes on which a token of its can ask now."""
+    working = oauth_tokens.key_hashes_in_force(tx.conn, tx.now)
+    return [
+        (key, [route for route in key.routes if key.key_hash in working and route in routes_of(tx, person)])
+        for key in owned_by(tx, person)
+        if key.revoked_at is None
+    ]
+
+
 def connect(tx: Tx, person: Person, client: str, client_name: str, name: str, routes: Sequence[str]) -> AgentKey:
     """Make the agent of this person and client, or take up the one that they have, with its questions."""
     if not routes or not set(routes) <= set(routes_of(tx, person)):

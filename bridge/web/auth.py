@@ -92,6 +92,7 @@ def sign_in_page(request: Request, status: int, notice: str = "", wanted: str = 
     policy, people = _core(request).policy, _core(request).team.people
     values = {
         "by_mail": any(traits(name).sends_sign_in_links for name in policy.channels),
+        "by_chat": not all(traits(name).sends_sign_in_links for name in policy.channels),
         "is_local": policy.is_local,
         "address": next((name for name, person in people.items() if policy.is_local and not person.in_file), ""),
     }

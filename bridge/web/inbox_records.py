@@ -48,7 +48,7 @@ def routes(services: Services) -> APIRouter:
         routes = core.team.routes_of(session.sender)
         theirs = [grant for grant in await core.read(grants.listed) if grant.route in routes]
         revoked = "" if any(grant.ref == revoked for grant in theirs) else revoked
-        connected = [key for key in await core.read(connections.owned_by, session.person) if key.revoked_at is None]
+        connected = await core.read(connections.in_use, session.person)
         return await render(services, session, "grants", grants=theirs, revoked=revoked, connected=connected)
 
     @router.post("/agents/{name}/revoke")

@@ -1,6 +1,6 @@
 """OAuth's codes and tokens. Only hashes are stored."""
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, select
 
 from storage.engine.rows import Rows
 from storage.models import OAuthToken
@@ -8,6 +8,11 @@ from storage.models import OAuthToken
 _rows = Rows(OAuthToken, "token_hash")
 _c, _table = _rows.c, _rows.table
 find, add, update = _rows.find, _rows.add, _rows.update
+
+
+def key_hashes_in_force(conn: Connection, now: float) -> set[str]:
+    """Give the keys that have a token which has not run out."""
+    return set(conn.scalars(select(_c.key_hash).where(_c.kind != "code", _c.expires_at > now).distinct()))
 
 
 def end_access_by(conn: Connection, grant_id: str, at: float) -> None:

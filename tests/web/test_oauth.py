@@ -248,7 +248,7 @@ async def test_a_token_ends(server, how):
     if how == "revoke":
         await server.http.post(f"{server.url}/revoke", data={"client_id": client_id, "token": tokens["access_token"]})
     elif how == "inbox":
-        assert "calls itself “Chat”" in (await server.http.get(f"{server.url}/inbox/grants")).text
+        assert "calls itself “Chat” · routes default" in (await server.http.get(f"{server.url}/inbox/grants")).text
         await server.http.post(f"{server.url}/inbox/agents/chat/revoke", data={"csrf": await server.sign_in("ana")})
     elif how == "keys":
         assert "connected by ana" in (await server.command("keys", "list"))[1]
@@ -262,6 +262,12 @@ async def test_a_token_ends(server, how):
         await server.pass_time(181 * 86_400)
     assert not await works(server, tokens)
     assert (await token(server, client_id, refresh_token=tokens["refresh_token"]))["error"] == "invalid_grant"
+    if how in ("revoke", "keys"):
+        await server.sign_in("ana")
+        page = (
+            (await authorize(server, client_id)).headers["location"] if how == "keys" else f"{server.url}/inbox/grants"
+        )
+        assert ("was revoked on" if how == "keys" else "no access now") in (await server.http.get(page)).text
 
 
 async def test_connecting_again_keeps_the_agent_and_a_lost_refresh_signs_nobody_out(each_database, server):
