@@ -20,6 +20,10 @@ def routes(services: Services) -> APIRouter:
     async def healthz() -> dict[str, str]:
         return {"status": "ok", "version": __version__}
 
+    @router.get("/favicon.ico", include_in_schema=False, status_code=204)
+    async def no_icon() -> None:
+        """A browser asks for one with each page that may show pictures."""
+
     @router.get("/readyz", summary="The database takes writes; the state of each channel")
     async def readyz() -> JSONResponse:
         """Report each part. A channel that is down gives `degraded` and 200, since calls still work."""
