@@ -1,8 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
+PYTEST := $(BIN)/pytest -q -n 4 --dist worksteal
 
-.PHONY: demo serve test test-agents test-frameworks lint chaos bench constraints
+.PHONY: demo serve test test-slow test-agents test-frameworks lint chaos bench constraints
 
 demo: .venv/.runtime  ## One question, from an agent to your browser and back
 	$(BIN)/askbridge demo
@@ -11,7 +12,10 @@ serve: .venv/.runtime
 	$(BIN)/askbridge serve
 
 test: .venv/.test
-	$(BIN)/pytest -q -n auto --maxprocesses 4 -m 'not agents and not frameworks' $(ARGS)
+	$(PYTEST) -m 'not slow and not agents and not frameworks' $(ARGS)
+
+test-slow: .venv/.test  ## The tests that start many processes, and the repeats on PostgreSQL
+	$(PYTEST) -m slow $(ARGS)
 
 # The agent programs call home, so they run where there is nothing but loopback, as a user who is not root.
 OFFLINE := unshare -rn sh -c 'ip link set lo up && exec unshare --map-user=1000 --map-group=1000 "$$@"' sh

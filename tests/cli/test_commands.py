@@ -27,6 +27,7 @@ from tests.world import ANA_MAIL, ASKBRIDGE, DEPLOY, SENDER, Process, eventually
 EXAMPLES = Path(__file__).parents[2] / "examples"
 
 
+@pytest.mark.slow
 async def test_ask_reads_its_context_and_waits_across_a_restart(world):
     server = await world.with_slack().spawn()
     call = asyncio.create_task(
@@ -67,6 +68,7 @@ async def test_list_and_show_print_escape_codes_as_text(world, remote):
 
 
 @pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGTERM])
+@pytest.mark.slow
 async def test_stdio_forwards_progress_and_rides_out_a_restart(world, how):
     server = await world.with_slack().spawn()
     entry = json.loads((await world.command("connect", "claude-desktop"))[1])["mcpServers"]["askbridge"]
@@ -95,6 +97,7 @@ async def test_stdio_says_plainly_when_there_is_no_server(world):
     assert (result.is_error, "askbridge serve" in result.content[0].text) == (True, True)
 
 
+@pytest.mark.slow
 async def test_connect_prints_a_working_key_in_each_clients_format(world):
     await world.start()
     for name in [*CLIENTS, "cursor"]:
@@ -147,6 +150,7 @@ async def test_init_guides_checks_retries_and_ends_with_a_real_question(world):
     assert (world.folder / ".env").stat().st_mode & 0o777 == 0o600
 
 
+@pytest.mark.slow
 async def test_init_from_flags_overwrites_nothing_unasked(world):
     flags = [
         "init",
@@ -235,6 +239,7 @@ async def test_sigterm_tells_a_held_call_to_repeat_itself(world):
     assert ("Repeat the same call" in told, "stop" in told) == (True, False)
 
 
+@pytest.mark.slow
 async def test_doctor_names_its_env_file_and_notices_that_the_server_has_other_settings(world):
     code, out, _ = await world.set(port=free_port()).command("doctor")
     assert (code, f"no .env in {world.folder}" in out, "none is running" in out) == (0, True, True)

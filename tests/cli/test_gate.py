@@ -178,6 +178,7 @@ async def test_nothing_passes_that_the_upstream_could_read_as_a_call_and_every_f
 
 
 @pytest.mark.parametrize("how", [signal.SIGTERM, signal.SIGKILL])
+@pytest.mark.slow
 async def test_a_hook_a_gate_and_run_wait_across_a_restart(world, how):
     server = await world.with_slack().spawn()
     client = await LineClient.gate(world)

@@ -37,6 +37,7 @@ def call(request, world):
     return start
 
 
+@pytest.mark.slow
 async def test_a_question_and_an_approval_wait_across_a_kill_with_one_card_each(world, call):
     server = await world.with_slack().spawn()
     (world.folder / "a.log").write_text("A line")
@@ -152,6 +153,7 @@ def test_a_server_that_is_too_old_or_stays_away_is_named():
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
+@pytest.mark.slow
 async def test_the_example_runs_where_only_the_client_is_installed_and_ctrl_c_withdraws(world, source):
     pip, site = [sys.executable, "-m", "pip", "--quiet", "--disable-pip-version-check"], world.folder / "site"
     if source == "wheel":

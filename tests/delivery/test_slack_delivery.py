@@ -199,6 +199,7 @@ async def test_no_default_applies_while_clicks_cannot_arrive(world):
     assert "replies could not be read" in (await world.read(asked))["message"]
 
 
+@pytest.mark.slow
 async def test_doctor_passes_a_good_set_up_and_gives_a_fix_for_each_fault(world):
     world.with_slack()
     code, out, _ = await world.command("doctor")
@@ -216,7 +217,7 @@ async def test_the_manifest_fits_either_mode(world):
     manifest = json.loads(out)
     assert (manifest["settings"]["socket_mode_enabled"], manifest["oauth_config"]["scopes"]["bot"]) == (
         True,
-        list(SCOPES),
+        [*SCOPES, "files:write"],
     )
     assert "new_app=1&manifest_json=%7B" in err
     _, out, _ = await world.command("slack-manifest", "--url", "https://ask.example.test/")

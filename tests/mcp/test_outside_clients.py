@@ -7,6 +7,7 @@ import subprocess
 from pathlib import Path
 
 import aiohttp
+import pytest
 from aiohttp import web
 
 from tests.fakes.machine import clean_environment, missing
@@ -41,6 +42,7 @@ async def test_the_typescript_client_waits_for_a_click(world):
     assert (got["tools"], got["progress"][0], got["result"]["answer"]["value"]) == (11, "Ship it?", "Yes")
 
 
+@pytest.mark.slow
 async def test_conformance(world):
     await world.start()
 

@@ -50,6 +50,7 @@ async def test_replicas_share_the_outbox_without_doubling_a_card(world, postgres
     assert len(world.slack.cards()) == 30
 
 
+@pytest.mark.slow
 async def test_a_replica_with_another_secret_is_told_and_a_change_keeps_old_links(world, postgres):
     first = await world.with_email().spawn(database_url=postgres.new_database(), secret_key="one")
     asked, mail = await world.ask(), await world.mail()
@@ -170,6 +171,7 @@ async def test_a_database_of_an_earlier_release_opens_and_its_cards_answer(world
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
+@pytest.mark.slow
 async def test_the_demo_works_when_installed_outside_the_checkout(world, source):
     pip = [sys.executable, "-m", "pip", "--quiet", "--disable-pip-version-check"]
     if source == "wheel":

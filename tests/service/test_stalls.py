@@ -54,6 +54,7 @@ async def test_a_held_lock_gives_unavailable_and_stores_nothing_later(world, imp
 
 
 @pytest.mark.parametrize("what", ["one connection, in a write", "the whole server"])
+@pytest.mark.slow
 async def test_a_silent_postgresql_gives_unavailable_and_askbridge_recovers(world, postgres, impatient, what):
     async with stalls.Relay(postgres.port) as relay:
         await world.start(database_url=postgres.new_database().replace(f":{postgres.port}/", f":{relay.port}/"))

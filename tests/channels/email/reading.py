@@ -16,7 +16,7 @@ TOKEN = "abcdefghijklmnopqrstuvwxyz"
 class SentMail:
     def __init__(self, prompt, sender="agent@example.test", to="ana@example.test"):
         settings = EmailSettings(sender, "https://ask.example.test", Path(), public=True, inbound_secret="s")
-        message = compose.card_mail(settings, Card(id="c", address=to, prompts=(prompt,), tokens=(TOKEN,)), 0)
+        message = compose.card_mail(settings, Card(id="c", address=to, prompts=(prompt,), tokens=(TOKEN,)), 0, {})
         parties = Parties(sender, "askbridge", compose.subject_of(prompt), {to}, "Ana Berg")
         self.prompt, self.mail = prompt, Mail(message.as_bytes())
         self.sent = quotes.Sent(copies.of_mail(message, [TOKEN]), TOKEN, parties)
