@@ -156,6 +156,7 @@ def test_a_patch_is_an_edit_of_one_file_only_if_it_touches_no_other(patch, cover
 
 
 @pytest.mark.parametrize("how", ["card", "inbox", "page", "command", "leaving"])
+@pytest.mark.slow
 async def test_a_grant_is_listed_and_ends(team, how):
     card = await grant(team)
     csrf = await team.sign_in("ben")

@@ -11,6 +11,7 @@ CASES = json.loads(Path(__file__).with_name("replies.json").read_text(encoding="
 
 
 @pytest.mark.parametrize("surface", ["mail", "dm", "channel"])
+@pytest.mark.slow
 async def test_each_case_has_its_right_result(world, surface):
     await reply_cases.start(world, surface)
     cases = [case for case in CASES if reply_cases.surface_of(case) == surface]

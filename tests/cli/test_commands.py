@@ -40,6 +40,7 @@ async def test_ask_reads_its_context_and_waits_across_a_restart(world):
     assert (await call, "The plan" in rules.shown(card)) == ((0, "Yes\n", ""), True)
 
 
+@pytest.mark.slow
 async def test_ask_asks_anew_each_run_and_its_exit_code_tells_the_ending(world):
     await world.with_slack().start()
     for nth, (label, code, status) in enumerate((("Yes", 0, "answered"), ("Dismiss", 1, "declined"))):
@@ -56,6 +57,7 @@ async def test_ask_asks_anew_each_run_and_its_exit_code_tells_the_ending(world):
 
 
 @pytest.mark.parametrize("remote", [False, True])
+@pytest.mark.slow
 async def test_list_and_show_print_escape_codes_as_text(world, remote):
     await world.start()
     await world.ask(question="Safe?\x1b[2J\x9b\u202e[red]", options=["\x1b]0;x\x07"])
@@ -132,6 +134,7 @@ async def test_a_tilde_in_the_database_url_is_the_home_folder_unless_the_file_is
     assert "kept" in (await world.command("keys", "list"))[1]
 
 
+@pytest.mark.slow
 async def test_init_guides_checks_retries_and_ends_with_a_real_question(world):
     world.set(SLACK_API_URL=f"{world.slack.url}/api/")
     (world.folder / ".env").write_text("# Mine\nOTHER=1\n")
@@ -172,6 +175,7 @@ async def test_init_from_flags_overwrites_nothing_unasked(world):
         assert environment.read_env_file(world.folder / ".env")["ASKBRIDGE_EMAIL_TO"] == kept
 
 
+@pytest.mark.slow
 async def test_the_examples_run(world):
     port = free_port()
     await world.with_slack().start(webhook_url=f"http://127.0.0.1:{port}/", webhook_secret=webhook.SECRET)

@@ -12,6 +12,7 @@ import pytest
 from bridge.cli.setups.clients import CLIENTS
 from tests.fakes.machine import free_port
 
+pytestmark = pytest.mark.slow
 CLAUDE, CODEX, GEMINI = ".claude/settings.json", ".codex/config.toml", ".gemini/settings.json"
 THEIRS = {
     "claude-code": (".claude.json", '{\n\t"mcpServers": {\n\t\t"other": {"command": "é"}\n\t},\n\t"n": 1.50\n}'),
@@ -46,7 +47,6 @@ async def agents(world):
 
 
 @pytest.mark.parametrize("client", [name for name in CLIENTS if name != "openai-agents"])
-@pytest.mark.slow
 async def test_a_rerun_changes_nothing_and_doctor_passes(world, home, client):
     await world.start()
     assert (await world.command("doctor", "--client", client))[0] == 1
@@ -61,7 +61,6 @@ async def test_a_rerun_changes_nothing_and_doctor_passes(world, home, client):
 
 
 @pytest.mark.parametrize("client", THEIRS)
-@pytest.mark.slow
 async def test_the_rest_of_a_file_is_kept_with_a_copy_and_a_broken_one_is_left_alone(world, home, client):
     name, text = THEIRS[client]
     put(home / name, text + "\n}=")
@@ -78,7 +77,6 @@ async def test_the_rest_of_a_file_is_kept_with_a_copy_and_a_broken_one_is_left_a
     assert [copy.read_bytes().decode() for copy in home.rglob("*.bak")] == [text]
 
 
-@pytest.mark.slow
 async def test_a_broken_second_file_stops_the_first_from_being_written(world, home):
     for text in ("{", '{"permissions": {"allow": "Bash"}}', '{"hooks": []}', "[]"):
         put(home / CLAUDE, text)
@@ -87,7 +85,6 @@ async def test_a_broken_second_file_stops_the_first_from_being_written(world, ho
     assert await agents(world) == []
 
 
-@pytest.mark.slow
 async def test_gates_add_up_until_they_are_removed_and_other_hooks_stay(world, home):
     mine = {"matcher": "Read", "hooks": [{"type": "command", "command": "askbridge hook"}]}
     put(home / "dotfiles.json", json.dumps({"hooks": {"PreToolUse": [mine]}}))
@@ -106,7 +103,6 @@ async def test_gates_add_up_until_they_are_removed_and_other_hooks_stay(world, h
     assert await hooks("--no-gate", "--no-approvals") == {"PreToolUse": [mine]}
 
 
-@pytest.mark.slow
 async def test_what_cannot_be_gated_is_said(world, home):
     for arguments, said in (
         (["opencode", "--gate", "bash"], "cannot be gated"),
@@ -136,7 +132,6 @@ async def test_a_printed_set_up_is_whole_and_its_key_is_taken_over_by_write(worl
     assert await agents(world) == ["claude-code", "default"]
 
 
-@pytest.mark.slow
 async def test_doctor_finds_each_way_in_which_a_gate_is_not_there(world, home):
     await world.start()
 
@@ -208,7 +203,6 @@ async def test_a_key_from_a_server_elsewhere_needs_no_database_and_the_hook_no_e
         ("gemini", ".gemini/trustedFolders.json", '{"/": "TRUST_FOLDER", "HERE": "DO_NOT_TRUST"}', "does not trust"),
     ],
 )
-@pytest.mark.slow
 async def test_connect_and_doctor_both_say_when_a_setting_undoes_the_set_up(world, home, client, name, text, said):
     await world.start()
     put(home / name, text.replace("HERE", str(world.folder)))

@@ -23,6 +23,7 @@ async def ask(world, question, key=KEY):
 
 
 @pytest.mark.parametrize("code", ["token_revoked", "update_failed", "org_login_required", "not_in_channel"])
+@pytest.mark.slow
 async def test_a_redraw_that_fails_is_visible_and_is_made_once_it_can_be(world, code):
     await world.with_slack().start()
     asked, card = await world.ask(), await world.card()

@@ -1,9 +1,14 @@
 """What the tests need from the machine."""
 
+import itertools
 import os
 import socket
+from contextlib import suppress
 
 import pytest
+
+PORTS_A_WORKER = 2_000
+_turns = itertools.count(os.getpid() * 101)  # two runs at once start far apart
 
 
 def missing(what):
@@ -18,8 +23,12 @@ def is_root():
 
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
+    """Give a port below those that the kernel hands out, so that no connection takes it before its server starts."""
+    first = 10_000 + int(os.environ.get("PYTEST_XDIST_WORKER", "gw9")[2:]) % 10 * PORTS_A_WORKER
+    for _ in range(PORTS_A_WORKER):
+        with suppress(OSError), socket.create_server(("127.0.0.1", first + next(_turns) % PORTS_A_WORKER)) as listener:
+            return listener.getsockname()[1]
+    raise OSError(f"no port from {first} on is free")
 
 
 def clean_environment(**values):

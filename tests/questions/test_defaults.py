@@ -40,6 +40,7 @@ async def test_silence_on_a_live_connection_gives_the_default(world):
 
 
 @pytest.mark.parametrize("stall", ["pause", "lock"])
+@pytest.mark.slow
 async def test_a_click_and_a_press_in_time_are_not_lost_to_a_stall(world, stall):
     server = await world.with_slack().with_email().spawn()
     asked = [await world.ask(**SOON | {"expiresInSeconds": 3}, session=name) for name in ("click", "press")]

@@ -31,6 +31,7 @@ async def test_the_client_gives_up_the_person_answers_and_the_agent_repeats(worl
 
 
 @pytest.mark.usefixtures("each_database")
+@pytest.mark.slow
 async def test_old_buttons_answer_after_kill_9(world):
     server = await world.with_slack().with_email().spawn()
     by_slack, by_mail = await world.ask(session="slack"), await world.ask(session="mail")

@@ -73,6 +73,7 @@ async def test_a_silent_postgresql_gives_unavailable_and_askbridge_recovers(worl
         await world.stop()
 
 
+@pytest.mark.slow
 async def test_sigterm_ends_a_server_whose_database_is_silent(world, postgres):
     async with stalls.Relay(postgres.port) as relay:
         server = await world.spawn(
@@ -99,6 +100,7 @@ def pgbouncer(postgres):
         pooler.terminate()
 
 
+@pytest.mark.slow
 async def test_it_works_behind_pgbouncer_in_transaction_mode(world, pgbouncer):
     await world.with_slack().start(database_url=pgbouncer)
     bodies = ({"question": f"{number}?"} for number in range(40))

@@ -110,7 +110,8 @@ async def test_the_python_client_connects_while_a_person_signs_in_and_presses_th
     async def in_the_browser(address):
         await phone.goto(address)
         await phone.get_by_label("Your email address").fill(ANA_MAIL)
-        await phone.keyboard.press("Enter")
+        async with phone.expect_navigation():
+            await phone.keyboard.press("Enter")
         await phone.goto(re.search(r"http\S+", (await server.mail()).text)[0])
         await phone.get_by_role("button", name="Continue as ana").click()
         await expect(phone.get_by_text("calls itself “<b>Chat</b>”")).to_be_visible()

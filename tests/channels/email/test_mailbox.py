@@ -17,6 +17,8 @@ from tests.fakes.mail_clients import reply_to
 from tests.fakes.smtp import Mail
 from tests.world import eventually
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def servers():
@@ -73,7 +75,6 @@ async def test_a_reply_wakes_the_call_and_the_mailbox_is_left_as_it_was(world, o
 
 @pytest.mark.parametrize("security", ["tls", "starttls"])
 @pytest.mark.parametrize("trusted", [True, False])
-@pytest.mark.slow
 async def test_the_mailbox_is_read_over_tls_only_with_a_trusted_certificate(world, office, servers, security, trusted):
     (servers.authority if trusted else trustme.CA()).cert_pem.write_to_path(world.folder / "ca.pem")
     port = servers.imaps_port if security == "tls" else servers.imap_port
@@ -188,7 +189,6 @@ async def test_imap_signs_in_with_xoauth2(world, office):
         assert b"grant_type=client_credentials" in router.calls.last.request.content
 
 
-@pytest.mark.slow
 async def test_one_replica_reads_the_mailbox_and_another_takes_over(world, office, postgres):
     first = await world.spawn(database_url=postgres.new_database())
     await world.spawn(port=0)
@@ -199,7 +199,6 @@ async def test_one_replica_reads_the_mailbox_and_another_takes_over(world, offic
     assert (await world.read(asked, hold=60))["status"] == "answered"
 
 
-@pytest.mark.slow
 async def test_doctor_checks_sign_in_and_a_round_trip(world, office):
     code, out, _ = await world.command("doctor", "--round-trip")
     assert (code, "arrived in the mailbox" in out) == (0, True)

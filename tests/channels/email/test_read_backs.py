@@ -38,6 +38,7 @@ def team_file(world):
 
 
 @pytest.mark.usefixtures("each_database")
+@pytest.mark.slow
 async def test_a_confirmed_signature_is_remembered_across_a_restart_until_it_is_forgotten(world):
     asked, _, back = await read_back(world)
     assert "You chose 2. Production. Is the rest only your signature?" in back.text
