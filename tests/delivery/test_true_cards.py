@@ -89,9 +89,10 @@ async def test_mail_is_paced_cards_go_before_closing_notes_and_receipts_go_at_on
     monkeypatch.setattr("channels.email.channel.BURST", 4)
     await world.with_email(inbound_secret=SECRET, mails_per_minute=0.001).start()
     mine, mail = await world.ask(), await eventually(lambda: world.smtp.mails[:1])
-    for number in range(10):
-        await cancel(world, await ask(world, f"{number}?"))
-    await eventually(lambda: len(world.smtp.mails) == 4)
+    others = [await ask(world, f"{number}?") for number in range(10)]
+    await eventually(lambda: len(world.smtp.mails) == 4)  # first, since a card that is withdrawn unsent uses its turn
+    for other in others:
+        await cancel(world, other)
     monkeypatch.setattr(world, "settle", lambda: asyncio.sleep(0))  # the lane will not be idle for days
     await post(world, reply_to(mail[0], "2"))
     await eventually(lambda: any("was recorded" in each.text for each in world.smtp.mails))
