@@ -9,6 +9,7 @@ from collections.abc import Mapping
 from bridge.core import events, outbox
 from bridge.core.transaction import Core, Tx
 from bridge.delivery.dispatcher import Handler, Record
+from bridge.delivery.sending import channel_of, place_of
 from bridge.questions import cards, offers
 from channels.protocol import Channel
 from channels.values import Attachment, DeliveryError
@@ -28,9 +29,7 @@ def handler(core: Core, channels: Mapping[str, Channel]) -> Handler:
         if found is None:
             return None
         delivery, file = found
-        if delivery.channel not in channels:
-            raise DeliveryError(f"The {delivery.channel} channel is no longer set up.", permanent=True)
-        channel = channels[delivery.channel]
+        channel = channel_of(channels, delivery)
         if "ticket" in payload:
             await channel.share(delivery.message_id or "", file, payload["ticket"], unsure=job.unsure)
             return None
@@ -66,8 +65,8 @@ def _find(tx: Tx, payload: outbox.UploadJob) -> tuple[Delivery, Attachment] | No
 def _failed(tx: Tx, job: Job, error: DeliveryError, final: bool) -> None:
     if final and (found := _find(tx, outbox.UPLOAD.payload(job))):
         delivery, file = found
-        question, place = questions.get(tx.conn, delivery.question_id), {"channel": delivery.channel}
-        events.record(tx, "upload_failed", question, **place, to=delivery.address, name=file.name, error=str(error))
+        question = questions.get(tx.conn, delivery.question_id)
+        events.record(tx, "upload_failed", question, **place_of(delivery), name=file.name, error=str(error))
         if marks.first_time(tx.conn, f"upload-failed:{delivery.id}", tx.now, question.id):
             page = offers.page_of(tx, question)
             text = f"{file.name} could not be put in this thread. All files are at {page} ({error})"

@@ -1,0 +1,74 @@
+"""What the jobs that go to a channel share. Each draws its card from the database as it is at that moment."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+from bridge.core.team import Person
+from bridge.core.transaction import Tx
+from bridge.questions import offers
+from bridge.questions.views import timezone_of
+from channels import traits
+from channels.protocol import Channel
+from channels.values import Card, DeliveryError
+from storage.models import Delivery, Job, Question
+from storage.queries import questions
+from storage.types import Urgency
+
+HAND_BACK_AFTER = 300  # seconds of retrying, after which whoever handed a question over is told
+
+
+@dataclass(frozen=True, slots=True)
+class Drawn:
+    """A card, with the deliveries and the questions that it shows. Only a digest has more than one of each."""
+
+    card: Card
+    placed: Sequence[Delivery]
+    questions: Sequence[Question]
+
+
+def draw(tx: Tx, placed: Sequence[Delivery], job: Job | None = None) -> Drawn | None:
+    if not placed:
+        return None
+    asked = [questions.get(tx.conn, delivery.question_id) for delivery in placed]
+    first = placed[0]
+    person = tx.team.at(first.channel, first.address)
+    needs_tokens, is_blocking = traits(first.channel).needs_reply_token, asked[0].urgency == Urgency.BLOCKING
+    card = Card(
+        id=first.card_id,
+        address=first.address,
+        prompts=tuple(offers.prompt_for(tx, question, person) for question in asked),
+        tokens=tuple(tx.tokens.reply(delivery.id) for delivery in placed) if needs_tokens else (),
+        digest=first.digest,
+        recipients=tuple(first.people),
+        mentions=mentions_of(first.channel, filter(None, map(tx.team.find, first.people))) if is_blocking else (),
+        timezone=timezone_of(tx, first),
+        handed_by=first.handed_by,
+        message_id=first.message_id,
+        maybe_sent_since=min(first.due_at, job.created_at) if job and job.unsure else None,
+    )
+    return Drawn(card, placed, asked)
+
+
+def channel_of(channels: Mapping[str, Channel], delivery: Delivery) -> Channel:
+    if delivery.channel not in channels:
+        raise DeliveryError(f"The {delivery.channel} channel is no longer set up.", permanent=True)
+    return channels[delivery.channel]
+
+
+def mentions_of(channel: str, people: Iterable[Person]) -> tuple[str, ...]:
+    return tuple(p.addresses[channel] for p in people if channel in p.addresses) if traits(channel).can_mention else ()
+
+
+def has_left(tx: Tx, delivery: Delivery) -> bool:
+    """Whether the card is for one person, who is no longer on the team."""
+    return traits(delivery.channel).is_personal(delivery.address) and not tx.team.at(delivery.channel, delivery.address)
+
+
+def is_overdue(tx: Tx, job: Job) -> bool:
+    """Say whether a hand-over has been retried for so long that its giver should be told."""
+    return tx.now - (job.first_tried_at or tx.now) >= HAND_BACK_AFTER
+
+
+def place_of(delivery: Delivery) -> dict[str, str]:
+    """Give the fields by which an event says where a delivery goes."""
+    return {"channel": delivery.channel, "to": delivery.address}
