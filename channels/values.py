@@ -202,6 +202,7 @@ class SentCard:
     timezone: str
     prompt: Prompt
     read_backs: tuple[ReadBack, ...] = ()  # its recipient's replies that wait
+    twins: tuple[str, ...] = ()  # the message ids of copies, posted by a replica that had stalled
 
 
 @dataclass(frozen=True, slots=True)

@@ -123,4 +123,5 @@ def sent_card_of(tx: Tx, delivery: Delivery | None) -> SentCard | None:
         zone,
         prompt,
         tuple(read_back_of(prompt, reply) for reply in waiting),
+        tuple(delivery.twins or ()),
     )

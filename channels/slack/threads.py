@@ -119,11 +119,16 @@ class Threads:
             self._read_at_deadline.append(sent.delivery_id)
 
     async def _read(self, sent: SentCard) -> None:
-        """Pass on every reply in a card's thread, or raise `SlackError`."""
-        channel, _, ts = (sent.message_id or "").partition(":")
-        async for message in self._api.messages("conversations.replies", channel=channel, ts=ts):
-            if message["ts"] != ts and _is_human(message):
-                await self._submit(channel, {**message, "thread_ts": ts}, sent)
+        """Pass on every reply in the threads of a card and of its copies, or raise `SlackError`."""
+        for message_id in (*sent.twins, sent.message_id or ""):
+            channel, _, ts = message_id.partition(":")
+            try:
+                async for message in self._api.messages("conversations.replies", channel=channel, ts=ts):
+                    if message["ts"] != ts and _is_human(message):
+                        await self._submit(channel, {**message, "thread_ts": ts}, sent)
+            except SlackError as error:
+                if error.code != "thread_not_found" or message_id not in sent.twins:  # someone may delete a copy
+                    raise
 
     def is_read(self, delivery_id: str) -> bool:
         return self._unread is not None and delivery_id not in self._unread

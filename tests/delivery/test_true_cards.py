@@ -40,13 +40,13 @@ async def test_a_redraw_that_fails_is_visible_and_is_made_once_it_can_be(world, 
     assert ("Withdrawn" in rules.shown(card), (await world.read(asked))["deliveries"][0]["error"]) == (True, None)
 
 
-@pytest.mark.parametrize("learns_its_id", [True, False])
-async def test_both_cards_settle_when_a_stalled_replica_posts_after_another(world, learns_its_id):
+async def posted_twice(world, learns_its_id=True, **arguments):
+    """Ask, and have a replica that has stalled post the card after another has. Gives the result and the copy."""
     await world.with_slack().start()
     world.bridge.sweeps.end("leases")  # as if this replica had frozen
     in_flight = asyncio.Event()
     world.slack.fail("chat.postMessage", in_flight if learns_its_id else (in_flight, "took+drop"))
-    asked = await world.ask()
+    asked = await world.ask(**arguments)
     await eventually(lambda: world.slack.count("chat.postMessage"))
     world.ahead += LEASE_SECONDS + 1
     other_replica = Dispatcher(world.core, CardHandlers(world.core, world.bridge.channels).handlers(), {})
@@ -55,10 +55,26 @@ async def test_both_cards_settle_when_a_stalled_replica_posts_after_another(worl
     await other_replica.drain(30)
     await other_replica.stop(0)
     in_flight.set()
-    twin = await world.card(1)
+    return asked, await world.card(1)
+
+
+@pytest.mark.parametrize("learns_its_id", [True, False])
+async def test_both_cards_settle_when_a_stalled_replica_posts_after_another(world, learns_its_id):
+    asked, twin = await posted_twice(world, learns_its_id)
     await (world.people.reply(twin, "2") if learns_its_id else world.people.click(twin, "Production"))
     assert (await world.read(asked))["answer"]["value"] == "production"
     assert ["Production" in await world.settled(card) for card in world.slack.cards()] == [True, True]
+
+
+@pytest.mark.parametrize("then", ["the deadline", "a restart", "deleting it"])
+async def test_the_thread_of_a_second_copy_is_read_too(world, then):
+    asked, twin = await posted_twice(world, expiresInSeconds=600, defaultOption="staging")
+    world.slack.delete(twin) if then == "deleting it" else world.people.write(twin, "2")  # with no event
+    await (world.restart() if then == "a restart" else world.pass_time(606))
+    answer = (await world.read(asked, hold=30))["answer"]
+    assert (answer["value"], answer["via"]) == (
+        ("staging", "default") if then == "deleting it" else ("production", "slack")
+    )
 
 
 async def test_a_question_that_is_cancelled_during_an_outage_is_not_posted(world):
