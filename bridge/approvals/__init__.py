@@ -1,1 +1,1 @@
-"""Approvals of an agent program's tool calls."""
+"""Approvals: questions that are bound to one exact action, and the agent programs' hooks that ask for them."""

@@ -33,10 +33,8 @@ def of(tool: str, given: dict[str, Any], folder: str | None) -> Scope:
     if name in _SHELLS or given.keys() & _COMMAND_KEYS or name in _EDITORS:
         runs = {key: value for key, value in given.items() if not (name in _SHELLS and key in _ABOUT_A_COMMAND)}
         command = next((str(runs[key]) for key in _COMMAND_KEYS if key in runs), tool)
-        example = (
-            f": {shorten(one_line(exact(command[:1_000])), LONGEST_NAME)}"
-            + f", in {one_line(folder or '')}" * bool(folder)
-        )
+        example = f": {shorten(one_line(exact(command[:1_000])), LONGEST_NAME)}"
+        example += f", in {one_line(folder)}" if folder else ""
         return Scope(["exact", tool, runs, folder], f"this exact {'call' if name in _EDITORS else 'command'}", example)
     return Scope(["tool", tool], f"every call of {one_line(exact(tool))[:LONGEST_NAME]}, with any input")
 

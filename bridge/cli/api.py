@@ -2,7 +2,6 @@
 
 import time
 from typing import Any
-from urllib.parse import urlsplit
 
 import httpx
 
@@ -21,7 +20,7 @@ class Api:
             base_url=f"{self.url}/api/v1",
             headers={"Authorization": f"Bearer {environment.client_key(values)}"},
             timeout=httpx.Timeout(5, read=60),
-            trust_env=urlsplit(self.url).hostname not in environment.LOOPBACK,
+            trust_env=environment.may_use_proxy(self.url),
         )
 
     def call(self, method: str, path: str, *, patience: float = 0, **request: Any) -> dict[str, Any]:

@@ -7,11 +7,10 @@ import uuid
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
-from urllib.parse import urlsplit
 
 import httpx
 
-from bridge.settings.environment import LOOPBACK
+from bridge.settings.environment import may_use_proxy
 
 Json = dict[str, Any]
 
@@ -30,6 +29,8 @@ class _Away(Exception):
 
 
 class Approvals:
+    """Asks the running server for approvals, and reports what became of them."""
+
     def __init__(self, url: str, key: str) -> None:
         self._url = url
         self._http = httpx.AsyncClient(
@@ -37,7 +38,7 @@ class Approvals:
             headers={"Authorization": f"Bearer {key}", "Content-Type": "application/json"},
             timeout=httpx.Timeout(5, read=HOLD_SECONDS + 15),
             limits=httpx.Limits(max_connections=None),
-            trust_env=urlsplit(url).hostname not in LOOPBACK,
+            trust_env=may_use_proxy(url),
             verify=url.startswith("https"),  # plain HTTP has no use for the certificates, which are slow to load
         )
 

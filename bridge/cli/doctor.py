@@ -4,7 +4,6 @@ import asyncio
 from collections.abc import Collection
 from pathlib import Path
 from typing import Annotated
-from urllib.parse import urlsplit
 
 import httpx
 import typer
@@ -47,7 +46,7 @@ def examine_server(url: str, channels: Collection[str]) -> list[CheckResult]:
     """Whether a server is running, and whether these are its settings. If they are not, the other checks say little."""
 
     try:
-        ready = httpx.get(f"{url}/readyz", trust_env=urlsplit(url).hostname not in environment.LOOPBACK).json()
+        ready = httpx.get(f"{url}/readyz", trust_env=environment.may_use_proxy(url)).json()
         states, running = dict(ready["checks"]), list(ready.get("channels", channels))
     except httpx.HTTPError:
         return [CheckResult("Server", f"none is running at {url}. `askbridge serve` starts one")]

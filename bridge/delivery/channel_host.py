@@ -55,17 +55,8 @@ class CoreChannelHost:
         def find(tx: Tx) -> SentCard | None:
             question, person = asking.lookup(tx, ref), tx.team.behind(sender)
             placed = deliveries.of_question(tx.conn, question.id) if question else []
-            return sent_card_of(
-                tx,
-                next(
-                    (
-                        d
-                        for d in placed
-                        if person and d.channel == sender.via and tx.team.at(d.channel, d.address) == person
-                    ),
-                    None,
-                ),
-            )
+            theirs = (d for d in placed if d.channel == sender.via and tx.team.at(d.channel, d.address) == person)
+            return sent_card_of(tx, next(theirs, None)) if person else None
 
         return await self._core.read(find)
 

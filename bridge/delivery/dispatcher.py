@@ -128,7 +128,8 @@ class Dispatcher:
                     lane.poked = False
                     job = await self._core.db.write(claim, exclusive=False) if self._running else None
                 if job:
-                    job = await self._attempt(job, lane)
+                    tried, job = job, await self._attempt(job, lane)
+                    self._survived.discard(tried.id)
         except StorageError as error:
             log.warning("outbox.storage_failed", extra={"error": str(error)})
         finally:

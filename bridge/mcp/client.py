@@ -3,13 +3,12 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Any
-from urllib.parse import urlsplit
 
 import httpx2
 from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
 
-from bridge.settings.environment import LOOPBACK
+from bridge.settings.environment import may_use_proxy
 
 READ_SECONDS = 60  # a held call sends a keep-alive every 15
 
@@ -18,7 +17,7 @@ def _http(url: str, key: str) -> httpx2.AsyncClient:
     return httpx2.AsyncClient(
         headers={"Authorization": f"Bearer {key}"},
         timeout=httpx2.Timeout(10, read=READ_SECONDS),
-        trust_env=urlsplit(url).hostname not in LOOPBACK,  # a proxy cannot reach this machine's loopback
+        trust_env=may_use_proxy(url),
         verify=url.startswith("https"),  # plain HTTP has no use for the certificates, which are slow to load
     )
 

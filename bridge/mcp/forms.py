@@ -68,7 +68,8 @@ def _form(prompt: Prompt, problem: str = "", entered: Mapping[str, Any] | None =
             inputs[name]["default"] = value
     context = prompt.context or ""
     cut = "\n\n(Cut short. The card has all of it.)" if len(context) > 2_000 else ""
-    attached = f"The card has files: {', '.join(file.name for file in prompt.attachments)}" * bool(prompt.attachments)
+    files = ", ".join(file.name for file in prompt.attachments)
+    attached = f"The card has files: {files}" if files else ""
     message = visible("\n\n".join(filter(None, [problem, prompt.question, shorten(context, 2_000) + cut, attached])))
     schema: dict[str, Any] = {"type": "object", "properties": inputs}
     if prompt.fields and not any(option.veto for option in prompt.options):

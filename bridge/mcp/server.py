@@ -38,7 +38,6 @@ from storage.engine.database import StorageError
 log = logging.getLogger(__name__)
 
 Context = ServerRequestContext[Any, Request]
-_LOOPBACK = ("127.0.0.1", "localhost", "[::1]")
 
 
 class McpEndpoint:
@@ -159,7 +158,8 @@ def _security(settings: Settings) -> TransportSecuritySettings:
 
     On loopback the names of this server are known. Elsewhere they are not, and the key guards it alone.
     """
-    names = [*_LOOPBACK, *(urlsplit(url).netloc for url in (settings.local_url, settings.base_url))]
+    names = [f"[{host}]" if ":" in host else host for host in LOOPBACK]
+    names += [urlsplit(url).netloc for url in (settings.local_url, settings.base_url)]
     hosts = [host for name in names for host in (name, f"{name}:*")]
     return TransportSecuritySettings(
         allowed_hosts=hosts,

@@ -14,6 +14,7 @@ from storage.queries import events as stored
 PAGE = 500
 _ESCALATED = {
     "replaced": "Those who were asked have left the team, so it went to {names}",
+    "handed": "{by} handed it to {names}",
     "no_answer": "Escalated to {names}",
     "unreached": "Nobody was reached, so escalated to {names}",
 }
@@ -56,9 +57,8 @@ def _summary(type_: str, details: dict[str, Any], question: Question) -> str:
         case "grant_used":
             return f"Its grant allowed {details['tool']}: {details['call']}"
         case "grant_ended":
-            return f"Its grant ended: {details['reason'].replace('_', ' ')}" + f" by {details.get('by')}" * (
-                "by" in details
-            )
+            by = f" by {details['by']}" if "by" in details else ""
+            return f"Its grant ended: {details['reason'].replace('_', ' ')}{by}"
         case "call_ended":
             outcome_words = details["outcome"].replace("not_made", "was never made")
             return f"The call {outcome_words}. {details['detail'] or ''}".rstrip()
@@ -84,9 +84,7 @@ def _summary(type_: str, details: dict[str, Any], question: Question) -> str:
         case "reminded":
             return f"A reminder was due for {names}"
         case "escalated":
-            return _ESCALATED.get(details["reason"], "{by} handed it to {names}").format(
-                names=names, by=details.get("by")
-            )
+            return _ESCALATED[details["reason"]].format(names=names, by=details.get("by"))
     said = " — ".join(details[part] for part in ("text", "note") if part in details)
     outcome = outcome_of(question)
     how = wording.how_closed(outcome) if outcome else type_

@@ -64,6 +64,11 @@ def local_url(host: str, port: int | str) -> str:
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
+def may_use_proxy(url: str) -> bool:
+    """Say whether the environment's proxy applies. A proxy cannot reach this machine's loopback."""
+    return urlsplit(url).hostname not in LOOPBACK
+
+
 def server_url(values: Mapping[str, str]) -> str:
     """Where the client commands find the server."""
     local = local_url(values.get("ASKBRIDGE_HOST", DEFAULT_HOST), values.get("ASKBRIDGE_PORT", DEFAULT_PORT))

@@ -75,9 +75,8 @@ class EventFeed:
             kept_after = self._kept_after
             batch = await self._core.read(lambda tx: stored.after(tx.conn, after, BATCH, agent))
             last = batch[-1].id if batch else after
-            return b"".join(_encoded(event).data for event in batch), last if len(batch) == BATCH else max(
-                last, kept_after
-            )
+            data = b"".join(_encoded(event).data for event in batch)
+            return data, last if len(batch) == BATCH else max(last, kept_after)
         new = []
         for event in reversed(self._latest):
             if event.id <= after:

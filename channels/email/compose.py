@@ -187,13 +187,8 @@ def _item(settings: EmailSettings, card: Card, prompt: Prompt, token: str, share
 
 def _extras(settings: EmailSettings, card: Card, prompt: Prompt, token: str) -> list[tuple[str, str]]:
     """Give the label and address of each link under the options."""
-    words = (
-        "Write an answer"
-        if not (prompt.options or prompt.fields)
-        else "Comment"
-        if prompt.words_are_comments
-        else "Other…"
-    )
+    beside_choices = "Comment" if prompt.words_are_comments else "Other…"
+    words = beside_choices if prompt.options or prompt.fields else "Write an answer"
     others = [name for name in prompt.hand_to if name not in card.recipients]
     by_name = settings.mailto_buttons and len(others) <= MOST_HAND_TO_LINKS
     offered = (

@@ -158,7 +158,7 @@ class EmailSetup(ChannelSetup[EmailVariables, "EmailChannel"]):
             imap=self._server("imap"),
             folder=given.imap_folder,
             inbound_secret=given.inbound_secret,
-            mails_per_minute=self.settings.mails_per_minute,
+            mails_per_minute=given.mails_per_minute,
             plus_tags=given.email_plus_tags,
             require_dkim=given.email_verify == "dkim",
             dns_server=(dns_host, int(dns_port or 53)) if dns_host else None,

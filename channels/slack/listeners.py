@@ -39,6 +39,7 @@ log = logging.getLogger(__name__)
 
 _ANY = re.compile(".*")
 _OPEN_A_MODAL = ("other", "hand", "fill")
+_ACT_AT_ONCE = ("choose", "select", "submit", "accept", "dismiss", "later", "revoke", "send_draft")
 _TRY_AGAIN = "askbridge could not record that, so nothing was changed. Please try again in a moment."
 
 
@@ -135,17 +136,7 @@ class Listeners:
             self._background.run(self.homes.show(body["user"]["id"], start=int(action["value"])))
         if name == "tick":
             await self._started(body, await self._host.prompt(question_id))
-        if name not in (
-            *_OPEN_A_MODAL,
-            "choose",
-            "select",
-            "submit",
-            "accept",
-            "dismiss",
-            "later",
-            "revoke",
-            "send_draft",
-        ):
+        if name not in (*_OPEN_A_MODAL, *_ACT_AT_ONCE):
             return None
         sender = await self._people.answering(question_id, body["user"]["id"], body["user"].get("team_id"))
         if name in _OPEN_A_MODAL:

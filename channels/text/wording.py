@@ -69,8 +69,9 @@ def since_closing(prompt: Prompt, timezone: str = "UTC") -> str:
 
 def too_late(prompt: Prompt) -> str:
     assert prompt.outcome
-    way_back = ". Nothing has run yet: to stop it, press “Take back” on its card or its page." * prompt.can_take_back
-    return f"{prompt.ref} is already closed, so nothing was changed. {outcome_line(prompt.outcome)}{way_back}"
+    text = f"{prompt.ref} is already closed, so nothing was changed. {outcome_line(prompt.outcome)}"
+    way_back = "Nothing has run yet: to stop it, press “Take back” on its card or its page."
+    return f"{text}. {way_back}" if prompt.can_take_back else text
 
 
 def tally(prompt: Prompt) -> str:
@@ -164,13 +165,9 @@ def words_label(prompt: Prompt) -> str:
     if prompt.takes_notes:
         needs = [option.label for option in prompt.options if option.needs_note]
         return f"A note (needed for {', '.join(needs)})" if needs else "A note"
-    return (
-        "A comment"
-        if prompt.words_are_comments
-        else "Your own words"
-        if prompt.options or prompt.fields
-        else "Your answer"
-    )
+    if prompt.words_are_comments:
+        return "A comment"
+    return "Your own words" if prompt.options or prompt.fields else "Your answer"
 
 
 def words_effect(prompt: Prompt) -> str:

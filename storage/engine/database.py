@@ -9,7 +9,7 @@ import uuid
 from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable, Collection, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
 from typing import Any, TypeVar, cast
@@ -104,7 +104,10 @@ class Database(ABC):
             with self.reading() as transaction:
                 return work(transaction)
 
-        return await asyncio.get_running_loop().run_in_executor(self._readers, run)
+        return await self._in_thread(self._readers, run)
+
+    async def _in_thread(self, threads: Executor, work: Callable[[], T]) -> T:
+        return await asyncio.get_running_loop().run_in_executor(threads, work)
 
     async def read_by_key(self, work: Work[T]) -> T:
         """Like `read`, for a few rows that are found by their keys."""

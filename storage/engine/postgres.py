@@ -101,16 +101,10 @@ class Postgres(Database):
             with self.writing(exclusive=exclusive) as transaction:
                 return work(transaction)
 
-        return await self._in_time(self._writer, run)
+        return await self._in_thread(self._writer, run)
 
-    async def read(self, work: Work[T]) -> T:
-        def run() -> T:
-            with self.reading() as transaction:
-                return work(transaction)
-
-        return await self._in_time(self._readers, run)
-
-    async def _in_time(self, threads: Executor, work: Callable[[], T]) -> T:
+    async def _in_thread(self, threads: Executor, work: Callable[[], T]) -> T:
+        """Give up on a server that has gone silent, and wake the thread that waits for it."""
         call, loop = _Call(), asyncio.get_running_loop()
 
         def run() -> T:

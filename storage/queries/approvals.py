@@ -8,7 +8,7 @@ from storage.models import Approval, Grant, Question
 
 _rows, _grants, _questions = Rows(Approval, "question_id"), Rows(Grant, "question_id"), Rows(Question)
 find, get, add, update = _rows.find, _rows.get, _rows.add, _rows.update
-find_grant, get_grant, add_grant, update_grant = _grants.find, _grants.get, _grants.add, _grants.update
+get_grant, add_grant, update_grant = _grants.get, _grants.add, _grants.update
 
 _GRANTED = _questions.table.select().where(_questions.c.granted_until.is_not(None))
 _IN_SCOPE = Prepared(

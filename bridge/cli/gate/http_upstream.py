@@ -14,7 +14,7 @@ from mcp_types import jsonrpc_message_adapter
 
 from bridge.cli.gate import messages
 from bridge.cli.gate.messages import Json
-from bridge.settings.environment import LOOPBACK
+from bridge.settings.environment import may_use_proxy
 
 
 class HttpUpstream:
@@ -35,7 +35,7 @@ class HttpUpstream:
 
     async def run(self, on_line: Callable[[bytes], None]) -> str:
         http = httpx2.AsyncClient(
-            headers=dict(self._headers), timeout=httpx2.Timeout(10, read=None), trust_env=self.name not in LOOPBACK
+            headers=dict(self._headers), timeout=httpx2.Timeout(10, read=None), trust_env=may_use_proxy(self._url)
         )
         transport = streamable_http_client(
             self._url, http_client=http, max_sse_event_size=None, keep_open_on_network_error=True

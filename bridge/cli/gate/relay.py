@@ -6,10 +6,9 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Coroutine
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from bridge.cli.approvals_api import Approvals
 from bridge.cli.gate import messages
@@ -31,12 +30,21 @@ class _Sent:
     approval: Json | None = None
 
 
+class _Held(NamedTuple):
+    """A call that waits for its approval."""
+
+    request: Json
+    task: asyncio.Task[None]
+
+
 class Gate:
+    """Stands between one client and one upstream."""
+
     def __init__(self, upstream: Upstream, approvals: Approvals, rules: Rules, terms: Json, hold: float) -> None:
         """`terms` go with every request for an approval."""
         self._upstream, self._approvals, self._rules, self._terms, self._hold = upstream, approvals, rules, terms, hold
         self._sent: dict[str, _Sent] = {}
-        self._held: dict[str, tuple[Json, asyncio.Task[None]]] = {}
+        self._held: dict[str, _Held] = {}
         # An approved call may stop to ask the client for input. Its next round is the same call, and needs no card.
         self._unfinished: dict[str, Json] = {}
         self._reports: set[asyncio.Task[None]] = set()
@@ -83,15 +91,18 @@ class Gate:
     def _leave(self) -> None:
         """Stop waiting. The cards stay, and one that is allowed says that nothing ran."""
         self._client_gone.set()
-        while self._held:
-            self._held.popitem()[1][1].cancel()
+        self._drop_held()
 
     def _upstream_ended(self, how: str) -> None:
         _warn(how)
-        for request in [*(sent.request for sent in self._sent.values()), *(held for held, _ in self._held.values())]:
+        for request in [*(sent.request for sent in self._sent.values()), *(h.request for h in self._held.values())]:
             self._reply(messages.error(request["id"], messages.UPSTREAM_ERROR, how))
-        while self._held:
-            self._held.popitem()[1][1].cancel()
+        self._drop_held()
+
+    def _drop_held(self) -> None:
+        for held in self._held.values():
+            held.task.cancel()
+        self._held.clear()
 
     def _from_client(self, line: bytes) -> None:
         if not line.strip() or self._client_gone.is_set():
@@ -121,8 +132,9 @@ class Gate:
                     "failed",
                     "The agent gave up before the server answered. Some of it may have been done.",
                 )
-            held = self._held.pop(key, None)
-            return held is not None and (held[1].cancel() or True)
+            if held := self._held.pop(key, None):
+                held.task.cancel()
+            return held is not None
         name = params.get("name")
         if not messages.is_tool_call(message) or (isinstance(name, str) and not self._rules.gates(name)):
             return False
@@ -133,7 +145,7 @@ class Gate:
         elif key_of(message["id"]) in self._held:
             self._reply(messages.error(message["id"], messages.INVALID_REQUEST, "A call with this id is waiting."))
         else:
-            self._held[key_of(message["id"])] = (message, asyncio.create_task(self._approve(message)))
+            self._held[key_of(message["id"])] = _Held(message, asyncio.create_task(self._approve(message)))
         return True
 
     async def _approve(self, request: Json) -> None:
@@ -198,12 +210,9 @@ class Gate:
 
     def _report(self, approval: Json | None, outcome: str, detail: str) -> None:
         if approval:
-            self._in_background(self._approvals.report(approval, outcome, detail))
-
-    def _in_background(self, work: Coroutine[Any, Any, None]) -> None:
-        task = asyncio.create_task(work)
-        self._reports.add(task)
-        task.add_done_callback(self._reports.discard)
+            task = asyncio.create_task(self._approvals.report(approval, outcome, detail))
+            self._reports.add(task)
+            task.add_done_callback(self._reports.discard)
 
     def _reply(self, message: Json) -> None:
         self._write(messages.encoded(message))

@@ -36,6 +36,8 @@ _WHY = {
 
 
 class Receiver:
+    """Finds the card that a mail is about, reads the mail, and passes it on as a reply."""
+
     def __init__(self, settings: EmailSettings, host: ChannelHost) -> None:
         self._settings, self._host = settings, host
         self._lookup = dkim_check.dns_lookup(settings.dns_server)
