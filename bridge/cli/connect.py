@@ -88,7 +88,10 @@ def _what_it_cannot_do(client: Client, *, write: bool, approvals: bool, gated: b
     if write and not client.files(Connection(url="", key="")):
         fail(f"{client.title} is set up in your own code. Leave out --write, and paste what is printed.")
     if gated and client.gated_tools is None:
-        fail(f"{client.title} cannot be gated: it has no command hook before a tool call. Nothing was changed.")
+        fail(
+            f"{client.title} cannot be gated: it has no command hook before a tool call. Nothing was changed. "
+            "`askbridge gate` can stand before any of its MCP servers."
+        )
     if approvals and not client.has_approvals:
         instead = " --gate works for it." if client.gated_tools else ""
         return [f"--approvals does nothing: {client.title} has no hook for its own permission prompts.{instead}"]

@@ -12,7 +12,7 @@ from pydantic import Field, SerializeAsAny, ValidationError
 from bridge.core.agents import new_key
 from bridge.settings import environment
 from bridge.settings.environment import ConfigError
-from bridge.settings.types import DatabaseUrl, Duration, WebhookSecret
+from bridge.settings.types import DatabaseUrl, Duration, DurationOrOff, WebhookSecret
 from channels import CHANNELS, setup_class
 from channels.protocol import ChannelSetup, ServerFacts
 from channels.settings import Host, Lower, SettingsModel, Url
@@ -34,7 +34,7 @@ class Settings(SettingsModel):
     attention_limit: int = Field(10, ge=1)
     lease_seconds: Duration = 900
     permission_seconds: Duration = Field(540, le=3_600)
-    grant_seconds: float = Field(3_600, ge=0, le=86_400)
+    grant_seconds: DurationOrOff = Field(3_600, le=86_400)
     retention_days: float | None = Field(None, ge=2)
     file_quota_mb: float = Field(200, ge=0)
     team_file: Path | None = None

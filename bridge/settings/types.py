@@ -23,6 +23,10 @@ def _duration(value: Any) -> float:
     return seconds
 
 
+def _duration_or_off(value: Any) -> float:
+    return 0 if re.fullmatch(r"0+(\.0+)? ?[smhd]?", str(value).strip().lower()) else _duration(value)
+
+
 def _database_url(value: str) -> str:
     if not re.match(r"sqlite(\+\w+)?:///(?!:memory:).|postgres(ql)?(\+\w+)?://", value):
         raise ValueError("must be sqlite:///PATH or postgresql://USER:PASSWORD@HOST/DATABASE")
@@ -40,5 +44,6 @@ def _webhook_secret(value: str) -> str:
 
 
 Duration = Annotated[float, BeforeValidator(_duration)]
+DurationOrOff = Annotated[float, BeforeValidator(_duration_or_off)]
 DatabaseUrl = Annotated[str, AfterValidator(_database_url)]
 WebhookSecret = Annotated[str, AfterValidator(_webhook_secret)]

@@ -96,3 +96,8 @@ def test_every_setting_is_documented(page):
 
 def test_the_example_file_as_it_stands_sets_nothing():
     assert environment.read_env_file(ROOT / ".env.example") == {}
+
+
+@pytest.mark.parametrize(("given", "seconds"), [("15m", 900), ("120", 120), ("0", 0)])
+def test_a_grants_length_takes_a_unit_or_is_off(given, seconds):
+    assert load_settings({"ASKBRIDGE_GRANT_SECONDS": given}).grant_seconds == seconds
