@@ -1,15 +1,10 @@
-"""The inbox's history, decisions and grants."""
+"""The inbox's history and decisions."""
 
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
-from fastapi.responses import RedirectResponse
 
-from bridge.core import agents, connections, events
-from bridge.core.errors import Refusal
-from bridge.core.transaction import Tx
-from bridge.inbox import decisions, history, open_questions
-from bridge.questions import grants
+from bridge.inbox import decisions, history
 from bridge.web.auth import SignedIn
 from bridge.web.calls import LARGEST_ID
 from bridge.web.inbox_page import Search, render
@@ -42,32 +37,5 @@ def routes(services: Services) -> APIRouter:
     async def one(session: SignedIn, decision_id: str) -> Response:
         shown = await core.read(decisions.one, session.sender, decision_id)
         return await render(services, session, "decision", shown=shown)
-
-    @router.get("/grants")
-    async def in_force(session: SignedIn, revoked: Annotated[str, Query(pattern=r"^(Q-\d+)?$")] = "") -> Response:
-        routes = core.team.routes_of(session.sender)
-        theirs = [grant for grant in await core.read(grants.listed) if grant.route in routes]
-        revoked = "" if any(grant.ref == revoked for grant in theirs) else revoked
-        connected = await core.read(connections.in_use, session.person)
-        return await render(services, session, "grants", grants=theirs, revoked=revoked, connected=connected)
-
-    @router.post("/agents/{name}/revoke")
-    async def disconnect(session: SignedIn, name: str) -> Response:
-        def end(tx: Tx) -> None:
-            if name not in [key.name for key in connections.owned_by(tx, session.person)]:
-                raise Refusal("not_found", "You have connected no such agent.")
-            agents.revoke(tx, name)
-
-        await core.write(end)
-        return RedirectResponse("/inbox/grants", 303)
-
-    @router.post("/grants/{name}/revoke")
-    async def revoke(session: SignedIn, name: str) -> Response:
-        def end(tx: Tx) -> str:
-            question = open_questions.visible(tx, session.sender, name)
-            grants.revoke(tx, question, session.person.name)
-            return events.ref(question)
-
-        return RedirectResponse(f"/inbox/grants?revoked={await core.write(end)}", 303)
 
     return router

@@ -250,7 +250,9 @@ async def test_a_token_ends(server, how):
         await server.http.post(f"{server.url}/revoke", data={"client_id": client_id, "token": tokens["access_token"]})
     elif how == "inbox":
         assert "calls itself “Chat” · routes default" in (await server.http.get(f"{server.url}/inbox/grants")).text
-        await server.http.post(f"{server.url}/inbox/agents/chat/revoke", data={"csrf": await server.sign_in("ana")})
+        form = {"csrf": await server.sign_in("ana")}
+        page = await server.http.post(f"{server.url}/inbox/agents/chat/revoke", data=form, follow_redirects=True)
+        assert "chat is disconnected" in page.text
     elif how == "keys":
         assert "connected by ana" in (await server.command("keys", "list"))[1]
         await server.command("keys", "revoke", "chat")

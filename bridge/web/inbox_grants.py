@@ -1,0 +1,59 @@
+"""The inbox's Grants tab: the grants on a person's routes, and the agents that they have connected."""
+
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Query, Response
+from fastapi.responses import RedirectResponse
+
+from bridge.core import agents, connections, events
+from bridge.core.errors import Refusal
+from bridge.core.transaction import Tx
+from bridge.inbox import open_questions
+from bridge.questions import grants
+from bridge.web.auth import SignedIn
+from bridge.web.inbox_page import render
+from bridge.web.services import Services
+
+
+def routes(services: Services) -> APIRouter:
+    router = APIRouter(prefix="/inbox", include_in_schema=False)
+    core = services.core
+
+    @router.get("/grants")
+    async def in_force(
+        session: SignedIn, revoked: Annotated[str, Query(pattern=r"^(Q-\d+)?$")] = "", disconnected: str = ""
+    ) -> Response:
+        """`revoked` and `disconnected` name what has just been ended. Each is confirmed only if it is so."""
+
+        def load(tx: Tx) -> dict[str, Any]:
+            theirs = [grant for grant in grants.listed(tx) if grant.route in tx.team.routes_of(session.sender)]
+            ended = [key.name for key in connections.owned_by(tx, session.person) if key.revoked_at is not None]
+            return {
+                "grants": theirs,
+                "connected": connections.in_use(tx, session.person),
+                "revoked": "" if any(grant.ref == revoked for grant in theirs) else revoked,
+                "disconnected": disconnected if disconnected in ended else "",
+            }
+
+        return await render(services, session, "grants", **await core.read(load))
+
+    @router.post("/agents/{name}/revoke")
+    async def disconnect(session: SignedIn, name: str) -> Response:
+        def end(tx: Tx) -> None:
+            if name not in [key.name for key in connections.owned_by(tx, session.person)]:
+                raise Refusal("not_found", "You have connected no such agent.")
+            agents.revoke(tx, name)
+
+        await core.write(end)
+        return RedirectResponse(f"/inbox/grants?disconnected={name}", 303)
+
+    @router.post("/grants/{name}/revoke")
+    async def revoke(session: SignedIn, name: str) -> Response:
+        def end(tx: Tx) -> str:
+            question = open_questions.visible(tx, session.sender, name)
+            grants.revoke(tx, question, session.person.name)
+            return events.ref(question)
+
+        return RedirectResponse(f"/inbox/grants?revoked={await core.write(end)}", 303)
+
+    return router
