@@ -30,15 +30,23 @@ async def run(database: str, questions: int, blows: int, disk: Disk | None = Non
             postgres.remove()
 
 
-async def run_approvals(blows: int) -> bool:
-    with tempfile.TemporaryDirectory(prefix="askbridge-chaos-") as folder:
-        async with World(Path(folder)) as world:
-            return await ApprovalChaos(world, blows).run()
+async def run_approvals(database: str, blows: int) -> bool:
+    postgres = Postgres(durable=True) if database == "postgresql" else None
+    try:
+        with tempfile.TemporaryDirectory(prefix="askbridge-chaos-") as folder:
+            async with World(Path(folder)) as world:
+                world.set(database_url=postgres and postgres.new_database())
+                return await ApprovalChaos(world, database, blows).run()
+    finally:
+        if postgres:
+            postgres.remove()
 
 
 async def main(parts: list[str], blows: int, *, short: bool) -> bool:
     slack_people.ACK_SECONDS = 3
-    passed = [await run_approvals(8 if short else blows // 5)] if "approvals" in parts else []
+    passed = []
+    if "approvals" in parts:
+        passed += [await run_approvals(database, 6 if short else blows // 5) for database in ("sqlite", "postgresql")]
     databases = [part for part in parts if part != "approvals"]
     if short:
         return all(passed + [await run(database, 300, 10) for database in databases])

@@ -20,8 +20,8 @@ CALLERS = 4
 
 
 class ApprovalChaos:
-    def __init__(self, world: World, blows: int) -> None:
-        self.world, self.blows, self.random = world, blows, random.Random(1)
+    def __init__(self, world: World, database: str, blows: int) -> None:
+        self.world, self.database, self.blows, self.random = world, database, blows, random.Random(1)
         self.numbers = itertools.count()
         self.allowed: dict[str, int] = {}  # the call's number, by the card on which Allow was pressed
         self.told_done: set[int] = set()
@@ -49,7 +49,8 @@ class ApprovalChaos:
             "run more often than allowed": [*(runs - allows)],
             "said to have run, and did not": [*(self.told_done - {*runs})],
         }
-        print(f"Approvals: {self.blows} kills, {allows.total()} allowed, {runs.total()} run. {faults} {crashed or ''}")
+        counts = f"{self.blows} kills, {allows.total()} allowed, {runs.total()} run"
+        print(f"Approvals on {self.database}: {counts}. {faults} {crashed or ''}")
         return bool(runs) and not crashed and not any(faults.values())
 
     async def _call(self) -> None:
