@@ -35,7 +35,8 @@ def list_() -> None:
             state = f"revoked {iso(key.revoked_at)}" if key.revoked_at else f"added {iso(key.created_at)}"
             limits = [f"max hold {key.max_hold} s"] if key.max_hold is not None else []
             limits += [f"routes {', '.join(key.routes)}"] if key.routes else []
-            limits += [f"connected by {key.owner}, from “{key.client_name}”"] if key.owner else []
+            client = f", from “{key.client_name}”" if key.client_name else ""
+            limits += [f"connected by {key.owner}{client}"] if key.owner else []
             typer.echo("  ".join([f"{key.name:<20}", state, *limits]))
 
 

@@ -101,7 +101,9 @@ def exchange(tx: Tx, kind: TokenKind, secret: str) -> Issued | None:
     # Derived from what was spent, so that a repeat gets the same pair and starts no second line of tokens.
     issued = Issued(*(prefix + tx.tokens.derive(prefix, secret) for prefix in (ACCESS_PREFIX, REFRESH_PREFIX)))
     if token.used_at is not None:
-        if kind == "refresh" and tx.now - token.used_at <= REPEAT_SECONDS:
+        # Once its successor has been used, the response that had it was not lost.
+        successor = oauth_tokens.find(tx.conn, hash_secret(issued.refresh))
+        if kind == "refresh" and tx.now - token.used_at <= REPEAT_SECONDS and successor and successor.used_at is None:
             return issued
         oauth_tokens.remove_grant(tx.conn, token.grant_id)
         return None

@@ -96,6 +96,9 @@ class McpEndpoint:
             agent = await self._core.read_by_key(connections.authenticate, token.strip(), self._settings.mcp_url)
             if agent:
                 return agent
+            with suppress(Refusal):  # ASKBRIDGE_API_KEY may begin in any way
+                return await agents.by_bearer(self._core, authorization)
+            raise Refusal("unauthorized", "This token has run out or was revoked. Refresh it, or connect again.")
         return await agents.by_bearer(self._core, authorization)
 
     def _cancel(self, scope: Scope, body: bytes) -> None:
@@ -110,8 +113,9 @@ class McpEndpoint:
 
     async def _list_tools(self, context: Context, _: object) -> types.ListToolsResult:
         assert context.request
-        names = ", ".join(routing.names_for(self._core.team, context.request.scope["agent"]))
-        return types.ListToolsResult(tools=[listing(tool, names) for tool in TOOLS.values()])
+        agent = context.request.scope["agent"]
+        names = ", ".join(routing.names_for(self._core.team, agent))
+        return types.ListToolsResult(tools=[listing(tool, names, agent.max_hold) for tool in TOOLS.values()])
 
     async def _call_tool(
         self, context: Context, params: types.CallToolRequestParams

@@ -162,11 +162,13 @@ _TOOLS = (
 TOOLS = {tool.name: tool for tool in _TOOLS}
 
 
-def listing(tool: Tool, names: str = "") -> types.Tool:
-    """Describe a tool for `tools/list`. `names` are what `to` takes."""
+def listing(tool: Tool, names: str = "", max_hold: int | None = None) -> types.Tool:
+    """Describe a tool for `tools/list`. `names` are what `to` takes, and `max_hold` caps this agent's waits."""
     schema = flat_schema(tool.arguments)
     if names and (to := schema["properties"].get("to")):
         to["description"] = f"{to['description']} One of: {names}."[:1_024]
+    if max_hold is not None and (hold := schema["properties"].get("holdSeconds")):
+        hold["description"] += f" Your own calls wait at most {max_hold}."
     hints = types.ToolAnnotations(
         read_only_hint=tool.read_only,
         destructive_hint=tool.destructive,

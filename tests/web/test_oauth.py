@@ -289,12 +289,39 @@ async def test_connecting_again_keeps_the_agent_and_a_lost_refresh_signs_nobody_
     assert (await works(server, repeated), await works(server, first)) == (False, True)
 
 
-async def test_registrations_that_nobody_consents_to_store_nothing(server):
-    """So ten thousand cost what these do."""
+async def test_a_refresh_is_no_repeat_once_its_successor_has_been_used(server):
+    client_id, first = await connected(server)
+    second = await token(server, client_id, refresh_token=first["refresh_token"])
+    third = await token(server, client_id, refresh_token=second["refresh_token"])
+    assert (await token(server, client_id, refresh_token=first["refresh_token"]))["error"] == "invalid_grant"
+    assert "connect again" in (await server.rest("POST", "/mcp", third["access_token"], json={})).json()["message"]
+
+
+async def test_a_client_that_names_neither_itself_nor_a_method_may_send_its_secret_either_way(server):
+    client = await register(server, client_name=None, token_endpoint_auth_method=None)
+    client_id, secret = client["client_id"], client["client_secret"]
+    await server.sign_in("ana")
+    assert "gives no name" in (await server.http.get((await authorize(server, client_id)).headers["location"])).text
+    code = await code_for(server, client_id)
+    assert (await token(server, client_id, code=code))["error"] == "invalid_client"
+    form = {"grant_type": "authorization_code", "code": code, "code_verifier": VERIFIER, "redirect_uri": BACK}
+    assert (await server.http.post(f"{server.url}/token", data=form, auth=(client_id, "wrong"))).status_code == 401
+    tokens = (await server.http.post(f"{server.url}/token", data=form, auth=(client_id, secret))).json()
+    tokens = await token(server, client_id, refresh_token=tokens["refresh_token"], client_secret=secret)
+    async with server.client(tokens["access_token"]) as mcp:
+        schemas = {tool.name: tool.input_schema for tool in (await mcp.list_tools()).tools}
+    assert schemas["request_input"]["properties"]["holdSeconds"]["description"].endswith("wait at most 50.")
+    await server.http.post(f"{server.url}/revoke", data={"token": tokens["access_token"]}, auth=(client_id, secret))
+    assert not await works(server, tokens)
+
+
+@pytest.mark.parametrize("count", [100, pytest.param(10_000, marks=pytest.mark.slow)])
+async def test_registrations_that_nobody_consents_to_store_nothing(server, count):
     real = (await register(server))["client_id"]
     size = sum(path.stat().st_size for path in (server.folder / "data").iterdir())
-    for n in range(200):
-        assert (await authorize(server, (await register(server, client_name=f"Spam {n}"))["client_id"])).is_redirect
+    for n in range(count):
+        client_id = (await register(server, client_name=f"Spam {n}"))["client_id"]
+        assert n >= 100 or (await authorize(server, client_id)).is_redirect
     assert sum(path.stat().st_size for path in (server.folder / "data").iterdir()) == size
     assert await works(server, await token(server, real, code=await code_for(server, real)))
 

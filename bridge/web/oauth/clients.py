@@ -24,6 +24,8 @@ WHAT_IS_SAFE = "A redirect must be https, http on loopback, or an app's own sche
 
 
 class Client(OAuthClientInformationFull):
+    """A client, with our rules for its redirects and scopes in place of the SDK's."""
+
     def validate_redirect_uri(self, redirect_uri: AnyUrl | None) -> AnyUrl:
         """Match exactly, but for the port on loopback, which a native client picks anew each time."""
         known = {_without_port(each) for each in self.redirect_uris or ()}
@@ -39,7 +41,7 @@ class Client(OAuthClientInformationFull):
 
     @property
     def shown_name(self) -> str:
-        return shorten(exact(" ".join((self.client_name or "")[:200].split())), 60) or "no name"
+        return shorten(exact(" ".join((self.client_name or "")[:200].split())), 60)
 
     @property
     def identity(self) -> str:
@@ -79,20 +81,23 @@ def register(tokens: Tokens, asked: OAuthClientInformationFull) -> None:
     asked.client_secret = asked.client_secret and _secret_of(tokens, asked.client_id)
 
 
-def find(tokens: Tokens, client_id: str) -> Client | None:
-    """Find a client with no fetch. One with a metadata document then has no redirects, which only /authorize needs."""
+def find(tokens: Tokens, client_id: str, *, secret_in_header: bool) -> Client | None:
+    """Find a client with no fetch. One with a metadata document then has no redirects, which only /authorize needs.
+
+    A secret is taken wherever the request has it: the SDK's default is the form, and RFC 7591's is the header.
+    """
     if is_document(client_id):
         return Client(client_id=client_id, token_endpoint_auth_method="none")
     claims = tokens.unseal("client", client_id, 0)
     if claims is None:
         return None
-    return Client(
-        client_id=client_id,
-        client_name=claims["name"],
-        redirect_uris=claims["to"],
-        token_endpoint_auth_method=claims["auth"],
-        client_secret=None if claims["auth"] == "none" else _secret_of(tokens, client_id),
+    client = Client(
+        client_id=client_id, client_name=claims["name"], redirect_uris=claims["to"], token_endpoint_auth_method="none"
     )
+    if claims["auth"] != "none":
+        client.token_endpoint_auth_method = "client_secret_basic" if secret_in_header else "client_secret_post"
+        client.client_secret = _secret_of(tokens, client_id)
+    return client
 
 
 def _secret_of(tokens: Tokens, client_id: str) -> str:

@@ -23,6 +23,8 @@ class BadDocument(Exception):
 
 
 class Documents:
+    """Fetches clients' metadata documents, a few at a time."""
+
     def __init__(self) -> None:
         self._fetching = asyncio.Semaphore(AT_ONCE)
         self._tls = httpx.create_ssl_context()

@@ -41,14 +41,16 @@ def names_resource(given: str | None, resource: str) -> bool:
 class Provider(sdk.OAuthAuthorizationServerProvider[sdk.AuthorizationCode, sdk.RefreshToken, sdk.AccessToken]):
     """Expiry is checked in `connections`, by askbridge's own clock, so the SDK is told of none."""
 
-    def __init__(self, core: Core, resource: str, fetched: Client | None = None) -> None:
-        """`fetched` is the client of this one request, if it has a metadata document."""
-        self._core, self._resource, self._fetched = core, resource, fetched
+    def __init__(
+        self, core: Core, resource: str, fetched: Client | None = None, *, secret_in_header: bool = False
+    ) -> None:
+        """The last two are of one request: its client's metadata document, and whether it has HTTP Basic."""
+        self._core, self._resource, self._fetched, self._secret_in_header = core, resource, fetched, secret_in_header
 
     async def get_client(self, client_id: str) -> Client | None:
         if self._fetched and self._fetched.client_id == client_id:
             return self._fetched
-        return clients.find(self._core.tokens, client_id)
+        return clients.find(self._core.tokens, client_id, secret_in_header=self._secret_in_header)
 
     async def register_client(self, client_info: OAuthClientInformationFull) -> None:
         clients.register(self._core.tokens, client_info)

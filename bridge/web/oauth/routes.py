@@ -6,6 +6,7 @@ from typing import Any
 
 from mcp.server.auth import routes as sdk
 from mcp.server.auth.handlers.authorize import AuthorizationHandler
+from mcp.server.auth.handlers.revoke import RevocationHandler
 from mcp.server.auth.handlers.token import TokenHandler
 from mcp.server.auth.middleware.client_auth import ClientAuthenticator
 from mcp.server.auth.provider import construct_redirect_uri
@@ -26,7 +27,7 @@ _REFUSED = "This client cannot be connected"
 
 def routes(services: Services) -> list[Route]:
     core, issuer, resource = services.core, services.settings.base_url, services.settings.mcp_url
-    provider, documents = Provider(core, resource), Documents()
+    documents = Documents()
     registration, revocation = ClientRegistrationOptions(enabled=True), RevocationOptions(enabled=True)
     about_server = sdk.build_metadata(AnyHttpUrl(issuer), None, registration, revocation).model_dump(
         mode="json", exclude_none=True
@@ -55,21 +56,30 @@ def routes(services: Services) -> list[Route]:
             response.headers["location"] = construct_redirect_uri(location, iss=issuer)
         return response
 
+    def provider_for(request: Request) -> Provider:
+        return Provider(core, resource, secret_in_header=request.headers.get("authorization", "").startswith("Basic "))
+
     async def token(request: Request) -> Response:
         if not names_resource(str((await request.form()).get("resource", "")), resource):
             refusal = {"error": "invalid_target", "error_description": f"The only resource here is {resource}."}
             return JSONResponse(refusal, 400, {"Cache-Control": "no-store"})
+        provider = provider_for(request)
         response: Response = await TokenHandler(provider, ClientAuthenticator(provider)).handle(request)
         return response
+
+    async def revoke(request: Request) -> Response:
+        provider = provider_for(request)
+        return await RevocationHandler(provider, ClientAuthenticator(provider)).handle(request)
 
     own = [
         _for_any_origin("/.well-known/oauth-authorization-server", _constant(about_server), "GET"),
         _for_any_origin("/.well-known/oauth-protected-resource/mcp", _constant(about_resource), "GET"),
         _for_any_origin("/.well-known/oauth-protected-resource", _constant(about_resource), "GET"),  # ChatGPT's
         _for_any_origin(sdk.TOKEN_PATH, token, "POST"),
+        _for_any_origin(sdk.REVOCATION_PATH, revoke, "POST"),
         Route(sdk.AUTHORIZATION_PATH, authorize, methods=["GET", "POST"]),
     ]
-    theirs = sdk.create_auth_routes(provider, AnyHttpUrl(issuer), None, registration, revocation)
+    theirs = sdk.create_auth_routes(Provider(core, resource), AnyHttpUrl(issuer), None, registration, revocation)
     return [*own, *(route for route in theirs if route.path not in [each.path for each in own])]
 
 
