@@ -5,6 +5,7 @@ One that exists is never made again.
 
 import asyncio
 import json
+import re
 import sqlite3
 import subprocess
 import tempfile
@@ -13,8 +14,11 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from bridge import __version__
+from tests.approvals import test_approvals
 from tests.fakes import postgres as pg
-from tests.world import DEPLOY, World
+from tests.questions import test_files, test_forms
+from tests.web import test_oauth
+from tests.world import ANA_MAIL, DEPLOY, World
 
 SECRET = "frozen-for-tests"
 DERIVED = ("decision_search", "open_counts")
@@ -39,23 +43,37 @@ def dump_postgres(url):
     """As SQL that any driver can run: with no comments, and none of psql's own commands."""
     command = [pg.binaries() / "pg_dump", "--inserts", "--no-owner", "--no-privileges", url]
     lines = subprocess.run(command, check=True, capture_output=True, encoding="utf-8").stdout.splitlines(keepends=True)
-    return "".join(line for line in lines if line.strip() and not line.startswith(("--", "\\")))
+    kept = "".join(line for line in lines if not line.startswith(("--", "\\")))
+    return re.sub(r";\n\n+", ";\n", kept).lstrip()
+
+
+async def add_what_0_2_0_brought(world):
+    """Q-4 is a form with a file, Q-5 a grant in force and Q-6 an open approval. A client is connected by OAuth."""
+    form = test_forms.REFUND | {"attachments": [(await test_files.upload(world))["id"]]}
+    await world.call("request_input", **form)
+    await test_approvals.grant(world)
+    await test_approvals.approve(world, editable=True, callId="c1")
+    client_id = (await test_oauth.register(world))["client_id"]
+    tokens = await test_oauth.token(world, client_id, code=await test_oauth.code_for(world, client_id, person=ANA_MAIL))
+    calls = {"granted": test_approvals.NPM_TEST, "approval": test_approvals.REFUND | {"editable": True, "callId": "c1"}}
+    return calls | {"form": form, "url": world.url, "client_id": client_id, "tokens": tokens}
 
 
 async def freeze(target, folder, url, dump):
     async with World(folder) as world:
-        await world.with_slack().with_email().start(secret_key=SECRET, database_url=url)
+        await world.with_slack().with_email().start(secret_key=SECRET, database_url=url, mcp_oauth="true")
         key = await world.add_key("old")
         for session in ("slack", "email", "answered"):
             await world.ask(key=key, session=session)
         await world.people.click(await world.card(2), "Staging")
         run = await world.call("start_task", key, title="A task")
         await world.call("record_decision", key, title="The queue lives in SQL", outcome="One store to operate.")
+        more = await add_what_0_2_0_brought(world)
         await world.settle()
         link = urlsplit((await world.mail(1)).link("Production"))
         sent = {"at": world.clock(), "secret": SECRET, "key": key, "link": f"{link.path}?{link.query}"}
         sent |= {"call": DEPLOY | {"session": "slack"}, "run": {name: run[name] for name in ("runId", "leaseToken")}}
-        target.with_suffix(".json").write_text(json.dumps(sent | {"cards": world.slack.cards()}) + "\n")
+        target.with_suffix(".json").write_text(json.dumps(sent | more | {"cards": world.slack.cards()}) + "\n")
     target.write_text(dump(url), encoding="utf-8")
 
 

@@ -1,16 +1,13 @@
-"""Replicas, faults of the database, backups, retention, upgrades and installation."""
+"""Replicas, faults of the database, backups, retention and installation."""
 
 import asyncio
 import json
 import re
 import resource
-import sqlite3
 import subprocess
 import sys
-from contextlib import closing
 from pathlib import Path
 
-import psycopg
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
@@ -142,32 +139,6 @@ async def test_retention_removes_only_old_collected_outcomes(world):
     assert [(await world.read(each)).get("status") for each in asked] == [None, "answered", "pending"]
     assert {event.get("ref") for event in await world.events()} == {"Q-2", "Q-3"}
     assert len((await world.call("get_context"))["decisions"]) == 1
-
-
-@pytest.mark.parametrize("frozen", sorted((ROOT / "tests/frozen").glob("*.sql")), ids=lambda path: path.stem)
-async def test_a_database_of_an_earlier_release_opens_and_its_cards_answer(world, frozen, request):
-    """Each fixture is made once, by `python -m tests.frozen.freeze`, and never edited."""
-    sent = json.loads(frozen.with_suffix(".json").read_text(encoding="utf-8"))
-    if frozen.stem.endswith("postgresql"):
-        url = request.getfixturevalue("postgres").new_database()
-        with psycopg.connect(url) as db:
-            db.execute(frozen.read_text(encoding="utf-8"))
-    else:
-        url = f"sqlite:///{world.folder}/old.db"
-        with closing(sqlite3.connect(world.folder / "old.db")) as db:
-            db.executescript(frozen.read_text(encoding="utf-8"))
-    world.ahead = sent["at"] - world.clock()
-    for card in sent["cards"]:
-        world.slack.add_message(**card)
-    await world.with_slack().with_email().start(database_url=url, secret_key=sent["secret"])
-    await world.people.click(world.slack.cards()[0], "Staging")
-    await world.press(world.url + sent["link"])
-    values = [(await world.read({"questionId": ref}, sent["key"]))["answer"]["value"] for ref in ("Q-1", "Q-2", "Q-3")]
-    assert values == ["staging", "production", "staging"]
-    await world.settled(world.slack.cards()[0])
-    assert (await world.call("request_input", sent["key"], **sent["call"]))["ref"] == "Q-1"
-    assert not (await world.call("report_progress", sent["key"], **sent["run"]))["isError"]
-    assert len((await world.call("get_context", query="queue"))["decisions"]) == 1
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])

@@ -58,8 +58,8 @@ async def authorize(world, client_id, **more):
     return await world.http.get(f"{world.url}/authorize", params=given | {"state": "s"} | more)
 
 
-async def consent(world, address, headers=None, **more):
-    form = {"csrf": await world.sign_in("ana"), "do": "allow", "name": "chat", "route": "default"} | more
+async def consent(world, address, headers=None, person="ana", **more):
+    form = {"csrf": await world.sign_in(person), "do": "allow", "name": "chat", "route": "default"} | more
     return await world.http.post(address, data=form, headers=headers)
 
 

@@ -1,0 +1,74 @@
+"""The databases of earlier releases. Each is made once, by `python -m tests.frozen.freeze`, and never edited."""
+
+import json
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import psycopg
+import pytest
+
+from bridge import __version__
+from tests.approvals.test_approvals import approve
+from tests.questions.test_files import PNG
+from tests.web.test_oauth import token, works
+from tests.world import ANA_MAIL
+
+FROZEN = sorted((Path(__file__).parents[1] / "frozen").glob("*.sql"))
+SINCE_0_2_0 = [path for path in FROZEN if path.stem.startswith("release") and "release-0-1-" not in path.stem]
+
+
+async def start_on(world, frozen, request):
+    """Start the server on a frozen database, with its cards in Slack. Gives what that release had sent."""
+    sent = json.loads(frozen.with_suffix(".json").read_text(encoding="utf-8"))
+    if frozen.stem.endswith("postgresql"):
+        url = request.getfixturevalue("postgres").new_database()
+        with psycopg.connect(url) as db:
+            db.execute(frozen.read_text(encoding="utf-8"))
+    else:
+        url = f"sqlite:///{world.folder}/old.db"
+        with closing(sqlite3.connect(world.folder / "old.db")) as db:
+            db.executescript(frozen.read_text(encoding="utf-8"))
+    world.ahead = sent["at"] - world.clock()
+    for card in sent["cards"]:
+        world.slack.add_message(**card)
+    oauth = {"mcp_oauth": "true", "public_url": sent["url"]} if "tokens" in sent else {}  # they are for that address
+    await world.with_slack().with_email().start(database_url=url, secret_key=sent["secret"], **oauth)
+    return sent
+
+
+def test_this_release_is_frozen_on_both_databases():
+    name = f"release-{__version__.replace('.', '-')}"
+    assert {name, f"{name}-postgresql"} <= {path.stem for path in FROZEN}
+
+
+@pytest.mark.parametrize("frozen", FROZEN, ids=lambda path: path.stem)
+async def test_a_database_of_an_earlier_release_opens_and_its_cards_answer(world, frozen, request):
+    sent = await start_on(world, frozen, request)
+    await world.people.click(world.slack.cards()[0], "Staging")
+    await world.press(world.url + sent["link"])
+    values = [(await world.read({"questionId": ref}, sent["key"]))["answer"]["value"] for ref in ("Q-1", "Q-2", "Q-3")]
+    assert values == ["staging", "production", "staging"]
+    await world.settled(world.slack.cards()[0])
+    assert (await world.call("request_input", sent["key"], **sent["call"]))["ref"] == "Q-1"
+    assert not (await world.call("report_progress", sent["key"], **sent["run"]))["isError"]
+    assert len((await world.call("get_context", query="queue"))["decisions"]) == 1
+
+
+@pytest.mark.parametrize("frozen", SINCE_0_2_0, ids=lambda path: path.stem)
+async def test_its_forms_files_grants_approvals_and_tokens_go_on(world, frozen, request):
+    sent = await start_on(world, frozen, request)
+    form, approval = world.slack.cards()[3], world.slack.cards()[5]
+    await world.people.reply(form, "Refund\namount: 80")
+    assert (await world.call("request_input", **sent["form"]))["answer"]["fields"] == {"amount": 80, "notify": True}
+    await world.sign_in(ANA_MAIL)
+    assert (await world.http.get(f"{world.url}/inbox/q/Q-4/files/{sent['form']['attachments'][0]}")).content == PNG
+
+    granted = await approve(world, sent["granted"])
+    assert (granted["decision"], granted["ref"], "grantId" in granted) == ("allow", "Q-5", True)
+    await world.people.click(approval, "Allow")
+    allowed = await approve(world, sent["approval"])
+    assert (allowed["ref"], allowed["input"]) == ("Q-6", sent["approval"]["input"])
+
+    assert await works(world, sent["tokens"])
+    assert await works(world, await token(world, sent["client_id"], refresh_token=sent["tokens"]["refresh_token"]))
