@@ -58,8 +58,10 @@ class ApprovalChaos:
             told = ""
             while not told.startswith("refund") and "denied this" not in told:
                 await asyncio.sleep(0.05)
-                reply = self.gate.call("refund", n=number) if self.gate.process.returncode is None else None
-                if reply and (await asyncio.wait([reply], timeout=5))[0] and not reply.cancelled():
+                if self.gate.process.stdin.is_closing():  # killed, and not yet replaced
+                    continue
+                reply = self.gate.call("refund", n=number)
+                if (await asyncio.wait([reply], timeout=5))[0] and not reply.cancelled():
                     told = text_of(reply.result())
             self.told_done |= {number} if told.startswith("refund") else set()
 
