@@ -117,7 +117,9 @@ def not_picked_up(tx: Tx, timer: Timer) -> None:
         return
     if timer.step:
         _conclude(tx, question, "not_made", "The agent had gone, and did not come back for it.")
-    elif question.idempotency_key:
+        return
+    events.record(tx, "call_unclaimed", question)
+    if question.idempotency_key:
         _tell(tx, question, "unclaimed", f"{_NOT_WAITING} It runs if the agent comes back for it.")
     else:
         _tell(tx, question, "unclaimed", f"{_NOT_WAITING} It runs only if the agent asks again within 10 minutes.")

@@ -30,6 +30,9 @@ _NOT_GIVEN_HERE = {
 def ask(
     question: str,
     option: Annotated[list[str] | None, typer.Option("--option", "-o", help="A choice. Repeat it for each.")] = None,
+    veto: Annotated[
+        str | None, typer.Option(metavar="LABEL", help="The option that needs no fields, and ends a quorum at once.")
+    ] = None,
     context: Annotated[
         str | None, typer.Option(help="Markdown to show; - reads plain text from standard input.")
     ] = None,
@@ -64,7 +67,7 @@ def ask(
 ) -> None:
     """Ask, wait, and print the answer. Exits 0 when answered, 1 when closed unanswered, 2 on an error."""
 
-    required = _required(require, option or [])
+    required, vetoing = _named("--require", require, option or []), _named("--veto", veto, option or [])
     if default and (required or not relay):
         fail("--default is an answer that nobody gave, so it cannot go with --require or --no-relay.")
     with plain_errors():
@@ -72,7 +75,8 @@ def ask(
         context = ask_context.read(context, context_file, markdown=markdown, tail=tail)
     arguments: dict[str, Any] = {
         "question": question,
-        "options": option or None,
+        "options": [{"label": each, "veto": True} if each.strip() == vetoing else each for each in option or ()]
+        or None,
         "context": context,
         "multiple": multiple,
     }
@@ -100,6 +104,8 @@ def ask(
         typer.echo(f"askbridge: {_NOT_GIVEN_HERE[answer['via']].format(by=answer['by'])}", err=True)
     if required and required not in answer["values"]:
         fail(f"{result['ref']} was answered, but not with {visible(required)}.", UNANSWERED)
+    if field and answer.get("fields") is None:
+        fail(f"{result['ref']} was answered, but with no values for its fields.", UNANSWERED)
 
 
 def _field(flag: str) -> dict[str, Any]:
@@ -109,12 +115,12 @@ def _field(flag: str) -> dict[str, Any]:
     return {"name": name, "type": kind, "options": options.split(",") if options else None, "default": default}
 
 
-def _required(label: str | None, options: list[str]) -> str | None:
-    """The value of the option that `--require` names."""
+def _named(flag: str, label: str | None, options: list[str]) -> str | None:
+    """The value of the option that a flag names."""
     if label is None:
         return None
     found = [option.strip() for option in options if option.strip().casefold() == label.strip().casefold()]
-    return found[0] if found else fail(f"--require must name one of the options: {', '.join(options) or 'add -o'}.")
+    return found[0] if found else fail(f"{flag} must name one of the options: {', '.join(options) or 'add -o'}.")
 
 
 def _wait(api: Api, result: dict[str, Any], *, withdraw: bool) -> dict[str, Any]:

@@ -38,6 +38,7 @@ def grants(
     for each in listed:
         typer.echo(f"{each.ref:<7} {each.agent}, session {one_line(each.session or '')}: {each.covers}")
         typer.echo(f"        {one_line(each.question)}")
-        typer.echo(f"        by {each.by}, until {iso(each.until)[:16]}Z, used {each.uses} times, id {each.id}")
+        used = f"used {each.uses} time{'s' * (each.uses != 1)}"
+        typer.echo(f"        by {each.by}, until {iso(each.until)[:16]}Z, {used}, id {each.id}")
     if not listed:
         typer.echo("No grant is in force.", err=True)

@@ -37,7 +37,7 @@ def plain_errors() -> Iterator[None]:
             fail(str(error))
         if not isinstance(error, StorageError):
             raise
-        fail(f"Cannot use the database (ASKBRIDGE_DATABASE_URL): {error}.")
+        fail(f"Cannot use the database (ASKBRIDGE_DATABASE_URL, or else the file in ASKBRIDGE_DATA_DIR): {error}.")
 
 
 @contextmanager

@@ -39,6 +39,11 @@ def agent_named(tx: Tx, name: str) -> Agent:
     return _agent(row) if row else Agent(name)
 
 
+def is_revoked(tx: Tx, name: str) -> bool:
+    row = keys.find(tx.conn, name)
+    return row is not None and row.revoked_at is not None
+
+
 def _agent(row: AgentKey) -> Agent:
     return Agent(row.name, row.max_hold, tuple(row.routes))
 

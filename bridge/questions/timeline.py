@@ -59,6 +59,8 @@ def _summary(type_: str, details: dict[str, Any], question: Question) -> str:
         case "grant_ended":
             by = f" by {details['by']}" if "by" in details else ""
             return f"Its grant ended: {details['reason'].replace('_', ' ')}{by}"
+        case "call_unclaimed":
+            return "Nothing ran: the agent had stopped waiting"
         case "call_ended":
             outcome_words = details["outcome"].replace("not_made", "was never made")
             return f"The call {outcome_words}. {details['detail'] or ''}".rstrip()

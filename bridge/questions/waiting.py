@@ -5,8 +5,9 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from functools import partial
 
-from bridge.core import events
+from bridge.core import agents, events
 from bridge.core.agents import Agent
+from bridge.core.errors import Refusal
 from bridge.core.signals import Watch
 from bridge.core.transaction import Core, Tx
 from bridge.questions import results
@@ -109,17 +110,22 @@ async def finish(core: Core, caller: Caller, hold: Hold) -> QuestionResult:
 def hand_to_held_calls(core: Core, tx: Tx, question_id: str) -> None:
     """Return an outcome to a call that this process holds, in the commit that stores it and not in a second one."""
     if question_id in core.signals.watches:
-        tx.after_commit.append(partial(core.signals.hand, question_id, _look(tx, question_id, repeat=False)))
+        question = questions.get(tx.conn, question_id)
+        if not agents.is_revoked(tx, question.agent):
+            tx.after_commit.append(partial(core.signals.hand, question_id, results.return_to_agent(tx, question)))
 
 
 def _is_news(result: QuestionResult, comments: int) -> bool:
     return result["status"] != Status.PENDING or len(result["comments"]) > comments or results.nobody_reached(result)
 
 
-def _look(tx: Tx, question_id: str, repeat: bool, *, ran_out: bool = False) -> QuestionResult:
+def _look(tx: Tx, question_id: str, repeat: bool, *, ran_out: bool) -> QuestionResult:
     if ran_out:
         questions.update(tx.conn, question_id, wait_ended_at=tx.now)
-    return results.return_to_agent(tx, questions.get(tx.conn, question_id), repeat=repeat)
+    question = questions.get(tx.conn, question_id)
+    if agents.is_revoked(tx, question.agent):
+        raise Refusal("unauthorized", "This agent was revoked while it waited, so it gets no answer.")
+    return results.return_to_agent(tx, question, repeat=repeat)
 
 
 async def _release(core: Core, question_id: str) -> None:

@@ -31,6 +31,7 @@ def routes(services: Services) -> APIRouter:
             return {
                 "grants": theirs,
                 "connected": connections.in_use(tx, session.person),
+                "oauth_is_on": services.settings.mcp_oauth,
                 "revoked": "" if any(grant.ref == revoked for grant in theirs) else revoked,
                 "disconnected": disconnected if disconnected in ended else "",
             }

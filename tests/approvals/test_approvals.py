@@ -6,6 +6,7 @@ import json
 import pytest
 
 from bridge.approvals import scopes
+from bridge.core import agents
 from storage.engine.database import StorageError
 from tests.approvals.test_permissions import hook, hook_input
 from tests.channels.email.webhook import SECRET, post
@@ -245,11 +246,27 @@ async def test_an_allow_that_no_call_has_taken_can_be_taken_back(world, more):
     card = await world.card()
     await world.people.click(card, "Allow")
     await world.pass_time(4)
+    await world.sign_in(ANA)
+    assert "Nothing has run" in (await world.http.get(f"{world.url}/inbox?also=1")).text
+    assert "Nothing ran: the agent had stopped waiting" in (await world.http.get(f"{world.url}/inbox/q/Q-1")).text
     await world.people.reply(card, "STOP, do not run it")
     assert "Take back" in rules.shown(await world.private_note())
     await world.people.click(card, "Take back")
     assert "took that back" in (await approve(world, **more))["message"]
     await eventually(lambda: "never made" in rules.shown(card))
+
+
+async def test_a_call_that_is_held_while_its_agent_is_revoked_gets_no_answer(world):
+    await world.with_slack().start()
+    key = await world.core.write(agents.add, "ci")
+    approving = await world.held(approve(world, key=key, holdSeconds=60))
+    asking = await world.held(world.call("request_input", key, question="Deploy?", options=["Go"], holdSeconds=60))
+    await world.core.write(agents.revoke, "ci")
+    await world.people.click(await world.card(0), "Allow")
+    await world.people.click(await world.card(1), "Go")
+    assert [(await call)["error"]["code"] for call in (approving, asking)] == ["unauthorized"] * 2
+    key = await world.core.write(agents.add, "ci")
+    assert (await world.call("wait_for_answer", key, questionId="Q-2"))["answer"]["value"] == "Go"
 
 
 async def test_words_are_never_drawn_as_an_allow(world):

@@ -124,6 +124,22 @@ async def test_the_decorator_calls_with_the_edited_arguments_or_not_at_all(world
         with pytest.raises(Denied, match=words):
             await paying
     assert made == [(80, ("ben",), "none", {"fast": True})]
+    await eventually(lambda: "never made. The arguments changed" in rules.shown(world.slack.cards()[2]))
+
+
+async def test_an_edit_that_a_function_cannot_take_is_reported_on_the_card(world):
+    await world.with_slack().start()
+
+    @Client(world.url, KEY).require_approval
+    def refund(order: int):
+        pytest.fail("It ran.")
+
+    refunding = asyncio.create_task(asyncio.to_thread(refund, 1182))
+    await world.people.click(card := await world.card(), "Edit…")
+    await world.people.submit(entries={"order": "11.5"})
+    with pytest.raises(Denied, match="whole number"):
+        await refunding
+    await eventually(lambda: "never made" in rules.shown(card) and "whole number" in rules.shown(card))
 
 
 @respx.mock

@@ -204,6 +204,19 @@ async def test_ask_takes_fields_and_files_and_the_timeline_and_export_show_the_c
     assert (record["fields"]["amount"], record["edited"], record["attachments"][0]["name"]) == (80, ["amount"], "a.log")
 
 
+async def test_ask_fails_when_a_veto_or_own_words_come_in_place_of_the_fields(world):
+    await world.with_slack().start()
+    flags = ["--field", "amount:number", "-o", "Refund", "-o", "Reject", "--veto"]
+    command = asyncio.create_task(world.command("ask", "Refund?", *flags, "reject"))
+    await world.people.click(await world.card(), "Reject")
+    assert (await command)[:2] == (1, "Reject\n")
+    command = asyncio.create_task(world.command("ask", "Refund?", *flags, "reject"))
+    await world.people.reply(await world.card(1), "No, do not")
+    code, printed, errors = await command
+    assert (code, printed, "no values for its fields" in errors) == (1, "No, do not\n", True)
+    assert "--veto must name one of the options" in (await world.command("ask", "Refund?", *flags, "No"))[2]
+
+
 async def test_a_correction_keeps_the_values_of_the_reply_that_was_not_taken(world):
     await world.with_email(inbound_secret=SECRET).start()
     asked, mail = await world.ask(**REFUND), await world.mail()

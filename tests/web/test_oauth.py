@@ -84,7 +84,7 @@ async def works(world, tokens):
 
 
 async def test_the_python_client_connects_while_a_person_signs_in_and_presses_the_button(server, phone):
-    came_back, kept = asyncio.get_running_loop().create_future(), {}
+    came_back, kept, posts = asyncio.get_running_loop().create_future(), {}, []
 
     async def callback(request):
         came_back.done() or came_back.set_result(AuthorizationCodeResult(**request.query))
@@ -117,7 +117,15 @@ async def test_the_python_client_connects_while_a_person_signs_in_and_presses_th
         await expect(phone.get_by_text("calls itself “<b>Chat</b>”")).to_be_visible()
         await expect(phone.get_by_role("checkbox")).to_have_count(1)
         await phone.get_by_label("The agent's name").fill("chat")
-        await phone.get_by_role("button", name="Connect").click()
+        await phone.route("**/inbox/connect*", slowly)
+        await phone.get_by_role("button", name="Connect").evaluate(
+            "b => { b.click(); setTimeout(() => b.click(), 50) }"
+        )
+
+    async def slowly(route):
+        posts.append(route.request.method)
+        await asyncio.sleep(0.3)
+        await route.continue_()
 
     about = OAuthClientMetadata(
         client_name="<b>Chat</b>", redirect_uris=[f"http://127.0.0.1:{runner.addresses[0][1]}/"]
@@ -131,6 +139,7 @@ async def test_the_python_client_connects_while_a_person_signs_in_and_presses_th
         await server.press((await server.mail(1)).link("Staging"))
         assert (await call).structured_content["answer"]["value"] == "staging"
     await runner.cleanup()
+    assert posts == ["POST"]  # though the button was pressed twice
     assert [(event["agent"], event["holdSeconds"]) for event in await server.events("park")] == [("chat", 50)]
     stored = b"".join(path.read_bytes() for path in (server.folder / "data").iterdir())
     secrets = (
@@ -271,6 +280,12 @@ async def test_a_token_ends(server, how):
             (await authorize(server, client_id)).headers["location"] if how == "keys" else f"{server.url}/inbox/grants"
         )
         assert ("was revoked on" if how == "keys" else "no access now") in (await server.http.get(page)).text
+
+
+async def test_the_grants_tab_says_when_oauth_is_off(server):
+    await connected(server)
+    await server.restart(mcp_oauth="false")
+    assert "OAuth is turned off" in (await server.http.get(f"{server.url}/inbox/grants")).text
 
 
 async def test_connecting_again_keeps_the_agent_and_a_lost_refresh_signs_nobody_out(each_database, server):

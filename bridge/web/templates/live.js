@@ -3,10 +3,12 @@ const POLL = 2_000;
 const POLL_HIDDEN = 30_000;
 const REFRESH = 15_000; // so that what changes with time alone is shown too
 const PATIENCE = 30_000;
+const DOUBLE_TAP = 5_000;
 
 const rows = document.getElementById("rows");
 const sending = new Set(); // the refs whose forms are on their way
 let inUse = false; // once a row has been opened, the rows keep their order
+let lastSentOnce = -Infinity; // when a form that must not go twice was sent
 
 async function load(address, options = {}, patience = PATIENCE) {
   const response = await fetch(address, { ...options, cache: "no-store", signal: AbortSignal.timeout(patience) });
@@ -223,6 +225,10 @@ document.addEventListener("click", (event) => {
 document.addEventListener("input", ({ target }) => target.closest(".answer") && saveDraft(target.closest("[data-card]")));
 document.addEventListener("submit", (event) => {
   if (event.target.matches("[data-sign-out]")) sessionStorage.clear();
+  if (event.target.matches("[data-once]")) {
+    if (event.timeStamp - lastSentOnce < DOUBLE_TAP) event.preventDefault();
+    else lastSentOnce = event.timeStamp;
+  }
   const card = event.target.closest("[data-card]");
   if (!card) return;
   event.preventDefault();

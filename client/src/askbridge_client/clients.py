@@ -57,13 +57,21 @@ class BaseClient:
         def decorate(function: F) -> F:
             @functools.wraps(function)
             def plain(*args: Any, **kwargs: Any) -> Any:
-                bound = BoundCall(function, args, kwargs)
-                return bound.make(*self._run(self._session().approve([bound.as_call(name, terms)])))
+                bound, session = BoundCall(function, args, kwargs), self._session()
+                [approval] = self._run(session.approve([bound.as_call(name, terms)]))
+                if denial := bound.denial(approval):
+                    self._run(session.report_not_made(approval, denial.message))
+                    raise denial
+                return bound.make(approval)
 
             @functools.wraps(function)
             async def awaited(*args: Any, **kwargs: Any) -> Any:
-                bound = BoundCall(function, args, kwargs)
-                return await bound.make(*await self._arun(self._session().approve([bound.as_call(name, terms)])))
+                bound, session = BoundCall(function, args, kwargs), self._session()
+                [approval] = await self._arun(session.approve([bound.as_call(name, terms)]))
+                if denial := bound.denial(approval):
+                    await self._arun(session.report_not_made(approval, denial.message))
+                    raise denial
+                return await bound.make(approval)
 
             return cast("F", awaited if inspect.iscoroutinefunction(function) else plain)
 

@@ -28,16 +28,23 @@ class BoundCall:
             )
         return Call(name or self._name(is_granted="session" in terms), self._shown, terms=terms)
 
-    def make(self, approval: Approval) -> Any:
-        """Call the function as it was approved, or raise `Denied`."""
+    def denial(self, approval: Approval) -> Denied | None:
+        """Say why the call cannot be made, if it cannot."""
         if approval.input is None:
-            raise Denied("denied", approval.message or "")
+            return Denied("denied", approval.message or "")
         if self._as_json() != self._shown:
-            raise Denied("changed", "The arguments changed while the approval was awaited, so the call was not made.")
+            return Denied("changed", "The arguments changed while the approval was awaited, so the call was not made.")
+        for name in approval.edited:
+            after = approval.input[name]
+            if self._bound.signature.parameters[name].annotation in (int, "int") and type(after) is not int:
+                return Denied("bad_edit", f"`{name}` was edited to {after!r}, and must be a whole number. Nothing ran.")
+        return None
+
+    def make(self, approval: Approval) -> Any:
+        """Call the function as it was approved."""
+        assert approval.input is not None
         for name in approval.edited:
             before, after = self._bound.arguments[name], approval.input[name]
-            if self._bound.signature.parameters[name].annotation in (int, "int") and type(after) is not int:
-                raise Denied("bad_edit", f"`{name}` was edited to {after!r}, and must be a whole number. Nothing ran.")
             self._bound.arguments[name] = tuple(after) if isinstance(before, tuple) else after
         return self._function(*self._bound.args, **self._bound.kwargs)
 

@@ -104,6 +104,13 @@ class Session:
             raise
         return [Approval.of(result) for result in results if result]
 
+    def report_not_made(self, approval: Approval, why: str) -> Steps[None]:
+        """Tell whoever allowed a call on a card that it was not made after all."""
+        if approval and not approval.grant_id:
+            report = json.dumps({"outcome": "not_made", "detail": why[:500]}).encode()
+            with suppress(httpx.HTTPError):
+                yield Request("POST", f"/approvals/{approval.result['questionId']}/report", report, timeout=5)
+
     def _terms(self, terms: Mapping[str, Any]) -> Steps[Json]:
         for name in terms.keys() & _NOT_TERMS:
             raise Refused("invalid_argument", f"`{name}` cannot be given here. {_NOT_TERMS[name]}")
