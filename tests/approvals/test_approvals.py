@@ -260,11 +260,11 @@ async def test_a_call_that_is_held_while_its_agent_is_revoked_gets_no_answer(wor
     await world.with_slack().start()
     key = await world.core.write(agents.add, "ci")
     approving = await world.held(approve(world, key=key, holdSeconds=60))
-    asking = await world.held(world.call("request_input", key, question="Deploy?", options=["Go"], holdSeconds=60))
+    asking = await world.held(world.call("request_input", key, question="Deploy?", options=["Go"], channel="form"))
     await world.core.write(agents.revoke, "ci")
     await world.people.click(await world.card(0), "Allow")
     await world.people.click(await world.card(1), "Go")
-    assert [(await call)["error"]["code"] for call in (approving, asking)] == ["unauthorized"] * 2
+    assert [(await call)["code"] for call in (approving, asking)] == ["unauthorized"] * 2
     key = await world.core.write(agents.add, "ci")
     assert (await world.call("wait_for_answer", key, questionId="Q-2"))["answer"]["value"] == "Go"
 

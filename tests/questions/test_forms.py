@@ -212,6 +212,7 @@ async def test_ask_fails_when_a_veto_or_own_words_come_in_place_of_the_fields(wo
     assert (await command)[:2] == (1, "Reject\n")
     command = asyncio.create_task(world.command("ask", "Refund?", *flags, "reject"))
     await world.people.reply(await world.card(1), "No, do not")
+    await world.people.click(await world.private_note(), "Send as the answer")
     code, printed, errors = await command
     assert (code, printed, "no values for its fields" in errors) == (1, "No, do not\n", True)
     assert "--veto must name one of the options" in (await world.command("ask", "Refund?", *flags, "No"))[2]
