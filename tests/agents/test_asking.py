@@ -10,6 +10,7 @@ import pytest
 from tests.agents.model import ScriptedModel
 from tests.agents.programs import INSTALLED, ClaudeCode, Codex, Gemini, Opencode
 from tests.agents.terminal import Terminal
+from tests.fakes.stalls import paused
 from tests.world import DEPLOY, World
 
 pytestmark = pytest.mark.agents
@@ -31,6 +32,18 @@ async def test_an_unattended_run_asks_the_readmes_question_and_gets_the_answer(w
     (told,) = await run
     assert ('"answered"' in told, "Production" in told, len(world.slack.cards())) == (True, True, 1)
     assert (await world.command("doctor", "--client", program.client))[0] == 0
+
+
+async def test_codex_waits_for_a_server_that_is_slow_to_list_its_tools(tmp_path):
+    async with World(tmp_path) as world, ScriptedModel() as own_model:
+        program = Codex(world, own_model)
+        await world.with_slack().spawn()
+        await program.connect()
+        async with paused(world.processes[0]):
+            run = asyncio.create_task(program.run([program.own("request_input", **HOLD)]))
+            await asyncio.wait([run], timeout=5)
+        await world.people.click(await program.card(run), "Staging")
+        assert '"answered"' in (await run)[0]
 
 
 @pytest.mark.parametrize(

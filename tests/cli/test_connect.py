@@ -77,6 +77,14 @@ async def test_the_rest_of_a_file_is_kept_with_a_copy_and_a_broken_one_is_left_a
     assert [copy.read_bytes().decode() for copy in home.rglob("*.bak")] == [text]
 
 
+async def test_codex_waits_longer_for_its_servers_unless_the_user_has_said_how_long(world, home):
+    for theirs, expected in (("", 15_000), ("mcp_optional_startup_grace_ms = 0\n", 0)):
+        put(home / CODEX, f"{theirs}[tui]\na = 1\n")
+        assert (await world.command("connect", "codex", "--write"))[0] == 0
+        written = tomllib.loads((home / CODEX).read_text())
+        assert (written["mcp_optional_startup_grace_ms"], written["tui"]) == (expected, {"a": 1})
+
+
 async def test_a_broken_second_file_stops_the_first_from_being_written(world, home):
     for text in ("{", '{"permissions": {"allow": "Bash"}}', '{"hooks": []}', "[]"):
         put(home / CLAUDE, text)

@@ -22,11 +22,14 @@ from bridge.cli.setups.base import (
     server,
 )
 from bridge.cli.setups.documents import Document, Keys, Toml, value_at
-from bridge.cli.setups.edits import Entries
+from bridge.cli.setups.edits import Default, Entries
 from channels.values import CheckResult
 
 _TRUST = "Start `codex`, and trust askbridge's hooks when it asks, or under /hooks."
 _STATE = ("hooks", "state")
+# Codex waits one second for a server's tools, and then starts without them. `required = true` would also make it
+# wait, but then Codex would not start at all while askbridge is down.
+_GRACE, _GRACE_MS = "mcp_optional_startup_grace_ms", 15_000
 
 
 def _path() -> Path:
@@ -69,7 +72,9 @@ def _files(connection: Connection) -> list[ConfigFile]:
         _TrustedHooks(hooks("PreToolUse", gate if connection.gates else None)),
         _TrustedHooks(hooks(PROMPT_EVENT, prompt if connection.approvals else None)),
     ]
-    return [ConfigFile(_path(), Toml, [server("mcp_servers", entry), *hooked])]
+    # Not in a printed set-up: pasted at the end of a file, the line would belong to the table above it.
+    grace = [Default((_GRACE,), _GRACE_MS)] if connection.file else []
+    return [ConfigFile(_path(), Toml, [server("mcp_servers", entry), *hooked, *grace])]
 
 
 def _printed(connection: Connection) -> str:
@@ -83,6 +88,7 @@ def _notes(connection: Connection) -> list[str]:
     notes = []
     if not connection.file:  # for a written set-up, `_checks` knows whether the hooks are trusted
         notes.append("Codex reads the key from ASKBRIDGE_API_KEY, so run the `export` in the first line too.")
+        notes.append(f"Put `{_GRACE} = {_GRACE_MS}` at the top of the file, or Codex may start without the tools.")
         if connection.gates or connection.approvals:
             notes.append(f"Codex skips a hook that you have not trusted, so until then nothing is gated. {_TRUST}")
     if any(fnmatchcase("Bash", pattern) for pattern in connection.gates):

@@ -31,6 +31,18 @@ class Value:
 
 
 @dataclass(frozen=True, slots=True)
+class Default:
+    """This value stands at these keys, unless the user has chosen another."""
+
+    keys: Keys
+    value: Any
+
+    def apply(self, document: Document) -> None:
+        if value_at(document.data, self.keys) is None:
+            Value(self.keys, self.value).apply(document)
+
+
+@dataclass(frozen=True, slots=True)
 class Entries:
     """This list holds these entries. Others stay, except those that `is_ours` finds: they are from an earlier run."""
 
