@@ -56,7 +56,8 @@ class Forwarder:
         async def forward(progress: float, total: float | None, message: str | None) -> None:
             nonlocal away_since
             away_since = None
-            await context.session.report_progress(round(loop.time() - started, 3), None, message)
+            # Progress must rise, and two reports can arrive in one millisecond, so the time is not rounded.
+            await context.session.report_progress(loop.time() - started, None, message)
 
         reached, pending = False, None
         while True:
@@ -80,9 +81,7 @@ class Forwarder:
                 problem = await diagnose(self._url, self._key) or "The connection to askbridge broke. Repeat the call."
                 return pending or as_result({"code": "unavailable", "message": problem}, is_error=True)
             arguments["holdSeconds"] = left
-            await context.session.report_progress(
-                round(loop.time() - started, 3), None, "Waiting for askbridge to restart"
-            )
+            await context.session.report_progress(loop.time() - started, None, "Waiting for askbridge to restart")
             await asyncio.sleep(RETRY_SECONDS)
 
 

@@ -76,7 +76,7 @@ async def finish(core: Core, caller: Caller, hold: Hold) -> QuestionResult:
     if not hold.seconds:
         return hold.result
     loop = asyncio.get_running_loop()
-    started, beats = loop.time(), 0
+    started, next_beat = loop.time(), 0.0
     question_id, repeat, comments = hold.result["questionId"], hold.result["repeat"], len(hold.result["comments"])
     with core.signals.watch(question_id) as caller.watch:
         try:
@@ -91,10 +91,10 @@ async def finish(core: Core, caller: Caller, hold: Hold) -> QuestionResult:
                     hold.result = await core.write(_look, question_id, repeat, ran_out=waited >= hold.seconds)
                     if _is_news(hold.result, comments) or waited >= hold.seconds:
                         break
-                if caller.progress and waited >= beats * PROGRESS_SECONDS:
-                    beats += 1
+                if caller.progress and waited >= next_beat:
+                    next_beat = waited + PROGRESS_SECONDS  # beats missed in a stall are skipped: progress must rise
                     await caller.progress(waited, hold.prompt)
-                until = min(hold.seconds, beats * PROGRESS_SECONDS) if caller.progress else hold.seconds
+                until = min(hold.seconds, next_beat) if caller.progress else hold.seconds
                 look = await caller.watch.wait(until - (loop.time() - started))
         except StorageError:
             pass  # the question is safe, and pending is still the truth as far as anyone can tell

@@ -2,6 +2,8 @@
 
 import asyncio
 import json
+import time
+from itertools import pairwise
 
 import pytest
 
@@ -180,6 +182,24 @@ async def test_a_held_call_reports_progress_and_returns_the_click(world, mode, m
     assert beats == sorted(set(beats))
     (park,) = await world.events("park")
     assert (park["tool"], park["prompt"]) == ("request_input", DEPLOY["question"])
+
+
+async def test_progress_still_rises_after_a_stall(world, monkeypatch):
+    monkeypatch.setattr(waiting, "PROGRESS_SECONDS", 0.05)
+    await world.with_slack().start()
+    beats = []
+
+    async def on_progress(progress, total, message):
+        beats.append(progress)
+        if len(beats) == 1:
+            time.sleep(0.5)  # the server shares this loop, so it stalls through ten beats
+
+    async with world.client() as client:
+        call = asyncio.create_task(client.call_tool("request_input", DEPLOY | {"channel": "form"}, None, on_progress))
+        await eventually(lambda: len(beats) >= 6)
+        await world.people.click(await world.card(), "Staging")
+        await call
+    assert all(later - earlier > 0.04 for earlier, later in pairwise(beats)), beats
 
 
 async def test_the_shared_query_catches_a_missed_wake_up(world):
