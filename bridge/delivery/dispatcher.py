@@ -85,9 +85,11 @@ class Dispatcher:
         await asyncio.gather(*tasks, return_exceptions=True)
 
     async def drain(self, seconds: float) -> None:
-        """Wait until no lane has work under way."""
-        if tasks := [lane.task for lane in self._lanes.values() if lane.task]:
-            await asyncio.wait(tasks, timeout=seconds)
+        """Wait until no lane has work under way, which includes the lanes that finished jobs set going."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                while tasks := [lane.task for lane in self._lanes.values() if lane.task and not lane.task.done()]:
+                    await asyncio.wait(tasks)
 
     async def sweep(self) -> None:
         """Pick up retries, jobs that waited for their time, and what another process left."""
