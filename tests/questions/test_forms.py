@@ -227,6 +227,22 @@ async def test_a_correction_keeps_the_values_of_the_reply_that_was_not_taken(wor
     assert (await world.read(asked))["answer"]["fields"] == {"amount": 80, "notify": False}
 
 
+@pytest.mark.parametrize("client", ["gmail", "headers", "no quote"])
+@pytest.mark.parametrize("name", ["from", "service"])
+async def test_values_that_look_like_a_quotes_headers_are_read_as_values(world, client, name):
+    await world.with_email(inbound_secret=SECRET).start()
+    defaults = {name: "shop", "to": "sam@example.test", "date": "2027-01-01"}
+    asked = await world.ask(**REFUND | {"fields": [{"name": key, "default": was} for key, was in defaults.items()]})
+    mail, given = await world.mail(), {name: "askbridge", "to": ANA_MAIL, "date": "2027-04-03"}
+    words = "1\n" + "\n".join(f"{key}: {value}" for key, value in given.items())
+    headers = f"From: {mail['From']}\nSubject: {mail['Subject']}\nDate: 29 December 2026 10:02\nTo: {ANA_MAIL}"
+    reply = reply_to(mail, words)
+    if client != "gmail":
+        reply.set_content(f"{words}\n________\n{headers}\n\n{mail.text}" if client == "headers" else words)
+    await post(world, reply)
+    assert (await world.read(asked))["answer"]["fields"] == given
+
+
 async def test_a_remark_or_a_responder_that_looks_like_a_value_sends_no_form(world):
     await world.with_slack().with_email(inbound_secret=SECRET).start()
     asked = await world.ask(options=None, fields=[AMOUNT, {"name": "note", "required": False}])

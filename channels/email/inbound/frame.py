@@ -7,7 +7,7 @@ person's, so the lists here decide only whether a reply needs a read-back.
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import groupby, islice
 
 from channels.email.inbound import subjects
 from channels.email.inbound.ours import Line
@@ -73,9 +73,15 @@ class Parties:
     their_name: str
 
 
-def find(lines: Sequence[Line], parties: Parties, ours: Collection[int] = ()) -> set[int]:
-    """Give the numbers of the frame's lines. `ours` are those already known to be quoted from us."""
+def find(lines: Sequence[Line], parties: Parties, entries: set[int], ours: Collection[int] = ()) -> set[int]:
+    """Give the numbers of the frame's lines.
+
+    `entries` are the lines that could fill in a form's field, and `ours` those already known to be quoted from us.
+    """
     texts = ["" if n in ours else fold(_UNSEEN.sub("", line.text[: LONGEST_LINE + 1])) for n, line in enumerate(lines)]
+    # "to: ana@example.com" may be a value or a header. Only a header stands in one block with our subject.
+    for number in entries and entries - _in_a_block_with_the_subject(texts):
+        texts[number] = ""
     found: set[int] = set()
     above_quote = {n for n in range(len(lines)) if _is_above_quote(lines, n, ours)}
     likely = (n for n, text in enumerate(texts) if len(text) <= LONGEST_LINE and (":" in text or _WROTE.search(text)))
@@ -87,6 +93,12 @@ def find(lines: Sequence[Line], parties: Parties, ours: Collection[int] = ()) ->
         if _DIVIDER.fullmatch(texts[number]) or _RULE.fullmatch(texts[number]):
             found |= {number} if below in found or below in ours else set()
     return found
+
+
+def _in_a_block_with_the_subject(texts: Sequence[str]) -> set[int]:
+    runs = groupby(range(len(texts)), lambda n: bool(_FIELD.fullmatch(texts[n])))
+    blocks = [list(numbers) for are_fields, numbers in runs if are_fields]
+    return {number for block in blocks if any("[q-" in texts[n] for n in block) for number in block}
 
 
 def _is_above_quote(lines: Sequence[Line], number: int, ours: Collection[int]) -> bool:

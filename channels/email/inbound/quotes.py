@@ -9,6 +9,8 @@ from channels.email.inbound import frame, html, ours, subjects
 from channels.email.inbound.frame import Parties
 from channels.email.inbound.ours import Line, squeeze
 from channels.email.inbound.parse import Inbound, within_limits
+from channels.text import form_lines
+from channels.values import Prompt
 
 _MARKS = re.compile(r"[ \t]{0,8}>(?! ?[:)] ?(?:\w+ ?:)?$)[> \t]*")  # ">:" ends a wrapped attribution
 _UNSEEN = re.compile(r"[\ufeff\u200b]")
@@ -22,6 +24,7 @@ class Sent:
     copies: Sequence[str]  # each of our mails, in each form that a client may quote
     token: str
     parties: Parties
+    prompt: Prompt
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,9 +52,10 @@ def in_text(text: str, sent: Sent) -> Theirs:
         Line(line[marks.end() :], True) if (marks := _MARKS.match(line)) else Line(line, False) for line in written
     ]
     openings = [n for n, line in enumerate(lines) if ours.opens_our_mail(line)]
-    start = min([*frame.find(lines, sent.parties), *openings], default=len(lines))
+    entries = {n for n, line in enumerate(lines) if not line.marked and form_lines.entry_on(line.text, sent.prompt)}
+    start = min([*frame.find(lines, sent.parties, entries), *openings], default=len(lines))
     quoted = ours.find(lines, start, sent.copies, sent.token)
-    framing = frame.find(lines, sent.parties, quoted)
+    framing = frame.find(lines, sent.parties, entries, quoted)
     first, last = min(quoted | framing, default=len(lines)), max(quoted, default=-1)
     bare = ours.without_targets(line.text.strip() for line in lines)
 

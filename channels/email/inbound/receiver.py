@@ -113,7 +113,7 @@ class Receiver:
             their_addresses={mail.address, sent.address.lower()},
             their_name=mail.display_name,
         )
-        theirs = quotes.theirs(mail, quotes.Sent(copies.to_compare(settings, sent, kept), token, parties))
+        theirs = quotes.theirs(mail, quotes.Sent(copies.to_compare(settings, sent, kept), token, parties, sent.prompt))
         if names := "|".join(re.escape(file.name) for file in sent.prompt.attachments):  # as a quote stands for a file
             theirs = replace(
                 theirs, text=re.sub(rf"(?m)^[> ]*(?:\[image: |<)(?:{names})[\]>]$", "", theirs.text).strip()

@@ -19,7 +19,7 @@ class SentMail:
         message = compose.card_mail(settings, Card(id="c", address=to, prompts=(prompt,), tokens=(TOKEN,)), 0, {})
         parties = Parties(sender, "askbridge", compose.subject_of(prompt), {to}, "Ana Berg")
         self.prompt, self.mail = prompt, Mail(message.as_bytes())
-        self.sent = quotes.Sent(copies.of_mail(message, [TOKEN]), TOKEN, parties)
+        self.sent = quotes.Sent(copies.of_mail(message, [TOKEN]), TOKEN, parties, prompt)
 
     def theirs(self, reply):
         return quotes.theirs(parse.parse(reply if isinstance(reply, bytes) else reply.as_bytes()), self.sent).text
