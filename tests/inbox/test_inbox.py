@@ -313,3 +313,37 @@ async def test_a_delivery_that_fails_is_shown_and_retry_says_what_happened(world
         page = await world.http.post(f"{world.url}/inbox/q/Q-1/retry", data={"csrf": csrf}, follow_redirects=True)
         assert told in page.text
     assert (await world.mail()).link("Staging")
+
+
+@pytest.mark.parametrize("cause", ["answered", "withdrawn"])
+async def test_a_button_that_slides_under_the_finger_does_not_take_the_tap(world, phone, cause):
+    await start(world)
+    await world.ask()
+    fields = [{"name": "amount", "type": "number", "default": 120}]
+    refund = await world.ask(question="Refund?", fields=fields, options=[{"label": "Pay"}, {"label": "Keep"}])
+    await ask_many(world, 10)
+    await phone.set_viewport_size({"width": 360, "height": 1_200})  # so that the button comes into view
+    await phone.clock.install(time=0)
+    await signed_in(world, phone)
+    for ref in ("Q-1", "Q-2"):
+        await phone.locator(f"#{ref} .head").click()
+    pay, confirm = (phone.get_by_role("button", name=name, exact=True) for name in ("Pay", "Confirm"))
+    await phone.locator("#Q-1").get_by_label("Production").check()
+    for button in (pay, confirm):
+        await button.click(trial=True)
+    await confirm.evaluate("button => button.scrollIntoView({block: 'center'})")
+    await phone.clock.pause_at(3_600)
+    before = await pay.bounding_box()
+
+    async def first_is_gone():
+        await phone.evaluate("document.dispatchEvent(new Event('visibilitychange'))")  # it looks for changes at once
+        return not await phone.locator("#Q-1 form").count()
+
+    await (confirm.press("Enter") if cause == "answered" else world.call("cancel_question", questionId="Q-1"))
+    await eventually(first_is_gone)
+    box = await pay.bounding_box()
+    assert 0 < box["y"] < min(before["y"] - 50, 1_150)
+    await phone.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+    await phone.clock.resume()
+    await phone.get_by_role("button", name="Keep", exact=True).click(timeout=10_000)
+    assert (await world.read(refund, hold=20))["answer"]["value"] == "Keep"

@@ -4,6 +4,7 @@ const POLL_HIDDEN = 30_000;
 const REFRESH = 15_000; // so that what changes with time alone is shown too
 const PATIENCE = 30_000;
 const DOUBLE_TAP = 5_000;
+const AIMING = 1_000; // how long before it lands a tap may have been aimed
 
 const rows = document.getElementById("rows");
 const sending = new Set(); // the refs whose forms are on their way
@@ -139,6 +140,36 @@ async function send(form, button, card) {
   lastRefresh = 0;
 }
 
+// When the page changes, another button can come to lie under a finger. So one that is new or has moved takes no tap
+// for a moment.
+
+const timers = new WeakMap();
+let tops = new Map();
+
+function noteButtons() {
+  const buttons = [...document.querySelectorAll("[data-card] button")];
+  tops = new Map(buttons.map((button) => [button, button.getBoundingClientRect().top]));
+}
+
+function restMovedButtons() {
+  const before = tops;
+  noteButtons();
+  for (const [button, top] of tops) {
+    if (before.has(button) && Math.abs(top - before.get(button)) < 2) continue;
+    button.toggleAttribute("data-moved", true);
+    clearTimeout(timers.get(button));
+    timers.set(button, setTimeout(() => button.removeAttribute("data-moved"), AIMING));
+  }
+}
+
+function guardButtons() {
+  noteButtons();
+  for (const byThePerson of ["scroll", "resize", "input", "toggle"]) addEventListener(byThePerson, noteButtons, true);
+  const changes = { subtree: true, childList: true, attributeFilter: ["class", "hidden"] };
+  new MutationObserver(restMovedButtons).observe(document.body, changes);
+  document.addEventListener("load", restMovedButtons, true); // a picture takes its room
+}
+
 // Live updates
 
 async function refreshRows(page) {
@@ -237,4 +268,7 @@ document.addEventListener("submit", (event) => {
 
 const ownCard = document.querySelector("[data-card]");
 if (ownCard) restoreDraft(ownCard);
-if (rows || ownCard) follow();
+if (rows || ownCard) {
+  guardButtons();
+  follow();
+}
