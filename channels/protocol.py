@@ -30,7 +30,8 @@ if TYPE_CHECKING:
 class ChannelHost(Protocol):
     """The bridge, as a channel sees it."""
 
-    def now(self) -> float: ...
+    def now(self) -> float:
+        """Give the server's time, in seconds since 1970."""
 
     async def submit(self, reply: Reply) -> Receipt:
         """Pass on what a person did. When it returns, the reply is committed."""
@@ -41,11 +42,14 @@ class ChannelHost(Protocol):
     def admits_workspace(self) -> bool:
         """Say whether `Sender.full_member` can matter."""
 
-    async def prompt(self, question_id: str) -> Prompt | None: ...
+    async def prompt(self, question_id: str) -> Prompt | None:
+        """Give a question as it stands now."""
 
-    async def by_token(self, token: str) -> SentCard | None: ...
+    async def by_token(self, token: str) -> SentCard | None:
+        """Find the card that carries this reply token."""
 
-    async def by_message(self, message_id: str) -> SentCard | None: ...
+    async def by_message(self, message_id: str) -> SentCard | None:
+        """Find a card by the id that `Channel.send` returned."""
 
     async def by_ref(self, ref: str, sender: Sender) -> SentCard | None:
         """Find the card that asked this sender this question."""
@@ -56,9 +60,11 @@ class ChannelHost(Protocol):
     async def copies(self, delivery_id: str) -> list[list[str]]:
         """Give what `keep_copy` stored for a card: the first message, and the latest few."""
 
-    async def file_content(self, file_id: str) -> bytes | None: ...
+    async def file_content(self, file_id: str) -> bytes | None:
+        """Give an attachment's bytes."""
 
-    async def open_cards(self, channel: str) -> list[SentCard]: ...
+    async def open_cards(self, channel: str) -> list[SentCard]:
+        """Give the cards that were sent on this channel for questions that are still open."""
 
     async def queue(self, sender: Sender, size: int, start: int = 0) -> Queue:
         """Give a page of what waits for this sender, the most pressing first."""
@@ -78,9 +84,11 @@ class ChannelHost(Protocol):
     async def acquire_lease(self, name: str, seconds: float) -> bool:
         """Take or renew a role that only one replica has at a time. With 0 seconds, give it up."""
 
-    async def load_state(self, name: str) -> dict[str, Any]: ...
+    async def load_state(self, name: str) -> dict[str, Any]:
+        """Give what `save_state` stored under this name."""
 
-    async def save_state(self, name: str, value: dict[str, Any]) -> None: ...
+    async def save_state(self, name: str, value: dict[str, Any]) -> None:
+        """Store JSON in the database, where it outlasts a restart and every replica sees it."""
 
 
 class Channel(ABC):
@@ -234,10 +242,12 @@ class ChannelSetup(ABC, Generic[S, C]):
         return self.is_set_up(self.settings)
 
     @abstractmethod
-    def open(self, host: ChannelHost) -> C: ...
+    def open(self, host: ChannelHost) -> C:
+        """Make the channel. It listens only from `Channel.start` on."""
 
     @abstractmethod
-    def summary(self) -> Summary: ...
+    def summary(self) -> Summary:
+        """Give the channel's lines of the start-up text."""
 
     def problems(self) -> Iterable[str]:
         """Say which settings are half-made, each with its fix. Any of them stops start-up."""

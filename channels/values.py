@@ -309,7 +309,7 @@ Action = (
 class Message:
     """The message that a reply came in."""
 
-    key: str  # names it, so that a second copy changes nothing
+    key: str  # names it among those of all chats and channels, so that a second copy changes nothing
     needs_note: bool = False  # its writer learns what became of it only by a note on `Reply.delivery_id`
     id: str | None = None  # what that note replies to
 

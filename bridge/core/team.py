@@ -102,7 +102,9 @@ class Team:
 
     def behind(self, sender: Sender) -> Person | None:
         """Find who wrote. An address counts only on its own channel, so that it cannot pose as a name."""
-        return self.at(sender.via, sender.address) if sender.via in channels.CHANNELS else self.find(sender.address)
+        if sender.via in channels.CHANNELS:
+            return self.at(sender.via, sender.address)
+        return self.find(sender.address) if sender.via in ("web", "client", "relayed") else None
 
     def find(self, handle: str) -> Person | None:
         """Find someone by what was stored of them: a name, or an address on any channel."""

@@ -7,6 +7,8 @@ import pytest
 
 import channels
 from bridge.cli.serve import summary
+from bridge.delivery.channel_host import CoreChannelHost
+from channels.values import Choose, Reply, Sender
 from tests.fakes import slack as fake
 from tests.fakes import slack_rules as rules
 from tests.world import ANA_MAIL, BEN_MAIL, eventually
@@ -155,3 +157,10 @@ async def test_the_rules_and_surfaces_name_no_channel():
     sources = [path for path in (ROOT / "bridge").rglob("*.py") if path.parent.name != "cli"]
     naming = [path.name for path in sources if re.search(r'== "(slack|email)"|\.(slack|email)\b', path.read_text())]
     assert (len(sources) > 50, naming) == (True, [])
+
+
+async def test_a_sender_on_a_channel_that_is_not_registered_is_nobody(world):
+    Memory(world)
+    await world.start()
+    reply = Reply((await world.ask())["questionId"], Sender("misspelled", "ana"), Choose((0,)))
+    assert (await CoreChannelHost(world.core, print).submit(reply)).kind == "refused"
