@@ -157,7 +157,7 @@ def _when_closed(question: Question) -> str:
     elif outcome["values"] or not question.options:
         text = "Go on as the answer says."
     else:
-        text = "They answered in their own words and chose no option. Read `answer.text` whole before you act."
+        text = "They answered in their own words, with no plain choice. Read `answer.text` whole before you act."
     if question.first_returned_at is not None:
         anew = "a new idempotencyKey" if question.idempotency_key else "an idempotencyKey or other wording"
         text += (
