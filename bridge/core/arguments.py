@@ -10,6 +10,7 @@ from pydantic.alias_generators import to_camel
 from pydantic_core import ErrorDetails
 
 from bridge.core.errors import invalid
+from channels.text.blank_changes import without_blank_end
 from channels.text.plain import one_line, shorten, storable
 
 MAX_NAME = 200
@@ -38,7 +39,7 @@ class Arguments(BaseModel):
         for name, value in given.items():
             if isinstance(value, str) and name not in cls.as_given:
                 # Leading spaces mean something in Markdown.
-                value = storable(value.rstrip() if name == "context" else value.strip())
+                value = storable(without_blank_end(value) if name == "context" else value.strip())
             if value not in (None, "") or name not in _names(cls):
                 tidy[name] = value
         return tidy

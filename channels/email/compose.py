@@ -12,7 +12,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined, select_autoes
 
 from channels.email import links
 from channels.email.settings import EmailSettings
-from channels.text import fields, form_lines, markup_html, wording
+from channels.text import fields, form_lines, markup, markup_html, wording
 from channels.text.picks import markers
 from channels.text.plain import one_line, shorten, visible
 from channels.values import Card, Field, Note, Prompt, ReadBack
@@ -91,7 +91,7 @@ def card_mail(
         mail.add_attachment(files[file.id], kind, subtype, filename=file.name, cid=content_id)
     for item in items:
         if item.cut:
-            mail.add_attachment(visible(item.prompt.context or ""), filename=f"{item.prompt.ref}-context.txt")
+            mail.add_attachment(markup.as_shown(item.prompt.context or ""), filename=f"{item.prompt.ref}-context.txt")
         if long := [
             (field.label, whole) for field, shown in item.fields if shown != (whole := wording.proposed(field))
         ]:
@@ -165,7 +165,7 @@ def _item(settings: EmailSettings, card: Card, prompt: Prompt, token: str, share
             links.mailto(settings, token, prompt.ref, typed) if by_mail else links.page(settings, token, f"?o={index}")
         )
         choices.append({"mark": mark, "option": option, "url": url, "tags": wording.tags(prompt, option)})
-    whole = visible(prompt.context or "")
+    whole = markup.as_shown(prompt.context or "")
     context = "\n".join(whole[: CONTEXT_CHARS // share].split("\n")[: CONTEXT_LINES // share])
     page = None if by_mail else links.page(settings, token)
     room = FIELDS_CHARS // share // max(1, len(prompt.fields))

@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from operator import methodcaller
 from typing import Literal
 
+from channels.text import blank_changes
 from channels.text.plain import visible
 
 # What comes after this many blocks is shown as it was written.
@@ -80,8 +81,13 @@ class Block:
     may_be_a_command: bool = False
 
 
+def as_shown(context: str) -> str:
+    """Spell out what a reader could not see."""
+    return visible(blank_changes.spell_out(context))
+
+
 def blocks(context: str) -> Iterator[Block]:
-    text, at = visible(context), 0
+    text, at = as_shown(context), 0
     allowed = FREE_BLOCKS + len(text) // CHARACTERS_A_BLOCK
     while allowed > 0:
         found = _SPECIAL.search(text, at)

@@ -42,7 +42,10 @@ _MARKS = str.maketrans({BOLD: "<strong>", END_BOLD: "</strong>", CODE: "`<code>"
 _NEXT_ITEM = re.compile(f"\n(?={markup.ITEM})")
 _RUNS = {mark: re.compile(rf"^({mark}.*+(?:\n{mark}.*+)*+)", re.MULTILINE) for mark in (r"\+", "-", "@")}
 # A browser would break a line after the hyphen of a date or a flag, and at the spaces inside a number.
-_BREAKABLE = re.compile(rf"(?<![^\s{CELL}])([^\s{CELL}<>/-]*+-[^\s{CELL}<>/]*+|\d{{1,3}}(?: \d{{3}})++)(?![^\s{CELL}])")
+_IN_A_WORD = rf"[^\s{CELL}<>/]"
+_WITH_HYPHEN = rf"[^\s{CELL}<>/-]*+-{_IN_A_WORD}*+"
+_WITH_SPACES = rf"{_IN_A_WORD}++(?:(?<=\d)[ \u2009](?=\d{{3}}){_IN_A_WORD}++)++"
+_BREAKABLE = re.compile(rf"(?<![^\s{CELL}])({_WITH_SPACES}|{_WITH_HYPHEN})(?![^\s{CELL}])")
 
 
 def to_html(context: str, *, inline_styles: bool = False) -> Markup:

@@ -11,14 +11,19 @@ _DECEPTIVE = re.compile(
     r"\U000e0000-\U000e007f]"
 )
 _NOT_PLAIN_ASCII = re.compile(r"[^\n\t -~]")
+_BLANK_AT_AN_END = re.compile(r"[ \t]$|\A\n|\n\Z", re.MULTILINE)
 # Letters and marks by category, yet they draw nothing.
 _BLANK = re.compile(
     r"[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u2800\u3164\ufe00-\ufe0f\uffa0\U000e0100-\U000e01ef]"
 )
 
 
+def spelled(characters: str) -> str:
+    return "".join(f"⟨U+{ord(character):04X}⟩" for character in characters)
+
+
 def _code_point(match: re.Match[str]) -> str:
-    return f"⟨U+{ord(match[0]):04X}⟩"
+    return spelled(match[0])
 
 
 def visible(text: str) -> str:
@@ -31,9 +36,15 @@ def exact(text: str) -> str:
 
     def spell(match: re.Match[str]) -> str:
         hidden = unicodedata.category(match[0])[0] in "CZ" or _BLANK.match(match[0])
-        return _code_point(match) if hidden else match[0]
+        poses_as_spelled = text.startswith("⟨U+", match.start())
+        return _code_point(match) if hidden or poses_as_spelled else match[0]
 
     return _NOT_PLAIN_ASCII.sub(spell, text)
+
+
+def exact_block(text: str) -> str:
+    """Like `exact`, and also spell out a blank that ends a line, and a line break that begins or ends the text."""
+    return _BLANK_AT_AN_END.sub(_code_point, exact(text))
 
 
 def storable(text: str) -> str:

@@ -8,6 +8,9 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from lxml import html
 
+from bridge.cli import ask_context
+from bridge.core.arguments import parse
+from bridge.questions.arguments import AskArguments
 from channels.slack.mrkdwn import markdown_sections
 from channels.text.markup_html import to_html
 from channels.text.plain import fenced
@@ -168,3 +171,31 @@ def test_ordinary_markdown_is_drawn():
     page = html.fromstring(f"<div>{to_html(context)}</div>")
     texts = {tag: [e.text_content().strip() for e in page.iter(tag)] for tag in ("h3", "strong", "li", "td")}
     assert texts == {"h3": ["Plan"], "strong": ["Risk:", "1240"], "li": ["- one", "- two"], "td": ["`x|y`", "1240"]}
+
+
+@pytest.mark.parametrize(
+    ("diff", "shown"),
+    [
+        ("-a = 1\r\n+a = 1\n", "-a = 1⟨U+000D⟩\n+a = 1"),
+        ("-a = 1\n+a = 1\r\n", "-a = 1\n+a = 1⟨U+000D⟩"),
+        ("-a = 1\n+a = 1  \n", "-a = 1\n+a = 1⟨U+0020⟩⟨U+0020⟩"),
+        ("-\ta = 1\n+    a = 1\n", "-⟨U+0009⟩a = 1\n+    a = 1"),
+        ("-a = 1\r\n+a = 2\r\n", "-a = 1\n+a = 2"),
+        ("-\ta = 1\n+\t\ta = 1\n", "-\ta = 1\n+\t\ta = 1"),
+    ],
+)
+@pytest.mark.parametrize("source", ["argument", "file"])
+def test_a_change_of_blanks_alone_is_spelled_out_and_no_other(tmp_path, source, diff, shown):
+    context = f"@@ -1 +1 @@\n{diff}"
+    if source == "file":
+        (tmp_path / "a.diff").write_bytes(context.encode())
+        context = ask_context.read(None, tmp_path / "a.diff", markdown=None, tail=None)
+    context = parse(AskArguments, {"question": "Merge?", "context": context}).context
+    assert html.fromstring(to_html(context)).text_content().rstrip("\n") == f"@@ -1 +1 @@\n{shown}"
+    assert shown in rules.shown({"blocks": list(markdown_sections(context))})
+
+
+@pytest.mark.parametrize("number", ["12 345.67", "1 234 567,89", "-12 345", "€12 345", "(12 345.67)", "12\u2009345"])
+def test_a_number_in_a_table_stays_whole(number):
+    table = html.fromstring(to_html(f"| Item | Sum |\n|---|---|\n| Rent | {number} EUR |"))
+    assert table.xpath("//nobr/text()") == [number]
