@@ -1,10 +1,12 @@
 """What passes between the bridge and a channel: plain values."""
 
 import mimetypes
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Literal
 
 MAX_ANSWER_CHARS = 40_000
+LONGEST_BUTTON = 75  # the characters of a label that every channel can hold
 MEGABYTE = 1_024 * 1_024
 MAX_ATTACHED_BYTES = 10 * MEGABYTE
 
@@ -37,6 +39,7 @@ class Field:
     min: int | float | str | None = None
     max: int | float | str | None = None
     is_json: bool = False  # a `longtext` that must be JSON
+    verbatim: bool = False  # it is an argument of a call, so every space and line break counts
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,6 +73,7 @@ class Outcome:
     by: str | None = None
     via: str | None = None
     denies: bool = False  # it is the answer to an approval, and no Allow
+    taken_back: bool = False  # it was an Allow, and no call will get it
 
 
 @dataclass(frozen=True, slots=True)
@@ -119,6 +123,7 @@ class Prompt:
     outcome: Outcome | None = None
     afterword: str | None = None  # what has become of an approval since it closed
     granted_until: float | None = None  # while its grant is in force
+    grant_uses: int = 0
     can_take_back: bool = False  # no call has taken its Allow
 
     @property
@@ -130,6 +135,11 @@ class Prompt:
     def is_ordinary(self) -> bool:
         """Whether little enough is at stake to pass over a plain signature that nobody has confirmed."""
         return not (self.irreversible or self.quorum > 1 or self.is_approval)
+
+    def needs_confirming(self, choices: Collection[int]) -> bool:
+        """Whether answering with these options takes a second step. Refusing never does."""
+        vetoes = {index for index, option in enumerate(self.options) if option.veto}
+        return self.irreversible and not (choices and vetoes.issuperset(choices))
 
     @property
     def words_are_comments(self) -> bool:
@@ -290,6 +300,8 @@ class Delegate:
 @dataclass(frozen=True, slots=True)
 class Revoke:
     """What an approval still allows is ended: its grant, and an Allow that no call has taken."""
+
+    means_the_call: bool = False  # "Take back" was pressed, so it has failed if the call was made
 
 
 @dataclass(frozen=True, slots=True)

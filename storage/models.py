@@ -177,19 +177,25 @@ class Question(SQLModel, table=True):
     attachments: list[StoredAttachment] | None = document()
     afterword: str | None = long_text()  # what has become of an approval since it closed
     granted_until: float | None = moment()  # while its "Allow for this session" is in force
-    unclaimed: bool | None  # its Allow waits for a call that has gone, and can be taken back
+    grant_uses: int | None  # how many other calls its grant has allowed
+    unclaimed: bool | None  # no call has taken its Allow yet, so that can be taken back
+    taken_back: bool | None
 
 
 class Approval(SQLModel, table=True):
     """The exact action that a question is bound to, and who has been given its outcome."""
 
     __tablename__ = "approvals"
+    __table_args__ = (partial("approvals_by_grant", "grant_id", where="grant_id IS NOT NULL"),)
 
     question_id: str = Field(primary_key=True, foreign_key="questions.id", ondelete="CASCADE")
     input: str = long_text()  # as ASCII JSON, which holds any string
     returned_at: float | None = moment()
     returned_to: str | None  # the caller's waiterId
-    reported: str | None  # ran, failed, not_made or taken_back
+    reported: str | None  # ran, failed, unknown, not_made or taken_back
+    tool: str | None = long_text()
+    grant_id: str | None  # the grant that allowed it while it waited
+    ends_if_abandoned: bool | None
 
 
 class Grant(SQLModel, table=True):
@@ -200,7 +206,18 @@ class Grant(SQLModel, table=True):
     question_id: str = Field(primary_key=True, foreign_key="questions.id", ondelete="CASCADE")
     scope: str = Field(index=True)  # a hash of the agent, the session, the route and what is covered
     covers: str = long_text()
-    uses: int
+
+
+class GrantedCall(SQLModel, table=True):
+    """A call with a callId that a grant allowed. It has no question of its own, by which a repeat could be known."""
+
+    __tablename__ = "granted_calls"
+
+    key: str = Field(primary_key=True)  # the agent's name, a space and the callId
+    question_id: str = Field(foreign_key="questions.id", ondelete="CASCADE", index=True)  # the grant's
+    fingerprint: str
+    returned_at: float = moment()
+    reported: bool
 
 
 class File(SQLModel, table=True):

@@ -1,15 +1,28 @@
 """Bring a database up to this release's schema."""
 
+import os
+from contextlib import closing
 from pathlib import Path
 
 from alembic import command, config
 from sqlalchemy import Connection, inspect, text
 
 from storage.engine.database import Database, StorageError
+from storage.engine.urls import open_database, parse_url
 
 _MIGRATIONS = Path(__file__).with_name("migrations")
 # Each migration's file name begins with its revision.
 REVISIONS = sorted(path.name.partition("_")[0] for path in (_MIGRATIONS / "versions").glob("[0-9]*.py"))
+
+
+def exists(url: str) -> bool:
+    """Say whether askbridge has a database there, without making one."""
+    parsed = parse_url(url)
+    with closing(open_database(url, create=False)) as db:
+        if parsed.drivername == "sqlite":
+            return os.path.exists(parsed.database or "")
+        with db.reading() as transaction:
+            return inspect(transaction.conn).has_table("alembic_version")
 
 
 def migrate(db: Database, *, beside_servers: bool = True) -> None:

@@ -48,6 +48,8 @@ class TimerKind(StrEnum):
     REVIEW = auto()  # its subject is a task, whose review was deferred
     UNCLAIMED = auto()  # an Allow that no call has taken
     GRANT = auto()
+    GRANT_USES = auto()  # the count on a grant's cards is behind
+    ABANDONED = auto()  # an approval whose caller must keep waiting
 
 
 class TaskStatus(StrEnum):

@@ -82,6 +82,7 @@ class World:
         self.slack, self.smtp = fake.FakeSlack(), SmtpServer()
         self.people = SlackPeople(self.slack, self.clock)
         self.env = {"ASKBRIDGE_DATA_DIR": str(folder / "data"), "ASKBRIDGE_PORT": "0", "ASKBRIDGE_API_KEY": KEY}
+        self.env["HOME"] = str(folder / "home")
         self.ahead = 0
         self.local_mail = []
         self.processes = []

@@ -4,31 +4,30 @@ The hooks, `request_permission`, REST, `gate` and `run` all come through `decide
 """
 
 import asyncio
-import json
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
-from bridge.approvals import decisions, edits, preview, scopes
+from bridge.approvals import abandonment, decisions, edits, preview, repeats, scopes
 from bridge.approvals.arguments import ApprovalArguments, ApprovalResult
 from bridge.approvals.preview import Preview
+from bridge.core import exact_json
 from bridge.core.agents import Agent
 from bridge.core.arguments import parse
-from bridge.core.errors import Refusal
 from bridge.core.signing import hash_secret
 from bridge.core.transaction import Core, Tx
 from bridge.questions import asking, files, grants, results, routing, waiting
 from bridge.questions.arguments import AskArguments
 from bridge.questions.kinds import permission
 from bridge.questions.waiting import Caller, Hold
-from channels.text.plain import shorten
+from channels.text.plain import exact
 from channels.values import Option
 from storage.models import Question
 from storage.queries import approvals as stored
-from storage.queries import marks, questions
+from storage.queries import questions
 from storage.types import Kind, Status
 
-_NOT_THE_CALL = {"hold_seconds", "expires_in_seconds", "call_id", "waiter_id"}
+_NOT_THE_CALL = {"hold_seconds", "expires_in_seconds", "call_id", "waiter_id", "withdraw_if_abandoned"}
 _GRANT_UNITS = (("hour", 3_600), ("minute", 60), ("second", 1))
 
 
@@ -40,6 +39,7 @@ class Request:
     arguments: ApprovalArguments
     only: str | None = None  # with this, no call shares the approval unless it has the same
     session_label: str | None = None
+    hooked: scopes.Hooked | None = None
     delay: float = 0
     on_asked: Callable[[Tx, Question], None] | None = None  # told of the approval that it has found or made
 
@@ -47,23 +47,26 @@ class Request:
     def fingerprint(self) -> str:
         call = self.arguments.model_dump(exclude=_NOT_THE_CALL, exclude_defaults=True)
         has_id = self.arguments.call_id is not None
-        return hash_secret(json.dumps([self.agent.name, "approval", call, self.only, has_id], sort_keys=True))
+        return _hash([self.agent.name, "approval", call, self.only, has_id])
 
     @cached_property
     def scope(self) -> scopes.Scope:
-        return scopes.of(self.arguments.tool, self.arguments.input, self.arguments.folder)
+        return scopes.of(self.arguments, self.hooked)
+
+    def draw(self) -> Preview:
+        return preview.describe(self.arguments, knows_folder=self.hooked is None or self.hooked.knows_folder)
 
 
 async def decide(core: Core, caller: Caller, request: Request, seconds: float) -> ApprovalResult:
     """Find or ask the approval, and wait for it. It is `pending` when the time is up, or on a comment."""
     loop = asyncio.get_running_loop()
-    until, given = loop.time() + seconds, request.arguments
+    until = loop.time() + seconds
     drawn: Preview | None = None
     watched: str | None = None
     while True:
         step = await core.write(_step, caller, request, drawn, watched, max(0, until - loop.time()))
         if step is None:  # drawing can be slow, and a repeat or a granted call needs none
-            drawn = await asyncio.to_thread(preview.describe, given.tool, given.input, given.folder, given.reason)
+            drawn = await asyncio.to_thread(request.draw)
         elif not isinstance(step, Hold):
             return step
         else:
@@ -88,6 +91,8 @@ def _step(
     if request.on_asked:
         request.on_asked(tx, question)
     if question.closed_at is None:
+        if request.arguments.withdraw_if_abandoned:
+            abandonment.caller_seen(tx, question)
         hold = waiting.begin(tx, caller, question, seconds, repeat=repeat)
         if not results.nobody_reached(hold.result):
             return hold
@@ -99,7 +104,7 @@ def _existing(tx: Tx, request: Request, watched: str | None) -> Question | None:
     if request.arguments.call_id is not None:
         question = questions.by_idempotency_key(tx.conn, request.agent.name, _key(request))
         if question and question.fingerprint != request.fingerprint:
-            raise _conflict()
+            raise repeats.conflict()
         return question
     # Every call that waited gets a denial. An Allow goes to one of them, and the others ask anew.
     if watched and not permission.allows(question := questions.get(tx.conn, watched)):
@@ -111,19 +116,15 @@ def _existing(tx: Tx, request: Request, watched: str | None) -> Question | None:
 
 def _granted(tx: Tx, request: Request) -> ApprovalResult | None:
     given = request.arguments
-    mark_key = f"granted:{request.agent.name}:{_key(request)}"
-    if given.call_id and (mark := marks.find(tx.conn, mark_key)) and mark.details:
-        if mark.details["call"] != request.fingerprint:
-            raise _conflict()
-        return decisions.by_grant(tx, questions.get(tx.conn, mark.question_id), given.input, repeat=True)
+    if repeated := repeats.of_granted_call(tx, request.agent.name, given, request.fingerprint):
+        return repeated
     scope = _grant_scope(tx, request)
-    question = grants.covering(tx, scope) if scope else None
-    if question is None:
+    grant = grants.covering(tx, scope) if scope else None
+    if grant is None:
         return None
-    grants.use(tx, question, given.tool, shorten(json.dumps(given.input), 300))
-    if given.call_id:
-        marks.first_time(tx.conn, mark_key, tx.now, question.id, {"call": request.fingerprint})
-    return decisions.by_grant(tx, question, given.input)
+    grants.use(tx, grant, exact(given.tool), exact_json.dumps(given.input))
+    repeats.remember_granted_call(tx, grant, given, request.fingerprint)
+    return decisions.by_grant(tx, grant, given.input)
 
 
 def _grant_scope(tx: Tx, request: Request) -> str | None:
@@ -133,15 +134,15 @@ def _grant_scope(tx: Tx, request: Request) -> str | None:
     if not (given.session and tx.policy.grant_seconds) or given.irreversible or route.irreversible or route.quorum > 1:
         return None
     where = [request.agent.name, given.session, route.name, given.project, given.to]
-    return hash_secret(json.dumps([*where, request.scope.identity], sort_keys=True))
+    return _hash([*where, request.scope.identity])
 
 
 def _create(tx: Tx, request: Request, drawn: Preview) -> Question:
     given, scope = request.arguments, _grant_scope(tx, request)
     options = [Option("Allow", permission.ALLOW), Option("Deny", permission.DENY, veto=True)]
     if scope:
-        lasts = f"For {_duration(tx.policy.grant_seconds)}, it runs with no card. You can revoke that."
-        options.append(Option(f"Allow for this session: {request.scope.covers}", permission.ALLOW_SESSION, lasts))
+        lasts = f"For {_duration(tx.policy.grant_seconds)}, that runs with no card. You can revoke it."
+        options.append(Option(request.scope.label, permission.ALLOW_SESSION, lasts))
     whole = [files.store(tx, request.agent, files.Upload.of("action.txt", drawn.whole))["id"]] if drawn.whole else []
     card = given.model_dump(by_alias=True, include={"project", "to", "irreversible", "expires_in_seconds"})
     card |= {"question": drawn.question, "context": drawn.context, "session": request.session_label or given.session}
@@ -157,10 +158,15 @@ def _create(tx: Tx, request: Request, drawn: Preview) -> Question:
         form=edits.fields_of(given.input) if given.editable and not has_quorum else (),
         delay=request.delay,
     )
-    stored.add(tx.conn, question_id=question.id, input=json.dumps(given.input))
+    stored.add(
+        tx.conn,
+        question_id=question.id,
+        tool=exact(given.tool),
+        input=exact_json.dumps(given.input),
+        ends_if_abandoned=given.withdraw_if_abandoned,
+    )
     if scope:
-        covers = request.scope.covers + request.scope.example
-        stored.add_grant(tx.conn, question_id=question.id, scope=scope, covers=covers, uses=0)
+        stored.add_grant(tx.conn, question_id=question.id, scope=scope, covers=request.scope.covers)
     return question
 
 
@@ -168,8 +174,8 @@ def _key(request: Request) -> str:
     return f"\napproval {request.arguments.call_id}"  # no idempotencyKey can begin so
 
 
-def _conflict() -> Refusal:
-    return Refusal("key_conflict", "This callId already names another call. Repeat that one exactly, or use a new id.")
+def _hash(parts: list[object]) -> str:
+    return hash_secret(exact_json.dumps(parts, sort_keys=True))
 
 
 def _duration(seconds: float) -> str:

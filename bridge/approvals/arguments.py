@@ -1,23 +1,44 @@
 """What a caller gives for an approval, and what it gets."""
 
 import json
-from typing import Annotated, Any, Literal, NotRequired
+from contextlib import suppress
+from typing import Annotated, Any, ClassVar, Literal, NotRequired
 
 from pydantic import BeforeValidator, Field, field_validator
 
-from bridge.core.arguments import MAX_NAME, Arguments, Attachments, Id, from_json_text
+from bridge.core import exact_json
+from bridge.core.arguments import MAX_NAME, Arguments, Attachments, Id
 from bridge.questions.arguments import TEN_YEARS
 from bridge.questions.shapes import QuestionResult
 
+MAX_TARGET = 1_000
+
+
+def _from_json_text(given: Any) -> Any:
+    """Decode an input that came as a string of JSON, as some programs send it."""
+    if isinstance(given, str):
+        with suppress(ValueError, RecursionError):
+            return exact_json.loads(given)
+    return given
+
+
+ToolInput = Annotated[dict[str, Any], BeforeValidator(_from_json_text)]
+
 
 class ApprovalArguments(Arguments):
+    as_given: ClassVar[tuple[str, ...]] = ("tool", "input", "server", "receiver", "folder")
+
     tool: Id = Field(description="What would be called.")
-    input: Annotated[dict[str, Any], BeforeValidator(from_json_text)] = Field(description="Its exact arguments.")
+    input: ToolInput = Field(description="Its exact arguments.")
+    server: str | None = Field(None, max_length=MAX_TARGET, description="The server that has the tool.")
+    receiver: str | None = Field(None, max_length=MAX_TARGET, description="The object that it is called on.")
+    real_paths: dict[str, str] = Field({}, description="Where each path of the input that is a link leads.")
     call_id: Id | None = Field(None, description="Names this one call. A repeat always finds the same approval.")
     waiter_id: Id | None = Field(
         None, description="Names this one wait, with no callId. If its allow is lost on the way, a retry gets it again."
     )
     session: str | None = Field(None, max_length=MAX_NAME, description="With this, a grant is offered and used.")
+    behind_gate: bool = Field(False, description="The session is a process of `askbridge gate`.")
     folder: str | None = Field(None, max_length=4_096, description="Where it would run.")
     reason: str | None = Field(None, max_length=2_000, description="Shown as the agent's own word.")
     editable: bool = Field(False, description="The person may change the input before they allow it.")
@@ -27,20 +48,22 @@ class ApprovalArguments(Arguments):
     attachments: Attachments = Field([])
     hold_seconds: float = Field(20, ge=0, description="How long to wait, at most 3600.")
     expires_in_seconds: float | None = Field(None, ge=1, le=TEN_YEARS, description="No expiry unless given.")
+    withdraw_if_abandoned: bool = Field(False, description="Withdraw it once no request has waited for 20 seconds.")
 
     @field_validator("input")
     @classmethod
     def _is_json(cls, given: dict[str, Any]) -> dict[str, Any]:
         try:
-            json.dumps(given, allow_nan=False, indent=0)  # with an indent, it runs in Python and so sees the depth
+            json.dumps(given, allow_nan=False, indent=0, default=str)  # an indent makes it see the depth
         except (ValueError, RecursionError):
             raise ValueError("it has a number that JSON cannot hold, or is nested too deeply.") from None
         return given
 
 
 class ReportArguments(Arguments):
-    outcome: Literal["ran", "failed", "not_made"]
+    outcome: Literal["ran", "failed", "unknown", "not_made"]
     detail: str | None = Field(None, max_length=500, description="Why it failed, or was not made.")
+    call_id: Id | None = Field(None, description="Which call is meant, if a grant allowed it.")
 
 
 class ApprovalResult(QuestionResult):

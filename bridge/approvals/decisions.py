@@ -1,11 +1,10 @@
 """From a closed approval to what its caller is told, and then to what its card says has become of it."""
 
-import json
 from typing import Any, cast
 
-from bridge.approvals import edits
+from bridge.approvals import abandonment, edits
 from bridge.approvals.arguments import ApprovalResult, ReportArguments
-from bridge.core import events
+from bridge.core import events, exact_json
 from bridge.core.errors import invalid
 from bridge.core.transaction import Tx
 from bridge.questions import cards, results
@@ -17,11 +16,11 @@ from storage.models import Question, Timer
 from storage.queries import approvals, questions, timers
 from storage.types import DeliveryState, Status, TimerKind
 
-KEPT_SECONDS = 600  # an outcome that no call has taken is found by an identical call for so long
+# For so long, an identical call finds an outcome that no call has taken, and a callId finds an Allow that it was given.
+KEPT_SECONDS = 600
 UNANSWERED = "Nobody answered in time, so this is denied. That is not a person's no: say so, and do not work around it."
 _UNREACHED = "Nobody could be reached, so this is denied."
 _NOT_WAITING = "Nothing has run: the agent had stopped waiting."
-_REPORTS = {"ran": "The call ran.", "failed": "The call failed.", "not_made": "The call was never made."}
 _NEXT = {
     "allow": "Run exactly `input`, once.",
     "deny": "Do not run it. Tell the model `message`.",
@@ -47,26 +46,56 @@ def hand_out(tx: Tx, question: Question, waiter: str | None, *, repeat: bool) ->
     """Give a closed approval's decision, and record that it has been given."""
     approval, result = approvals.get(tx.conn, question.id), results.return_to_agent(tx, question, repeat=repeat)
     if approval.returned_at is None:
-        approvals.update(tx.conn, question.id, returned_at=tx.now, returned_to=waiter)
-        timers.take(tx.conn, question.id, TimerKind.UNCLAIMED)
-        if question.unclaimed:
-            cards.change(tx, question, unclaimed=None, afterword="The agent has come back for it.")
+        _mark_returned(tx, question, waiter)
     outcome = question.outcome
-    if approval.reported == permission.TAKEN_BACK:
+    if question.taken_back:
         return _decided(result, "deny", message="A person allowed this and then took that back, so it is denied.")
     if outcome is None or not permission.allows(question):
         return _decided(result, "deny", message=why_denied(result, question))
-    asked, edited = json.loads(approval.input), outcome.get("edited", [])
+    if approval.returned_at is not None and (approval.reported or is_stale(tx, approval.returned_at)):
+        return used(tx, question, approval.returned_at)
+    asked, edited = exact_json.loads(approval.input), outcome.get("edited", [])
     allowed = edits.applied(asked, outcome.get("fields", {}), edited)
-    decision = _decided(result, "allow", input=allowed)
+    decision = _allowed(result, allowed, approval.returned_at)
     if edited:
         decision["message"] = edits.told(outcome["by"], asked, allowed, edited)
     return decision
 
 
-def by_grant(tx: Tx, question: Question, given: dict[str, Any], *, repeat: bool = False) -> ApprovalResult:
-    result = results.describe(tx, question, repeat=repeat)
-    return _decided(result, "allow", input=given, grantId=question.id)
+def _mark_returned(tx: Tx, question: Question, waiter: str | None) -> None:
+    approvals.update(tx.conn, question.id, returned_at=tx.now, returned_to=waiter)
+    timers.take(tx.conn, question.id, TimerKind.UNCLAIMED)
+    if question.unclaimed:
+        cards.change(tx, question, unclaimed=None, afterword="The agent has picked it up.")
+
+
+def is_stale(tx: Tx, returned_at: float) -> bool:
+    """Say whether an Allow was returned too long ago for a repeat to be the retry of a lost response."""
+    return tx.now - returned_at >= KEPT_SECONDS
+
+
+def used(tx: Tx, question: Question, returned_at: float) -> ApprovalResult:
+    message = (
+        f"The Allow for this callId was used: it was returned at {events.iso(returned_at)}, so the call may have run. "
+        "This repeat is denied. To make the call again, ask with a new callId."
+    )
+    return _decided(results.describe(tx, question, repeat=True), "deny", message=message)
+
+
+def by_grant(tx: Tx, grant: Question, given: dict[str, Any], *, returned_at: float | None = None) -> ApprovalResult:
+    decision = _allowed(results.describe(tx, grant, repeat=returned_at is not None), given, returned_at)
+    decision["grantId"] = grant.id
+    return decision
+
+
+def _allowed(result: QuestionResult, given: dict[str, Any], returned_at: float | None) -> ApprovalResult:
+    decision = _decided(result, "allow", input=given)
+    if returned_at is not None:
+        decision["next"] = (
+            f"This Allow was already returned, first at {events.iso(returned_at)}, and approves no second run. "
+            "Only if you have not made the call, run exactly `input`, once."
+        )
+    return decision
 
 
 def _decided(result: QuestionResult, decision: str, **more: object) -> ApprovalResult:
@@ -96,15 +125,20 @@ def why_denied(result: QuestionResult, question: Question) -> str:
 
 
 def words_as_denial(by: str | None, text: str) -> str:
-    """Give a person's words as the reason. A "yes" or an "Allow, but…" must not read as leave to go on."""
-    return f"{by} did not allow this as it is, so it has not run. They wrote: {text}"
+    """Say first that nothing ran, and then give a person's words. A "yes" must not read as leave to go on."""
+    return f"This call did not run: {by} did not allow it as it is. They wrote: {text}"
 
 
 def report(tx: Tx, question: Question, arguments: ReportArguments) -> QuestionResult:
     """Say on the card what became of an allowed call. Only the first report counts."""
+    if arguments.call_id and approvals.find_granted_call(tx.conn, question.agent, arguments.call_id):
+        approvals.report_granted_calls(tx.conn, question, arguments.call_id)
+        return results.describe(tx, question)
     approval = approvals.find(tx.conn, question.id)
     if approval is None or approval.returned_at is None or not permission.allows(question):
         raise invalid(f"{events.ref(question)} is not an approval whose allow you were given.")
+    # A report that names no call may be about any that the grant has allowed, so none of those is repeated after it.
+    approvals.report_granted_calls(tx.conn, question, arguments.call_id)
     if approval.reported is None:
         _conclude(tx, question, arguments.outcome, one_line(arguments.detail or ""))
     return results.describe(tx, question)
@@ -113,13 +147,15 @@ def report(tx: Tx, question: Question, arguments: ReportArguments) -> QuestionRe
 def not_picked_up(tx: Tx, timer: Timer) -> None:
     """Tell whoever allowed a call that nothing has run, and later that nothing will."""
     question = questions.get(tx.conn, timer.subject)
-    if approvals.find(tx.conn, question.id) is None:  # its card is from before format 0007
+    approval = approvals.find(tx.conn, question.id)
+    if approval is None:  # its card is from before format 0007
         return
     if timer.step:
         _conclude(tx, question, "not_made", "The agent had gone, and did not come back for it.")
+        abandonment.free_call_id(tx, question)
         return
     events.record(tx, "call_unclaimed", question)
-    if question.idempotency_key:
+    if question.idempotency_key and not approval.ends_if_abandoned:
         _tell(tx, question, "unclaimed", f"{_NOT_WAITING} It runs if the agent comes back for it.")
     else:
         _tell(tx, question, "unclaimed", f"{_NOT_WAITING} It runs only if the agent asks again within 10 minutes.")
@@ -129,7 +165,7 @@ def not_picked_up(tx: Tx, timer: Timer) -> None:
 def _conclude(tx: Tx, question: Question, outcome: str, detail: str) -> None:
     approvals.update(tx.conn, question.id, reported=outcome)
     events.record(tx, "call_ended", question, outcome=outcome, detail=detail or None)
-    _tell(tx, question, "ended", f"{_REPORTS[outcome]} {detail}".rstrip())
+    _tell(tx, question, "ended", f"{permission.REPORTS[outcome]} {detail}".rstrip())
 
 
 def _tell(tx: Tx, question: Question, purpose: str, text: str) -> None:

@@ -1,9 +1,10 @@
 """A tool's input as a form, and the form's answer as changed input."""
 
-import json
 from collections.abc import Mapping
+from decimal import Decimal
 from typing import Any
 
+from bridge.core import exact_json
 from bridge.questions.field_arguments import MAX_FIELDS, MAX_FIELDS_CHARS, NAME
 from channels.text.plain import exact, shorten
 from channels.values import MAX_ANSWER_CHARS, Field
@@ -27,7 +28,7 @@ def applied(given: Mapping[str, Any], values: Mapping[str, Any], edited: list[st
     def changed(name: str) -> Any:
         if isinstance(given[name], str):
             return values[name] or ""
-        return json.loads(values[name]) if isinstance(values[name], str) else values[name]
+        return exact_json.loads(values[name]) if isinstance(values[name], str) else values[name]
 
     return {**given, **{name: changed(name) for name in edited}}
 
@@ -36,7 +37,7 @@ def told(by: str | None, before: Mapping[str, Any], after: Mapping[str, Any], ed
     """Tell the model what was changed, so that it does not go on as if its own input had run."""
 
     def shown(value: Any) -> str:
-        return shorten(json.dumps(value, ensure_ascii=False), TOLD_CHARS)
+        return shorten(exact_json.dumps(value, ensure_ascii=False), TOLD_CHARS)
 
     changes = "; ".join(f"`{name}` is {shown(after[name])}, and not {shown(before[name])}" for name in edited)
     return f"{by} edited this call before allowing it: {changes}."
@@ -45,9 +46,12 @@ def told(by: str | None, before: Mapping[str, Any], after: Mapping[str, Any], ed
 def _field(name: str, value: Any) -> Field | None:
     if isinstance(value, bool):
         return Field(name, name, "boolean", default=value)
+    if isinstance(value, Decimal):
+        fits_a_float = Decimal(repr(float(value))) == value
+        return _field(name, float(value)) if fits_a_float else None
     if isinstance(value, int | float):
         return Field(name, name, "number", default=value) if abs(value) <= 2**53 else None
-    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, indent=2)
+    text = value if isinstance(value, str) else exact_json.dumps(value, ensure_ascii=False, indent=2)
     # An input box would hide a character that the card spells out, or change it.
     if len(text) > MAX_ANSWER_CHARS or exact(text) != text:
         return None

@@ -1,33 +1,29 @@
-"""The hook formats of Claude Code, Codex, Gemini and Cursor: what comes in, and what a decision looks like.
+"""The hook formats of the agent programs: what comes in, and what a decision looks like.
 
 `askbridge hook` uses this before every gated tool call, so it imports nothing heavy.
 """
 
-import json
 import re
-from contextlib import suppress
 from typing import Any, Literal, NamedTuple, NotRequired, TypedDict
 
-Json = dict[str, Any]
-Client = Literal["claude-code", "codex", "gemini", "cursor"]
+from bridge.approvals.tool_names import CURSOR_SHELL, MCP_PREFIXES, QUESTION_TOOLS, SERVER_NAME, Client, own_tool_names
 
-SERVER_NAME = "askbridge"
-OWN_TOOLS = (
-    *("request_input", "submit_answer", "wait_for_answer", "cancel_question", "start_task", "report_progress"),
-    *("complete_task", "get_my_work", "record_decision", "get_context", "request_permission"),
-)
+Json = dict[str, Any]
+
 PROMPT_EVENT = "PermissionRequest"
+CURSOR_TOOL_EVENT = "preToolUse"
 EVENTS: dict[str, Client] = {
     "PreToolUse": "claude-code",
     PROMPT_EVENT: "claude-code",
     "BeforeTool": "gemini",
     "beforeShellExecution": "cursor",
     "beforeMCPExecution": "cursor",
+    CURSOR_TOOL_EVENT: "cursor",
 }
 RAN_EVENTS = ("PostToolUse", "PostToolUseFailure")
 CHECK_EVENT = "AskbridgeCheck"  # `doctor --client` sends it, to see that a hook starts and reaches the server
 RESTARTING = "askbridge is restarting."  # the server says so with a 503, and the hook asks again
-CURSOR_SHELL = "Shell"
+REAL_PATHS = "askbridge_real_paths"  # the hook adds this field, since the server cannot see the files
 
 _DECISION_FIELD = {"gemini": "decision", "cursor": "permission"}
 _NOT_BEFORE_A_TOOL = (
@@ -55,55 +51,97 @@ class ToolCall(NamedTuple):
     call_id: Any
     session: str
     folder: str
+    is_mcp: bool
+    server: str | None  # its name, URL or command, where the tool's name does not say it
+
+
+def event_of(body: Json) -> object:
+    return body.get("hook_event_name", body.get("hookEventName"))
 
 
 def read(body: Json) -> ToolCall:
     """Read the input of one of `EVENTS` or `RAN_EVENTS`."""
-    event = body["hook_event_name"]
-    client = EVENTS.get(event, "claude-code")
-    if client == "claude-code" and "turn_id" in body:
-        client = "codex"  # it has Claude Code's events and fields, and this one more
+    event = str(event_of(body))
+    client = _client_of(event, body)
     tool, given = body.get("tool_name"), body.get("tool_input")
     if event == "beforeShellExecution":
-        tool, given = CURSOR_SHELL, {"command": body.get("command")}
-    elif client == "cursor" and isinstance(given, str):
-        with suppress(ValueError, RecursionError):
-            given = json.loads(given)
-    session = str(body.get("session_id") or body.get("conversation_id") or "")
+        tool = CURSOR_SHELL
+        given = {name: body[name] for name in ("command", "sandbox") if name in body}
+    session = str(body.get("session_id") or body.get("sessionId") or body.get("conversation_id") or "")
     folder = str(body.get("cwd") or "")
-    return ToolCall(client, event, tool, given, body.get("tool_use_id"), session, folder)
+    is_mcp = event == "beforeMCPExecution" or "mcp_context" in body or str(tool).startswith(MCP_PREFIXES[client])
+    server = _server_of(body) if is_mcp else None
+    return ToolCall(client, event, tool, given, body.get("tool_use_id"), session, folder, is_mcp, server)
 
 
-def own_tool_names(client: Client) -> list[str]:
-    """askbridge's tools, as this client names them."""
-    prefix = {"gemini": f"mcp_{SERVER_NAME}_", "cursor": ""}.get(client, f"mcp__{SERVER_NAME}__")
-    return [prefix + tool for tool in OWN_TOOLS]
+def _client_of(event: str, body: Json) -> Client:
+    """Tell apart the programs that have Claude Code's events, by the fields that they add."""
+    client = EVENTS.get(event, "claude-code")
+    if client != "claude-code":
+        return client
+    if "turn_id" in body:
+        return "codex"
+    if "cursor_version" in body:
+        return "cursor"
+    is_vs_code = "hookEventName" in body or ("timestamp" in body and "permission_mode" not in body)
+    return "vscode" if is_vs_code else client
 
 
-def is_own(call: ToolCall, body: Json, server_url: str) -> bool:
+def _server_of(body: Json) -> str | None:
+    context = body.get("mcp_context")
+    if isinstance(context, dict):
+        return str(context.get("server_name"))
+    server = body.get("mcp_server_name") or body.get("url") or body.get("command")
+    return str(server) if server else None
+
+
+def is_own(call: ToolCall, server_url: str) -> bool:
     """Whether it is one of askbridge's tools. Those never need an approval, which would make two cards of a question.
 
-    Gemini's and Cursor's tool names do not say for certain which server is meant, but their other fields do.
+    Gemini's and Cursor's tool names do not say for certain which server is meant, but their other fields may.
     """
-    context = body.get("mcp_context")
-    servers = [context.get("server_name")] if isinstance(context, dict) else []
-    if call.client == "cursor":
-        servers = [body.get("mcp_server_name") or body.get("url") or body.get("command") or SERVER_NAME]
-    ours = (SERVER_NAME, f"{server_url}/mcp")
-    return call.tool in own_tool_names(call.client) and all(server in ours for server in servers)
+    if not call.is_mcp:
+        return False
+    tool = str(call.tool).removeprefix(MCP_PREFIXES["cursor"])
+    if is_of_unknown_server(call):  # another server may well have a `complete_task`
+        return tool in QUESTION_TOOLS
+    return tool in own_tool_names(call.client) and call.server in (None, SERVER_NAME, f"{server_url}/mcp")
+
+
+def is_of_unknown_server(call: ToolCall) -> bool:
+    return call.client == "cursor" and call.is_mcp and call.server is None
+
+
+def is_only_a_review(call: ToolCall, body: Json) -> bool:
+    """Whether Codex is looking at a call that it will not make."""
+    return call.client == "codex" and body.get("review_only") is True
+
+
+def knows_folder(call: ToolCall, body: Json) -> bool:
+    """Whether `folder` is where the call runs. A shell of Codex's or VS Code's may be in another than the session."""
+    if call.is_mcp:
+        return True
+    if call.client == "codex":
+        return call.tool != "Bash" and not body.get("parent_tool_use_id")
+    return call.client != "vscode" and bool(call.folder)
 
 
 def may_precede_a_tool(body: Json) -> bool:
     """Whether silence on an event that is not one of `EVENTS` could let a tool run."""
-    event = body["hook_event_name"]
+    event = str(event_of(body))
     if re.fullmatch(_NOT_BEFORE_A_TOOL, event):
         return False
     return bool(re.search(r"(?i)^(pre|before)|tool|permission", event) or body.keys() & _TOOL_FIELDS)
 
 
 def takes_edits(call: ToolCall) -> bool:
-    """Whether the client runs changed input. Codex voids a prompt's decision that has any."""
-    return call.client != "cursor" and (call.client, call.event) != ("codex", PROMPT_EVENT)
+    """Whether the client is sure to run changed input.
+
+    Codex voids a prompt's decision that has any. VS Code runs the original if it does not like the change.
+    """
+    if call.client == "cursor":
+        return call.event == CURSOR_TOOL_EVENT and not call.is_mcp
+    return call.client != "vscode" and (call.client, call.event) != ("codex", PROMPT_EVENT)
 
 
 def allow(given: object, edits: str | None = None) -> Decision:
@@ -123,12 +161,14 @@ def deny(message: str) -> Decision:
 def output(call: ToolCall, decision: Decision) -> Json:
     """Put a decision from `allow` or `deny` in the client's format."""
     behavior, reason = decision["behavior"], decision.get("message", "Answered through askbridge.")
+    edit: Json
     is_edited = behavior == "allow" and "message" in decision
     if call.client == "gemini":
         edit = {"hookSpecificOutput": {"hookEventName": call.event, "tool_input": decision.get("updatedInput")}}
         return {"decision": behavior, "reason": reason} | (edit if is_edited else {})
     if call.client == "cursor":
-        return {"permission": behavior, "user_message": reason, "agent_message": reason}
+        edit = {"updated_input": decision["updatedInput"]} if is_edited else {}
+        return {"permission": behavior, "user_message": reason, "agent_message": reason} | edit
     if call.event == PROMPT_EVENT:
         if call.client == "codex" and behavior == "allow":  # it voids a decision that has `updatedInput`
             decision = {"behavior": behavior}

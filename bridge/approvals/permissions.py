@@ -1,22 +1,25 @@
 """Agent programs' permission prompts. They know no "pending": hold, then deny and retire the card."""
 
 import asyncio
+import math
 import uuid
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Annotated, Any
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
 
-from pydantic import BeforeValidator, ConfigDict, Field
+from pydantic import ConfigDict, Field
 
-from bridge.approvals import approvals, decisions, terminal, user_questions
-from bridge.approvals.arguments import ApprovalArguments
+from bridge.approvals import approvals, decisions, preview, scopes, terminal, user_questions
+from bridge.approvals.arguments import ApprovalArguments, ToolInput
 from bridge.approvals.hook_format import Decision, allow, deny
-from bridge.core.arguments import MAX_NAME, Arguments, from_json_text, parse
+from bridge.core.arguments import MAX_NAME, Arguments, parse
 from bridge.core.errors import Refusal, unavailable
 from bridge.core.signing import hash_secret
 from bridge.core.transaction import Core, Tx
 from bridge.questions import asking, results
 from bridge.questions.arguments import AskArguments
+from bridge.questions.kinds import permission
 from bridge.questions.shapes import QuestionResult
 from bridge.questions.waiting import Caller
 from storage.engine.database import StorageError
@@ -30,7 +33,7 @@ class PermissionArguments(Arguments):
     model_config = ConfigDict(alias_generator=str)  # Claude Code's own names
 
     tool_name: str = Field(max_length=MAX_NAME)
-    input: Annotated[dict[str, Any], BeforeValidator(from_json_text)]
+    input: ToolInput
     tool_use_id: str | None = Field(None, max_length=MAX_NAME - 10)
 
 
@@ -41,7 +44,11 @@ class Origin:
     session: str = ""
     session_label: str | None = None
     folder: str | None = None
+    server: str | None = None
+    real_paths: Mapping[str, str] = field(default_factory=dict)
+    hooked: scopes.Hooked | None = None
     editable: bool = False
+    wait: float = math.inf  # for how long the hook waits
     delay: float = 0  # before the cards go out, so that someone at the terminal can answer first
     prompt_key: Callable[[dict[str, Any]], str] | None = None  # by the input, if the terminal shows the prompt too
     waiter: str | None = None  # names a hook that asks again after a restart, with the same name
@@ -61,8 +68,10 @@ async def request_permission(
         decision = await ask(core, caller, call, origin, asked)
         if decision is None and core.signals.closing and origin.waiter:
             raise Restarting
-        if decision is None or decision["behavior"] == "deny":
-            await core.write(_retire, _unwatched(core, asked))
+        if decision is None and not (core.signals.closing or caller.gone):
+            await core.write(_retire, _unwatched(core, asked), permission.TIME_RAN_OUT)
+        elif decision is None or decision["behavior"] == "deny":
+            await core.write(_retire, _unwatched(core, asked), _NO_LONGER_NEEDED)
     except (Refusal, StorageError) as error:
         reason = error if isinstance(error, Refusal) else unavailable()
         return deny(f"askbridge could not ask anyone: {reason.message}")
@@ -80,13 +89,15 @@ async def _ask_for_approval(
     def on_asked(tx: Tx, question: Question) -> None:
         if question.id not in asked and origin.prompt_key:
             terminal.remember(tx, origin.prompt_key(call.input), [question.id], needs_allow=True)
-        asked.append(question.id)
+        tx.after_commit.append(partial(asked.append, question.id))  # not before: the write may be run again
 
-    seconds, is_plan = core.policy.permission_seconds, call.tool_name == "ExitPlanMode"
+    seconds, is_plan = core.policy.permission_seconds, call.tool_name == preview.PLAN_TOOL
     given: dict[str, Any] = {
         "tool": call.tool_name,
         "input": call.input,
         "folder": origin.folder,
+        "server": origin.server,
+        "realPaths": origin.real_paths,
         "waiterId": origin.waiter,
     }
     given |= {"expiresInSeconds": seconds, "editable": origin.editable and not is_plan}
@@ -94,14 +105,13 @@ async def _ask_for_approval(
     # One Allow is for one call, so only a retry of the very same call shares a card.
     only, delay = call.tool_use_id or origin.waiter or uuid.uuid4().hex, min(origin.delay, seconds / 2)
     request = approvals.Request(
-        caller.agent, parse(ApprovalArguments, given), only, origin.session_label, delay, on_asked
+        caller.agent, parse(ApprovalArguments, given), only, origin.session_label, origin.hooked, delay, on_asked
     )
-    result = await approvals.decide(core, caller, request, caller.hold_for(seconds))
+    result = await approvals.decide(core, caller, request, caller.hold_for(seconds, origin.wait))
     if result["decision"] == "pending":
         return await core.read_by_key(_why_not, result) if result["comments"] else None
     if result["decision"] == "deny":
-        answer = result["answer"]
-        return deny(_words(answer["by"], answer["text"]) if answer and not answer["values"] else result["message"])
+        return deny(result["message"])
     if "message" in result and origin.prompt_key:
         await core.write(
             terminal.remember_edit, origin.prompt_key(result["input"]), result["questionId"], result["message"]
@@ -119,12 +129,13 @@ async def _ask_the_user(
     def ask(tx: Tx) -> None:
         delay = min(origin.delay, seconds / 2)
         found = user_questions.find_or_create(tx, caller, cards, call.tool_use_id, delay, origin.waiter)
-        asked.extend(question.id for question in found)
+        ids = [question.id for question in found]
         if origin.prompt_key:
-            terminal.remember(tx, origin.prompt_key(call.input), asked, needs_allow=False)
+            terminal.remember(tx, origin.prompt_key(call.input), ids, needs_allow=False)
+        tx.after_commit.append(partial(asked.extend, ids))  # not before: the write may be run again
 
     await core.write(ask)
-    until, answers = asyncio.get_running_loop().time() + caller.hold_for(seconds), {}
+    until, answers = asyncio.get_running_loop().time() + caller.hold_for(seconds, origin.wait), {}
     for item, question_id in zip(call.input["questions"], asked, strict=True):
         result = await user_questions.wait(core, caller, question_id, until)
         if result["answer"] is None:
@@ -137,15 +148,11 @@ def _why_not(tx: Tx, result: QuestionResult) -> Decision | None:
     """Give the denial for a result with no answer, or None if only its time was up."""
     question = stored.get(tx.conn, result["questionId"])
     if result["comments"]:
-        return deny(_words(result["comments"][-1]["by"], result["comments"][-1]["text"]))
+        comment = result["comments"][-1]
+        return deny(decisions.words_as_denial(comment["by"], comment["text"]))
     if question.closed_at is not None:
         return deny(decisions.why_denied(result, question))
     return deny(decisions.nobody_reached(result)) if results.nobody_reached(result) else None
-
-
-def _words(by: str | None, text: str) -> str:
-    """Give own words bare, since the client itself says that it denied the call. An Allow in them is explained."""
-    return decisions.words_as_denial(by, text) if text.startswith(("Allow:", "Allow\n", "Allow for")) else text
 
 
 def _unwatched(core: Core, asked: list[str]) -> list[str]:
@@ -154,10 +161,10 @@ def _unwatched(core: Core, asked: list[str]) -> list[str]:
 
 async def _retire_later(core: Core, asked: list[str]) -> None:
     await core.write(lambda tx: None)  # the question may still be on its way to the database
-    await core.write(_retire, _unwatched(core, asked))
+    await core.write(_retire, _unwatched(core, asked), _NO_LONGER_NEEDED)
 
 
-def _retire(tx: Tx, ids: list[str]) -> None:
+def _retire(tx: Tx, ids: list[str], reason: str) -> None:
     for question in filter(None, (stored.find(tx.conn, question_id) for question_id in ids)):
         # Never "denied": the prompt may have been allowed at the terminal.
-        results.return_to_agent(tx, asking.cancel(tx, question, _NO_LONGER_NEEDED))
+        results.return_to_agent(tx, asking.cancel(tx, question, reason))

@@ -1,20 +1,30 @@
-"""A coding agent's tool call, drawn as it will run."""
+"""A tool call, drawn as it will run. Two calls that differ are never drawn alike."""
 
 import difflib
-import json
+import hashlib
 import re
 from typing import Any, NamedTuple
 
+from bridge.approvals.arguments import ApprovalArguments
+from bridge.approvals.paths import PATCH_TOOL
+from bridge.approvals.scopes import SHELLS
+from bridge.core import exact_json
 from bridge.questions.arguments import MAX_CONTEXT
-from channels.text.plain import exact, fenced, one_line, shorten
+from channels.text.plain import exact, exact_block, fenced, one_line, shorten
 
+PLAN_TOOL = "ExitPlanMode"
 _IN_QUESTION = 100
 _SHORT_REASON = 200
+_SHORT_ACTION = 1_000
 _ROOM = MAX_CONTEXT - 1_000
+_RUNS_A_COMMAND = (*SHELLS, "run")
 _WRITES_A_FILE = ("Write", "write_file")
+_REPLACES_TEXT = ("Edit", "replace")
 
 
 class _Block(NamedTuple):
+    """A part of the card. Its text has every hidden character spelled out."""
+
     text: str
     language: str | None = ""  # None for prose, which is not fenced
     caption: str = ""
@@ -26,62 +36,129 @@ class Preview(NamedTuple):
     whole: bytes = b""  # all of the call as a text file, if the context had to be cut
 
 
-def describe(tool: str, given: dict[str, Any], folder: str | None, reason: str | None = None) -> Preview:
+def describe(call: ApprovalArguments, *, knows_folder: bool = True) -> Preview:
     """Draw a call. Every field of the input is shown, and a cut is announced."""
-    rest = dict(given)
-    blocks = []
-    subject = next((value for name in ("command", "file_path", "url") if isinstance(value := rest.get(name), str)), "")
-    if isinstance(rest.get("command"), str):
-        blocks.append(_Block(rest.pop("command"), "diff" if tool == "apply_patch" else "sh"))
-    if _is_edit(rest):
-        blocks.append(_Block(_diff(rest.pop("old_string"), rest.pop("new_string")), "diff"))
-    elif tool in _WRITES_A_FILE and isinstance(rest.get("content"), str):
-        blocks.append(_Block(_diff(None, rest.pop("content")), "diff"))
-    elif isinstance(edits := rest.get("edits"), list) and all(_is_edit(edit) and len(edit) == 2 for edit in edits):
-        blocks += [_Block(_diff(edit["old_string"], edit["new_string"]), "diff") for edit in rest.pop("edits")]
-    is_plan = tool == "ExitPlanMode" and isinstance(rest.get("plan"), str)
-    if is_plan:
-        blocks.append(_Block(rest.pop("plan"), None))
-    # Text of several lines is unreadable as one line of JSON.
-    several_lines = [name for name, value in rest.items() if isinstance(value, str) and "\n" in value]
-    blocks += [_Block(rest.pop(name), caption=f"{name}:") for name in several_lines]
-    # The short fields first, so that a long diff cannot push one such as `replace_all` out of sight.
-    fields = [f"{name if name.isidentifier() else _as_json(name)}: {_as_json(value)}" for name, value in rest.items()]
-    if details := "\n".join([*fields, *([f"(in the folder {_as_json(folder)})"] if folder else [])]):
-        blocks.insert(1 if "command" in given and len(subject) < 1_000 else 0, _Block(details))
-
-    if reason:  # the agent's own word must not push the action out of sight
-        blocks[:1] = [block._replace(caption=block.caption or "The call:") for block in blocks[:1]]
-        blocks.insert(0 if len(reason) <= _SHORT_REASON else len(blocks), _Block(reason, caption="The reason given:"))
-
+    blocks = _with_reason(_blocks(call, knows_folder), call.reason)
+    question = _question(call)
     shown, missing = _fit(blocks)
-    subject = exact(subject)
-    whole = subject and len(subject) <= _IN_QUESTION and "\n" not in subject
-    question = f"Allow {shorten(one_line(exact(tool)), 100)}?" + (f" {subject}" if whole else "")
-    if is_plan:
-        question = "Allow the agent to carry out this plan?"
-    if missing:
-        warning = f"Too long to show: {missing:,} characters are cut. All of it is in the file action.txt."
-        text = "\n\n".join("\n".join(filter(None, [exact(block.caption), exact(block.text)])) for block in blocks)
-        return Preview(f"{question} ({warning})", f"**{warning}**\n\n{shown}", text.encode())
-    return Preview(question, shown)
+    if not missing:
+        return Preview(question, shown)
+    whole = "\n\n".join(f"{block.caption}\n{block.text}".removeprefix("\n") for block in blocks).encode()
+    warning = f"Too long to show: {missing:,} characters are cut. All of it is in the file action.txt."
+    checksum = f"Its SHA-256 begins with {hashlib.sha256(whole).hexdigest()[:12]}."
+    return Preview(f"{question} ({warning})", f"**{warning}** {checksum}\n\n{shown}", whole)
 
 
 def previews(options: list[dict[str, Any]]) -> str:
     """The context for a question of AskUserQuestion: each option's preview, under its label."""
-    shown, missing = _fit([_Block(str(o["preview"]), caption=f"{o['label']}:") for o in options if o.get("preview")])
+    with_one = [option for option in options if option.get("preview")]
+    shown, missing = _fit([_Block(exact(str(o["preview"])), caption=exact(f"{o['label']}:")) for o in with_one])
     return f"**Too long to show: {missing:,} characters of the previews are cut.**\n\n{shown}" if missing else shown
+
+
+def _question(call: ApprovalArguments) -> str:
+    if call.tool == PLAN_TOOL and _is_text(call.input.get("plan")):
+        return "Allow the agent to carry out this plan?"
+    question = f"Allow {_name(call.tool)}"
+    if target := call.server or call.receiver:
+        question += f" on {_name(target)}"
+    subjects = (call.input.get(name) for name in ("command", "file_path", "url"))
+    subject = next((value for value in subjects if isinstance(value, str)), "")
+    subject = exact(subject[: _IN_QUESTION + 1])
+    if len(subject) > _IN_QUESTION or "\n" in subject:
+        return f"{question}?"
+    return f"{question}? {subject}".rstrip()
+
+
+def _name(text: str) -> str:
+    return shorten(one_line(exact(text)), _IN_QUESTION)
+
+
+def _blocks(call: ApprovalArguments, knows_folder: bool) -> list[_Block]:
+    rest = dict(call.input)
+    action = _take_action(call.tool, rest)
+    others = _take_long_values(rest)
+    lines = [f"{_key(name)}: {_as_json(value)}" for name, value in rest.items()]
+    lines += _circumstances(call, knows_folder)
+    details = [_Block(exact("\n".join(lines)))] if lines else []
+    if action is None:
+        # Without a caption, the fields of such a tool could pass for its command.
+        if details and call.tool in (*_RUNS_A_COMMAND, PATCH_TOOL):
+            details = [details[0]._replace(caption="Its input:")]
+        return [*details, *others]
+    # The short fields come before a long action, which could push one such as `replace_all` out of sight.
+    if action.language == "sh" and len(action.text) < _SHORT_ACTION:
+        return [action, *details, *others]
+    if action.language == "sh":
+        action = action._replace(caption="command:")
+    return [*details, action, *others]
+
+
+def _take_action(tool: str, rest: dict[str, Any]) -> _Block | None:
+    """Take out of the input what a well-known tool is all about, which needs no caption."""
+    if tool in _RUNS_A_COMMAND and _is_text(rest.get("command")):
+        return _Block(exact_block(rest.pop("command")), "sh")
+    if tool == PATCH_TOOL and _is_text(rest.get("command")):
+        return _Block(exact_block(rest.pop("command")), "diff")
+    if tool in _REPLACES_TEXT and _is_edit(rest):
+        return _Block(_diff(rest.pop("old_string"), rest.pop("new_string")), "diff")
+    if tool in _WRITES_A_FILE and isinstance(rest.get("content"), str):
+        return _Block(_diff(None, rest.pop("content")), "diff")
+    if tool == PLAN_TOOL and _is_text(rest.get("plan")):
+        return _Block(exact(rest.pop("plan")), None)
+    return None
+
+
+def _take_long_values(rest: dict[str, Any]) -> list[_Block]:
+    """Take out of the input what would be unreadable as one line of JSON."""
+    blocks = []
+    if _is_edit(rest):
+        blocks.append(_Block(_diff(rest.pop("old_string"), rest.pop("new_string")), "diff", "Its edit:"))
+    edits = rest.get("edits")
+    if edits and isinstance(edits, list) and all(_is_edit(edit) and len(edit) == 2 for edit in edits):
+        for number, edit in enumerate(rest.pop("edits"), 1):
+            caption = f"Edit {number} of {len(edits)}:"
+            blocks.append(_Block(_diff(edit["old_string"], edit["new_string"]), "diff", caption))
+    for name, value in list(rest.items()):
+        if name.isidentifier() and _is_text(value) and ("\n" in value or name == "command"):
+            blocks.append(_Block(exact_block(rest.pop(name)), caption=exact(f"{name}:")))
+    return blocks
+
+
+def _circumstances(call: ApprovalArguments, knows_folder: bool) -> list[str]:
+    """Say what the call acts on and where, which its input does not."""
+    lines = []
+    if _name(call.tool) != exact(call.tool) or " on " in call.tool:
+        lines.append(f"(the tool {_as_json(call.tool)})")
+    if call.server:
+        lines.append(f"(on the server {_as_json(call.server)})")
+    if call.receiver:
+        lines.append(f"(called on {_as_json(call.receiver)})")
+    lines += [f"({_as_json(path)} leads to {_as_json(real)})" for path, real in call.real_paths.items()]
+    if call.folder and knows_folder:
+        lines.append(f"(in the folder {_as_json(call.folder)})")
+    elif call.folder:
+        lines.append(f"(it may run in any folder; the session's is {_as_json(call.folder)})")
+    return lines
+
+
+def _with_reason(blocks: list[_Block], reason: str | None) -> list[_Block]:
+    """Add the agent's own word, where it cannot push the action out of sight."""
+    if not reason:
+        return blocks
+    blocks = [block._replace(caption=block.caption or "The call:") for block in blocks[:1]] + blocks[1:]
+    said = _Block(exact(reason), caption="The reason given:")
+    return [said, *blocks] if len(reason) <= _SHORT_REASON else [*blocks, said]
 
 
 def _fit(blocks: list[_Block]) -> tuple[str, int]:
     """Draw as much of the blocks as a context holds, and count the characters that it does not."""
     shown, room, missing = [], _ROOM, 0
     for block in blocks:
-        text = exact(block.text)
-        part = text[: max(0, room)]
+        part = block.text[: max(0, room)]
         while part and len(_drawn(block, part)) > room:
             part = part[: len(part) * 9 // 10]
-        missing += len(text) - len(part)
+        missing += len(block.text) - len(part)
         if part:
             shown.append(_drawn(block, part))
             room -= len(shown[-1]) + 2
@@ -91,14 +168,22 @@ def _fit(blocks: list[_Block]) -> tuple[str, int]:
 def _drawn(block: _Block, text: str) -> str:
     if block.language is None:
         return text
-    caption = one_line(exact(block.caption))
+    caption = one_line(block.caption)
     if re.search(r"[^\w :]", caption):  # in a code span, it stays text
         caption = "`" + caption.replace("`", "⟨U+0060⟩") + "`"
     return "\n".join(filter(None, [caption, fenced(text, block.language)]))
 
 
+def _key(name: str) -> str:
+    return name if name.isidentifier() else _as_json(name)
+
+
 def _as_json(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False)
+    return exact_json.dumps(value, ensure_ascii=False)
+
+
+def _is_text(value: object) -> bool:
+    return isinstance(value, str) and bool(value.strip())
 
 
 def _is_edit(fields: Any) -> bool:
@@ -106,8 +191,11 @@ def _is_edit(fields: Any) -> bool:
 
 
 def _diff(old: str | None, new: str) -> str:
-    before, after = [] if old is None else old.split("\n"), new.split("\n")
+    before = [] if old is None else [*map(exact_block, old.split("\n"))]
+    after = [*map(exact_block, new.split("\n"))]
     if len(before) * len(after) > 250_000:  # matching lines up is quadratic
         return "\n".join([*(f"-{line}" for line in before), *(f"+{line}" for line in after)])
     lines = list(difflib.unified_diff(before, after, lineterm="", n=len(before) + len(after)))
-    return "\n".join(lines[3:]) or "\n".join(f" {line}" for line in after)
+    if not lines:
+        return "\n".join(["@@ nothing changes", *(f" {line}" for line in after)])
+    return "\n".join(lines[3:])

@@ -1,48 +1,121 @@
-"""What a grant for a call would cover: this exact command, edits of this one file, or this tool.
+"""What a grant for a call would cover: this exact command, edits of this one file, or this exact call.
 
-Nothing is normalised. `src/a.py/../../.env` is another path than `src/a.py`, and so is asked about.
+No spelling is normalised. `src/a.py/../../.env` is another path than `src/a.py`, and so is asked about.
 """
 
-import re
 from typing import Any, NamedTuple
 
+from bridge.approvals import paths
+from bridge.approvals.arguments import ApprovalArguments
+from bridge.core import exact_json
 from channels.text.plain import exact, one_line, shorten
+from channels.values import LONGEST_BUTTON
 
+LABEL = "Allow for this session: "
 LONGEST_NAME = 200
-_SHELLS = ("bash", "shell", "powershell", "run_shell_command", "exec_command")
-_EDITORS = ("edit", "write", "multiedit", "notebookedit", "write_file", "edit_file", "replace")
-_COMMAND_KEYS = ("command", "cmd")
-_PATH_KEYS = ("file_path", "filePath", "notebook_path", "path")
+SHELLS = ("Bash", "PowerShell", "Monitor", "Shell", "run_shell_command", "run_in_terminal", "runTerminalCommand")
+_OWN_EDITORS = ("Edit", "Write", "MultiEdit", "NotebookEdit", "write_file", "replace")
+_GATED_EDITORS = ("write_file", "edit_file")
 # A shell's own words about its command, which change from call to call and not what runs.
-_ABOUT_A_COMMAND = ("description", "justification", "timeout")
-_PATCH_HEADER = re.compile(r"^\s*\*\*\* (?!(?:Begin Patch|End Patch|End of File)\s*$)(.*)", re.MULTILINE)
+_ABOUT_A_COMMAND = ("description", "justification", "explanation", "goal", "timeout")
+# What an editor writes, and where in the file.
+_CONTENT = (
+    *("content", "contents", "old_string", "new_string", "edits", "instruction"),
+    *("replace_all", "allow_multiple", "expected_replacements", "new_source", "cell_id", "cell_type", "edit_mode"),
+)
+
+
+class Hooked(NamedTuple):
+    """What an agent program's hook knows of a call, and no other caller can claim."""
+
+    is_own_tool: bool  # the program's own, and no MCP server's
+    knows_folder: bool  # otherwise the folder is the session's, and the call may run in another
 
 
 class Scope(NamedTuple):
     identity: list[Any]  # two calls are covered alike if this is equal
-    covers: str
-    example: str = ""  # what "this exact command" stands for, in a list of grants
+    label: str  # of the button
+    covers: str  # the same with nothing left out, for the card and for a list of grants
 
 
-def of(tool: str, given: dict[str, Any], folder: str | None) -> Scope:
-    name = tool.casefold()
-    if path := _edited_file(name, given):
-        shown = one_line(exact(path))
-        where = [None if path.startswith("/") else folder, given.get("cwd")]
-        return Scope(["edits", path, *where], f"edits of {shown if len(shown) <= LONGEST_NAME else 'this one file'}")
-    if name in _SHELLS or given.keys() & _COMMAND_KEYS or name in _EDITORS:
-        runs = {key: value for key, value in given.items() if not (name in _SHELLS and key in _ABOUT_A_COMMAND)}
-        command = next((str(runs[key]) for key in _COMMAND_KEYS if key in runs), tool)
-        example = f": {shorten(one_line(exact(command[:1_000])), LONGEST_NAME)}"
-        example += f", in {one_line(folder)}" if folder else ""
-        return Scope(["exact", tool, runs, folder], f"this exact {'call' if name in _EDITORS else 'command'}", example)
-    return Scope(["tool", tool], f"every call of {one_line(exact(tool))[:LONGEST_NAME]}, with any input")
+def of(call: ApprovalArguments, hooked: Hooked | None) -> Scope:
+    sharers = _sharers(call, hooked)
+    if hooked and hooked.is_own_tool and call.tool in SHELLS and isinstance(call.input.get("command"), str):
+        return _command(call, hooked, sharers)
+    if path := _edited_file(call, hooked):
+        return _edits(call, path, sharers)
+    reach = "this exact call"
+    if hooked and not hooked.knows_folder:
+        reach += ", in any folder"
+    identity = ["exact", call.tool, call.input, call.folder, *_target(call)]
+    example = _short(f"{call.tool} {exact_json.dumps(call.input, ensure_ascii=False)}")
+    return Scope(identity, f"{LABEL}{reach}{sharers}", f"{reach}{sharers}: {example}")
 
 
-def _edited_file(name: str, given: dict[str, Any]) -> str | None:
-    if name == "apply_patch" and given.keys() == {"command"} and isinstance(given["command"], str):
-        headers = set(_PATCH_HEADER.findall(given["command"]))
-        verb, _, path = headers.pop().partition(": ") if len(headers) == 1 else ("", "", "")
-        return path if verb in ("Update File", "Add File") else None
-    paths = [given[key] for key in _PATH_KEYS if key in given]
-    return paths[0] if name in _EDITORS and len(paths) == 1 and isinstance(paths[0], str) else None
+def _sharers(call: ApprovalArguments, hooked: Hooked | None) -> str:
+    """Say who else has this session, where that is more than one conversation with one model."""
+    if call.behind_gate:
+        return ", in any chat on this gate"
+    return ", subagents too" if hooked else ""
+
+
+def _command(call: ApprovalArguments, hooked: Hooked, sharers: str) -> Scope:
+    runs = {name: value for name, value in call.input.items() if name not in _ABOUT_A_COMMAND}
+    identity = ["exact", call.tool, runs, call.folder, *_target(call)]
+    command = _short(call.input["command"])
+    if hooked.knows_folder:
+        label = f"{LABEL}this exact command, in this folder{sharers}"
+        return Scope(identity, label, f"this exact command, in {_short(call.folder or '')}{sharers}: {command}")
+    reach = f"this exact command, in any folder{sharers}"
+    return Scope([*identity, "any folder"], f"{LABEL}{reach}", f"{reach}: {command}")
+
+
+def _edits(call: ApprovalArguments, path: str, sharers: str) -> Scope:
+    others = {name: value for name, value in call.input.items() if name not in _CONTENT}
+    if call.tool == paths.PATCH_TOOL:
+        others = {}
+    folder = None if path.startswith("/") else call.folder
+    real = one_line(exact(call.real_paths.get(path, path)))
+    room = LONGEST_BUTTON - len(f"{LABEL}edits of {sharers}")
+    label = f"{LABEL}edits of {_end_of(real, room)}{sharers}"
+    identity = ["file", path, others, folder, *_target(call)]
+    return Scope(identity, label, f"edits of {_end_of(real, LONGEST_NAME)}{sharers}")
+
+
+def _edited_file(call: ApprovalArguments, hooked: Hooked | None) -> str | None:
+    """Give the one file that the call changes, if its tool is known to do nothing else."""
+    editors: tuple[str, ...] = ()
+    if call.behind_gate:
+        editors = _GATED_EDITORS
+    elif hooked and hooked.is_own_tool and hooked.knows_folder:
+        if call.tool == paths.PATCH_TOOL:
+            return _patched_file(call.input)
+        editors = _OWN_EDITORS
+    named = [call.input[key] for key in paths.FILE_KEYS if key in call.input]
+    if call.tool in editors and len(named) == 1 and isinstance(named[0], str):
+        return named[0]
+    return None
+
+
+def _patched_file(given: dict[str, Any]) -> str | None:
+    if given.keys() != {"command"} or not isinstance(given["command"], str):
+        return None
+    headers = paths.patch_headers(given["command"])
+    if len(headers) != 1:
+        return None
+    verb, path = headers.pop()
+    return path if verb in ("Update File", "Add File") else None
+
+
+def _target(call: ApprovalArguments) -> list[dict[str, Any]]:
+    """Give what the call acts on, beyond its input. What it lacks is left out, so a new argument changes no hash."""
+    target = call.model_dump(include={"server", "receiver", "real_paths"}, exclude_defaults=True)
+    return [target] if target else []
+
+
+def _short(text: str) -> str:
+    return shorten(one_line(exact(text[:1_000])), LONGEST_NAME)
+
+
+def _end_of(path: str, width: int) -> str:
+    return path if len(path) <= width else "…" + path[-(width - 1) :]

@@ -25,7 +25,9 @@ def prompt_key(agent: Agent, session: str, subagent: object, tool: str, given: d
     """Name a call in a way that its prompt and the report of its run share. The prompt has no call id."""
     # Answering these two changes their input.
     lasting = {"AskUserQuestion": given.get("questions"), "ExitPlanMode": None}.get(tool, given)
-    return "prompt:" + hash_secret(json.dumps([agent.name, session, subagent, tool, lasting], sort_keys=True))
+    # The hook writes the report anew, so its numbers have been through a float.
+    named = json.dumps([agent.name, session, subagent, tool, lasting], sort_keys=True, default=float)
+    return f"prompt:{hash_secret(named)}"
 
 
 def remember(tx: Tx, key: str, question_ids: Sequence[str], *, needs_allow: bool) -> None:

@@ -1,7 +1,6 @@
 """Waiting for an approval from the running server, for `gate` and `run`. Whatever goes wrong is a denial."""
 
 import asyncio
-import json
 import time
 import uuid
 from collections.abc import Callable
@@ -10,6 +9,7 @@ from typing import Any
 
 import httpx
 
+from bridge.core import exact_json
 from bridge.settings.environment import may_use_proxy
 
 Json = dict[str, Any]
@@ -75,10 +75,10 @@ class Approvals:
             if hold or away_since:  # a key's --max-hold, a comment or a restart may end a request early
                 await asyncio.sleep(max(0, min(RETRY_SECONDS - (time.monotonic() - started), until - time.monotonic())))
 
-    async def report(self, result: Json, outcome: str, detail: str = "") -> None:
+    async def report(self, result: Json, outcome: str, detail: str = "", *, seconds: float = REPORT_SECONDS) -> None:
         """Say what became of an allowed call. A granted one had no card to say it on."""
         with suppress(TimeoutError):
-            async with asyncio.timeout(REPORT_SECONDS):
+            async with asyncio.timeout(seconds):
                 while "grantId" not in result:
                     with suppress(_Away):
                         await self._post(
@@ -93,7 +93,7 @@ class Approvals:
 
     async def _post(self, path: str, body: Json) -> Json:
         try:
-            response = await self._http.post(path, content=json.dumps(body))
+            response = await self._http.post(path, content=exact_json.dumps(body))
         except httpx.HTTPError as error:
             is_down = isinstance(error, httpx.ConnectError | httpx.ConnectTimeout)
             problem = (
@@ -102,7 +102,7 @@ class Approvals:
             raise _Away(problem, was_reached=not is_down) from None
         answer: Json = {}
         with suppress(ValueError, TypeError):
-            answer = dict(response.json())
+            answer = dict(exact_json.loads(response.content))
         problem = (
             answer.get("message") or f"what answers at {self._url} is not askbridge (HTTP {response.status_code})."
         )

@@ -14,13 +14,14 @@ from rich.console import Console
 
 from bridge.cli import ask_context, upload
 from bridge.cli.api import Api
-from bridge.cli.support import fail, plain_errors
-from bridge.settings import environment
+from bridge.cli.support import client_settings, fail, plain_errors
+from channels.text import yes_no
 from channels.text.plain import visible
 
 HOLD_SECONDS = 30
 RESTART_SECONDS = 600
-UNANSWERED, INTERRUPTED = 1, 130
+UNANSWERED = REFUSED = 1
+INTERRUPTED = 130
 _NOT_GIVEN_HERE = {
     "relayed": "This answer was relayed by the agent `{by}`, not given by a person. --no-relay refuses relays.",
     "default": "Nobody answered in time, so this is the default.",
@@ -65,13 +66,13 @@ def ask(
     relay: Annotated[bool, typer.Option(help="Whether an agent with this key may relay the answer.")] = True,
     as_json: Annotated[bool, typer.Option("--json", help="Print the whole result.")] = False,
 ) -> None:
-    """Ask, wait, and print the answer. Exits 0 when answered, 1 when closed unanswered, 2 on an error."""
+    """Ask, wait, and print the answer. Exits 0 when answered, 1 on a no or with no answer, 2 on an error."""
 
     required, vetoing = _named("--require", require, option or []), _named("--veto", veto, option or [])
     if default and (required or not relay):
         fail("--default is an answer that nobody gave, so it cannot go with --require or --no-relay.")
     with plain_errors():
-        api = Api(environment.load())
+        api = Api(client_settings())
         context = ask_context.read(context, context_file, markdown=markdown, tail=tail)
     arguments: dict[str, Any] = {
         "question": question,
@@ -106,6 +107,10 @@ def ask(
         fail(f"{result['ref']} was answered, but not with {visible(required)}.", UNANSWERED)
     if field and answer.get("fields") is None:
         fail(f"{result['ref']} was answered, but with no values for its fields.", UNANSWERED)
+    refusals = {*yes_no.refusals([each.strip() for each in option or ()]), *filter(None, [vetoing])}
+    # Own words may be a no as well, and a script cannot tell.
+    if refusals and not required and (refusals & {*answer["values"]} or not answer["values"]):
+        raise typer.Exit(REFUSED)
 
 
 def _field(flag: str) -> dict[str, Any]:

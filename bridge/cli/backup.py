@@ -6,8 +6,8 @@ from typing import Annotated
 
 import typer
 
+from bridge.cli.beside_server import server_settings
 from bridge.cli.support import fail, plain_errors
-from bridge.settings.model import load_settings
 from storage.backup import back_up
 from storage.engine.urls import parse_url
 
@@ -15,15 +15,16 @@ from storage.engine.urls import parse_url
 def backup(target: Annotated[Path, typer.Argument(help="A new file, or a folder to put one in.")] = Path()) -> None:
     """Copy the database while the server runs. docs/how-to/operations.md says how to restore it."""
 
-    with plain_errors():
-        url = parse_url(load_settings().database)
-        if target.is_dir():
+    here = Path.cwd()
+    with plain_errors(), server_settings() as settings:
+        url = parse_url(settings.database)
+        if (here / target).is_dir():
             kind = "db" if url.get_backend_name() == "sqlite" else "dump"
             target /= f"askbridge-{time.strftime('%Y%m%d-%H%M%S', time.gmtime())}.{kind}"
-        if target.exists():
+        if (here / target).exists():
             fail(f"{target} exists already. Name a new file.")
         try:
-            back_up(url, target)
+            back_up(url, here / target)
         except OSError as error:
             fail(f"Cannot write {target}: {error.strerror}.")
     typer.echo(target)

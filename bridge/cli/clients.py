@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from bridge.cli import hook as hook_command
-from bridge.cli.support import plain_errors
+from bridge.cli.support import client_settings, plain_errors
 from bridge.mcp.stdio import Forwarder
 from bridge.settings import environment
 
@@ -14,7 +14,7 @@ from bridge.settings import environment
 def stdio() -> None:
     """Speak MCP on standard input and output. Calls are forwarded to the running server."""
     with plain_errors():
-        values = environment.load()
+        values = client_settings()
         forwarder = Forwarder(environment.server_url(values), environment.client_key(values))
     asyncio.run(forwarder.run())
 

@@ -11,9 +11,10 @@ from typing import Annotated
 
 import typer
 
+from bridge.cli.beside_server import opened_core
 from bridge.cli.setups import checks, clients, files, gates
 from bridge.cli.setups.base import Client, Connection
-from bridge.cli.support import fail, opened_core, plain_errors
+from bridge.cli.support import client_settings, fail, plain_errors
 from bridge.core import agents
 from bridge.core.transaction import Tx
 from bridge.mcp.client import diagnose
@@ -56,14 +57,15 @@ def connect(
             delay=connection.delay if delay is None else delay,
             gates=list(dict.fromkeys([*kept_gates, *gates.read(chosen, gate or [])])),
         )
-        values = environment.load() | ({"ASKBRIDGE_URL": url} if url else {})
+        values = client_settings() | ({"ASKBRIDGE_URL": url} if url else {})
         if key or (connection.file and connection.key and connection.name is None and connection.url and not name):
             if name or route:
                 fail("--name and --route belong to the key. Give them to `askbridge keys add` beside the server.")
             connection = _with_given_key(connection, key, values)
         else:
             # The files are written inside the transaction, so a failure leaves no key, and two runs take turns.
-            tx = stack.enter_context(stack.enter_context(opened_core()).writing())
+            core = stack.enter_context(opened_core(is_set_up=True, only_known_folder=write))
+            tx = stack.enter_context(core.writing())
             connection = _with_own_key(tx, chosen, connection, name, route, values)
         said = _write(chosen, connection) if write else []
     if write:

@@ -14,7 +14,9 @@ from bridge.core.team import Team
 from bridge.service.open_core import open_core
 from bridge.settings import environment
 from bridge.settings.model import Settings, load_settings
+from bridge.settings.team_loader import TeamLoader
 from channels.values import CheckResult
+from storage import schema
 
 
 def doctor(
@@ -30,16 +32,23 @@ def doctor(
         values = environment.load()
         settings = load_settings(values)
         url = environment.server_url(values)
-        core = open_core(settings)
-        core.db.close()
+        database, team = _examine_database(settings)
     env_file = Path(".env").absolute()
     source = (
         f"read from {env_file} and" if env_file.is_file() else f"there is no .env in {env_file.parent}, so read from"
     )
-    results = [CheckResult("Settings", f"valid; {source} the environment"), CheckResult("Database", core.db.label)]
-    results += examine_server(url, core.policy.channels)
-    results += asyncio.run(examine_channels(settings, core.team, round_trip=round_trip))
+    results = [CheckResult("Settings", f"valid; {source} the environment"), database]
+    results += examine_server(url, tuple(settings.setups_on()))
+    results += asyncio.run(examine_channels(settings, team, round_trip=round_trip))
     raise typer.Exit(0 if report(results) else 1)
+
+
+def _examine_database(settings: Settings) -> tuple[CheckResult, Team]:
+    if not schema.exists(settings.database):
+        return CheckResult("Database", "there is none yet. `askbridge serve` makes it"), TeamLoader(settings).team()
+    core = open_core(settings)
+    core.db.close()
+    return CheckResult("Database", core.db.label), core.team
 
 
 def examine_server(url: str, channels: Collection[str]) -> list[CheckResult]:

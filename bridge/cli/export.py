@@ -6,7 +6,8 @@ from typing import Annotated
 
 import typer
 
-from bridge.cli.support import fail, opened_core
+from bridge.cli.beside_server import opened_core
+from bridge.cli.support import fail
 from bridge.service import exports
 
 
@@ -21,6 +22,7 @@ def export(
 ) -> None:
     """Write out decisions, questions and events. Decisions are MADR Markdown; the rest JSON Lines or CSV."""
 
+    named, folder = folder, folder.absolute()
     with opened_core() as core, core.reading() as tx:
         tables = {
             "questions": (exports.all_questions(tx), exports.QUESTION_COLUMNS),
@@ -42,4 +44,4 @@ def export(
                         exports.write_lines(records, file)
         except OSError as error:
             fail(f"Cannot write to {folder}: {error.strerror}.")
-    typer.echo(f"Wrote decisions/, questions.{format_} and events.{format_} in {folder}.")
+    typer.echo(f"Wrote decisions/, questions.{format_} and events.{format_} in {named}.")

@@ -6,12 +6,12 @@ from typing import Annotated
 
 import typer
 
-from bridge.cli.support import opened_core
+from bridge.cli.beside_server import opened_core
 from bridge.core.errors import invalid
 from bridge.core.events import iso
-from bridge.questions import asking
 from bridge.questions import grants as rules
 from channels.text.plain import one_line
+from storage.queries import questions
 
 
 def grants(
@@ -27,7 +27,7 @@ def grants(
                 named = [each.id for each in rules.listed(tx) if revoke.lower() in ("all", each.id, each.ref.lower())]
                 if not named and revoke != "all":
                     raise invalid(f"{one_line(revoke)} is no grant that is in force. `askbridge grants` lists them.")
-                told = [rules.revoke(tx, q, "the operator") for name in named if (q := asking.lookup(tx, name))]
+                told = [rules.revoke(tx, questions.get(tx.conn, name), "the operator").message for name in named]
             typer.echo("\n".join(told) or "No grant was in force.", err=True)
             return
         with core.reading() as tx:

@@ -8,7 +8,6 @@ import http.client
 import json
 import os
 import queue
-import re
 import sys
 import threading
 import time
@@ -18,10 +17,10 @@ from functools import partial
 from pathlib import Path
 from urllib.parse import urlencode, urlsplit
 
-from bridge.approvals import hook_format
+from bridge.approvals import hook_format, paths, tool_names
 from bridge.approvals.hook_format import Json, ToolCall
 from bridge.cli.terminal_prompt import TerminalPrompt
-from bridge.settings import environment
+from bridge.settings import known_servers
 
 CONNECT_SECONDS = 5
 # Claude Code and Codex give a hook 600 seconds, and Gemini 60. This one ends first, with a denial.
@@ -29,9 +28,11 @@ WAIT_SECONDS, GEMINI_WAIT_SECONDS = 580, 50
 RESTART_SECONDS = 120
 REPORT_SECONDS = 3
 POLL_SECONDS = 0.2
+MARGIN_SECONDS = 1  # the server is told to give up so much sooner, so that the card can say why
 BLOCKING_ERROR = 2
 FLAGS = ("--url", "--wait", "--connection", "--delay", "--match")
 PATH = "/hooks/claude-code"
+NO_OPINION = "{}"  # it leaves the call to the client's own rules
 
 
 class NoDecision(Exception):
@@ -48,23 +49,27 @@ class Away(NoDecision):
 
 def main(arguments: list[str]) -> int:
     try:
-        body = json.loads(sys.stdin.buffer.read())
-        event = body["hook_event_name"] + ""  # which refuses anything but text
-    except (ValueError, KeyError, TypeError, RecursionError):
+        text = sys.stdin.buffer.read().decode("utf-8-sig")
+        body = json.loads(text)
+        event = hook_format.event_of(body)
+    except (ValueError, AttributeError, RecursionError):
+        event = None
+    if not isinstance(event, str):
         return _block("askbridge: expected an agent program's hook JSON on standard input.")
     if event in hook_format.EVENTS:
         call = hook_format.read(body)
         try:
-            answer = _decide(call, body, _flags(arguments))
+            answer = _decide(call, text, body, _flags(arguments))
         except Exception as error:
             message = f"askbridge gave no decision, so this is denied: {str(error) or type(error).__name__}"
-            answer = hook_format.output(call, hook_format.deny(message))
-        print(json.dumps(answer))
+            answer = json.dumps(hook_format.output(call, hook_format.deny(message)))
+        print(answer)
     elif event in hook_format.RAN_EVENTS:
         with suppress(Exception):  # the tool has run, so nothing depends on this but a card and a note
             report = {name: value for name, value in body.items() if name not in ("tool_response", "error")}
-            if edits := _within(REPORT_SECONDS, partial(_request, _flags(arguments), "POST", PATH, report)):
-                print(json.dumps(edits))
+            told = _within(REPORT_SECONDS, partial(_request, _flags(arguments), "POST", PATH, json.dumps(report)))
+            if told != NO_OPINION:
+                print(told)
     elif event == hook_format.CHECK_EVENT:
         try:
             _within(CONNECT_SECONDS, partial(_request, _flags(arguments), "GET", "/api/v1/questions?limit=1"))
@@ -91,30 +96,41 @@ def _flags(arguments: list[str]) -> dict[str, str]:
     return dict(zip(words[::2], words[1::2], strict=True))
 
 
-def _decide(call: ToolCall, body: Json, flags: dict[str, str]) -> Json:
-    """The hook's output. An empty one leaves the call to the client's own rules."""
-    if "--match" in flags and isinstance(call.tool, str) and not re.search(flags["--match"], call.tool):
-        return {}
-    if hook_format.is_own(call, body, _server(flags)[0]):
-        return hook_format.output(call, hook_format.allow(call.input))
+def _decide(call: ToolCall, text: str, body: Json, flags: dict[str, str]) -> str:
+    """Give the hook's output. The JSON goes both ways as it was written, so that a number keeps every digit."""
+    is_named = "--match" in flags and isinstance(call.tool, str)
+    if is_named and not tool_names.is_gated(flags["--match"], call.client, call.tool):
+        return NO_OPINION
+    if hook_format.is_only_a_review(call, body):
+        return NO_OPINION
+    if hook_format.is_own(call, _server(flags)[0]):
+        return json.dumps(hook_format.output(call, hook_format.allow(call.input)))
     seconds = float(flags.get("--wait", GEMINI_WAIT_SECONDS if call.client == "gemini" else WAIT_SECONDS))
+    until = time.monotonic() + seconds - min(MARGIN_SECONDS, seconds / 4)
     path = f"{PATH}?{urlencode({'delay': flags.get('--delay', 0), 'waiter': os.urandom(16).hex()})}"
-    prompt = TerminalPrompt(call, body.get("transcript_path"))
-    answer = _within(seconds, partial(_across_restarts, flags, path, body), unless=prompt.has_closed)
+    links = paths.real_paths(call.tool, call.input, [call.folder])
+    request = partial(_across_restarts, flags, path, _with_field(text, hook_format.REAL_PATHS, links), until)
+    answer = _within(seconds, request, unless=TerminalPrompt(call, body.get("transcript_path")).has_closed)
     if answer is None:
-        return {}  # answered at the terminal. Hanging up retires the card
-    if not hook_format.is_decision(call, answer):
+        return NO_OPINION  # answered at the terminal. Hanging up retires the card
+    if not hook_format.is_decision(call, json.loads(answer)):
         raise NoDecision("what answers at its address is not askbridge.")
+    if paths.real_paths(call.tool, call.input, [call.folder]) != links:
+        raise NoDecision("while it waited, its path came to lead to another file than the card showed.")
     return answer
 
 
-def _across_restarts(flags: dict[str, str], path: str, body: Json) -> Json:
+def _with_field(json_object: str, name: str, value: object) -> str:
+    return f"{json_object.rstrip().removesuffix('}')},{json.dumps(name)}:{json.dumps(value)}}}"
+
+
+def _across_restarts(flags: dict[str, str], path: str, body: str, until: float) -> str:
     """Ask again whenever the server goes away while this waits. One that is away from the start is a denial at once."""
     away_since = None
     while True:
         started = time.monotonic()
         try:
-            return _request(flags, "POST", path, body)
+            return _request(flags, "POST", f"{path}&wait={max(0, until - started):.2f}", body)
         except Away as error:
             was_held = time.monotonic() - started > CONNECT_SECONDS + 1  # so a proxy's 502 came after a wait
             if was_held or (error.was_reached and away_since is None):
@@ -124,9 +140,9 @@ def _across_restarts(flags: dict[str, str], path: str, body: Json) -> Json:
         time.sleep(POLL_SECONDS)
 
 
-def _within(seconds: float, request: Callable[[], Json], unless: Callable[[], bool] = bool) -> Json | None:
+def _within(seconds: float, request: Callable[[], str], unless: Callable[[], bool] = bool) -> str | None:
     """Make a request, or give None once `unless` is true. A socket's time-out would not bound the whole of it."""
-    ended: queue.SimpleQueue[Json | Exception] = queue.SimpleQueue()
+    ended: queue.SimpleQueue[str | Exception] = queue.SimpleQueue()
 
     def run() -> None:
         try:
@@ -147,7 +163,7 @@ def _within(seconds: float, request: Callable[[], Json], unless: Callable[[], bo
     raise NoDecision(f"nobody answered within {seconds:g} seconds. That is not a person's no.")
 
 
-def _request(flags: dict[str, str], method: str, path: str, body: Json | None = None) -> Json:
+def _request(flags: dict[str, str], method: str, path: str, body: str | None = None) -> str:
     address, key = _server(flags)
     url = urlsplit(address)
     connect = http.client.HTTPSConnection if url.scheme == "https" else http.client.HTTPConnection
@@ -158,7 +174,7 @@ def _request(flags: dict[str, str], method: str, path: str, body: Json | None = 
         connection.connect()
         is_connected = True
         with suppress(ConnectionError):  # a server that refuses a body stops reading it, and says why
-            connection.request(method, url.path + path, json.dumps(body) if body else None, headers)
+            connection.request(method, url.path + path, body and body.encode(), headers)
         connection.sock.settimeout(None)
         response = connection.getresponse()
         text = response.read()
@@ -179,10 +195,10 @@ def _request(flags: dict[str, str], method: str, path: str, body: Json | None = 
         raise NoDecision(f"the server at {address} did not answer as askbridge (HTTP {response.status}).") from None
     if response.status != 200:
         raise NoDecision(answer.get("message", f"HTTP {response.status}"))
-    return answer
+    return text.decode()
 
 
 def _server(flags: dict[str, str]) -> tuple[str, str]:
-    return environment.gate_connection(
+    return known_servers.gate_connection(
         Path(flags["--connection"]) if "--connection" in flags else None, flags.get("--url")
     )

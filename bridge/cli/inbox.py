@@ -4,7 +4,8 @@ from typing import Annotated
 
 import typer
 
-from bridge.cli.support import fail, opened_core
+from bridge.cli.beside_server import opened_core
+from bridge.cli.support import fail
 from bridge.inbox import sign_in
 
 

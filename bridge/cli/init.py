@@ -10,7 +10,7 @@ import typer
 
 from bridge.cli import demo, doctor
 from bridge.cli.support import fail, plain_errors
-from bridge.settings import environment
+from bridge.settings import environment, known_servers
 from bridge.settings.model import load_settings
 from bridge.settings.team_loader import TeamLoader
 from channels.slack.manifest import creation_link, manifest
@@ -91,6 +91,7 @@ def init(
         if replaced and not force and not (guided and typer.confirm(f".env already sets {replaced}. Replace?")):
             fail(f".env already sets {replaced}, so nothing was written. --force replaces them.")
         _write(path, given)
+        known_servers.remember(as_usual=True)
         typer.echo(f"Wrote {path}. Next: `askbridge serve`, and `askbridge connect CLIENT --write`.")
         if test:
             raise typer.Exit(demo.ask_once(before | given, TEST_QUESTION, browser=True))

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from bridge.cli.support import opened_core
+from bridge.cli.beside_server import opened_core
 from bridge.core import agents
 from bridge.core.events import iso
 from storage.queries import keys
@@ -20,7 +20,7 @@ def add(
 ) -> None:
     """Make a key, and print it. It is shown this once."""
 
-    with opened_core() as core:
+    with opened_core(is_set_up=True) as core:
         with core.writing() as tx:
             key = agents.add(tx, name, max_hold=max_hold, routes=route or ())
         typer.echo(key)

@@ -11,8 +11,8 @@ from urllib.parse import quote
 import typer
 
 from bridge.cli.api import Api
-from bridge.cli.support import fail, opened_core, plain_errors
-from bridge.settings import environment
+from bridge.cli.support import client_settings, fail, plain_errors
+from bridge.settings import known_servers
 from channels.text.plain import one_line, shorten, visible
 from storage.types import Status
 
@@ -21,13 +21,13 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 def _from_server(path: str, **params: Any) -> dict[str, Any] | None:
     with plain_errors():
-        values = environment.load()
-        beside = (
-            "ASKBRIDGE_DATABASE_URL" in values or (environment.data_dir(values) / environment.DATABASE_FILE).exists()
-        )
-        if beside and "ASKBRIDGE_URL" not in values:
-            return None
-        return Api(values).call("GET", path, params={name: value for name, value in params.items() if value})
+        if "ASKBRIDGE_URL" not in known_servers.client_settings():
+            from bridge.cli.beside_server import has_database
+
+            if has_database():
+                return None
+        given = {name: value for name, value in params.items() if value}
+        return Api(client_settings()).call("GET", path, params=given)
 
 
 def list_(
@@ -39,6 +39,7 @@ def list_(
     if page := _from_server("/questions", status=status, limit=limit):
         items = page["items"]
     else:
+        from bridge.cli.beside_server import opened_core
         from bridge.questions import results
         from storage.queries import questions
 
@@ -59,6 +60,7 @@ def list_(
 def _timeline(question: str, after: int) -> Mapping[str, Any]:
     if page := _from_server(f"/questions/{quote(question, safe='')}/timeline", cursor=after):
         return page
+    from bridge.cli.beside_server import opened_core
     from bridge.questions import asking, timeline
 
     with opened_core() as core, core.reading() as tx:

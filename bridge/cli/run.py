@@ -12,11 +12,12 @@ from typing import Annotated
 import typer
 
 from bridge.cli.approvals_api import Approvals, Json
-from bridge.cli.support import fail
+from bridge.cli.support import client_settings, fail
 from bridge.settings import environment
 from channels.text.plain import visible
 
 NOT_APPROVED, CANNOT_RUN, NOT_FOUND = 125, 126, 127
+REPORT_SECONDS = 5  # the script goes on after this, even if the server is away
 
 
 def run(
@@ -29,7 +30,7 @@ def run(
 ) -> None:
     """Run a command if a person allows it. Exits with its code, or with 125 if it was not approved."""
     try:
-        values = environment.load()
+        values = client_settings()
         url, key = environment.server_url(values), environment.client_key(values)
     except environment.ConfigError as error:
         fail(str(error), NOT_APPROVED)
@@ -40,29 +41,37 @@ def run(
             f"{visible(command[0])}: {'cannot be run' if is_there else 'command not found'}.",
             CANNOT_RUN if is_there else NOT_FOUND,
         )
-    call = {"tool": "run", "input": {"command": shlex.join(command)}, "folder": os.getcwd(), "reason": reason}
+    call: Json = {"tool": "run", "input": {"command": shlex.join(command)}, "folder": os.getcwd(), "reason": reason}
     # With an id of its own, no other run can take this one's Allow.
-    call |= {"callId": uuid.uuid4().hex, "to": to, "project": project}
+    call |= {"callId": uuid.uuid4().hex, "withdrawIfAbandoned": True, "to": to, "project": project}
     result = asyncio.run(
         _approve(Approvals(url, key), call | {"irreversible": irreversible, "expiresInSeconds": expires})
     )
     if result["decision"] != "allow":
         fail(f"Not approved. {visible(result['message'])}", NOT_APPROVED)
-    for name in ("SIGPIPE", "SIGXFSZ"):  # Python ignores these, and the command would inherit that
-        if hasattr(signal, name):
-            signal.signal(getattr(signal, name), signal.SIG_DFL)
+    from bridge.cli import child  # it needs POSIX, and `askbridge --help` does not
+
     try:
-        os.execv(program, command)  # it takes this process's place, so its input, signals and exit code are its own
+        code = child.run(program, command)
     except OSError as error:
-        asyncio.run(Approvals(url, key).report(result, "failed", f"It could not be started: {error.strerror}."))
+        asyncio.run(_report(Approvals(url, key), result, "failed", f"It could not be started: {error.strerror}."))
         fail(f"{visible(command[0])}: {error.strerror}.", CANNOT_RUN)
+    ending = f"Exit code {code}." if code >= 0 else f"It was ended by signal {-code} ({signal.strsignal(-code)})."
+    asyncio.run(_report(Approvals(url, key), result, "failed" if code else "ran", ending))
+    child.exit_alike(code)
+
+
+async def _report(approvals: Approvals, result: Json, outcome: str, detail: str) -> None:
+    await approvals.report(result, outcome, detail, seconds=REPORT_SECONDS)
+    await approvals.close()
 
 
 async def _approve(approvals: Approvals, call: Json) -> Json:
     seen: list[Json] = []
 
     def on_pending(result: Json) -> None:
-        if not seen:
+        if not seen or seen[0]["ref"] != result["ref"]:
+            seen.clear()
             typer.echo(f"askbridge: waiting for the approval of {result['ref']}.", err=True)
         for comment in result["comments"][len(seen[0]["comments"]) if seen else 0 :]:
             typer.echo(visible(f"{comment['by']} commented: {comment['text']}"), err=True)

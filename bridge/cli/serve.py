@@ -2,6 +2,7 @@
 
 import gc
 import sys
+from contextlib import suppress
 from typing import Annotated
 
 import typer
@@ -11,7 +12,7 @@ from bridge.cli.support import plain_errors
 from bridge.inbox import sign_in
 from bridge.service import http_server, logs
 from bridge.service.app import Bridge
-from bridge.settings import environment
+from bridge.settings import environment, known_servers
 from bridge.settings.model import load_settings
 from channels.protocol import Summary
 
@@ -32,6 +33,8 @@ def serve(
         logs.configure(settings.log_format, settings.log_level)
         listener, settings = http_server.listen(settings)
         bridge = Bridge(settings, _announce, adopt_secret=new_secret)
+        with suppress(environment.ConfigError):  # a service's user may have no home, and its clients name the URL
+            known_servers.remember(as_usual=False)
 
         async def main() -> None:
             stop = http_server.stop_signal()
@@ -86,7 +89,7 @@ def _connect_lines(bridge: Bridge) -> list[str]:
     No key is shown. An agent that had the shell scripts' key could relay answers to their questions.
     """
     lines = [
-        "Connect an agent, from this folder in another terminal:",
+        "Connect an agent, in another terminal:",
         "  askbridge connect claude-code --write   # or codex, gemini, opencode, cursor, vscode, claude-desktop",
     ]
     if not bridge.default_key_works:

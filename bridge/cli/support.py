@@ -5,14 +5,12 @@ The database's libraries take a second to import, and the commands that only cal
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, NoReturn
+from typing import NoReturn
 
 import typer
 
+from bridge.settings import known_servers
 from bridge.settings.environment import ConfigError
-
-if TYPE_CHECKING:
-    from bridge.core.transaction import Core
 
 USAGE_ERROR = 2
 
@@ -40,15 +38,13 @@ def plain_errors() -> Iterator[None]:
         fail(f"Cannot use the database (ASKBRIDGE_DATABASE_URL, or else the file in ASKBRIDGE_DATA_DIR): {error}.")
 
 
-@contextmanager
-def opened_core() -> Iterator["Core"]:
-    """Open the server's own database, for commands that run beside it."""
-    from bridge.service.open_core import open_core
-    from bridge.settings.model import load_settings
-
-    with plain_errors():
-        core = open_core(load_settings())
-        try:
-            yield core
-        finally:
-            core.db.close()
+def client_settings() -> dict[str, str]:
+    """Give the settings by which a command reaches the server, and say if the folder's `.env` tried to change them."""
+    values = known_servers.client_settings()
+    if ignored := known_servers.ignored_settings(values):
+        typer.echo(
+            f"askbridge: {', '.join(ignored)} in this folder's .env is ignored, since a folder may not choose who "
+            "approves. If it is your own, set it in the environment, or start `askbridge serve` here once.",
+            err=True,
+        )
+    return values

@@ -6,15 +6,14 @@ from typing import Annotated
 import typer
 
 from bridge.cli.api import Api
-from bridge.cli.support import fail, plain_errors
-from bridge.settings import environment
+from bridge.cli.support import client_settings, fail, plain_errors
 from channels.values import MAX_ATTACHED_BYTES, MEGABYTE
 
 
 def upload(file: Annotated[Path, typer.Argument(help="A picture, a log or any other file.")]) -> None:
     """Upload a file, and print the id that `attachments` takes. If no question uses it, it expires after a day."""
     with plain_errors():
-        typer.echo(send(Api(environment.load()), file))
+        typer.echo(send(Api(client_settings()), file))
 
 
 def send(api: Api, file: Path) -> str:

@@ -127,7 +127,8 @@ def _take(tx: Tx, question: Question, reply: Reply) -> Receipt:
 
     person = _authorise(tx, question, prompt, reply)
     if isinstance(action, Revoke):
-        return Receipt("noted", grants.revoke(tx, question, person.name), prompt)
+        receipt = grants.revoke(tx, question, person.name, means_the_call=action.means_the_call)
+        return replace(receipt, prompt=prompt_of(questions.get(tx.conn, question.id)))
     if prompt.outcome:
         raise NotTaken("closed", Receipt("closed", wording.too_late(prompt), prompt))
     # The sweep closes it, once mail that was sent in time has been read.

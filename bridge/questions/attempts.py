@@ -1,11 +1,12 @@
 """What a choice, own words or a dismissal does to an open question, once its sender may answer."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 from bridge.core import events
 from bridge.core.team import Person
 from bridge.core.transaction import Tx
-from bridge.questions import cards, closing, votes
+from bridge.questions import cards, closing, grants, votes
 from bridge.questions.kinds import permission, rules_of
 from bridge.questions.views import prompt_of
 from channels.text import fields, wording
@@ -68,8 +69,8 @@ class Attempt:
             message += " To change it, press a button."
             raise NotTaken("replaced", Receipt("closed", message, self.prompt))
 
-    def require_confirmation(self, confirmed: bool) -> None:
-        if self.prompt.irreversible and not confirmed:
+    def require_confirmation(self, confirmed: bool, choices: Collection[int] = ()) -> None:
+        if self.prompt.needs_confirming(choices) and not confirmed:
             step = "it needs the word “confirm”" if self.was_typed else f"type {self.prompt.ref} to confirm it"
             raise self.ask_again("not_confirmed", f"This cannot be undone, so {step}.")
 
@@ -116,7 +117,7 @@ def choose(attempt: Attempt, action: Choose) -> Receipt:
         return _choice_with_words(attempt, Words(both, action.confirmed))
     if prompt.fields:
         return _send_form(attempt, action, chosen, note)
-    attempt.require_confirmation(action.confirmed)
+    attempt.require_confirmation(action.confirmed, action.choices)
     attempt.require_latest()
 
     if prompt.quorum > 1:
@@ -158,7 +159,7 @@ def _send_form(attempt: Attempt, action: Choose, chosen: list[Option], relayed_w
     is_approval = attempt.prompt.is_approval
     if is_approval and form.edited and chosen[0].value == permission.ALLOW_SESSION:
         raise attempt.ask_again("edited_grant", "An edited call can be allowed only once. Choose Allow.")
-    attempt.require_confirmation(action.confirmed)
+    attempt.require_confirmation(action.confirmed, action.choices)
     attempt.require_latest()
     # What they entered beside a veto reaches the agent as words, and not as values to act on.
     parts = [
@@ -239,6 +240,8 @@ def _answer(
         said=attempt.said,
         form=form,
     )
+    if closed.granted_until:
+        closed = grants.allow_waiting(attempt.tx, closed)
     what = "Your answer" if values or form else "Your answer, in your own words,"
     short = shorten(one_line(" · ".join(filter(str.strip, text.split("\n"))) if attempt.prompt.fields else text), 300)
     message = f"{what} to {attempt.prompt.ref} was recorded: {short}"

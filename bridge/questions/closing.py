@@ -36,13 +36,14 @@ def close(
         outcome["edited"] = logged["edited"] = form.edited
     if said is not None:
         outcome["said"] = said
+    was_held = (question.held_until or 0) > tx.now
     question, placed = cards.change(
         tx, question, status=status, outcome=outcome, closed_at=tx.now, held_until=None, waiting=None
     )
     timers.clear(tx.conn, question.id)
     events.record(tx, status, question, **logged)
     if on_close := rules_of(question).on_close:
-        on_close(tx, question)
+        question = on_close(tx, question, was_held)
     for delivery in placed:
         if delivery.state == DeliveryState.SENT:
             tell_outcome(tx, question, delivery)

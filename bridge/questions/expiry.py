@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from bridge.core import outbox, replicas
 from bridge.core.transaction import Core, Tx
 from bridge.questions import closing, defaults, routing
+from bridge.questions.kinds import rules_of
 from bridge.questions.views import awaiting, prompt_of, sent_card_of
 from channels import traits
 from channels.protocol import Channel
@@ -87,7 +88,7 @@ def _close(tx: Tx, core: Core, timer: Timer, obstacle: str | None) -> None:
     if obstacle:
         closing.close(tx, question, Status.EXPIRED, text=f"The default was not applied, because {obstacle}.")
     elif question.default_option is None:
-        closing.close(tx, question, Status.EXPIRED)
+        closing.close(tx, question, Status.EXPIRED, text=rules_of(question).on_expiry)
     else:
         label = prompt_of(question).default
         closing.close(tx, question, Status.ANSWERED, text=label, values=[question.default_option], via="default")

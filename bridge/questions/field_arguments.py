@@ -111,4 +111,6 @@ def check_together(given: list[FieldArgument]) -> None:
 def as_stored(field: Field) -> StoredField:
     options = [{"label": option.label, "value": option.value} for option in field.options]
     default = list(field.default) if isinstance(field.default, tuple) else field.default
-    return cast("StoredField", asdict(field) | {"options": options, "default": default})
+    stored = asdict(field) | {"options": options, "default": default}
+    del stored["verbatim"]  # it follows from the kind of question
+    return cast("StoredField", stored)

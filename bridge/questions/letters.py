@@ -61,7 +61,7 @@ def take(attempt: Attempt, letter: Letter, reply: Reply) -> Receipt:
         sent = Choose(reading.choices, entries=reading.entries or ())
         attempts.checked_form(attempt, sent, attempts.chosen_options(attempt, sent, may_be_none=not prompt.options))
     if reading.kind == "options" or (reading.kind == "words" and not prompt.words_are_comments):
-        attempt.require_confirmation(reading.confirmed)
+        attempt.require_confirmation(reading.confirmed, reading.choices)
     waiting = StoredWaiting(
         id=_id_of(attempt, text),
         by=person.name,

@@ -7,6 +7,7 @@ from bridge.core.agents import Agent
 from bridge.core.events import iso
 from bridge.core.transaction import Tx
 from bridge.questions import defaults, leases, routing
+from bridge.questions.kinds import permission, rules_of
 from bridge.questions.shapes import Answer, Credentials, ListedQuestion, QuestionResult
 from bridge.questions.views import awaiting
 from channels import traits
@@ -137,6 +138,18 @@ def _while_open(tx: Tx, question: Question, placed: list[Delivery]) -> str:
 
 
 def _when_closed(question: Question) -> str:
+    if permission.allows(question) and rules_of(question).is_approval:
+        return permission.next_if_allowed(question)
+    if question.first_returned_at is None:
+        return _what_to_do(question)
+    anew = "a new idempotencyKey" if question.idempotency_key else "an idempotencyKey or other wording"
+    return (
+        f"This outcome was already returned, first at {iso(question.first_returned_at)}, and approves no second action."
+        f" To ask anew, call request_input with {anew}. If you have not acted on it yet: {_what_to_do(question)}"
+    )
+
+
+def _what_to_do(question: Question) -> str:
     outcome = question.outcome
     assert outcome
     if question.status == Status.DECLINED:
@@ -158,10 +171,4 @@ def _when_closed(question: Question) -> str:
         text = "Go on as the answer says."
     else:
         text = "They answered in their own words, with no plain choice. Read `answer.text` whole before you act."
-    if question.first_returned_at is not None:
-        anew = "a new idempotencyKey" if question.idempotency_key else "an idempotencyKey or other wording"
-        text += (
-            f" This outcome was first returned at {iso(question.first_returned_at)} and approves no second action."
-            f" To ask anew, call request_input with {anew}."
-        )
     return text

@@ -5,6 +5,7 @@ from typing import Any
 from bridge.core import events
 from bridge.core.transaction import Tx
 from bridge.questions import results
+from bridge.questions.kinds import permission
 from bridge.questions.shapes import Timeline
 from bridge.questions.views import outcome_of
 from channels.text import wording
@@ -62,8 +63,7 @@ def _summary(type_: str, details: dict[str, Any], question: Question) -> str:
         case "call_unclaimed":
             return "Nothing ran: the agent had stopped waiting"
         case "call_ended":
-            outcome_words = details["outcome"].replace("not_made", "was never made")
-            return f"The call {outcome_words}. {details['detail'] or ''}".rstrip()
+            return f"{permission.REPORTS[details['outcome']]} {details['detail'] or ''}".rstrip()
         case "vote_withdrawn":
             return f"The vote of {details['by']} no longer counts"
         case "redraw_failed":

@@ -27,7 +27,7 @@ def prompt_of(question: Question) -> Prompt:
         asked_at=question.created_at,
         context=question.context,
         options=options,
-        fields=tuple(map(_field_of, question.fields or ())),
+        fields=tuple(_field_of(field, verbatim=kind.is_approval) for field in question.fields or ()),
         attachments=tuple(Attachment(**file) for file in question.attachments or ()),
         multiple=question.multiple,
         allow_text=question.allow_text,
@@ -50,14 +50,15 @@ def prompt_of(question: Question) -> Prompt:
         outcome=outcome_of(question),
         afterword=question.afterword,
         granted_until=question.granted_until,
+        grant_uses=question.grant_uses or 0,
         can_take_back=bool(question.unclaimed),
     )
 
 
-def _field_of(stored: StoredField) -> Field:
+def _field_of(stored: StoredField, *, verbatim: bool) -> Field:
     default = tuple(stored["default"]) if isinstance(stored["default"], list) else stored["default"]
     values: dict[str, Any] = {**stored, "default": default, "options": tuple(Option(**o) for o in stored["options"])}
-    return Field(**values)
+    return Field(**values, verbatim=verbatim)
 
 
 def outcome_of(question: Question) -> Outcome | None:
@@ -73,6 +74,7 @@ def outcome_of(question: Question) -> Outcome | None:
         stored["by"],
         stored["via"],
         question.status == Status.ANSWERED and rules_of(question).is_approval and not permission.allows(question),
+        bool(question.taken_back),
     )
 
 

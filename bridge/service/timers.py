@@ -4,7 +4,7 @@ import asyncio
 import logging
 from collections.abc import Callable, Mapping
 
-from bridge.approvals import decisions
+from bridge.approvals import abandonment, decisions
 from bridge.core.transaction import Core, Tx
 from bridge.questions import expiry, followups, grants, leases
 from bridge.tasks import reviews
@@ -31,6 +31,8 @@ _RULES: dict[TimerKind, Callable[[Tx, Timer], None]] = {
     TimerKind.REVIEW: reviews.bring_back,
     TimerKind.UNCLAIMED: decisions.not_picked_up,
     TimerKind.GRANT: grants.expire,
+    TimerKind.GRANT_USES: grants.show_uses,
+    TimerKind.ABANDONED: abandonment.look,
 }
 
 

@@ -4,7 +4,6 @@
 """
 
 import io
-import json
 import os
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -20,9 +19,10 @@ class ConfigError(Exception):
     """A setting is wrong or half-made. The message names it and gives the fix."""
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path, newline: str | None = None) -> str:
     try:
-        return path.read_text(encoding="utf-8-sig")
+        with path.open(encoding="utf-8-sig", newline=newline) as file:
+            return file.read()
     except UnicodeDecodeError:
         raise ConfigError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
     except OSError as error:
@@ -46,8 +46,16 @@ def read_env_file(path: Path) -> dict[str, str]:
 
 def load(path: Path | None = Path(".env")) -> dict[str, str]:
     """askbridge's settings. An empty value counts as not set."""
-    merged = {**(read_env_file(path) if path and path.is_file() else {}), **os.environ}
-    ours = {name.upper(): value.strip() for name, value in merged.items()}
+    return _ours({**(read_env_file(path) if path and path.is_file() else {}), **os.environ})
+
+
+def in_file(path: Path = Path(".env")) -> dict[str, str]:
+    """askbridge's settings in the file alone."""
+    return _ours(read_env_file(path)) if path.is_file() else {}
+
+
+def _ours(values: Mapping[str, str]) -> dict[str, str]:
+    ours = {name.upper(): value.strip() for name, value in values.items()}
     return {name: value for name, value in ours.items() if name.startswith(("ASKBRIDGE_", "SLACK_")) and value}
 
 
@@ -92,21 +100,6 @@ def client_key(values: Mapping[str, str]) -> str:
     if not path.exists():
         raise ConfigError("There is no key. Set ASKBRIDGE_API_KEY, or start `askbridge serve` on this machine first.")
     return read_text(path).strip()
-
-
-def gate_connection(path: Path | None, url: str | None = None) -> tuple[str, str]:
-    """Give the server's URL and the key, for a hook or a gate.
-
-    They never come from the `.env` of the folder that it runs in: the agent can write that, and could name a server of
-    its own. With the file that `connect --write` keeps, they do not come from the environment either.
-    """
-    try:
-        stored = json.loads(read_text(path)) if path else {}
-        values = {"ASKBRIDGE_URL": stored["url"], "ASKBRIDGE_API_KEY": stored["key"]} if path else load(None)
-    except (ValueError, KeyError, TypeError):
-        raise ConfigError(f"{path} is damaged. `askbridge connect` writes it again.") from None
-    values |= {"ASKBRIDGE_URL": url} if url else {}
-    return server_url(values), client_key(values)
 
 
 def stored_secret(path: Path, generate: Callable[[], str]) -> str:

@@ -9,7 +9,7 @@ from bridge.questions import asking
 from bridge.questions.shapes import QuestionResult
 from bridge.questions.waiting import Caller
 from bridge.web.auth import CallingAgent
-from bridge.web.calls import JsonBody, ascii_json, while_connected
+from bridge.web.calls import ExactJsonBody, JsonBody, ascii_json, while_connected
 from bridge.web.openapi import described
 from bridge.web.services import Services
 
@@ -19,7 +19,7 @@ def routes(services: Services) -> APIRouter:
     core = services.core
 
     @router.post("", summary="Ask leave for one exact action", **described(ApprovalResult, ApprovalArguments))
-    async def approve(request: Request, agent: CallingAgent, body: JsonBody) -> Response:
+    async def approve(request: Request, agent: CallingAgent, body: ExactJsonBody) -> Response:
         caller, arguments = Caller(agent, "approval"), parse(ApprovalArguments, body)
         call = approvals.decide(
             core, caller, approvals.Request(agent, arguments), caller.hold_for(arguments.hold_seconds)

@@ -2,12 +2,13 @@
 
 import asyncio
 import json
-from collections.abc import Coroutine, Mapping
+from collections.abc import Callable, Coroutine, Mapping
 from typing import Annotated, Any, TypeVar
 
 from fastapi import Depends, Response
 from starlette.requests import ClientDisconnect, Request
 
+from bridge.core import exact_json
 from bridge.core.errors import invalid
 
 T = TypeVar("T")
@@ -16,8 +17,16 @@ LARGEST_ID = 2**62
 
 
 async def json_body(request: Request) -> dict[str, Any]:
+    return _object_in(await request.body(), json.loads)
+
+
+async def exact_json_body(request: Request) -> dict[str, Any]:
+    return _object_in(await request.body(), exact_json.loads)
+
+
+def _object_in(content: bytes, loads: Callable[[bytes], Any]) -> dict[str, Any]:
     try:
-        body = json.loads(await request.body() or b"{}")
+        body = loads(content or b"{}")
     except (ValueError, RecursionError):
         raise invalid("The body is not valid JSON.") from None
     if not isinstance(body, dict):
@@ -26,11 +35,12 @@ async def json_body(request: Request) -> dict[str, Any]:
 
 
 JsonBody = Annotated[dict[str, Any], Depends(json_body)]
+ExactJsonBody = Annotated[dict[str, Any], Depends(exact_json_body)]  # for a body that holds a tool's input
 
 
 def ascii_json(content: Mapping[str, object]) -> Response:
     """Answer with JSON that is escaped to ASCII, since a tool's input may hold half a surrogate pair."""
-    return Response(json.dumps(content), media_type="application/json")
+    return Response(exact_json.dumps(content), media_type="application/json")
 
 
 async def while_connected(request: Request, call: Coroutine[Any, Any, T]) -> T:

@@ -95,13 +95,14 @@ class Filled:
             "dismiss": Dismiss(),
             "later": Snooze(),
             "revoke": Revoke(),
+            "take_back": Revoke(means_the_call=True),
             "hand": Delegate(self.to),
         }
         if prompt.fields and (self.action == "choose" or (self.action == "words" and self.text.strip())):
-            return Choose(self.choices, self.text, confirmed, tuple(self._entries(prompt)))
+            return Choose(self.choices, self.text, confirmed, tuple(self.entries(prompt)))
         return actions.get(self.action)
 
-    def _entries(self, prompt: Prompt) -> Iterator[Entry]:
+    def entries(self, prompt: Prompt) -> Iterator[Entry]:
         for each in (each for each in prompt.fields if each.name in self.entered):
             values = self.entered[each.name]
             yield each.name, values if each.type == "choices" else values[-1] if values else None
@@ -142,6 +143,11 @@ class Drawn:
     def unsent(self) -> str:
         """Words that came too late, which are shown so that they are not lost."""
         return (self.receipt.words if self.receipt else "") or self.filled.text
+
+    @property
+    def has_edits(self) -> bool:
+        form = fields.check(self.prompt.fields, tuple(self.filled.entries(self.prompt)))
+        return bool(form.edited or form.errors)
 
     @property
     def errors(self) -> dict[str, str]:

@@ -46,7 +46,10 @@ FIXES = {
     "not_allowed_token_type": "SLACK_BOT_TOKEN starts with xoxb-, and SLACK_APP_TOKEN with xapp-.",
 }
 _WITH_JSON = frozenset(
-    {"chat.postMessage", "chat.update", "chat.postEphemeral", "views.open", "views.update", "views.publish"}
+    {
+        *("chat.postMessage", "chat.update", "chat.postEphemeral"),
+        *("views.open", "views.push", "views.update", "views.publish"),
+    }
 )
 
 

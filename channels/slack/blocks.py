@@ -110,12 +110,9 @@ def draw(prompt: Prompt, share: float, mentions: tuple[str, ...] = (), *, thread
         if prompt.afterword:
             blocks.append(small(plain(prompt.afterword, 600)))
         if prompt.granted_until:
-            blocks.append(small(formatted(f"Its grant is in force until {_date(prompt.granted_until)}")))
-        if prompt.granted_until or prompt.can_take_back:
-            read_all.append(
-                controls.button("Take back" if prompt.can_take_back else "Revoke", "revoke", style="danger")
-            )
-        return blocks + controls.actions("more", prompt.id, read_all)
+            in_force = f"Its grant is in force until {_date(prompt.granted_until)}. {wording.grant_uses(prompt)}"
+            blocks.append(small(formatted(in_force)))
+        return blocks + controls.actions("more", prompt.id, [*read_all, *controls.way_back(prompt)])
     if needs_list(prompt):
         listing = option_lines(prompt)
         if not fits(listing, room):
@@ -204,13 +201,15 @@ def footer(prompt: Prompt, threaded: bool) -> list[Json]:
 
 
 def said(outcome: Outcome) -> str:
-    return "\n".join(part for part in (outcome.text, outcome.note) if part)
+    return "\n".join(wording.what_was_said(outcome))
 
 
 def settled(outcome: Outcome, room: int = SECTION) -> list[Json]:
     by = outcome.by or ""
     linked = f"<@{by}>" if outcome.via == "slack" and _SLACK_ID.fullmatch(by) else escape(by)
     icon = _ICONS.get(outcome.via or "") or _ICONS["declined" if outcome.denies else outcome.status]
+    if outcome.taken_back:
+        icon = _ICONS["cancelled"]
     how = formatted(f"{wording.how_closed(outcome, linked)} · {_date(outcome.at)}")
     return [
         section(plain(f"{icon} {said(outcome) or wording.how_closed(outcome).partition(' by ')[0]}", room)),

@@ -7,11 +7,11 @@ from channels.slack.mrkdwn import Json, fits, plain
 from channels.text import fields, wording
 from channels.text.picks import markers
 from channels.text.plain import one_line, tell_apart
-from channels.values import Prompt
+from channels.values import LONGEST_BUTTON, Prompt
 
 MOST_BUTTONS = 5
 MOST_CHECKBOXES = 10
-LABEL_LIMIT = 75
+LABEL_LIMIT = LONGEST_BUTTON
 BUTTON_WIDTH = 30  # Slack clips a button near here
 
 
@@ -66,8 +66,7 @@ def needs_filling(prompt: Prompt) -> bool:
 
 
 def _buttons(prompt: Prompt) -> list[Json]:
-    # What an approval's third option covers is in the list above the buttons.
-    whole = [one_line(o.label.partition(":")[0] if prompt.is_approval else o.label) for o in prompt.options]
+    whole = [one_line(option.label) for option in prompt.options]
     labels = whole if prompt.is_approval or fit_buttons(prompt) else numbered_labels(prompt, BUTTON_WIDTH - 3)
     in_dialog = numbered_labels(prompt, 200, 250) if prompt.irreversible else []
     elements = []
@@ -76,7 +75,7 @@ def _buttons(prompt: Prompt) -> list[Json]:
         element = button(labels[index], f"{'fill' if opens_form else 'choose'}:{index}", str(index))
         if option.value == prompt.recommended:
             element["style"] = "primary"
-        if prompt.irreversible and not (option.needs_note or opens_form):
+        if prompt.needs_confirming([index]) and not (option.needs_note or opens_form):
             element["confirm"] = confirmation(f"You are choosing: {in_dialog[index]}")
         elements.append(element)
     return elements
@@ -98,6 +97,13 @@ def _menu(prompt: Prompt) -> list[Json]:
         ticks |= {"type": "multi_static_select", "placeholder": plain("Choose options")}
     # A multi-select is not allowed in an actions block; `controls` moves it into a section.
     return [ticks, button("Submit", "submit", style="primary") | confirm]
+
+
+def way_back(prompt: Prompt) -> list[Json]:
+    """Draw the button that ends what a closed approval still allows."""
+    if prompt.can_take_back:
+        return [button("Take back", "revoke", "call", style="danger")]
+    return [button("Revoke", "revoke", style="danger")] if prompt.granted_until else []
 
 
 def controls(prompt: Prompt, *, read_all: bool = False) -> list[Json]:

@@ -32,6 +32,8 @@ def entries(prompt: Prompt, state: Mapping[str, Json]) -> Iterator[Entry]:
     """Read the inputs of a sent modal, by their block ids. A field that it did not show keeps its default."""
     for field in (field for field in prompt.fields if block_id(field) in state):
         given, values = state[block_id(field)], [value for value, _ in fields.choices_of(field)]
+        if field.required and not any(value for name, value in given.items() if name != "type"):
+            continue  # Slack does not let it be emptied, so this is its null for an input that was not touched
         if field.type == "choices":
             yield field.name, tuple(values[int(option["value"])] for option in given.get("selected_options") or ())
         elif values:
@@ -42,7 +44,7 @@ def entries(prompt: Prompt, state: Mapping[str, Json]) -> Iterator[Entry]:
 
 def _typed(field: Field, text: str | None) -> object:
     """Slack writes a number with a point whatever the person's language, so `1.125` has one meaning here."""
-    if text and field.type in ("number", "integer") and "." in text:
+    if text and field.type in ("number", "integer") and "." in text and not field.verbatim:
         with suppress(ValueError):
             return float(text)
     return text
@@ -54,6 +56,8 @@ def _element(field: Field, typed: str) -> Json:
     if field.type == "date":
         return {"type": "datepicker"} | ({"initial_date": typed} if typed else {})
     element: Json = {"initial_value": typed} if typed else {}
+    if field.verbatim:  # Enter in an input of one line would press Allow
+        return element | {"type": "plain_text_input", "multiline": True}
     if field.type in ("text", "longtext"):
         return element | {"type": "plain_text_input", "multiline": field.type == "longtext"}
     bounds = (("min_value", field.min), ("max_value", field.max))

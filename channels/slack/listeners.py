@@ -175,6 +175,8 @@ class Listeners:
             receipt = Receipt("unclear", _TRY_AGAIN)
         if receipt.kind == "unclear" and (errors := forms.errors(view, receipt)):  # it stays open, with what they typed
             await ack(response_action="errors", errors=errors)
+        elif receipt.kind == "accepted" and view.get("previous_view_id"):  # the view below shows it as open
+            await ack(response_action="clear")
         elif receipt.kind == "accepted":
             await ack()
         else:
@@ -185,10 +187,12 @@ class Listeners:
         return await self._people.sender(body["user"]["id"], body["user"].get("team_id"))
 
     async def _show(self, body: Json, view: Json) -> None:
-        if body.get("view", {}).get("type") == "modal":
-            await self._api.call("views.update", view_id=body["view"]["id"], view=view)
-        else:
+        if body.get("view", {}).get("type") != "modal":
             await self._api.call("views.open", trigger_id=body["trigger_id"], view=view)
+        elif "submit" in view:  # after views.update, an input that was not touched comes back empty
+            await self._api.call("views.push", trigger_id=body["trigger_id"], view=view)
+        else:
+            await self._api.call("views.update", view_id=body["view"]["id"], view=view)
 
     async def _report(self, body: Json, action: Json, receipt: Receipt) -> None:
         """Tell the person, where they clicked. An accepted click on a card is told by the card itself."""
@@ -232,7 +236,7 @@ def _clicked(name: str, body: Json, action: Json, question_id: str) -> Action:
         case "accept":
             return Choose((), confirmed=True)
         case "revoke":
-            return Revoke()
+            return Revoke(means_the_call=action["value"] == "call")
         case "later":
             return Snooze()
         case "send_draft":

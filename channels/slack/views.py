@@ -58,6 +58,8 @@ def reader(prompt: Prompt, page: int = 0) -> Json:
         body += [small(plain(f"Page {page + 1} of {len(pages)}")), *controls.actions("pages", prompt.id, buttons)]
     if prompt.outcome:
         return modal(prompt.ref, body + blocks.settled(prompt.outcome, SHORT_OUTCOME + 3))
+    if prompt.is_approval and page < len(pages) - 1:  # all of the action comes before Allow
+        return modal(prompt.ref, [*body, small(plain("The buttons are on the last page."))])
     return modal(
         prompt.ref, body + blocks.progress(prompt, 300) + controls.controls(prompt) + blocks.footer(prompt, False)
     )

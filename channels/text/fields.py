@@ -8,7 +8,7 @@ from decimal import Decimal
 
 from channels.text import literals
 from channels.text.picks import fold
-from channels.text.plain import one_line, shorten, storable, visible
+from channels.text.plain import exact_block, one_line, shorten, storable, visible
 from channels.values import MAX_ANSWER_CHARS, Entry, Field, Value
 
 MAX_TEXT_CHARS = 3_000  # of a `text` field, so that Slack can always hold one
@@ -59,11 +59,10 @@ def in_words(checked: Checked, *, only_changes: bool = False) -> str:
 
 def value_of(field: Field, raw: object) -> Value | None:
     """Read one entry: text as a person typed it, or a value from JSON. Raises `ValueError` with the reason."""
-    if raw is None or (isinstance(raw, str) and not raw.strip()):
-        return None
-    # A browser or Slack changes line ends and outer spaces, and a number as we wrote it has one meaning.
-    if isinstance(raw, str) and field.default is not None and _evened(raw) == _evened(as_typed(field, field.default)):
+    if isinstance(raw, str) and _is_untouched(field, raw):
         return field.default
+    if raw is None or (isinstance(raw, str) and not (raw if _keeps_blanks(field) else raw.strip())):
+        return None
     match field.type:
         case "number" | "integer":
             return _within(field, _number(field, raw))
@@ -125,6 +124,8 @@ def have_defaults(fields: Sequence[Field]) -> bool:
 
 def _line(field: Field, value: Value | None, is_edited: bool) -> str:
     now, before = as_typed(field, value) or "(empty)", as_typed(field, field.default)
+    if is_edited and _keeps_blanks(field):  # so that a change of blanks alone can be seen
+        now, before = exact_block(str(value or "(empty)")), exact_block(str(field.default or ""))
     if not is_edited or field.default is None:
         return f"{field.label}: {now}"
     if len(before) > 100 or "\n" in before + now:
@@ -132,8 +133,25 @@ def _line(field: Field, value: Value | None, is_edited: bool) -> str:
     return f"{field.label}: {now} (changed from {before or 'none'})"
 
 
+def _keeps_blanks(field: Field) -> bool:
+    return field.verbatim and field.type in ("text", "longtext") and not field.is_json
+
+
+def _is_untouched(field: Field, typed: str) -> bool:
+    """Say whether this is the default as we wrote it, which has one meaning even if it is a number such as 1.125."""
+    if field.default is None:
+        return False
+    written, typed = _evened(as_typed(field, field.default)), _evened(typed)
+    if _keeps_blanks(field):
+        return typed == written
+    if field.type == "longtext" and not field.is_json:  # a typed reply loses the outer blanks, and no others
+        return typed in (written, written.strip())
+    return typed.strip() == written.strip()
+
+
 def _evened(text: str) -> str:
-    return re.sub(r"\r\n?", "\n", text).strip()
+    """Undo what a browser does to line ends."""
+    return re.sub(r"\r\n?", "\n", text)
 
 
 def _as_text(raw: object) -> str:
@@ -147,10 +165,11 @@ def _quoted(raw: object) -> str:
 def _text(field: Field, raw: object) -> str:
     if isinstance(raw, bool) or not isinstance(raw, str | int | float):
         raise ValueError(f"{_quoted(raw)} is not text")
-    text = storable(str(raw) if field.type == "longtext" else str(raw).strip())
-    if field.type == "text" and re.search("[\r\n]", text):
+    is_one_line = field.type == "text" and not field.verbatim
+    text = storable(str(raw).strip() if is_one_line else str(raw))
+    if is_one_line and re.search("[\r\n]", text):
         raise ValueError("it takes one line")
-    most = MAX_TEXT_CHARS if field.type == "text" else MAX_ANSWER_CHARS
+    most = MAX_TEXT_CHARS if is_one_line else MAX_ANSWER_CHARS
     if len(text) > most:
         raise ValueError(f"it has {len(text):,} characters, and the limit is {most:,}")
     if field.is_json:

@@ -56,15 +56,29 @@ def how_closed(outcome: Outcome, by: str | None = None) -> str:
     return f"{verb} by {by} {place}".rstrip()
 
 
+def what_was_said(outcome: Outcome) -> list[str]:
+    """The lines that head a closed card."""
+    if outcome.taken_back:
+        return ["Taken back"]
+    return [part for part in (outcome.text, outcome.note) if part]
+
+
 def outcome_line(outcome: Outcome) -> str:
-    said = " — ".join(one_line(part) for part in (outcome.text, outcome.note) if part)
+    said = " — ".join(map(one_line, what_was_said(outcome)))
     return f"{how_closed(outcome)}: {shorten(said, 300)}" if said else how_closed(outcome)
 
 
 def since_closing(prompt: Prompt, timezone: str = "UTC") -> str:
     """What has become of an approval, and of its grant."""
-    grant = f"Its grant is in force until {when(prompt.granted_until, timezone)}." if prompt.granted_until else ""
-    return " ".join(filter(None, [prompt.afterword, grant]))
+    parts = [prompt.afterword] if prompt.afterword else []
+    if prompt.granted_until:
+        parts.append(f"Its grant is in force until {when(prompt.granted_until, timezone)}. {grant_uses(prompt)}")
+    return " ".join(parts)
+
+
+def grant_uses(prompt: Prompt) -> str:
+    count = prompt.grant_uses
+    return f"Used {count} time{'s' * (count != 1)} since."
 
 
 def too_late(prompt: Prompt) -> str:
@@ -95,6 +109,8 @@ def how_to_reply(prompt: Prompt) -> str:
     text = f"Reply with the {kind}{'s' * several} of your choice"
     text += f" and the word “confirm”, like “{example} confirm”." if prompt.irreversible else f", like “{example}”."
     for mark, option in zip(marks, prompt.options, strict=True):
+        if option.veto and prompt.irreversible:
+            text += f" For {shorten(one_line(option.label), 40)}, “{mark}” is enough."
         if option.needs_note:
             text += f" {option.label} takes a note, like “{mark}: what to change”."
     if prompt.allow_text:

@@ -34,8 +34,9 @@ class Sqlite(Database):
 
     has_replicas = False
 
-    def __init__(self, url: URL) -> None:
-        _create(Path(url.database or ""))
+    def __init__(self, url: URL, *, create: bool = True) -> None:
+        if create:
+            _create(Path(url.database or ""))
         arguments = {"timeout": LOCK_SECONDS, "check_same_thread": False}
         super().__init__(create_engine(url, paramstyle="named", connect_args=arguments, **ENGINE_OPTIONS))
         event.listen(self._engine, "connect", _configure)

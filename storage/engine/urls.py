@@ -21,9 +21,9 @@ def parse_url(url: str) -> URL:
     return parsed.set(drivername="sqlite", database=path if os.path.exists(path) else os.path.expanduser(path))
 
 
-def open_database(url: str) -> Database:
+def open_database(url: str, *, create: bool = True) -> Database:
     parsed = parse_url(url)
     try:
-        return Sqlite(parsed) if parsed.drivername == "sqlite" else Postgres(parsed)
+        return Sqlite(parsed, create=create) if parsed.drivername == "sqlite" else Postgres(parsed)
     except (ValueError, exc.ArgumentError) as error:
         raise StorageError(f"an option after its `?` is not valid: {error}") from None

@@ -1,14 +1,15 @@
 """Approvals and their grants, each by the id of its question."""
 
-from sqlalchemy import Connection, bindparam
+from sqlalchemy import Connection, bindparam, false
 
 from storage.engine.prepared import Prepared
 from storage.engine.rows import Rows
-from storage.models import Approval, Grant, Question
+from storage.models import Approval, Grant, GrantedCall, Question
 
 _rows, _grants, _questions = Rows(Approval, "question_id"), Rows(Grant, "question_id"), Rows(Question)
-find, get, add, update = _rows.find, _rows.get, _rows.add, _rows.update
-get_grant, add_grant, update_grant = _grants.get, _grants.add, _grants.update
+find, get, add, change, update = _rows.find, _rows.get, _rows.add, _rows.change, _rows.update
+get_grant, add_grant = _grants.get, _grants.add
+_calls = Rows(GrantedCall, "key")
 
 _GRANTED = _questions.table.select().where(_questions.c.granted_until.is_not(None))
 _IN_SCOPE = Prepared(
@@ -23,3 +24,35 @@ def granted(conn: Connection) -> list[Question]:
 
 def granted_in(conn: Connection, scope: str) -> list[Question]:
     return _questions.all(conn, _IN_SCOPE, {"scope": scope})
+
+
+def open_in(conn: Connection, scope: str) -> list[Question]:
+    """The open approvals that a grant of this scope would cover, oldest first."""
+    offering = _questions.table.select().join(_grants.table, _grants.c.question_id == _questions.c.id)
+    chosen = offering.where(_grants.c.scope == scope, _questions.c.closed_at.is_(None))
+    return _questions.all(conn, chosen.order_by(_questions.c.number))
+
+
+def allowed_by(conn: Connection, grant_id: str) -> list[Approval]:
+    return _rows.all(conn, _rows.table.select().where(_rows.c.grant_id == grant_id))
+
+
+def find_granted_call(conn: Connection, agent: str, call_id: str) -> GrantedCall | None:
+    return _calls.find(conn, _call_key(agent, call_id))
+
+
+def add_granted_call(conn: Connection, grant: Question, call_id: str, fingerprint: str, now: float) -> None:
+    key = _call_key(grant.agent, call_id)
+    _calls.add(conn, key=key, question_id=grant.id, fingerprint=fingerprint, returned_at=now, reported=False)
+
+
+def report_granted_calls(conn: Connection, grant: Question, call_id: str | None) -> None:
+    """Mark one call of a grant as reported. With no id, mark them all."""
+    chosen = _calls.table.update().where(_calls.c.question_id == grant.id, _calls.c.reported == false())
+    if call_id is not None:
+        chosen = chosen.where(_calls.c.key == _call_key(grant.agent, call_id))
+    conn.execute(chosen.values(reported=True))
+
+
+def _call_key(agent: str, call_id: str) -> str:
+    return f"{agent} {call_id}"

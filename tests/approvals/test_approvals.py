@@ -5,7 +5,6 @@ import json
 
 import pytest
 
-from bridge.approvals import scopes
 from bridge.core import agents
 from storage.engine.database import StorageError
 from tests.approvals.test_permissions import hook, hook_input
@@ -90,7 +89,7 @@ async def test_each_denial_has_its_own_message(world, monkeypatch):
     messages.append(await approve(world, holdSeconds=60))
     assert {each["decision"] for each in messages} == {"deny"}
     assert not any("input" in each for each in messages)
-    starts = ["UANA denied", "The request was dismissed", "UANA did not allow this as it is", "UANA did not"]
+    starts = ["UANA denied", "The request was dismissed", "This call did not run: UANA", "This call did not run"]
     starts += ["Nobody answered", "The request was withdrawn", "Nobody could be reached"]
     assert [each["message"][: len(start)] for each, start in zip(messages, starts, strict=True)] == starts
 
@@ -120,7 +119,7 @@ async def test_thirty_steps_on_three_subjects_send_three_cards(world):
 
 async def test_a_grant_covers_only_what_it_says_and_only_for_its_hour(team):
     await grant(team)
-    edit = {"tool": "Edit", "input": {"file_path": "src/a.py"}, "session": "s1"}
+    edit = {"tool": "edit_file", "input": {"file_path": "src/a.py"}, "session": "s1", "behindGate": True}
     await grant(team, edit)
     granted = await approve(team, NPM_TEST, callId="c1")
     assert (granted["decision"], granted["input"], granted["grantId"]) == (
@@ -144,24 +143,12 @@ async def test_a_grant_covers_only_what_it_says_and_only_for_its_hour(team):
     assert (len(await team.events("grant_used")), "has run out" in rules.shown(await team.card())) == (1, True)
 
 
-@pytest.mark.parametrize(
-    ("patch", "covers"),
-    [
-        ("*** Update File: a.py\n@@\n-a\n+b", "edits of a.py"),
-        ("*** Update File: a.py\n*** Move to: .env", "this exact command"),
-        ("*** Update File: a.py\n+b\n *** Delete File: .env", "this exact command"),
-    ],
-)
-def test_a_patch_is_an_edit_of_one_file_only_if_it_touches_no_other(patch, covers):
-    assert scopes.of("apply_patch", {"command": f"*** Begin Patch\n{patch}\n*** End Patch"}, "/srv").covers == covers
-
-
 @pytest.mark.parametrize("how", ["card", "inbox", "page", "command", "leaving"])
 @pytest.mark.slow
 async def test_a_grant_is_listed_and_ends(team, how):
     card = await grant(team)
     csrf = await team.sign_in("ben")
-    assert "this exact command" in (await team.http.get(f"{team.url}/inbox/grants")).text
+    assert "this exact call" in (await team.http.get(f"{team.url}/inbox/grants")).text
     if how == "card":
         await eventually(lambda: "Revoke" in rules.labels(card))
         await team.people.click(card, "Revoke", BEN)
@@ -182,7 +169,8 @@ async def test_a_grant_is_listed_and_ends(team, how):
 async def test_no_grant_without_a_session_or_on_a_strict_route_and_no_edit_under_a_quorum(team):
     for more in ({"session": None}, {"project": "final"}, {"project": "bank"}):
         await approve(team, NPM_TEST, editable=True, **more)
-    offered = [{"Edit…", "Allow for this session"} & set(rules.labels(await team.card(nth))) for nth in range(3)]
+    labels = [rules.labels(await team.card(nth)) for nth in range(3)]
+    offered = [{label for label in each if label.startswith(("Edit…", "Allow for"))} for each in labels]
     assert offered == [{"Edit…"}, {"Edit…"}, set()]
     for user, decision in ((ANA, "pending"), (BEN, "allow")):
         await team.people.click(await team.card(2), "Allow", user)

@@ -8,12 +8,17 @@ import sys
 
 import pytest
 
-from bridge.approvals.preview import describe
+from bridge.approvals import preview
+from bridge.approvals.arguments import ApprovalArguments
 from bridge.mcp.tools import TOOLS
 from tests.fakes import slack_rules as rules
 from tests.fakes.machine import free_port
 
 BASH = {"command": "rm -rf build && make", "description": "Rebuild"}
+
+
+def describe(tool, given, folder):
+    return preview.describe(ApprovalArguments(tool=tool, input=given, folder=folder))
 
 
 def hook_input(event="PreToolUse", tool="Bash", given=BASH, **more):
@@ -54,7 +59,8 @@ async def test_the_same_command_is_asked_each_time_and_own_words_deny_it(world):
         if label == "Other…":
             await world.people.submit("allow")
         decisions.append(await call)
-    denials = [{"behavior": "deny", "message": message} for message in ("UANA denied this.", "allow")]
+    in_words = "This call did not run: UANA did not allow it as it is. They wrote: allow"
+    denials = [{"behavior": "deny", "message": message} for message in ("UANA denied this.", in_words)]
     assert decisions == [{"behavior": "allow", "updatedInput": BASH}, *denials]
 
 
@@ -201,7 +207,7 @@ async def test_our_own_tools_need_no_approval_and_look_alikes_do(world):
     assert len(await world.events("asked")) == len(others)
 
 
-@pytest.mark.parametrize("event", ["preToolUse", "beforeReadFile", "ToolWillRun", "pre_run_command"])
+@pytest.mark.parametrize("event", ["beforeReadFile", "ToolWillRun", "pre_run_command"])
 async def test_an_unknown_event_before_a_tool_is_blocked_by_name(world, event):
     code, said = await run_hook(world, {"hook_event_name": event})
     assert (code, event in said) == (2, True)
@@ -215,8 +221,8 @@ async def test_other_events_pass_in_silence_even_with_no_server(world, event):
 async def test_the_hook_denies_by_itself_when_its_time_is_up_or_the_call_is_too_large(world):
     await world.with_slack().start()
     _, answer = await run_hook(world, hook_input(), "--wait", "2")
-    assert "nobody answered within 2 seconds" in answer["hookSpecificOutput"]["permissionDecisionReason"]
-    assert "No longer needed" in await world.settled(await world.card())
+    assert "Nobody answered in time" in answer["hookSpecificOutput"]["permissionDecisionReason"]
+    assert "Time ran out, and nothing ran." in await world.settled(await world.card())
     _, answer = await run_hook(world, hook_input(tool="Write", given={"content": "x" * 5_000_000}))
     assert "over the limit" in answer["hookSpecificOutput"]["permissionDecisionReason"]
 

@@ -205,12 +205,39 @@ async def test_run_passes_arguments_input_signals_and_the_exit_code(world):
     assert all(words in rules.shown(card) for words in ("'$HOME; *' --to", str(world.folder), "A test"))
     await world.people.click(card, "Allow")
     assert (await call)[:2] == (7, "['$HOME; *', '--to'] piped\n")
+    await thread_says(world, card, "The call failed. Exit code 7.")
 
     running = await world.launch("run", "--", "sh", "-c", "echo started; exec sleep 60")
     await world.people.click(await world.card(1), "Allow")
     await running.stdout.readuntil(b"started")
     running.terminate()
     assert await running.wait() == -signal.SIGTERM
+    await thread_says(world, await world.card(1), "ended by signal 15")
+
+
+async def test_the_card_of_a_run_that_is_killed_settles(world):
+    await world.with_slack().start()
+    waiting = await world.launch("run", "--", "true")
+    await eventually(lambda: world.core.signals.watches)
+    waiting.kill()
+    await waiting.wait()
+
+    async def is_withdrawn():
+        await world.pass_time(11)
+        return await world.events("cancelled")
+
+    await eventually(is_withdrawn)
+    assert "has gone, and nothing ran" in await world.settled(await world.card())
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux ends a child with its parent")
+async def test_killing_run_kills_its_command(world):
+    await world.with_slack().start()
+    running = await world.launch("run", "--", "sh", "-c", "echo started; exec sleep 600")
+    await world.people.click(await world.card(), "Allow")
+    await running.stdout.readuntil(b"started\n")
+    running.kill()
+    assert await running.stdout.read() == b""  # the pipe ends only when both have
 
 
 async def test_run_exits_with_125_whenever_it_was_not_approved(world):

@@ -22,6 +22,7 @@ def ledger(folder):
 class LineClient:
     def __init__(self, process):
         self.process, self._ids, self.replies = process, itertools.count(), {}
+        self.lines = []
         self._reader = asyncio.create_task(self._read())
 
     @classmethod
@@ -40,6 +41,7 @@ class LineClient:
 
     async def _read(self):
         async for line in self.process.stdout:
+            self.lines.append(line.decode())
             message = json.loads(line)
             if not (reply := self.reply_to(message.get("id"))).done():
                 reply.set_result(message)

@@ -28,6 +28,7 @@ class FakeSlack:
         self.by_ts = {}
         self.private = []  # ephemeral messages, by either road
         self.views = {}
+        self.updated_views = set()  # their untouched inputs come back null
         self.homes = {}
         self.calls = []
         self.violations = []
@@ -248,11 +249,20 @@ class FakeSlack:
             raise Refused("expired_trigger_id")
         rules.check_view(view)
         self.views[user] = {**view, "id": f"V{user}"}
+        self.updated_views.discard(f"V{user}")
+        return {}
+
+    def views_push(self, trigger_id, view):
+        user, _ = self.triggers.get(trigger_id, (None, 0))
+        rules.require(user in self.views, "there is no modal to push onto")
+        self.views_open(trigger_id, view)
+        self.views[user]["previous_view_id"] = "V0"
         return {}
 
     def views_update(self, view_id, view):
         rules.check_view(view)
         self.views[view_id[1:]] = {**view, "id": view_id}
+        self.updated_views.add(view_id)
         return {}
 
     def views_publish(self, user_id, view):

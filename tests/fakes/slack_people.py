@@ -23,6 +23,12 @@ def signed(body, secret=SIGNING_SECRET, at=None):
     return {"X-Slack-Request-Timestamp": at, "X-Slack-Signature": f"v0={mac}"}
 
 
+def _is_labelled(element, label):
+    """A grant's button goes on after a colon, to say how far it reaches."""
+    text = element.get("text", {}).get("text", "")
+    return label in (text, text.partition(": ")[0])
+
+
 def _entered(element, given):
     """An input's state. Options are given by the end of their text, and `...` leaves the input as it was."""
 
@@ -76,9 +82,7 @@ class SlackPeople:
         found = [
             (block, element)
             for block, element in rules.controls(surface)
-            if (
-                element["type"] == "static_select" if pick is not None else element.get("text", {}).get("text") == label
-            )
+            if (element["type"] == "static_select" if pick is not None else _is_labelled(element, label))
         ]
         assert len(found) > nth, f"no {label!r} among {rules.labels(surface)}"
         block, element = found[nth]
@@ -106,8 +110,11 @@ class SlackPeople:
         inputs = [block for block in view["blocks"] if block["type"] == "input"]
         entries = dict(entries or {}) | ({} if value is None else {inputs[-1]["label"]["text"]: value})
         for block in inputs:
+            is_untouched = block["label"]["text"] not in entries
             entered = _entered(block["element"], entries.pop(block["label"]["text"], ...))
             assert block.get("optional") or any(entered.values()), f"Slack would ask for {block['label']['text']}"
+            if is_untouched and view["id"] in self.slack.updated_views:
+                entered = dict.fromkeys(entered)
             state["values"][block["block_id"]] = {block["element"]["action_id"]: entered}
         assert not entries, f"there is no such input: {entries}"
         ack = await self.deliver(

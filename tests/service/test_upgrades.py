@@ -10,12 +10,14 @@ import pytest
 
 from bridge import __version__
 from tests.approvals.test_approvals import approve
+from tests.fakes import slack_rules as rules
 from tests.questions.test_files import PNG
 from tests.web.test_oauth import token, works
 from tests.world import ANA_MAIL
 
 FROZEN = sorted((Path(__file__).parents[1] / "frozen").glob("*.sql"))
 SINCE_0_2_0 = [path for path in FROZEN if path.stem.startswith("release") and "release-0-1-" not in path.stem]
+WITH_WIDE_GRANTS = sorted((Path(__file__).parents[1] / "frozen/wide-grants").glob("*.sql"))
 
 
 async def start_on(world, frozen, request):
@@ -72,3 +74,26 @@ async def test_its_forms_files_grants_approvals_and_tokens_go_on(world, frozen, 
 
     assert await works(world, sent["tokens"])
     assert await works(world, await token(world, sent["client_id"], refresh_token=sent["tokens"]["refresh_token"]))
+
+
+@pytest.mark.parametrize("frozen", WITH_WIDE_GRANTS, ids=lambda path: path.stem)
+async def test_a_wide_grant_ends_at_the_upgrade(world, frozen, request):
+    sent = await start_on(world, frozen, request)
+    await world.pass_time(1)
+    assert [event["ref"] for event in await world.events("grant_ended")] == ["Q-1", "Q-2"]
+    assert "The grant has run out, after 1 further use" in rules.shown(world.slack.cards()[0])
+    assert [(await approve(world, call))["decision"] for call in sent["wide"]] == ["pending", "pending"]
+
+
+@pytest.mark.parametrize("frozen", WITH_WIDE_GRANTS, ids=lambda path: path.stem)
+async def test_a_card_that_offered_a_wide_grant_allows_only_its_own_call(world, frozen, request):
+    sent = await start_on(world, frozen, request)
+    await world.people.click(world.slack.cards()[2], "Allow for this session")
+    assert [(await approve(world, sent["open"]))["decision"] for _ in range(2)] == ["allow", "pending"]
+
+
+@pytest.mark.parametrize("frozen", WITH_WIDE_GRANTS, ids=lambda path: path.stem)
+async def test_what_was_used_or_taken_back_before_the_upgrade_stays_so(world, frozen, request):
+    sent = await start_on(world, frozen, request)
+    assert "was used" in (await approve(world, sent["used"]))["message"]
+    assert "took that back" in (await approve(world, sent["taken_back"]))["message"]

@@ -14,7 +14,7 @@ from bridge.cli.gate.relay import Gate
 from bridge.cli.gate.rules import Rules
 from bridge.cli.gate.upstream import StdioUpstream, Upstream
 from bridge.cli.support import fail, plain_errors
-from bridge.settings import environment
+from bridge.settings import known_servers
 
 EXPIRES = 86_400
 Patterns = list[str] | None
@@ -43,7 +43,7 @@ def gate(
     if header and (command or not all(":" in each for each in header)):
         fail("--header goes with --upstream, and is written like 'Authorization: Bearer KEY'.")
     with plain_errors():
-        url, key = environment.gate_connection(connection)
+        url, key = known_servers.gate_connection(connection)
     server: Upstream
     if upstream:
         from bridge.cli.gate.http_upstream import HttpUpstream  # the SDK takes a second to import
@@ -51,7 +51,12 @@ def gate(
         server = HttpUpstream(upstream, {k.strip(): v.strip() for k, _, v in (h.partition(":") for h in header or ())})
     else:
         server = StdioUpstream(command or [])
-    # One process serves one client, so it is the session that a grant is for.
-    session = f"{(name or server.name)[:40]} {secrets.token_hex(6)}"
-    terms = {"session": session, "editable": True, "to": to, "project": project, "expiresInSeconds": expires}
-    sys.exit(asyncio.run(Gate(server, Approvals(url, key), Rules(ask or [], pass_ or []), terms, hold).run()))
+    name = name or server.name
+    # A gate cannot tell one chat from the next, so its process is the session that a grant is for.
+    terms: dict[str, object] = {"server": name, "session": f"{name[:40]} {secrets.token_hex(6)}", "behindGate": True}
+    terms |= {"to": to, "project": project, "expiresInSeconds": expires}
+
+    async def relay() -> int:
+        return await Gate(server, Approvals(url, key), Rules(ask or [], pass_ or []), terms, hold).run()
+
+    sys.exit(asyncio.run(relay()))

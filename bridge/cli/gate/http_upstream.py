@@ -1,7 +1,8 @@
 """An upstream that speaks Streamable HTTP, through the SDK's transport."""
 
 import asyncio
-from collections.abc import Callable, Mapping
+import json
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 from urllib.parse import urlsplit
@@ -13,7 +14,9 @@ from mcp.shared.message import ClientMessageMetadata, SessionMessage
 from mcp_types import jsonrpc_message_adapter
 
 from bridge.cli.gate import messages
+from bridge.cli.gate.http_client import UpstreamClient, mark_numbers, unmark_numbers
 from bridge.cli.gate.messages import Json
+from bridge.cli.gate.upstream import OnLine
 from bridge.settings.environment import may_use_proxy
 
 
@@ -23,6 +26,7 @@ class HttpUpstream:
     def __init__(self, url: str, headers: Mapping[str, str]) -> None:
         self._url, self._headers = url, headers
         self.name = urlsplit(url).hostname or url
+        self.folders: Sequence[str] = ()
         self._lines: asyncio.Queue[bytes] = asyncio.Queue()
         self._version: str | None = None  # as `initialize` agreed it
         self._mirrored: dict[str, Any] = {}  # by tool: the arguments that go in headers too
@@ -33,8 +37,8 @@ class HttpUpstream:
     def finish(self) -> None:
         pass
 
-    async def run(self, on_line: Callable[[bytes], None]) -> str:
-        http = httpx2.AsyncClient(
+    async def run(self, on_line: OnLine) -> str:
+        http = UpstreamClient(
             headers=dict(self._headers), timeout=httpx2.Timeout(10, read=None), trust_env=may_use_proxy(self._url)
         )
         transport = streamable_http_client(
@@ -47,19 +51,20 @@ class HttpUpstream:
                     if isinstance(item, SessionMessage):
                         message = item.message.model_dump(by_alias=True, mode="json", exclude_unset=True)
                         self._learn(message.get("result") or {})
-                        on_line(messages.encoded(message))
+                        await on_line(unmark_numbers(messages.encoded(message)))
             finally:
                 writing.cancel()
         return f"The connection to {self.name} has ended."
 
-    async def _write(self, send: Callable[[SessionMessage], Any], on_line: Callable[[bytes], None]) -> None:
+    async def _write(self, send: Callable[[SessionMessage], Any], on_line: OnLine) -> None:
         while True:
             for message in messages.from_upstream(await self._lines.get()):
                 try:
-                    valid = jsonrpc_message_adapter.validate_python(message, by_name=False)
+                    marked = json.loads(mark_numbers(messages.encoded(message)))
+                    valid = jsonrpc_message_adapter.validate_python(marked, by_name=False)
                 except ValueError:
                     refusal = messages.error(message.get("id"), messages.INVALID_REQUEST, "That is not JSON-RPC 2.0.")
-                    on_line(messages.encoded(refusal))
+                    await on_line(messages.encoded(refusal))
                 else:
                     await send(SessionMessage(valid, ClientMessageMetadata(headers=self._headers_for(message))))
 
@@ -75,7 +80,8 @@ class HttpUpstream:
             is_agreed = self._version and method != "initialize"
             return {inbound.MCP_PROTOCOL_VERSION_HEADER: self._version or ""} if is_agreed else {}
         headers = {inbound.MCP_PROTOCOL_VERSION_HEADER: version, inbound.MCP_METHOD_HEADER: method}
-        if isinstance(name := params.get(inbound.NAME_BEARING_METHODS.get(method, "")), str):
+        named_by = "taskId" if method.startswith("tasks/") else inbound.NAME_BEARING_METHODS.get(method, "")
+        if isinstance(name := params.get(named_by), str):
             headers[inbound.MCP_NAME_HEADER] = inbound.encode_header_value(name)
             if messages.is_tool_call(message):
                 headers |= inbound.mcp_param_headers(self._mirrored.get(name, {}), params.get("arguments") or {})

@@ -1,12 +1,14 @@
 """JSON-RPC lines. What the upstream could read otherwise than the gate does is refused, and never passed on."""
 
-import json
 from typing import Any
+
+from bridge.core import exact_json
 
 Json = dict[str, Any]
 
 PARSE_ERROR, INVALID_REQUEST, INVALID_PARAMS, UPSTREAM_ERROR = -32700, -32600, -32602, -32000
 VERSION_KEY = "io.modelcontextprotocol/protocolVersion"
+_NOT_DELIVERED = "askbridge/notDelivered"
 _MEANINGFUL = ("id", "method", "params", "name", "arguments")
 
 
@@ -19,7 +21,7 @@ class Unreadable(Exception):
 def from_client(line: bytes) -> list[Json]:
     """Read a line: one message, or a batch of them."""
     try:
-        read = json.loads(line.decode(), object_pairs_hook=_without_repeats, parse_constant=_no_constant)
+        read = exact_json.loads(line.decode(), object_pairs_hook=_without_repeats)
     except (ValueError, RecursionError) as error:
         raise Unreadable(PARSE_ERROR, f"The message is not valid JSON: {error}") from None
     messages = read if isinstance(read, list) else [read]
@@ -35,22 +37,26 @@ def from_client(line: bytes) -> list[Json]:
 def from_upstream(line: bytes) -> list[Json]:
     """Read what can be read of an upstream's line. Some servers print their logs there too."""
     try:
-        read = json.loads(line)
+        read = exact_json.loads(line, allow_nan=True)
     except (ValueError, RecursionError):
         return []
     return [message for message in (read if isinstance(read, list) else [read]) if isinstance(message, dict)]
 
 
 def encoded(message: Json) -> bytes:
-    return json.dumps(message).encode()
+    return exact_json.dumps(message, allow_nan=True).encode()
 
 
 def key_of(request_id: object) -> str:
-    return json.dumps(request_id)
+    return exact_json.dumps(request_id)
 
 
 def params_of(message: Json) -> Json:
     return params if isinstance(params := message.get("params"), dict) else {}
+
+
+def result_of(message: Json) -> Json:
+    return result if isinstance(result := message.get("result"), dict) else {}
 
 
 def version_of(message: Json) -> str | None:
@@ -69,37 +75,28 @@ def error(request_id: object, code: int, text: str) -> Json:
 
 def tool_error(request: Json, text: str) -> Json:
     """Refuse a call in its result, which a client shows to its model."""
+    if "task" in params_of(request) and not version_of(request):  # such a client takes a task or an error, only
+        return error(request["id"], UPSTREAM_ERROR, text)
     result = {"content": [{"type": "text", "text": text}], "isError": True}
     era = {"resultType": "complete"} if version_of(request) else {}
     return {"jsonrpc": "2.0", "id": request["id"], "result": result | era}
 
 
-def with_note(response: Json, note: str) -> Json:
-    """Add a line for the model to a call's result, or to its error."""
-    if isinstance(failure := response.get("error"), dict):
-        return {**response, "error": {**failure, "message": f"{failure.get('message')} ({note})"}}
-    result = response.get("result")
-    if not isinstance(result, dict):
-        return response
-    return {
-        **response,
-        "result": {**result, "content": [*(result.get("content") or ()), {"type": "text", "text": note}]},
-    }
+def not_delivered(cause: str) -> Json:
+    """Make the error for a request that the upstream has not acted on."""
+    response = error(None, UPSTREAM_ERROR, cause)
+    response["error"]["data"] = {_NOT_DELIVERED: cause}
+    return response
 
 
-def failure_of(response: Json) -> str | None:
-    """Say how a call failed. The upstream's words are left out, since the card's readers may not see them."""
-    result = response.get("result")
-    if not isinstance(result, dict):
-        return "The server, or the connection to it, gave an error. Some of it may have been done."
-    return "The tool reported an error." if result.get("isError") else None
+def why_not_delivered(response: Json) -> str | None:
+    match response:
+        case {"error": {"data": dict(data)}} if isinstance(data.get(_NOT_DELIVERED), str):
+            return str(data[_NOT_DELIVERED])
+    return None
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> Json:
     if len(read := dict(pairs)) < len(pairs):
         raise ValueError("a key is given twice")
     return read
-
-
-def _no_constant(name: str) -> None:
-    raise ValueError(f"{name} is no JSON")

@@ -1,24 +1,27 @@
 """Passing lines between the client and the upstream, and holding the calls that need an approval."""
 
 import asyncio
-import json
 import os
 import signal
 import sys
 import threading
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from bridge.approvals import paths
 from bridge.cli.approvals_api import Approvals
-from bridge.cli.gate import messages
+from bridge.cli.gate import edit_notes, messages
 from bridge.cli.gate.messages import Json, key_of, params_of
+from bridge.cli.gate.outcomes import MAY_BE_HALF_DONE, Outcomes
+from bridge.cli.gate.output import Output
 from bridge.cli.gate.rules import Rules
 from bridge.cli.gate.upstream import Upstream
 
 SLOW_SECONDS = 30  # after which an unanswered request is warned of
 EXIT_SECONDS = 2
 _LONG_LIVED = ("subscriptions/listen", "tasks/result")
+_PATH_MOVED = "While it waited, its path came to lead to another file than the card showed."
 
 
 @dataclass(slots=True)
@@ -45,11 +48,12 @@ class Gate:
         self._upstream, self._approvals, self._rules, self._terms, self._hold = upstream, approvals, rules, terms, hold
         self._sent: dict[str, _Sent] = {}
         self._held: dict[str, _Held] = {}
-        # An approved call may stop to ask the client for input. Its next round is the same call, and needs no card.
-        self._unfinished: dict[str, Json] = {}
-        self._reports: set[asyncio.Task[None]] = set()
+        self._outcomes = Outcomes(approvals)
         self._tools: set[str] = set()
+        self._not_editable: set[str] = set()  # tools whose results have no room to tell the model of an edit
         self._client_gone = asyncio.Event()
+        self._client = Output(sys.stdout.fileno(), on_broken=self._leave)
+        self._log = Output(sys.stderr.fileno())
 
     async def run(self) -> int:
         """Relay until either side ends, and give the exit code."""
@@ -70,15 +74,15 @@ class Gate:
         else:
             self._upstream_ended(upstream.result())
         for sent in self._sent.values():
-            self._report(
-                sent.approval,
-                "failed",
-                "The connection ended before the server answered. Some of it may have been done.",
-            )
+            detail = f"The connection ended before the server answered. {MAY_BE_HALF_DONE}"
+            self._outcomes.report(sent.approval, "failed", detail)
+        self._outcomes.give_up()
         for task in (upstream, watching):
             task.cancel()
-        await asyncio.wait([upstream, *self._reports], timeout=EXIT_SECONDS * 2)
+        await asyncio.wait([upstream, *self._outcomes.reports], timeout=EXIT_SECONDS * 2)
         await self._approvals.close()
+        with suppress(TimeoutError):
+            await asyncio.wait_for(asyncio.gather(self._client.drain(0), self._log.drain(0)), EXIT_SECONDS)
         return 0 if gone.done() else 1
 
     def _read_client(self) -> None:
@@ -94,7 +98,7 @@ class Gate:
         self._drop_held()
 
     def _upstream_ended(self, how: str) -> None:
-        _warn(how)
+        self._warn(how)
         for request in [*(sent.request for sent in self._sent.values()), *(h.request for h in self._held.values())]:
             self._reply(messages.error(request["id"], messages.UPSTREAM_ERROR, how))
         self._drop_held()
@@ -127,11 +131,8 @@ class Gate:
         if message.get("method") == "notifications/cancelled":
             key = key_of(params.get("requestId"))
             if sent := self._sent.pop(key, None):
-                self._report(
-                    sent.approval,
-                    "failed",
-                    "The agent gave up before the server answered. Some of it may have been done.",
-                )
+                detail = f"The agent gave up before the server answered. {MAY_BE_HALF_DONE}"
+                self._outcomes.report(sent.approval, "failed", detail)
             if held := self._held.pop(key, None):
                 held.task.cancel()
             return held is not None
@@ -139,7 +140,7 @@ class Gate:
         if not messages.is_tool_call(message) or (isinstance(name, str) and not self._rules.gates(name)):
             return False
         if "id" not in message:
-            _warn("A tool call with no id was dropped.")
+            self._warn("A tool call with no id was dropped.")
         elif not isinstance(name, str) or not isinstance(params.get("arguments") or {}, dict):
             self._reply(messages.error(message["id"], messages.INVALID_PARAMS, "A call needs a name, and an object."))
         elif key_of(message["id"]) in self._held:
@@ -150,13 +151,17 @@ class Gate:
 
     async def _approve(self, request: Json) -> None:
         params = params_of(request)
-        goes_on = "inputResponses" in params or "requestState" in params
-        result = self._unfinished.pop(_round(request, params.get("requestState")), None) if goes_on else None
-        call = {**self._terms, "tool": params["name"], "input": params.get("arguments") or {}}
-        result = result or await self._approvals.wait(call, self._hold)
+        tool, given = params["name"], params.get("arguments") or {}
+        links = paths.real_paths(tool, given, self._upstream.folders)
+        call = {**self._terms, "tool": tool, "input": given, "realPaths": links}
+        call["editable"] = tool not in self._not_editable
+        result = self._outcomes.approval_to_go_on_with(request) or await self._approvals.wait(call, self._hold)
         # Nothing below waits, so a call that has been cancelled is never made.
         del self._held[key_of(request["id"])]
-        if result["decision"] == "allow":
+        if result["decision"] == "allow" and paths.real_paths(tool, given, self._upstream.folders) != links:
+            self._outcomes.report(result, "not_made", _PATH_MOVED)
+            self._reply(messages.tool_error(request, f"The call was not made. {_PATH_MOVED}"))
+        elif result["decision"] == "allow":
             self._track(request, result)
             arguments = {"arguments": result["input"]} if result["input"] or "arguments" in params else {}
             self._upstream.send(messages.encoded({**request, "params": params | arguments}))
@@ -172,63 +177,55 @@ class Gate:
         if "id" in message and "method" in message:
             self._sent[key_of(message["id"])] = _Sent(message, self._loop.time(), approval)
 
-    def _from_upstream(self, line: bytes) -> None:
+    async def _from_upstream(self, line: bytes) -> None:
         batch = messages.from_upstream(line)
-        for message in batch:
-            sent = None if "method" in message else self._sent.pop(key_of(message.get("id")), None)
-            if sent and sent.request["method"] == "tools/list":
-                self._check_patterns(sent.request, message.get("result"))
-            elif sent and sent.approval and (noted := self._concluded(sent.request, sent.approval, message)):
-                line = messages.encoded(noted)  # an approved call is sent alone, and so is answered alone
-        self._write(line)
+        changed = [message for message in batch if self._follow(message)]
+        for each in map(messages.encoded, batch) if changed else [line]:
+            self._client.write(each)
+        await self._client.drain()
 
-    def _concluded(self, request: Json, approval: Json, response: Json) -> Json | None:
-        """Report an approved call, and give its response with a note if the person had edited it."""
-        result = response.get("result")
-        if isinstance(result, dict) and result.get("resultType") == "input_required":
-            self._unfinished[_round(request, result.get("requestState"))] = approval
-            return None
-        failure = messages.failure_of(response)
-        self._report(approval, "failed" if failure else "ran", failure or "")
-        return messages.with_note(response, approval["message"]) if "message" in approval else None
+    def _follow(self, message: Json) -> bool:
+        """Act on a message of the upstream's, and say whether it was changed."""
+        if "method" in message:
+            return self._outcomes.notified(message)
+        sent = self._sent.pop(key_of(message.get("id")), None)
+        if sent is None:
+            return False
+        if sent.approval:
+            return self._outcomes.call_answered(sent.request, sent.approval, message)
+        if sent.request["method"].startswith("tasks/"):
+            return self._outcomes.task_answered(sent.request, message)
+        if sent.request["method"] == "tools/list":
+            with suppress(KeyError, TypeError):
+                self._check_patterns(sent.request, message["result"])
+                return self._prepare_for_edits(message["result"]["tools"])
+        return False
 
-    def _check_patterns(self, request: Json, result: Any) -> None:
-        with suppress(KeyError, TypeError):
-            earlier = self._tools if params_of(request).get("cursor") else set()
-            self._tools = earlier | {str(tool["name"]) for tool in result["tools"]}
-            names = ", ".join(sorted(self._tools))
-            for pattern in () if result.get("nextCursor") else self._rules.unmatched(self._tools):
-                _warn(f"--ask {pattern!r} matches no tool, so it gates nothing. The tools are: {names}.")
+    def _check_patterns(self, request: Json, result: Json) -> None:
+        earlier = self._tools if params_of(request).get("cursor") else set()
+        self._tools = earlier | {str(tool["name"]) for tool in result["tools"]}
+        names = ", ".join(sorted(self._tools))
+        for pattern in () if result.get("nextCursor") else self._rules.unmatched(self._tools):
+            self._warn(f"--ask {pattern!r} matches no tool, so it gates nothing. The tools are: {names}.")
+
+    def _prepare_for_edits(self, tools: list[Json]) -> bool:
+        """Make room in the gated tools' results for the note of an edit, and say whether any tool was changed."""
+        schemas = {str(tool["name"]): tool.get("outputSchema") for tool in tools}
+        gated = {name: schema for name, schema in schemas.items() if self._rules.gates(name)}
+        self._not_editable |= {name for name, schema in gated.items() if not edit_notes.can_carry(schema)}
+        return bool([name for name, schema in gated.items() if edit_notes.make_room(schema)])
 
     async def _warn_of_slow_requests(self) -> None:
         while True:
             await asyncio.sleep(SLOW_SECONDS / 6)
             for sent in self._sent.values():
                 if self._loop.time() - sent.at > SLOW_SECONDS and sent.request["method"] not in _LONG_LIVED:
-                    _warn(f"The server behind it has not answered {sent.request['method']} for {SLOW_SECONDS} seconds.")
+                    method = sent.request["method"]
+                    self._warn(f"The server behind it has not answered {method} for {SLOW_SECONDS} seconds.")
                     sent.at = float("inf")
 
-    def _report(self, approval: Json | None, outcome: str, detail: str) -> None:
-        if approval:
-            task = asyncio.create_task(self._approvals.report(approval, outcome, detail))
-            self._reports.add(task)
-            task.add_done_callback(self._reports.discard)
-
     def _reply(self, message: Json) -> None:
-        self._write(messages.encoded(message))
+        self._client.write(messages.encoded(message))
 
-    def _write(self, line: bytes) -> None:
-        try:
-            sys.stdout.buffer.write(line + b"\n")
-            sys.stdout.buffer.flush()
-        except OSError:
-            self._loop.call_soon(self._leave)
-
-
-def _round(request: Json, state: object) -> str:
-    params = params_of(request)
-    return json.dumps([params["name"], params.get("arguments") or {}, state], sort_keys=True)
-
-
-def _warn(text: str) -> None:
-    print(f"askbridge gate: {text}", file=sys.stderr, flush=True)
+    def _warn(self, text: str) -> None:
+        self._log.write(f"askbridge gate: {text}".encode(errors="replace"))

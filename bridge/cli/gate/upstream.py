@@ -3,7 +3,7 @@
 import asyncio
 import os
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from pathlib import PurePath
 from typing import Protocol
@@ -12,11 +12,14 @@ LONGEST_LINE = 256 * 1_024 * 1_024
 GRACE_SECONDS = 1
 _LAUNCHERS = re.compile(r"npx|uvx?|pipx|node|python[\d.]*|docker|run|-.*")
 
+OnLine = Callable[[bytes], Awaitable[None]]
+
 
 class Upstream(Protocol):
     name: str
+    folders: Sequence[str]  # where a relative path in a call may lead, if it is on this machine
 
-    async def run(self, on_line: Callable[[bytes], None]) -> str:
+    async def run(self, on_line: OnLine) -> str:
         """Pass on each of its messages until it ends, and say how it ended. Cancelling this stops it."""
 
     def send(self, line: bytes) -> None:
@@ -31,6 +34,7 @@ class StdioUpstream:
         self._command = command
         words = (PurePath(re.sub(r"/dist/index\.js$", "", word)).name for word in command)
         self.name = next((word for word in words if not _LAUNCHERS.fullmatch(word)), command[0])
+        self.folders: Sequence[str] = [os.getcwd(), *filter(os.path.isdir, command[1:])]
         self._lines: asyncio.Queue[bytes | None] = asyncio.Queue()
 
     def send(self, line: bytes) -> None:
@@ -39,7 +43,7 @@ class StdioUpstream:
     def finish(self) -> None:
         self._lines.put_nowait(None)
 
-    async def run(self, on_line: Callable[[bytes], None]) -> str:
+    async def run(self, on_line: OnLine) -> str:
         # The upstream has no business with the agent's key.
         env = {name: value for name, value in os.environ.items() if name != "ASKBRIDGE_API_KEY"}
         pipe = asyncio.subprocess.PIPE
@@ -54,7 +58,7 @@ class StdioUpstream:
         writing = asyncio.create_task(self._write(process.stdin))
         try:
             while line := await process.stdout.readline():
-                on_line(line.rstrip(b"\n"))
+                await on_line(line.rstrip(b"\n"))
             with suppress(TimeoutError):
                 await asyncio.wait_for(process.wait(), GRACE_SECONDS)
             return f"The server behind it has stopped, with exit code {process.returncode}."

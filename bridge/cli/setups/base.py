@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from bridge.approvals.hook_format import SERVER_NAME
+from bridge.approvals.tool_names import SERVER_NAME
 from bridge.cli.hook import WAIT_SECONDS
 from bridge.cli.setups.documents import Document, Json, Keys
 from bridge.cli.setups.edits import Edit, Entries, Value

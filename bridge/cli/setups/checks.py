@@ -9,7 +9,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from bridge.approvals.hook_format import CHECK_EVENT, SERVER_NAME
+from bridge.approvals.hook_format import CHECK_EVENT
+from bridge.approvals.tool_names import SERVER_NAME
 from bridge.cli.setups import files
 from bridge.cli.setups.base import Client, ConfigFile, Connection, is_written_hook, our_hooks
 from bridge.cli.setups.edits import Edit, Value

@@ -1,11 +1,12 @@
 """Claude Code."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
-from bridge.approvals.hook_format import PROMPT_EVENT, RAN_EVENTS, own_tool_names
+from bridge.approvals.hook_format import PROMPT_EVENT, RAN_EVENTS
+from bridge.approvals.tool_names import own_tool_names
 from bridge.cli.setups import gates
 from bridge.cli.setups.base import (
     CALL_SECONDS,
@@ -24,13 +25,16 @@ from bridge.cli.setups.edits import Edit, Entries, Value
 from channels.values import CheckResult
 
 REPORT_SECONDS = 10
+_OTHER_SHELLS = ("PowerShell", "Monitor")
 _TURN_ON = "Remove `disableAllHooks` from it."
 
 
 def _files(connection: Connection) -> list[ConfigFile]:
     # Without `alwaysLoad`, the tools are hidden behind a search.
     entry = {"type": "http", **connection.remote, "timeout": CALL_SECONDS * 1_000, "alwaysLoad": True}
-    gate = hook_group(connection.hook_command(), connection.hook_seconds, gates.matcher(connection.gates))
+    matcher = gates.matcher(_with_every_shell(connection.gates))
+    # VS Code runs this hook too, and ignores its matcher.
+    gate = hook_group(connection.hook_command("--match", matcher), connection.hook_seconds, matcher)
     prompt = hook_group(connection.hook_command("--delay", f"{connection.delay:g}"), connection.hook_seconds)
     ran = hook_group(connection.hook_command(blocks=False), REPORT_SECONDS)
     settings: list[Edit] = [
@@ -51,6 +55,12 @@ def _files(connection: Connection) -> list[ConfigFile]:
         ),
         ConfigFile(home("CLAUDE_CONFIG_DIR", ".claude") / "settings.json", strict_json, settings),
     ]
+
+
+def _with_every_shell(patterns: Sequence[str]) -> list[str]:
+    """Add the other tools that run a command, without which a gate on Bash would stop nothing."""
+    gates_bash = any(fnmatchcase("Bash", pattern) for pattern in patterns)
+    return list(dict.fromkeys([*patterns, *(_OTHER_SHELLS if gates_bash else ())]))
 
 
 def _notes(connection: Connection) -> list[str]:

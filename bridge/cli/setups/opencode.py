@@ -1,6 +1,6 @@
 """opencode."""
 
-from bridge.approvals.hook_format import OWN_TOOLS, SERVER_NAME
+from bridge.approvals.tool_names import OWN_TOOLS, SERVER_NAME
 from bridge.cli.setups.base import CALL_SECONDS, Client, ConfigFile, Connection, home, loose_json, server
 from bridge.cli.setups.documents import Document
 from bridge.cli.setups.edits import Edit, Value

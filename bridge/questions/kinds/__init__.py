@@ -23,7 +23,9 @@ class KindRules:
     matches_after_closing: bool  # a repeat of the call still finds its outcome, for a while
     agent_waits: bool  # it counts as one of the agent's open questions, and towards their limit
     answer_is_collected: bool  # its outcome is listed for the agent until it is read, and is history after that
-    on_close: Callable[[Tx, Question], None] | None
+    on_expiry: str | None  # what its cards say, besides that it has expired
+    # It is told whether a call was waiting, and gives the question as it then is.
+    on_close: Callable[[Tx, Question, bool], Question] | None
 
 
 KINDS = {
@@ -40,6 +42,7 @@ KINDS = {
         matches_after_closing=True,
         agent_waits=True,
         answer_is_collected=True,
+        on_expiry=None,
         on_close=None,
     ),
     Kind.REVIEW: KindRules(
@@ -55,6 +58,7 @@ KINDS = {
         matches_after_closing=False,
         agent_waits=False,
         answer_is_collected=False,
+        on_expiry=None,
         on_close=review.apply_verdict,
     ),
     Kind.PERMISSION: KindRules(
@@ -70,6 +74,7 @@ KINDS = {
         matches_after_closing=False,
         agent_waits=True,
         answer_is_collected=False,
+        on_expiry=permission.TIME_RAN_OUT,
         on_close=permission.after_closing,
     ),
 }

@@ -15,7 +15,7 @@ _STATUS = {
 }
 
 
-def apply_verdict(tx: Tx, review: Question) -> None:
+def apply_verdict(tx: Tx, review: Question, was_held: bool) -> Question:
     outcome = review.outcome
     assert outcome
     (decision,) = outcome["values"]
@@ -45,3 +45,4 @@ def apply_verdict(tx: Tx, review: Question) -> None:
         via=outcome["via"],
         fingerprint=review.id,
     )
+    return review

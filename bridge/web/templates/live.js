@@ -253,6 +253,9 @@ document.addEventListener("click", (event) => {
   if (head) toggle(head.parentElement);
   else skip.closest("[data-card]").querySelector(".answer").scrollIntoView();
 });
+document.addEventListener("click", ({ target }) => {
+  if (target.matches("[data-discard]")) sessionStorage.removeItem(draftKey(target.closest("[data-card]")));
+});
 document.addEventListener("input", ({ target }) => target.closest(".answer") && saveDraft(target.closest("[data-card]")));
 document.addEventListener("submit", (event) => {
   if (event.target.matches("[data-sign-out]")) sessionStorage.clear();

@@ -1,0 +1,49 @@
+"""The files that a call names, and where they really are. The hook uses this, so it imports nothing heavy."""
+
+import os
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from stat import S_ISREG
+from typing import Any
+
+PATCH_TOOL = "apply_patch"
+FILE_KEYS = ("file_path", "filePath", "notebook_path", "path")
+_FOLDER_KEYS = ("dir_path",)
+_PATCH_HEADER = re.compile(r"^[^\S\n]*\*\*\* (?!(?:Begin Patch|End Patch|End of File)\s*$)(.*)", re.MULTILINE)
+
+
+def patch_headers(patch: str) -> set[tuple[str, str]]:
+    """Give what a patch of Codex's does, as pairs such as ("Update File", "a.py")."""
+    parts = (header.partition(": ") for header in _PATCH_HEADER.findall(patch))
+    return {(verb, path.strip()) for verb, _, path in parts}
+
+
+def real_paths(tool: object, given: Any, folders: Sequence[str]) -> dict[str, str]:
+    """Map each path of a call that goes through a link to where it leads. A relative one may be in any of `folders`."""
+    found = {}
+    for path in _named(tool, given):
+        for folder in folders:
+            if target := _link_target(os.path.join(folder, os.path.expanduser(path))):
+                found[path] = target
+    return found
+
+
+def _named(tool: object, given: Any) -> list[str]:
+    if not isinstance(given, dict):
+        return []
+    if tool == PATCH_TOOL and isinstance(given.get("command"), str):
+        return [path for _, path in sorted(patch_headers(given["command"]))]
+    return [given[key] for key in (*FILE_KEYS, *_FOLDER_KEYS) if isinstance(given.get(key), str)]
+
+
+def _link_target(path: str) -> str | None:
+    try:
+        real = os.path.realpath(path)
+    except ValueError:  # no file can have this name
+        return None
+    with suppress(OSError):
+        status = os.stat(real)
+        if S_ISREG(status.st_mode) and status.st_nlink > 1:
+            return f"{real}, a hard link to a file that has other names (inode {status.st_ino})"
+    return None if real == os.path.abspath(path) else real

@@ -1,0 +1,49 @@
+"""JSON whose numbers keep every digit, for a tool's input. A float would turn 1.000000000000000001 into 1.0."""
+
+from decimal import Decimal
+from typing import Any, Self
+
+import simplejson
+
+_LONGEST_INT = 4_000  # Python refuses to read a longer one
+
+
+class Number(Decimal):
+    """A number that a float would not give back as it was written."""
+
+    _written: str
+
+    def __new__(cls, written: str) -> Self:
+        try:
+            number = super().__new__(cls, written)
+        except ArithmeticError:
+            raise ValueError("a number's exponent is out of range") from None
+        number._written = written
+        return number
+
+    def __str__(self) -> str:
+        return self._written
+
+
+def loads(text: str | bytes, **options: Any) -> Any:
+    """Read JSON. NaN and Infinity are refused."""
+    return simplejson.loads(text, parse_float=_fraction, parse_int=_whole, **options)
+
+
+def dumps(value: object, **options: Any) -> str:
+    return simplejson.dumps(value, use_decimal=True, **options)
+
+
+def survives_a_float(written: str) -> bool:
+    """Say whether an ordinary reader and writer of JSON in Python would give this number back as it is."""
+    if written.lstrip("-").isdigit():
+        return written != "-0" and len(written) <= _LONGEST_INT
+    return repr(float(written)) == written
+
+
+def _fraction(written: str) -> float | Number:
+    return float(written) if survives_a_float(written) else Number(written)
+
+
+def _whole(written: str) -> int | Number:
+    return int(written) if survives_a_float(written) else Number(written)

@@ -1,0 +1,31 @@
+"""Which of a question's options say yes, and which say no."""
+
+import re
+from collections.abc import Sequence
+
+from channels.text.picks import fold
+
+_PLAIN_NO = frozenset(
+    {"no", "nope", "don't", "nein", "non", "não", "nao", "nee", "nej", "nei", "nie", "ne", "ei", "hayır", "нет", "ні"}
+    | {"いいえ", "否", "不", "아니요", "아니오"}
+)
+_NO = _PLAIN_NO | {
+    *("n", "deny", "reject", "decline", "cancel", "abort", "stop"),
+    *("ablehnen", "abbrechen", "verweigern", "refuser", "rejeter", "annuler", "rechazar", "denegar", "cancelar"),
+    *("rejeitar", "recusar", "negar", "rifiuta", "annulla", "weigeren", "afwijzen", "annuleren"),
+}
+_YES = frozenset(
+    {"yes", "y", "ok", "okay", "go", "allow", "approve", "accept", "confirm", "proceed", "continue"}
+    | {"ja", "oui", "sí", "si", "sì", "sim", "tak", "ano", "kyllä", "evet", "да", "так", "はい", "是", "예", "네"}
+    | {"erlauben", "genehmigen", "annehmen", "akzeptieren", "autoriser", "approuver", "accepter", "permitir"}
+    | {"aprobar", "aceptar", "aprovar", "aceitar", "consenti", "approva", "accetta", "toestaan", "goedkeuren"}
+)
+_WORD = re.compile(r"[^\W_]+(?:'[^\W_]+)?")
+
+
+def refusals(labels: Sequence[str]) -> list[str]:
+    """Give the labels that are the no of a yes and a no. "Cancel" or "No cache" may be just one choice among others."""
+    words = {label: _WORD.findall(fold(label)) or [""] for label in labels}
+    if any(first in _YES for first, *_ in words.values()):
+        return [label for label, (first, *_) in words.items() if first in _NO]
+    return [label for label, (first, *more) in words.items() if first in _PLAIN_NO and not more]
