@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 from decimal import Decimal
+from functools import partial
 from pathlib import Path
 
 import anyio
@@ -219,9 +220,10 @@ async def test_a_grant_for_a_method_does_not_cover_its_namesake_and_an_int_stays
         async def delete(self, number: int):
             return number
 
-    first = asyncio.create_task(Drafts().delete(1))
+    drafts = Drafts()
+    first = asyncio.create_task(drafts.delete(1))
     await world.people.click(await world.card(), "Allow for this session")
-    assert (await first, await Drafts().delete(2)) == (1, 2)
+    assert (await first, await drafts.delete(1)) == (1, 1)
     other = asyncio.create_task(Orders().delete(1))
     assert "Orders.delete" in rules.shown(await world.card(1))
     await world.people.click(await world.card(1), "Edit…")
@@ -234,3 +236,62 @@ async def test_a_grant_for_a_method_does_not_cover_its_namesake_and_an_int_stays
 def test_a_term_that_the_client_sets_itself_is_refused(term):
     with pytest.raises(Refused, match=term):
         Client(URL, KEY).require_approval(**{term: 1})(lambda: None)()
+
+
+class Account:
+    def __init__(self, name):
+        self.name, self.api_key, self.refunded = name, f"sk_{name}_secret", []
+
+    async def refund(self, amount):
+        self.refunded.append(amount)
+
+
+def refunds_of(guard, how, accounts):
+    """The same method of each account, behind an approval."""
+
+    def closure(account):
+        async def refund(amount):
+            await account.refund(amount)
+
+        return guard(refund)
+
+    method = guard(Account.refund)
+    ways = {
+        "method": lambda account: partial(method, account),
+        "bound": lambda account: guard(account.refund),
+        "partial": lambda account: guard(partial(Account.refund, account)),
+        "closure": closure,
+    }
+    return [ways[how](account) for account in accounts]
+
+
+@pytest.mark.parametrize("how", ["method", "bound", "partial", "closure"])
+async def test_a_grant_on_the_test_account_does_not_serve_the_live_one(world, how):
+    await world.with_slack().start()
+    test, live = Account("test"), Account("live")
+    on_test, on_live = refunds_of(AsyncClient(world.url, KEY).require_approval(session="s"), how, (test, live))
+    first = asyncio.create_task(on_test(12))
+    await world.people.click(await world.card(), "Allow for this session")
+    await asyncio.gather(first, on_test(12))
+    second = asyncio.create_task(on_live(12))
+    await world.people.click(await world.card(1), "Deny")
+    with pytest.raises(Denied):
+        await second
+    assert (test.refunded, live.refunded) == ([12, 12], [])
+    asked = [event["question"] for event in await world.events("asked")]
+    assert asked[0] != asked[1]
+    assert how == "closure" or "Account(name='live')" in asked[1]
+    assert "secret" not in rules.shown(await world.card(1))
+
+
+async def test_an_argument_that_its_repr_does_not_show_gets_no_grant(world):
+    await world.with_slack().start()
+
+    @AsyncClient(world.url, KEY).require_approval(session="s")
+    async def close(account):
+        pytest.fail("It ran.")
+
+    closing = asyncio.create_task(close(Account("live")))
+    assert not any(label.startswith("Allow for") for label in rules.labels(await world.card()))
+    closing.cancel()
+    await asyncio.wait([closing])

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from aiohttp import web
 
+from tests.approvals import near_misses
 from tests.fakes import slack_rules as rules
 from tests.fakes.machine import missing
 from tests.world import KEY, eventually
@@ -16,25 +17,33 @@ pytestmark = pytest.mark.frameworks
 ROOT = Path(__file__).parents[2]
 PYTHON = ROOT / ".tools/frameworks/bin/python"
 CALLS = [(f"call_{n}", json.dumps({"order": n, "amount": 120})) for n in range(3)]
+RESULTS = ("function_call_output", "mcp_approval_response")
+AGENT = Path(__file__).with_name("agent.py")
 
 
 @pytest.fixture
-async def model():
+def calls():
+    """What the model asks for. A test may put others in their place."""
+    return list(CALLS)
+
+
+@pytest.fixture
+async def model(calls):
     """Gives its address, and a list that gets what it is told after the calls."""
     told = []
 
     async def answer(request):
         body = await request.json()
         history = body.get("messages") or body["input"]
-        is_done = any(item.get("role") == "tool" or item.get("type") == "function_call_output" for item in history)
+        is_done = any(item.get("role") == "tool" or item.get("type") in RESULTS for item in history)
         told[:] = [json.dumps(history, ensure_ascii=False)] * is_done
         if "messages" in body:
-            calls = [
-                {"id": id_, "type": "function", "function": {"name": "refund", "arguments": a}} for id_, a in CALLS
+            asked = [
+                {"id": id_, "type": "function", "function": {"name": "refund", "arguments": a}} for id_, a in calls
             ]
             message = {
                 "role": "assistant",
-                **({"content": "Done."} if is_done else {"content": None, "tool_calls": calls}),
+                **({"content": "Done."} if is_done else {"content": None, "tool_calls": asked}),
             }
             choice = {"index": 0, "message": message, "finish_reason": "stop" if is_done else "tool_calls"}
             return web.json_response(
@@ -42,11 +51,15 @@ async def model():
             )
         text = {"type": "message", "id": "m", "role": "assistant", "status": "completed"}
         text["content"] = [{"type": "output_text", "text": "Done.", "annotations": []}]
-        calls = [
-            {"type": "function_call", "id": id_, "call_id": id_, "name": "refund", "arguments": a} for id_, a in CALLS
+        asked = [
+            {"type": "function_call", "id": id_, "call_id": id_, "name": "refund", "arguments": a} for id_, a in calls
         ]
+        for tool in body["tools"]:
+            if tool["type"] == "mcp":
+                request = {"type": "mcp_approval_request", "id": f"r_{tool['server_label']}", "name": "refund"}
+                asked.append(request | {"server_label": tool["server_label"], "arguments": '{"amount": 12}'})
         return web.json_response(
-            {"id": "r", "object": "response", "model": "m", "output": [text] if is_done else calls}
+            {"id": "r", "object": "response", "model": "m", "output": [text] if is_done else asked}
         )
 
     runner = web.ServerRunner(web.Server(answer), shutdown_timeout=0.1)
@@ -143,3 +156,73 @@ async def test_a_named_checkpoint_loses_no_allow_and_its_replay_takes_no_old_one
         await world.people.click(await world.card(nth), "Allow" if nth < 3 else "Deny")
     output = (await process.communicate())[0].decode()
     assert (process.returncode, output.count("Refunded order"), len(await world.events("asked"))) == (0, 3, 6), output
+
+
+async def received(process):
+    """What the tool got, each time that it ran."""
+    output = (await process.communicate())[0].decode()
+    assert process.returncode == 0, output
+    return [json.loads(line.removeprefix("Got ")) for line in output.split("\n") if line.startswith("Got ")]
+
+
+@pytest.mark.parametrize("framework", ["pydantic_ai", "batched", "per_call", "openai_agents"])
+async def test_the_card_shows_what_the_tool_will_get(world, start, calls, framework):
+    calls[:] = [("call_0", '{"amount": 73}')]
+    process = await start(AGENT, framework, "in_cents", cards=1)
+    card = await world.card()
+    assert 'amount: 7300\ncurrency: "EUR"' in rules.shown(card)
+    assert "Edit…" not in rules.labels(card)  # an edit to 8000 would run as 800000
+    await world.people.click(card, "Allow")
+    assert await received(process) == [{"amount": 7300, "currency": "EUR"}]
+
+
+@pytest.mark.parametrize(
+    ("framework", "typed"),
+    [
+        *(("per_call", typed) for typed in ("1.5", "900")),
+        *(("batched", typed) for typed in ("1.5", "900")),
+        *(("pydantic_ai", typed) for typed in ("1.5", "900")),
+        ("own_loop", "1.5"),
+    ],
+)
+async def test_an_edit_that_the_tool_would_refuse_or_change_is_a_rejection(
+    world, model, start, calls, framework, typed
+):
+    calls[:] = [("call_0", '{"amount": 73}')]
+    process = await start(AGENT, framework, "capped", cards=1)
+    card = await world.card()
+    await world.people.click(card, "Edit…")
+    await world.people.submit(entries={"amount": typed})
+    assert await received(process) == []
+    assert "This call did not run: the edit could not be used" in model[1][0]
+    await eventually(lambda: "The call was never made" in rules.shown(card))
+
+
+@pytest.mark.parametrize("framework", ["pydantic_ai", "per_call", "own_loop"])
+async def test_an_edit_that_fits_runs_as_typed(world, start, calls, framework):
+    calls[:] = [("call_0", '{"amount": 73}')]
+    process = await start(AGENT, framework, "capped", cards=1)
+    await world.people.click(await world.card(), "Edit…")
+    await world.people.submit(entries={"amount": "80"})
+    assert await received(process) == [{"amount": 80, "currency": "EUR"}]
+
+
+async def test_two_hosted_servers_with_one_tool_name_are_two_calls(world, start, calls):
+    calls.clear()
+    process = await start(AGENT, "openai_agents", "hosted", cards=2)
+    test, live = await world.card(0), await world.card(1)
+    assert ("Allow refund on bank-test?" in rules.shown(test), "on bank-live?" in rules.shown(live)) == (True, True)
+    await world.people.click(test, "Allow for this session")
+    await world.settle()
+    await world.people.click(live, "Deny")
+    await received(process)
+    assert await world.events("grant_used") == []
+
+
+@pytest.mark.parametrize("framework", ["pydantic_ai", "batched", "per_call", "openai_agents"])
+async def test_calls_that_differ_share_no_card_allow_or_grant(world, start, calls, framework):
+    inputs = near_misses.inputs(seed=1, count=20, exact_numbers=False)
+    calls[:] = [(f"call_{n}", f'{{"given": {text}}}') for n, text in enumerate(inputs)]
+    process = await start(AGENT, framework, "anything", cards=len(inputs))
+    await near_misses.assert_nothing_is_shared(world, len(inputs))
+    assert len(await received(process)) == len(inputs)

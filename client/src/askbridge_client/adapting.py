@@ -19,3 +19,11 @@ def decide(client: BaseClient, calls: Sequence[Call]) -> list[Approval]:
 
 async def adecide(client: BaseClient, calls: Sequence[Call]) -> list[Approval]:
     return await client._arun(client._session().approve(calls))
+
+
+def report_not_made(client: BaseClient, approval: Approval, why: str | None) -> None:
+    client._run(client._session().report_not_made(approval, why or ""))
+
+
+async def areport_not_made(client: BaseClient, approval: Approval, why: str | None) -> None:
+    await client._arun(client._session().report_not_made(approval, why or ""))

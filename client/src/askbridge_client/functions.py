@@ -1,10 +1,12 @@
 """A call of a Python function, as an action to approve."""
 
+import functools
 import inspect
 import json
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from askbridge_client import objects
 from askbridge_client.errors import Denied
 from askbridge_client.values import Approval, ApprovalTerms, Call, Json
 
@@ -19,14 +21,16 @@ class BoundCall:
         self._shown = self._as_json()
 
     def as_call(self, name: str | None, terms: ApprovalTerms) -> Call:
+        given = [self._bound.arguments[each] for each in self._shown]
         # An edit of a `repr` could not be turned back into its object.
-        is_json = all(_is_json(self._bound.arguments[each]) for each in self._shown)
-        terms = terms | {"editable": is_json and terms.get("editable", True)}
-        if self._owner:
-            terms["reason"] = (
-                f"{terms.get('reason', '')} It is called on {self._bound.arguments[self._owner]!r:.200}.".strip()
-            )
-        return Call(name or self._name(is_granted="session" in terms), self._shown, terms=terms)
+        terms = terms | {"editable": all(map(_is_json, given)) and terms.get("editable", True)}
+        terms["receiver"] = self._receiver(terms.get("receiver"))
+        name = name or self._name(is_granted="session" in terms)
+        hidden = [each for each in self._shown if not objects.is_shown_whole(self._bound.arguments[each])]
+        if hidden:  # such an object may change and keep its `repr`, so no grant could be exact
+            terms.pop("session", None)
+        tagged = {each: f"{self._shown[each]} #{objects.tag(self._bound.arguments[each])}" for each in hidden}
+        return Call(name, self._shown | tagged, terms=terms)
 
     def denial(self, approval: Approval) -> Denied | None:
         """Say why the call cannot be made, if it cannot."""
@@ -49,17 +53,43 @@ class BoundCall:
         return self._function(*self._bound.args, **self._bound.kwargs)
 
     def _name(self, is_granted: bool) -> str:
-        """A grant goes by the name, so then it must tell this function from any other."""
-        if not hasattr(self._function, "__qualname__"):
-            return repr(self._function)
-        whole = f"{self._function.__module__}.{self._function.__qualname__}".replace(".<locals>", "")
-        return whole.removeprefix("__main__.") if is_granted else self._function.__name__
+        function = _innermost(self._function)
+        if not hasattr(function, "__qualname__"):
+            return type(function).__name__
+        return _whole_name(function) if is_granted else function.__name__
+
+    def _receiver(self, label: str | None) -> str:
+        """Name what the call acts on besides its arguments: an object, or what a closure or a partial holds."""
+        function = self._function
+        if self._owner:
+            return objects.named(self._bound.arguments[self._owner], label)
+        if inspect.ismethod(function):
+            return objects.named(function.__self__, label)
+        if isinstance(function, functools.partial):
+            inner = function.func
+            held = [inner.__self__] if inspect.ismethod(inner) else []
+            return objects.named(
+                function, label or ", ".join(map(objects.named, [*held, *function.args])) or "a partial"
+            )
+        if not inspect.isfunction(function):
+            return objects.named(function, label)
+        if "<" in function.__qualname__:  # each run of the function around it makes another
+            return objects.named(function, label or _whole_name(function))
+        return f"{label} ({_whole_name(function)})" if label else _whole_name(function)
 
     def _as_json(self) -> Json:
         given = {name: value for name, value in self._bound.arguments.items() if name != self._owner}
         return {
             name: json.loads(json.dumps(value)) if _is_json(value) else repr(value) for name, value in given.items()
         }
+
+
+def _innermost(function: Callable[..., Any]) -> Callable[..., Any]:
+    return function.func if isinstance(function, functools.partial) else function
+
+
+def _whole_name(function: Callable[..., Any]) -> str:
+    return f"{function.__module__}.{function.__qualname__}".replace(".<locals>", "").removeprefix("__main__.")
 
 
 def _is_json(value: Any) -> bool:

@@ -7,16 +7,26 @@ An approval is named by its interrupt, so a rerun of the node, or of the program
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Unpack
 
 from langgraph.types import Command, Interrupt
 
-from askbridge_client import adapting
+from askbridge_client import adapting, validation
 from askbridge_client.clients import BaseClient
 from askbridge_client.errors import Denied, Refused
 from askbridge_client.values import Approval, ApprovalTerms, Call, Json
 
 _USUAL_DESCRIPTION = "Tool execution requires approval"
+_JSON_TYPES: dict[str, tuple[type, ...]] = {
+    "integer": (int,),
+    "number": (int, float),
+    "string": (str,),
+    "boolean": (bool,),
+    "array": (list,),
+    "object": (dict,),
+    "null": (type(None),),
+}
 
 
 @dataclass(frozen=True)
@@ -24,6 +34,8 @@ class _Action:
     interrupt: Interrupt[Any]
     call: Call
     allowed: Sequence[str]  # the decisions that the middleware takes for it
+    raw: Json  # the arguments as the model gave them
+    validate: validation.Validate
 
 
 def invoke(
@@ -43,7 +55,7 @@ def invoke(
     if _checkpoint(config) and _checkpoint(config) == _checkpoint(agent.get_state(newest).config):
         config = newest
     result = agent.invoke(input, config, context=context)
-    while command := resume(_interrupts(result), client=client, **terms):
+    while command := resume(_interrupts(result), agent=agent, client=client, **terms):
         result = agent.invoke(command, newest, context=context)
     return result
 
@@ -61,24 +73,43 @@ async def ainvoke(
     if _checkpoint(config) and _checkpoint(config) == _checkpoint((await agent.aget_state(newest)).config):
         config = newest
     result = await agent.ainvoke(input, config, context=context)
-    while command := await aresume(_interrupts(result), client=client, **terms):
+    while command := await aresume(_interrupts(result), agent=agent, client=client, **terms):
         result = await agent.ainvoke(command, newest, context=context)
     return result
 
 
 def resume(
-    interrupts: Iterable[Interrupt[Any]], *, client: BaseClient | None = None, **terms: Unpack[ApprovalTerms]
+    interrupts: Iterable[Interrupt[Any]],
+    *,
+    agent: Any = None,
+    client: BaseClient | None = None,
+    **terms: Unpack[ApprovalTerms],
 ) -> Command[Any] | None:
-    """Wait for the decisions, and give the command that goes on with them, for a loop of your own."""
-    actions = _actions(interrupts, terms)
-    return _command(actions, adapting.decide(client or BaseClient(), [each.call for each in actions]))
+    """Wait for the decisions, and give the command that goes on with them, for a loop of your own.
+
+    With the `agent`, the cards show what its tools will get, after their validators and defaults.
+    """
+    client, actions, decided = client or BaseClient(), _actions(interrupts, agent, terms), []
+    for action, approval in zip(actions, adapting.decide(client, [each.call for each in actions]), strict=True):
+        decided.append(checked := _checked(action, approval))
+        if approval and not checked:
+            adapting.report_not_made(client, approval, checked.message)
+    return _command(actions, decided)
 
 
 async def aresume(
-    interrupts: Iterable[Interrupt[Any]], *, client: BaseClient | None = None, **terms: Unpack[ApprovalTerms]
+    interrupts: Iterable[Interrupt[Any]],
+    *,
+    agent: Any = None,
+    client: BaseClient | None = None,
+    **terms: Unpack[ApprovalTerms],
 ) -> Command[Any] | None:
-    actions = _actions(interrupts, terms)
-    return _command(actions, await adapting.adecide(client or BaseClient(), [each.call for each in actions]))
+    client, actions, decided = client or BaseClient(), _actions(interrupts, agent, terms), []
+    for action, approval in zip(actions, await adapting.adecide(client, [each.call for each in actions]), strict=True):
+        decided.append(checked := _checked(action, approval))
+        if approval and not checked:
+            await adapting.areport_not_made(client, approval, checked.message)
+    return _command(actions, decided)
 
 
 def _at_the_newest(agent: Any, config: Any) -> Any:
@@ -101,7 +132,7 @@ def _interrupts(result: Any) -> Iterable[Interrupt[Any]]:
     return result.get("__interrupt__", ()) if isinstance(result, dict) else getattr(result, "interrupts", ())
 
 
-def _actions(interrupts: Iterable[Interrupt[Any]], terms: ApprovalTerms) -> list[_Action]:
+def _actions(interrupts: Iterable[Interrupt[Any]], agent: Any, terms: ApprovalTerms) -> list[_Action]:
     actions = []
     for interrupt in interrupts:
         value = interrupt.value if isinstance(interrupt.value, dict) else {}
@@ -111,14 +142,68 @@ def _actions(interrupts: Iterable[Interrupt[Any]], terms: ApprovalTerms) -> list
             requests = value.get("action_requests", [])
             allowed = [config["allowed_decisions"] for config in value.get("review_configs", [])]
         for nth, (request, decisions) in enumerate(zip(requests, allowed, strict=True)):
-            own = terms | {"editable": "edit" in decisions and terms.get("editable", True)}
-            # The usual description only repeats the arguments.
-            described = request.get("description", "").partition(f"\n\nTool: {request['name']}\n")[0]
-            if described not in ("", _USUAL_DESCRIPTION):
-                own.setdefault("reason", described[:2_000])
-            name = adapting.call_id("langchain", interrupt.id, nth, request["name"], request["args"])
-            actions.append(_Action(interrupt, Call(request["name"], request["args"], name, own), decisions))
+            actions.append(_action(interrupt, nth, request, decisions, agent, terms))
     return actions
+
+
+def _action(
+    interrupt: Interrupt[Any], nth: int, request: Json, decisions: Sequence[str], agent: Any, terms: ApprovalTerms
+) -> _Action:
+    tool, raw = request["name"], request["args"]
+    validate = _validator(agent, tool) or partial(_if_it_fits, interrupt.response_schema)
+    shown = validation.shown(raw, validate(raw))
+    # A validator that would change its own result would change what the person types, too.
+    is_stable = shown is raw or validate(raw | shown) == shown
+    terms = terms | {"editable": "edit" in decisions and is_stable and terms.get("editable", True)}
+    # The usual description only repeats the arguments.
+    described = request.get("description", "").partition(f"\n\nTool: {tool}\n")[0]
+    if described not in ("", _USUAL_DESCRIPTION):
+        terms.setdefault("reason", described[:2_000])
+    call_id = adapting.call_id("langchain", interrupt.id, nth, tool, shown)
+    return _Action(interrupt, Call(tool, shown, call_id, terms), decisions, raw, validate)
+
+
+def _validator(agent: Any, name: str) -> validation.Validate | None:
+    """Find the Pydantic model that one of the agent's tools checks its arguments with."""
+    try:
+        tool = agent.nodes["tools"].bound.tools_by_name[name]
+        whole, for_the_model = tool.args_schema, tool.tool_call_schema
+        # The whole has the validators, but may need arguments that LangChain injects only when it makes the call.
+        model = whole if whole.model_fields.keys() == for_the_model.model_fields.keys() else for_the_model
+    except (AttributeError, KeyError):
+        return None
+
+    def validate(given: Json) -> Json | None:
+        try:
+            return dict(model.model_validate(given).model_dump(mode="json"))
+        except Exception:  # a validator may raise anything
+            return None
+
+    return validate
+
+
+def _if_it_fits(response_schema: Any, given: Json) -> Json | None:
+    """Check arguments against the types in an interrupt's own schema, where the tool is not at hand."""
+    if not isinstance(response_schema, dict):
+        return given
+    definitions = response_schema.get("$defs", {})
+    schema = definitions.get("EditedAction", {}).get("properties", {}).get("args", {})
+    return given if _fits(given, schema, definitions) else None
+
+
+def _fits(value: Any, schema: Json, definitions: Json) -> bool:
+    schema = definitions.get(schema.get("$ref", "").rpartition("/")[2], schema)
+    if "anyOf" in schema:
+        return any(_fits(value, each, definitions) for each in schema["anyOf"])
+    if type(value) not in _JSON_TYPES.get(str(schema.get("type")), (type(value),)):
+        return False
+    if isinstance(value, list):
+        return all(_fits(item, schema.get("items", {}), definitions) for item in value)
+    if isinstance(value, dict):
+        properties = schema.get("properties", {})
+        has_all = all(name in value for name in schema.get("required", ()))
+        return has_all and all(_fits(item, properties.get(name, {}), definitions) for name, item in value.items())
+    return value in schema.get("enum", [value])
 
 
 def _decisions_in(schema: Any) -> list[str]:
@@ -130,6 +215,13 @@ def _decisions_in(schema: Any) -> list[str]:
         if "discriminator" in schema
         else [schema["properties"]["type"]["const"]]
     )
+
+
+def _checked(action: _Action, approval: Approval) -> Approval:
+    """Deny an edit that the tool would not take. LangChain would raise, and leave the run stuck at its interrupt."""
+    if not approval.edited:
+        return approval
+    return validation.checked_edit(approval, action.validate(validation.with_edits(action.raw, approval)))
 
 
 def _command(actions: Sequence[_Action], approvals: Sequence[Approval]) -> Command[Any] | None:
@@ -147,7 +239,8 @@ def _decision(action: _Action, approval: Approval) -> Json:
     if approval and not approval.edited and "approve" in action.allowed:
         return {"type": "approve"}
     if approval:
-        return {"type": "edit", "edited_action": {"name": action.call.tool, "args": approval.input}}
+        edited = validation.with_edits(action.raw, approval)
+        return {"type": "edit", "edited_action": {"name": action.call.tool, "args": edited}}
     if "reject" not in action.allowed:  # `respond` would reach the model as the tool's success
         raise Denied("denied", f"{action.call.tool} was not approved, and does not allow `reject`. {approval.message}")
     return {"type": "reject", "message": approval.message}

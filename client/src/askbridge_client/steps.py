@@ -83,7 +83,9 @@ class Session:
         """Send all the cards, and then wait for each decision."""
         bodies = []
         for call in calls:
-            named = {"tool": call.tool, "input": dict(call.input), "callId": call.call_id or uuid.uuid4().hex}
+            named: Json = {"tool": call.tool, "input": dict(call.input), "callId": call.call_id or uuid.uuid4().hex}
+            if call.call_id is None:  # nobody else could come back for it
+                named["withdrawIfAbandoned"] = True
             bodies.append(named | (yield from self._terms(call.terms)))
         posts = [_post("/approvals", body | {"holdSeconds": 0}) for body in bodies]
         results: list[Json | None] = []

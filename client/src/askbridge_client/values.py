@@ -35,6 +35,8 @@ class QuestionTerms(_Terms, total=False):
 class ApprovalTerms(_Terms, total=False):
     reason: str
     folder: str
+    server: str
+    receiver: str
     editable: bool
 
 
