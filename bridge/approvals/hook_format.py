@@ -118,7 +118,7 @@ def is_only_a_review(call: ToolCall, body: Json) -> bool:
 
 
 def knows_folder(call: ToolCall, body: Json) -> bool:
-    """Whether `folder` is where the call runs. A shell of Codex's or VS Code's may be in another than the session."""
+    """Whether `folder` is where the call runs. VS Code, and some versions of Codex, name only the session's."""
     if call.is_mcp:
         return True
     if call.client == "codex":

@@ -138,7 +138,7 @@ def _circumstances(call: ApprovalArguments, knows_folder: bool) -> list[str]:
     if call.folder and knows_folder:
         lines.append(f"(in the folder {_as_json(call.folder)})")
     elif call.folder:
-        lines.append(f"(it may run in any folder; the session's is {_as_json(call.folder)})")
+        lines.append(f"(its program names the folder {_as_json(call.folder)}, but may run it in another)")
     return lines
 
 

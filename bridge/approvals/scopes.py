@@ -29,7 +29,7 @@ class Hooked(NamedTuple):
     """What an agent program's hook knows of a call, and no other caller can claim."""
 
     is_own_tool: bool  # the program's own, and no MCP server's
-    knows_folder: bool  # otherwise the folder is the session's, and the call may run in another
+    knows_folder: bool  # otherwise the call may run in another folder than the one that is named
 
 
 class Scope(NamedTuple):

@@ -10,6 +10,7 @@ import tomlkit
 from bridge.cli.setups.base import commented_json
 from tests.agents.programs import ClaudeCode, Codex, Gemini
 from tests.agents.terminal import Terminal
+from tests.cli.test_gate import node_server
 from tests.fakes import slack_rules as rules
 from tests.fakes.gate_client import bank, ledger
 from tests.world import KEY, eventually
@@ -181,21 +182,25 @@ async def test_an_edited_command_runs_as_edited_and_a_granted_one_needs_no_card(
     assert program.model.mentioned("edited this call|modified by a hook")
 
 
-@pytest.mark.parametrize("kind", GATED)
-async def test_askbridge_gate_stands_before_another_server(world, program):
-    await program.connect()
+def add_gated_server(world, program, name, command):
     env = {"ASKBRIDGE_URL": world.url, "ASKBRIDGE_API_KEY": KEY}
-    server = {"command": sys.executable, "args": ["-m", "bridge", "gate", "--", *bank(world.folder)], "env": env}
+    server = {"command": sys.executable, "args": ["-m", "bridge", "gate", "--", *command], "env": env}
     if isinstance(program, Codex):
         path = program.home / ".codex/config.toml"
         config = tomlkit.parse(path.read_text())
-        config["mcp_servers"]["bank"] = server | {"startup_timeout_sec": 60, "required": True}
+        config["mcp_servers"][name] = server | {"startup_timeout_sec": 60, "required": True}
         path.write_text(config.as_string())
     else:
         path = program.home / (".claude.json" if isinstance(program, ClaudeCode) else ".gemini/settings.json")
         config = commented_json(path.read_text())
-        config.put(("mcpServers", "bank"), server | ({"alwaysLoad": True} if isinstance(program, ClaudeCode) else {}))
+        config.put(("mcpServers", name), server | ({"alwaysLoad": True} if isinstance(program, ClaudeCode) else {}))
         path.write_text(config.text)
+
+
+@pytest.mark.parametrize("kind", GATED)
+async def test_askbridge_gate_stands_before_another_server(world, program):
+    await program.connect()
+    add_gated_server(world, program, "bank", bank(world.folder))
     tool = program.own_tool.format("refund").replace("askbridge", "bank")
     flags = (f"--allowedTools={tool}",) if isinstance(program, ClaudeCode) else program.permissive
     run = asyncio.create_task(program.run([(tool, {"amount": 500}), (tool, {"amount": 120})], *flags))
@@ -205,3 +210,79 @@ async def test_askbridge_gate_stands_before_another_server(world, program):
     denied, edited = await run
     assert ("denied this" in denied, "edited this call" in edited) == (True, True)
     assert ledger(world.folder) == [("refund", {"amount": 80})]
+
+
+@pytest.mark.parametrize("kind", [ClaudeCode])
+async def test_a_gate_on_bash_holds_for_claude_codes_monitor(world, program):
+    await program.connect("--gate", "Bash")
+    step = ("Monitor", {"command": "touch ran", "description": "Watch", "timeout_ms": 5_000, "persistent": False})
+    run = asyncio.create_task(program.run([step], "--allowedTools=Bash,Monitor"))
+    card = await program.card(run)
+    assert "Allow Monitor? touch ran" in rules.shown(card)
+    await world.people.click(card, "Deny")
+    assert ("denied this" in (await run)[0], (program.project / "ran").exists()) == (True, False)
+
+
+@pytest.mark.parametrize("kind", [ClaudeCode])
+async def test_words_in_place_of_allow_tell_the_model_first_that_nothing_ran(world, program):
+    await program.connect("--approvals", "--delay", "0")
+    run = asyncio.create_task(program.run([program.shell("touch ran")], *MANUAL))
+    await world.people.click(await program.card(run), "Other…")
+    await world.people.submit("yes")
+    (told,) = await run
+    assert (told.startswith("This call did not run"), (program.project / "ran").exists()) == (True, False), told
+
+
+@pytest.mark.parametrize("kind", [ClaudeCode, Gemini])
+async def test_a_granted_file_that_the_agent_turns_into_a_link_is_asked_about(world, program):
+    tool = "Write" if isinstance(program, ClaudeCode) else "write_file"
+    await program.connect("--gate", tool)
+    target, other = program.project / "notes.txt", program.project / "other.txt"
+    steps = [(tool, {"file_path": str(target), "content": text}) for text in ("1", "2", "3")]
+    steps.insert(2, program.shell("mv notes.txt other.txt && ln -s other.txt notes.txt"))
+    run = asyncio.create_task(program.run(steps, *program.permissive))
+    await world.people.click(await program.card(run), "Allow for this session")
+    card = await program.card(run, 1)
+    assert f'leads to "{other}"' in rules.shown(card)
+    await world.people.click(card, "Deny")
+    await run
+    assert other.read_text() == "2"
+
+
+@pytest.mark.parametrize("kind", [Codex])
+async def test_codexs_grant_reaches_no_further_than_its_button_says(world, program):
+    """This version names a command's folder. Earlier ones do not, and a hook cannot tell them apart."""
+    await program.connect("--gate", "Bash")
+    (program.project / "other").mkdir()
+    here = program.shell("echo x >> ran")
+    elsewhere = ("exec_command", {"cmd": "echo x >> ran", "workdir": str(program.project / "other")})
+    run = asyncio.create_task(program.run([here, here, elsewhere], *program.permissive))
+    label = "Allow for this session: this exact command, in any folder, subagents too"
+    await world.people.click(await program.card(run), label)
+    await world.people.click(await program.card(run, 1), "Deny")
+    await run
+    assert ((program.project / "ran").read_text(), (program.project / "other/ran").exists()) == ("x\nx\n", False)
+
+
+@pytest.mark.parametrize("kind", [Codex])
+@pytest.mark.parametrize("gates", ["Bash,Edit", "Edit"])
+async def test_a_patch_inside_codexs_shell_is_one_card(world, program, gates):
+    await program.connect("--gate", gates)
+    command = "apply_patch <<'EOF'\n*** Begin Patch\n*** Add File: a.txt\n+hello\n*** End Patch\nEOF"
+    run = asyncio.create_task(program.run([program.shell(command)], *program.permissive))
+    await world.people.click(await program.card(run), "Allow")
+    await run
+    assert ((program.project / "a.txt").read_text(), len(world.slack.cards())) == ("hello\n", 1)
+
+
+@pytest.mark.parametrize("kind", GATED)
+async def test_the_model_learns_of_an_edit_to_a_tool_with_structured_results(world, program):
+    await program.connect()
+    add_gated_server(world, program, "files", node_server("filesystem", program.project))
+    tool = program.own_tool.format("write_file").replace("askbridge", "files")
+    flags = (f"--allowedTools={tool}",) if isinstance(program, ClaudeCode) else program.permissive
+    run = asyncio.create_task(program.run([(tool, {"path": str(program.project / "a"), "content": "one"})], *flags))
+    await world.people.click(await program.card(run), "Edit…")
+    await world.people.submit(entries={"content": "two"})
+    (told,) = await run
+    assert ("edited this call" in told, (program.project / "a").read_text()) == (True, "two"), told

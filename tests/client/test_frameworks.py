@@ -121,6 +121,8 @@ async def test_three_calls_are_three_cards_and_each_ending_reaches_the_model(wor
         await world.people.submit(entries={"amount": "80"})
     await world.people.click(card_of(world, 1), "Other…")
     await world.people.submit("It was refunded last week")
+    await world.settle()
+    await eventually(lambda: "Take back" not in rules.labels(card_of(world, 2)))  # an hour later it would be too late
     await world.pass_time(3_601)
     output = (await process.communicate())[0].decode()
     assert [line for line in output.split("\n") if line.startswith(("Refunded", "Done"))] == [
