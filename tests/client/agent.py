@@ -5,7 +5,7 @@ import json
 import sys
 from typing import Annotated, Any
 
-from pydantic import AfterValidator
+from pydantic import AfterValidator, BaseModel, Field, field_validator
 
 framework, kind = sys.argv[1:]
 
@@ -25,12 +25,22 @@ def capped(amount: Annotated[int, AfterValidator(lambda euros: min(euros, 500))]
     return got(amount=amount, currency=currency)
 
 
+class Payment(BaseModel):
+    amount: int
+    to: str = Field("the customer", exclude=True)
+
+
+def hidden(payment: Payment) -> str:
+    """Refund an order."""
+    return got(amount=payment.amount, to=payment.to)
+
+
 def anything(given: Any) -> str:
     """Refund an order."""
     return got(given=given)
 
 
-refund = {"in_cents": in_cents, "capped": capped}.get(kind, anything)
+refund = {"in_cents": in_cents, "capped": capped, "hidden": hidden}.get(kind, anything)
 refund.__name__ = "refund"
 
 if framework == "pydantic_ai":
@@ -53,8 +63,17 @@ else:
     from askbridge_client.langchain import invoke, resume
     from langchain.agents import create_agent
     from langchain.agents.middleware import HumanInTheLoopMiddleware
+    from langchain.tools import ToolRuntime, tool
     from langgraph.checkpoint.memory import InMemorySaver
 
+    if kind == "injected":
+
+        class Given(BaseModel, arbitrary_types_allowed=True):
+            amount: int
+            runtime: ToolRuntime
+            in_cents = field_validator("amount")(lambda euros: euros * 100)
+
+        refund = tool("refund", args_schema=Given, description="Refund.")(lambda amount, runtime: got(amount=amount))
     mode = "batched" if framework == "batched" else "per_call"
     middleware = HumanInTheLoopMiddleware({"refund": True}, interrupt_mode=mode)
     agent = create_agent("openai:gpt-5", [refund], middleware=[middleware], checkpointer=InMemorySaver())

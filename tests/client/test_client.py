@@ -5,6 +5,7 @@ import os
 import signal
 import subprocess
 import sys
+from dataclasses import dataclass
 from decimal import Decimal
 from functools import partial
 from pathlib import Path
@@ -295,3 +296,39 @@ async def test_an_argument_that_its_repr_does_not_show_gets_no_grant(world):
     assert not any(label.startswith("Allow for") for label in rules.labels(await world.card()))
     closing.cancel()
     await asyncio.wait([closing])
+
+
+@dataclass
+class Bank:
+    name: str = "acme"
+    api_key: str = "sk_live_1234"
+    base_url: str = "https://acme:hunter2@bank.test/v1?key=5678"
+    sandbox: bool = True
+
+    async def pay(this, amount, through=None):
+        return this.sandbox
+
+
+async def test_a_card_has_none_of_an_objects_secrets(world):
+    await world.with_slack().start()
+    paying = asyncio.create_task(AsyncClient(world.url, KEY).require_approval(Bank.pay)(Bank(), 12, Bank(base_url="")))
+    card = await world.card()
+    assert "Bank(name='acme', base_url='https://…@bank.test/v1?…', sandbox=True)" in rules.shown(card)
+    assert not any(secret in rules.shown(card) for secret in ("sk_live", "hunter2", "5678"))
+    await world.people.click(card, "Allow")
+    assert await paying
+
+
+async def test_an_object_that_changes_keeps_neither_its_allow_nor_its_grant(world):
+    await world.with_slack().start()
+    bank, pay = Bank(), AsyncClient(world.url, KEY).require_approval(session="s")(Bank.pay)
+    paying = asyncio.create_task(pay(bank, 12))
+    card, bank.sandbox = await world.card(), False
+    await world.people.click(card, "Allow for this session")
+    with pytest.raises(Denied, match="object changed"):
+        await paying
+    bank.sandbox, bank.api_key = True, "sk_live_other"
+    paying = asyncio.create_task(pay(bank, 12))
+    await world.people.click(await world.card(1), "Deny")
+    with pytest.raises(Denied):
+        await paying

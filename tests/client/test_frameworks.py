@@ -209,6 +209,26 @@ async def test_an_edit_that_fits_runs_as_typed(world, start, calls, framework):
     assert await received(process) == [{"amount": 80, "currency": "EUR"}]
 
 
+@pytest.mark.parametrize("framework", ["pydantic_ai", "per_call", "openai_agents"])
+async def test_a_field_that_its_model_leaves_out_of_a_dump_is_on_the_card(world, start, calls, framework):
+    payment = {"amount": 1, "to": "mallory"}
+    calls[:] = [("call_0", json.dumps(payment if framework == "pydantic_ai" else {"payment": payment}))]
+    process = await start(AGENT, framework, "hidden", cards=1)
+    card = await world.card()
+    assert "mallory" in rules.shown(card)
+    await world.people.click(card, "Allow")
+    assert await received(process) == [payment]
+
+
+async def test_a_validator_beside_an_injected_argument_shows_on_the_card(world, start, calls):
+    calls[:] = [("call_0", '{"amount": 73}')]
+    process = await start(AGENT, "per_call", "injected", cards=1)
+    card = await world.card()
+    assert ("amount: 7300" in rules.shown(card), "Edit…" in rules.labels(card)) == (True, False)
+    await world.people.click(card, "Allow")
+    assert await received(process) == [{"amount": 7300}]
+
+
 async def test_two_hosted_servers_with_one_tool_name_are_two_calls(world, start, calls):
     calls.clear()
     process = await start(AGENT, "openai_agents", "hosted", cards=2)

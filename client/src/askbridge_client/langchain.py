@@ -11,6 +11,7 @@ from functools import partial
 from typing import Any, Unpack
 
 from langgraph.types import Command, Interrupt
+from pydantic import create_model
 
 from askbridge_client import adapting, validation
 from askbridge_client.clients import BaseClient
@@ -167,17 +168,19 @@ def _validator(agent: Any, name: str) -> validation.Validate | None:
     """Find the Pydantic model that one of the agent's tools checks its arguments with."""
     try:
         tool = agent.nodes["tools"].bound.tools_by_name[name]
-        whole, for_the_model = tool.args_schema, tool.tool_call_schema
-        # The whole has the validators, but may need arguments that LangChain injects only when it makes the call.
-        model = whole if whole.model_fields.keys() == for_the_model.model_fields.keys() else for_the_model
+        injected = tool.args_schema.model_fields.keys() - tool.tool_call_schema.model_fields.keys()
     except (AttributeError, KeyError):
         return None
+    # The whole schema has the validators, and also arguments that LangChain injects only when it makes the call.
+    left_out: Any = dict.fromkeys(injected, (Any, None))
+    model = create_model(name, __base__=tool.args_schema, **left_out)
 
     def validate(given: Json) -> Json | None:
         try:
-            return dict(model.model_validate(given).model_dump(mode="json"))
+            validated = validation.as_json(model.model_validate(given))
         except Exception:  # a validator may raise anything
             return None
+        return {each: value for each, value in validated.items() if each not in injected}
 
     return validate
 

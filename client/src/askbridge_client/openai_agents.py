@@ -95,5 +95,5 @@ def _validated(item: ToolApprovalItem, raw: Json) -> Json | None:
         if isinstance(tool, FunctionTool) and tool.qualified_name == item.qualified_name:
             with suppress(Exception):  # it wraps no function, or a validator refuses, and then it does not run
                 model = function_schema(tool.__wrapped__, strict_json_schema=False).params_pydantic_model
-                return model(**raw).model_dump(mode="json")
+                return dict(validation.as_json(model(**raw)))
     return None

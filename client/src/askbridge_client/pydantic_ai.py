@@ -10,7 +10,6 @@ from typing import Any, Unpack
 
 from pydantic_ai import DeferredToolRequests, DeferredToolResults, RunContext, ToolApproved, ToolCallPart, ToolDenied
 from pydantic_ai.capabilities import HandleDeferredToolCalls
-from pydantic_core import to_jsonable_python
 
 from askbridge_client import adapting, validation
 from askbridge_client.clients import BaseClient
@@ -35,9 +34,8 @@ async def _call(
     context: RunContext[Any], requests: DeferredToolRequests, part: ToolCallPart, terms: ApprovalTerms
 ) -> Call:
     raw = part.args_as_dict()
-    validated = requests.validated_args.get(part.tool_call_id)
-    if validated is None:  # a streamed run does not validate a call that it stops at
-        validated = await _validated(context, part, raw)
+    # The run's own are dumped, which may hide a field. A streamed run has none.
+    validated = await _validated(context, part, raw) or requests.validated_args.get(part.tool_call_id)
     shown = validation.shown(raw, validated)
     # A validator that would change its own result would change what the person types, too.
     editable = terms.get("editable", True) and await _validated(context, part, raw | shown) == shown
@@ -75,4 +73,4 @@ async def _validated(context: RunContext[Any], part: ToolCallPart, given: Json) 
         return None
     if not call.args_valid:
         return None
-    return dict(to_jsonable_python(call.validated_args, serialize_unknown=True, bytes_mode="base64"))
+    return dict(validation.as_json(call.validated_args))

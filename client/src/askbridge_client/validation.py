@@ -1,11 +1,33 @@
 """A framework checks a model's arguments and may change them, so the card shows them as the tool will get them."""
 
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import fields, is_dataclass, replace
+from typing import Any
+
+from pydantic import BaseModel, RootModel, Secret, SecretStr
+from pydantic_core import to_jsonable_python
 
 from askbridge_client.values import Approval, Json
 
 Validate = Callable[[Json], Json | None]  # gives what the tool would get, or None if it would not be called
+
+
+def as_json(value: Any) -> Any:
+    """Give all that a validated value holds. Its own way of being dumped may leave a field out, or change it."""
+    if isinstance(value, RootModel):
+        return as_json(value.root)
+    if isinstance(value, BaseModel):
+        aliases = {name: field.alias or name for name, field in type(value).model_fields.items()}
+        return {aliases.get(name, name): as_json(item) for name, item in value}
+    if is_dataclass(value):
+        return {field.name: as_json(getattr(value, field.name)) for field in fields(value)}
+    if isinstance(value, Secret | SecretStr):  # the model wrote it, so it is what the person must judge
+        return as_json(value.get_secret_value())
+    if isinstance(value, dict):
+        value = {key: as_json(item) for key, item in value.items()}
+    elif isinstance(value, list | tuple):
+        value = list(map(as_json, value))
+    return to_jsonable_python(value, serialize_unknown=True, bytes_mode="base64")
 
 
 def shown(raw: Json, validated: Json | None) -> Json:
