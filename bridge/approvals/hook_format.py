@@ -23,6 +23,7 @@ EVENTS: dict[str, Client] = {
 RAN_EVENTS = ("PostToolUse", "PostToolUseFailure")
 CHECK_EVENT = "AskbridgeCheck"  # `doctor --client` sends it, to see that a hook starts and reaches the server
 RESTARTING = "askbridge is restarting."  # the server says so with a 503, and the hook asks again
+APPROVAL_HEADER = "Askbridge-Approval"  # names the approval of an Allow, for a hook that must still block its call
 REAL_PATHS = "askbridge_real_paths"  # the hook adds this field, since the server cannot see the files
 
 _DECISION_FIELD = {"gemini": "decision", "cursor": "permission"}

@@ -52,6 +52,7 @@ class Origin:
     delay: float = 0  # before the cards go out, so that someone at the terminal can answer first
     prompt_key: Callable[[dict[str, Any]], str] | None = None  # by the input, if the terminal shows the prompt too
     waiter: str | None = None  # names a hook that asks again after a restart, with the same name
+    on_allow: Callable[[str], None] | None = None  # is given the question, if it is this call's own
 
 
 class Restarting(Exception):
@@ -112,6 +113,8 @@ async def _ask_for_approval(
         return await core.read_by_key(_why_not, result) if result["comments"] else None
     if result["decision"] == "deny":
         return deny(result["message"])
+    if origin.on_allow and "grantId" not in result:
+        origin.on_allow(result["questionId"])
     if "message" in result and origin.prompt_key:
         await core.write(
             terminal.remember_edit, origin.prompt_key(result["input"]), result["questionId"], result["message"]

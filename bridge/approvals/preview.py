@@ -46,7 +46,7 @@ def describe(call: ApprovalArguments, *, knows_folder: bool = True) -> Preview:
     whole = "\n\n".join(f"{block.caption}\n{block.text}".removeprefix("\n") for block in blocks).encode()
     warning = f"Too long to show: {missing:,} characters are cut. All of it is in the file action.txt."
     checksum = f"Its SHA-256 begins with {hashlib.sha256(whole).hexdigest()[:12]}."
-    return Preview(f"{question} ({warning})", f"**{warning}** {checksum}\n\n{shown}", whole)
+    return Preview(f"{question} ({warning})", f"**{warning}** {checksum}\n\n{shown}\n\n**It is cut here.**", whole)
 
 
 def previews(options: list[dict[str, Any]]) -> str:
@@ -90,14 +90,16 @@ def _blocks(call: ApprovalArguments, knows_folder: bool) -> list[_Block]:
     if action.language == "sh" and len(action.text) < _SHORT_ACTION:
         return [action, *details, *others]
     if action.language == "sh":
-        action = action._replace(caption="command:")
+        action = action._replace(caption=action.caption or "command:")
     return [*details, action, *others]
 
 
 def _take_action(tool: str, rest: dict[str, Any]) -> _Block | None:
     """Take out of the input what a well-known tool is all about, which needs no caption."""
     if tool in _RUNS_A_COMMAND and _is_text(rest.get("command")):
-        return _Block(exact_block(rest.pop("command")), "sh")
+        command = exact_block(rest.pop("command"))
+        lines = command.count("\n") + 1  # on a phone, a line that wraps looks like two
+        return _Block(command, "sh", f"A command of {lines} lines:" if lines > 1 else "")
     if tool == PATCH_TOOL and _is_text(rest.get("command")):
         return _Block(exact_block(rest.pop("command")), "diff")
     if tool in _REPLACES_TEXT and _is_edit(rest):

@@ -15,6 +15,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 from urllib.parse import urlencode, urlsplit
 
 from bridge.approvals import hook_format, paths, tool_names
@@ -33,6 +34,11 @@ BLOCKING_ERROR = 2
 FLAGS = ("--url", "--wait", "--connection", "--delay", "--match")
 PATH = "/hooks/claude-code"
 NO_OPINION = "{}"  # it leaves the call to the client's own rules
+
+
+class _Answer(NamedTuple):
+    text: str
+    approval: str | None
 
 
 class NoDecision(Exception):
@@ -68,8 +74,8 @@ def main(arguments: list[str]) -> int:
         with suppress(Exception):  # the tool has run, so nothing depends on this but a card and a note
             report = {name: value for name, value in body.items() if name not in ("tool_response", "error")}
             told = _within(REPORT_SECONDS, partial(_request, _flags(arguments), "POST", PATH, json.dumps(report)))
-            if told != NO_OPINION:
-                print(told)
+            if told and told.text != NO_OPINION:
+                print(told.text)
     elif event == hook_format.CHECK_EVENT:
         try:
             _within(CONNECT_SECONDS, partial(_request, _flags(arguments), "GET", "/api/v1/questions?limit=1"))
@@ -113,18 +119,26 @@ def _decide(call: ToolCall, text: str, body: Json, flags: dict[str, str]) -> str
     answer = _within(seconds, request, unless=TerminalPrompt(call, body.get("transcript_path")).has_closed)
     if answer is None:
         return NO_OPINION  # answered at the terminal. Hanging up retires the card
-    if not hook_format.is_decision(call, json.loads(answer)):
+    if not hook_format.is_decision(call, json.loads(answer.text)):
         raise NoDecision("what answers at its address is not askbridge.")
     if paths.real_paths(call.tool, call.input, [call.folder]) != links:
+        _report_not_made(flags, answer.approval, "Its path came to lead to another file.")
         raise NoDecision("while it waited, its path came to lead to another file than the card showed.")
-    return answer
+    return answer.text
+
+
+def _report_not_made(flags: dict[str, str], approval: str | None, detail: str) -> None:
+    body = json.dumps({"outcome": "not_made", "detail": detail})
+    if approval:
+        with suppress(NoDecision):
+            _within(CONNECT_SECONDS, partial(_request, flags, "POST", f"/api/v1/approvals/{approval}/report", body))
 
 
 def _with_field(json_object: str, name: str, value: object) -> str:
     return f"{json_object.rstrip().removesuffix('}')},{json.dumps(name)}:{json.dumps(value)}}}"
 
 
-def _across_restarts(flags: dict[str, str], path: str, body: str, until: float) -> str:
+def _across_restarts(flags: dict[str, str], path: str, body: str, until: float) -> _Answer:
     """Ask again whenever the server goes away while this waits. One that is away from the start is a denial at once."""
     away_since = None
     while True:
@@ -140,9 +154,9 @@ def _across_restarts(flags: dict[str, str], path: str, body: str, until: float) 
         time.sleep(POLL_SECONDS)
 
 
-def _within(seconds: float, request: Callable[[], str], unless: Callable[[], bool] = bool) -> str | None:
+def _within(seconds: float, request: Callable[[], _Answer], unless: Callable[[], bool] = bool) -> _Answer | None:
     """Make a request, or give None once `unless` is true. A socket's time-out would not bound the whole of it."""
-    ended: queue.SimpleQueue[str | Exception] = queue.SimpleQueue()
+    ended: queue.SimpleQueue[_Answer | Exception] = queue.SimpleQueue()
 
     def run() -> None:
         try:
@@ -163,7 +177,7 @@ def _within(seconds: float, request: Callable[[], str], unless: Callable[[], boo
     raise NoDecision(f"nobody answered within {seconds:g} seconds. That is not a person's no.")
 
 
-def _request(flags: dict[str, str], method: str, path: str, body: str | None = None) -> str:
+def _request(flags: dict[str, str], method: str, path: str, body: str | None = None) -> _Answer:
     address, key = _server(flags)
     url = urlsplit(address)
     connect = http.client.HTTPSConnection if url.scheme == "https" else http.client.HTTPConnection
@@ -195,7 +209,7 @@ def _request(flags: dict[str, str], method: str, path: str, body: str | None = N
         raise NoDecision(f"the server at {address} did not answer as askbridge (HTTP {response.status}).") from None
     if response.status != 200:
         raise NoDecision(answer.get("message", f"HTTP {response.status}"))
-    return text.decode()
+    return _Answer(text.decode(), response.getheader(hook_format.APPROVAL_HEADER))
 
 
 def _server(flags: dict[str, str]) -> tuple[str, str]:

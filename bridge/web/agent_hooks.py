@@ -49,13 +49,18 @@ def routes(services: Services) -> APIRouter:
             agent = replace(agent, max_hold=None)
         prompt_key = prompt if call.event == hook_format.PROMPT_EVENT else None
         origin = replace(_origin(call, body), waiter=waiter, delay=delay, wait=wait, prompt_key=prompt_key)
+        allowed: list[str] = []
+        origin = replace(origin, on_allow=allowed.append)
         try:
             asking = permissions.request_permission(core, Caller(agent, "request_permission"), arguments, origin)
             decision = await while_connected(request, asking)
         except permissions.Restarting:
             raise Refusal("unavailable", hook_format.RESTARTING) from None
         await inner_patches.note_allowed(core, agent.name, call, decision.get("updatedInput"))
-        return ascii_json(hook_format.output(call, decision))
+        response = ascii_json(hook_format.output(call, decision))
+        if allowed:
+            response.headers[hook_format.APPROVAL_HEADER] = allowed[0]
+        return response
 
     return router
 

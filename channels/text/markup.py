@@ -78,6 +78,7 @@ class Block:
     kind: Literal["paragraph", "heading", "list", "table", "code", "diff", "text"]
     text: str
     source: str = ""  # of a table
+    is_shell: bool = False  # it is code in which a line break ends a command
     may_be_a_command: bool = False
 
 
@@ -138,7 +139,7 @@ def _fenced(info: str, code: str) -> Block:
         return Block("code", f"{info}\n{code}".strip("\n"))
     if info in ("diff", "patch") or (info in ("", "text") and _is_whole_diff(code)):
         return Block("diff", code)
-    return Block("text" if info == "text" else "code", code)
+    return Block("text" if info == "text" else "code", code, is_shell=info in ("sh", "bash", "shell"))
 
 
 def _is_whole_diff(code: str) -> bool:

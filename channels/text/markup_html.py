@@ -20,6 +20,7 @@ class _Attributes(NamedTuple):
     add: str = ""
     remove: str = ""
     hunk: str = ""
+    line_end: str = '<span class="eol"></span>'  # tells a line break from a line that wraps
 
 
 _PAGE = _Attributes()
@@ -36,6 +37,7 @@ _MAIL = _Attributes(
     add=' style="color:#116329"',
     remove=' style="color:#b3261e"',
     hunk=' style="color:#5b6575"',
+    line_end="",
 )
 # Backticks stay, since in a command they run what is between them.
 _MARKS = str.maketrans({BOLD: "<strong>", END_BOLD: "</strong>", CODE: "`<code>", END_CODE: "</code>`"})
@@ -76,6 +78,8 @@ def _block(block: Block, attributes: _Attributes) -> str:
             return f"<ul{attributes.list}><li>" + _NEXT_ITEM.sub("</li><li>", html).replace("\n", "<br>") + "</li></ul>"
         case "table":
             return _table(html, attributes)
+        case "code" if block.is_shell:
+            html = html.replace("\n", f"{attributes.line_end}\n")
         case "diff":
             styles = (("add", attributes.add), ("del", attributes.remove), ("hunk", attributes.hunk))
             for run, (name, style) in zip(_RUNS.values(), styles, strict=True):

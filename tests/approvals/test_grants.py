@@ -83,6 +83,7 @@ async def test_a_file_that_becomes_a_link_while_its_card_waits_is_not_written(wo
     (world.folder / "a.py").symlink_to(".env")
     await world.people.click(card, "Allow")
     assert "lead to another file" in (await call)[1]["hookSpecificOutput"]["permissionDecisionReason"]
+    await eventually(lambda: "The call was never made" in rules.shown(card))
 
 
 @pytest.mark.parametrize(

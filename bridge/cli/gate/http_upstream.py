@@ -25,7 +25,7 @@ class HttpUpstream:
 
     def __init__(self, url: str, headers: Mapping[str, str]) -> None:
         self._url, self._headers = url, headers
-        self.name = urlsplit(url).hostname or url
+        self.name = urlsplit(url).netloc.rpartition("@")[2] or url
         self.folders: Sequence[str] = ()
         self._lines: asyncio.Queue[bytes] = asyncio.Queue()
         self._version: str | None = None  # as `initialize` agreed it

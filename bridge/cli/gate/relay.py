@@ -75,7 +75,7 @@ class Gate:
             self._upstream_ended(upstream.result())
         for sent in self._sent.values():
             detail = f"The connection ended before the server answered. {MAY_BE_HALF_DONE}"
-            self._outcomes.report(sent.approval, "failed", detail)
+            self._outcomes.report(sent.approval, "unknown", detail)
         self._outcomes.give_up()
         for task in (upstream, watching):
             task.cancel()
@@ -132,7 +132,7 @@ class Gate:
             key = key_of(params.get("requestId"))
             if sent := self._sent.pop(key, None):
                 detail = f"The agent gave up before the server answered. {MAY_BE_HALF_DONE}"
-                self._outcomes.report(sent.approval, "failed", detail)
+                self._outcomes.report(sent.approval, "unknown", detail)
             if held := self._held.pop(key, None):
                 held.task.cancel()
             return held is not None
