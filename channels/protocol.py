@@ -42,8 +42,8 @@ class ChannelHost(Protocol):
     def admits_workspace(self) -> bool:
         """Say whether `Sender.full_member` can matter."""
 
-    async def prompt(self, question_id: str) -> Prompt | None:
-        """Give a question as it stands now."""
+    async def prompt(self, question_id: str, viewer: Sender) -> Prompt | None:
+        """Give a question as it stands now, as far as someone who has its card before them may know."""
 
     async def by_token(self, token: str) -> SentCard | None:
         """Find the card that carries this reply token."""

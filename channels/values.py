@@ -1,8 +1,8 @@
 """What passes between the bridge and a channel: plain values."""
 
 import mimetypes
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
 from typing import Literal
 
 MAX_ANSWER_CHARS = 40_000
@@ -59,6 +59,9 @@ class Attachment:
     def is_picture(self) -> bool:
         """Whether it may be shown in place. An SVG may not, since it can hold a script."""
         return self.media_type in ("image/png", "image/jpeg", "image/gif", "image/webp")
+
+
+BY_SERVER, OUT_OF_REACH = "server", "out_of_reach"  # as an outcome's `via`
 
 
 @dataclass(frozen=True, slots=True)
@@ -126,6 +129,13 @@ class Prompt:
     grant_uses: int = 0
     can_take_back: bool = False  # no call has taken its Allow
 
+    def out_of_reach(self, at: float) -> "Prompt":
+        """Give it as it is for someone who has lost its route: what they were sent, and nothing that came after."""
+        outcome = Outcome("cancelled", at, "You are not on its route any more.", via=OUT_OF_REACH)
+        return replace(
+            self, outcome=outcome, votes=(), comments=(), afterword=None, granted_until=None, can_take_back=False
+        )
+
     @property
     def is_form(self) -> bool:
         """Whether its fields are what is asked for. An approval's are only for editing, and stay out of the way."""
@@ -178,6 +188,7 @@ class ReadBack:
     rest: tuple[str, ...]  # the lines beside the pick
     signature_word: str | None  # the reply that confirms the pick
     send_word: str | None  # the reply that passes it all on; None if the question takes no words
+    wants_proof: bool = False  # it may be forged, and counts when it is sent again in answer to this
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -189,6 +200,7 @@ class Note:
     reminder: bool = False
     in_reply_to: str | None = None
     read_back: ReadBack | None = None
+    token: str | None = None  # for a reply to it, in place of the card's, which may have been forwarded
 
 
 @dataclass(frozen=True, slots=True)
@@ -213,6 +225,7 @@ class SentCard:
     prompt: Prompt
     read_backs: tuple[ReadBack, ...] = ()  # its recipient's replies that wait
     twins: tuple[str, ...] = ()  # the message ids of copies, posted by a replica that had stalled
+    token_of: str | None = None  # the id of a read-back, if it was found by the token of that mail alone
 
 
 @dataclass(frozen=True, slots=True)
@@ -223,6 +236,8 @@ class Sender:
     address: str
     display_name: str = ""
     full_member: bool = False  # of the channel's workspace
+    unproven: bool = False  # they hold a mail's token, and nothing shows that the mail was not forwarded to them
+    person_id: str | None = None  # of someone who is signed in. Their name may change while their request is under way
 
 
 @dataclass(frozen=True, slots=True)
@@ -338,6 +353,7 @@ class Reply:
     at: float | None = None  # when they did it, if that was earlier than now
     at_precision: float = 0  # it may have been so many seconds later: a mail's date has only whole ones
     form: str | None = None  # names the drawn form that it came from, which acts once
+    kept: Mapping[str, tuple[str, ...]] | None = None  # what that form's fields held when it was put off or handed on
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,6 +10,7 @@ from pathlib import Path
 from sqlalchemy import URL
 
 from storage.engine.database import StorageError
+from storage.queries.lineage import IS_A_COPY
 
 
 def back_up(url: URL, target: Path) -> None:
@@ -32,18 +33,28 @@ def _copy_sqlite(url: URL, target: Path) -> None:
     try:
         with closing(sqlite3.connect(source)) as connection:
             connection.execute("VACUUM INTO ?", (str(target),))
+        with closing(sqlite3.connect(target)) as copy:
+            copy.execute(f"PRAGMA user_version = {IS_A_COPY}")
     except sqlite3.Error as error:
         raise StorageError(str(error)) from error
 
 
 def _dump_postgres(url: URL, target: Path) -> None:
-    program = shutil.which("pg_dump")
+    run_client(url, "pg_dump", "--format=custom", "--no-owner", "--no-password", f"--file={target}", address_of(url))
+
+
+def address_of(url: URL) -> str:
+    return url._replace(drivername="postgresql", password=None).render_as_string()
+
+
+def run_client(url: URL, name: str, *arguments: str) -> str:
+    """Run one of PostgreSQL's client programs, and give its output."""
+    program = shutil.which(name)
     if program is None:
-        raise StorageError("pg_dump is not on the PATH; install PostgreSQL's client programs")
+        raise StorageError(f"{name} is not on the PATH; install PostgreSQL's client programs")
     # The password goes by the environment, where other users cannot see it.
-    address = url._replace(drivername="postgresql", password=None).render_as_string()
     environment = os.environ | ({"PGPASSWORD": str(url.password)} if url.password else {})
-    command = [program, "--format=custom", "--no-owner", "--no-password", f"--file={target}", address]
-    done = subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
+    done = subprocess.run([program, *arguments], env=environment, capture_output=True, text=True, check=False)
     if done.returncode:
         raise StorageError(done.stderr.strip().partition("\n")[0])
+    return done.stdout

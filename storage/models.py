@@ -89,6 +89,7 @@ class AgentKey(SQLModel, table=True):
     owner: str | None  # the person who connected it by OAuth
     client: str | None  # what that client is known by, whenever it connects
     client_name: str | None  # as the client claims
+    disconnected: bool | None  # it was its own person who revoked it, so they may connect it again
 
 
 class OAuthToken(SQLModel, table=True):
@@ -177,6 +178,7 @@ class Question(SQLModel, table=True):
     attachments: list[StoredAttachment] | None = document()
     afterword: str | None = long_text()  # what has become of an approval since it closed
     granted_until: float | None = moment()  # while its "Allow for this session" is in force
+    granted_by: str | None  # the present name of who gave the grant
     grant_uses: int | None  # how many other calls its grant has allowed
     unclaimed: bool | None  # no call has taken its Allow yet, so that can be taken back
     taken_back: bool | None
@@ -192,7 +194,7 @@ class Approval(SQLModel, table=True):
     input: str = long_text()  # as ASCII JSON, which holds any string
     returned_at: float | None = moment()
     returned_to: str | None  # the caller's waiterId
-    reported: str | None  # ran, failed, unknown, not_made or taken_back
+    reported: str | None  # ran, failed, unknown, not_made, taken_back or restored
     tool: str | None = long_text()
     grant_id: str | None  # the grant that allowed it while it waited
     ends_if_abandoned: bool | None
@@ -277,6 +279,7 @@ class Delivery(SQLModel, table=True):
     twins: list[str] | None = document()  # the message ids of copies, posted by a replica that had stalled
     unsure_since: float | None = moment()  # from when on there may be copies that nobody recorded
     handed_by: str | None  # who handed the question to its recipient
+    out_of_reach: bool | None  # its recipient has lost the route, and the card says so
 
 
 class ReplyToken(SQLModel, table=True):
@@ -284,6 +287,7 @@ class ReplyToken(SQLModel, table=True):
 
     token_hash: str = Field(primary_key=True)
     delivery_id: str = Field(foreign_key="deliveries.id", ondelete="CASCADE", index=True)
+    read_back: str | None  # the id of the waiting reply, if the token is only in the mail that reads it back
 
 
 class SentCopy(SQLModel, table=True):
@@ -453,6 +457,15 @@ class Decision(SQLModel, table=True):
     fingerprint: str = Field(index=True)
     words: str = long_text()  # all of its text, folded, for the full-text index
     created_at: float = moment()
+
+
+class Placement(SQLModel, table=True):
+    """A route that a task or a decision belongs to."""
+
+    __tablename__ = "placements"
+
+    subject: str = Field(primary_key=True)
+    route: str = Field(primary_key=True)
 
 
 class OpenCount(SQLModel, table=True):

@@ -24,7 +24,7 @@ class Status(StrEnum):
     ANSWERED = auto()
     DECLINED = auto()  # dismissed by a person
     EXPIRED = auto()
-    CANCELLED = auto()  # withdrawn by the agent
+    CANCELLED = auto()  # withdrawn by the agent, or by the server
 
 
 class Urgency(StrEnum):
@@ -117,6 +117,7 @@ class StoredWaiting(TypedDict):
     confirmed: bool
     rest: list[str]
     entries: NotRequired[list[list[Any]]]  # of a form: each a name and what was typed
+    proves: NotRequired[str]  # it may be forged, and counts only when a reply with this hash of its meaning comes
 
 
 class StoredVote(TypedDict):
@@ -178,3 +179,25 @@ class DecisionDetails(TypedDict, total=False):
     options: list[ConsideredOption]
     consequences: str | None
     confirmation: str | None
+
+
+class RosterMember(TypedDict):
+    places: list[list[str]]  # each a channel and an address, sorted
+    in_file: bool
+
+
+class RosterPerson(RosterMember):
+    ids: list[str]  # more than one, if several addresses have turned out to be one person's
+
+
+class RosterRoute(TypedDict):
+    people: list[RosterMember]
+    projects: list[str]
+    deleted: bool
+
+
+class Roster(TypedDict):
+    """The team as it was last seen, and the routes that it once had, each by name."""
+
+    people: dict[str, RosterPerson]
+    routes: dict[str, RosterRoute]

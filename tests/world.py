@@ -270,7 +270,10 @@ class World:
         action = urljoin(address, form.action)
         return lambda **more: self.http.post(action, data=dict(form.form_values()) | more, follow_redirects=True)
 
-    async def sign_in(self, person):
-        """Sign `self.http` in to the inbox. Returns the token that its forms carry."""
+    async def sign_in(self, person, page=None):
+        """Sign `self.http` in to the inbox, and a browser's page too. Returns the token that its forms carry."""
         await self.http.post(self.url + urlsplit(sign_in.sign_in_link(self.core, self.core.team.find(person))).path)
+        if page:
+            cookies = [{"name": name, "value": value, "url": self.url} for name, value in self.http.cookies.items()]
+            await page.context.add_cookies(cookies)
         return re.search(r'name="csrf" value="(\w+)"', (await self.http.get(f"{self.url}/inbox")).text)[1]

@@ -105,13 +105,14 @@ def _existing(tx: Tx, request: Request, watched: str | None) -> Question | None:
         question = questions.by_idempotency_key(tx.conn, request.agent.name, _key(request))
         if question and question.fingerprint != request.fingerprint:
             raise repeats.conflict()
-        return question
+        return asking.still_own(request.agent, question)
     # Every call that waited gets a denial. An Allow goes to one of them, and the others ask anew.
     if watched and not permission.allows(question := questions.get(tx.conn, watched)):
         return question
     latest = questions.latest_with_fingerprint(tx.conn, request.fingerprint)
     found = filter(None, [questions.find(tx.conn, watched), latest])
-    return next((each for each in found if decisions.is_still_for(tx, each, request.arguments.waiter_id)), None)
+    waiting = (each for each in found if decisions.is_still_for(tx, each, request.arguments.waiter_id))
+    return asking.still_own(request.agent, next(waiting, None))
 
 
 def _granted(tx: Tx, request: Request) -> ApprovalResult | None:

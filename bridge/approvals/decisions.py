@@ -12,6 +12,7 @@ from bridge.questions.kinds import permission
 from bridge.questions.shapes import QuestionResult
 from channels import traits
 from channels.text.plain import one_line
+from channels.values import BY_SERVER
 from storage.models import Question, Timer
 from storage.queries import approvals, questions, timers
 from storage.types import DeliveryState, Status, TimerKind
@@ -21,6 +22,11 @@ KEPT_SECONDS = 600
 UNANSWERED = "Nobody answered in time, so this is denied. That is not a person's no: say so, and do not work around it."
 _UNREACHED = "Nobody could be reached, so this is denied."
 _NOT_WAITING = "Nothing has run: the agent had stopped waiting."
+_RESTORED = "restored"
+_VOID = (
+    "askbridge was restored from a backup, so this Allow may have been used, and the call may have run. "
+    "This repeat is denied. To make the call again, ask with a new callId."
+)
 _NEXT = {
     "allow": "Run exactly `input`, once.",
     "deny": "Do not run it. Tell the model `message`.",
@@ -52,6 +58,8 @@ def hand_out(tx: Tx, question: Question, waiter: str | None, *, repeat: bool) ->
         return _decided(result, "deny", message="A person allowed this and then took that back, so it is denied.")
     if outcome is None or not permission.allows(question):
         return _decided(result, "deny", message=why_denied(result, question))
+    if approval.reported == _RESTORED:
+        return _decided(result, "deny", message=_VOID)
     if approval.returned_at is not None and (approval.reported or is_stale(tx, approval.returned_at)):
         return used(tx, question, approval.returned_at)
     asked, edited = exact_json.loads(approval.input), outcome.get("edited", [])
@@ -67,6 +75,15 @@ def _mark_returned(tx: Tx, question: Question, waiter: str | None) -> None:
     timers.take(tx.conn, question.id, TimerKind.UNCLAIMED)
     if question.unclaimed:
         cards.change(tx, question, unclaimed=None, afterword="The agent has picked it up.")
+
+
+def void_allows(tx: Tx) -> None:
+    """Return no Allow that has been given so far, since a restored database cannot know which were used."""
+    approvals.report_all(tx.conn, _RESTORED, tx.now)
+    timers.clear_kind(tx.conn, TimerKind.UNCLAIMED)
+    afterword = "askbridge was restored from a backup. The call may have run, and this Allow lets nothing more run."
+    for question in questions.unclaimed(tx.conn):
+        cards.change(tx, question, unclaimed=None, afterword=afterword)
 
 
 def is_stale(tx: Tx, returned_at: float) -> bool:
@@ -115,6 +132,8 @@ def why_denied(result: QuestionResult, question: Question) -> str:
         return words_as_denial(answer["by"], answer["text"])
     if result["status"] == Status.DECLINED:
         return "The request was dismissed, so this is denied."
+    if question.outcome and question.outcome["via"] == BY_SERVER:
+        return f"askbridge withdrew the request, so this is denied. {reason}"
     if result["status"] == Status.CANCELLED:
         return reason if reason.startswith(_UNREACHED) else "The request was withdrawn, so this is denied."
     if all(delivery["state"] != DeliveryState.SENT for delivery in result["deliveries"]) and any(
@@ -158,7 +177,8 @@ def not_picked_up(tx: Tx, timer: Timer) -> None:
     if question.idempotency_key and not approval.ends_if_abandoned:
         _tell(tx, question, "unclaimed", f"{_NOT_WAITING} It runs if the agent comes back for it.")
     else:
-        _tell(tx, question, "unclaimed", f"{_NOT_WAITING} It runs only if the agent asks again within 10 minutes.")
+        comes_back = "that same process comes back" if approval.ends_if_abandoned else "the agent asks again"
+        _tell(tx, question, "unclaimed", f"{_NOT_WAITING} It runs only if {comes_back} within 10 minutes.")
         timers.put(tx.conn, question.id, TimerKind.UNCLAIMED, (question.closed_at or 0) + KEPT_SECONDS, step=1)
 
 

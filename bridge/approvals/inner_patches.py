@@ -11,6 +11,8 @@ from bridge.core.signing import hash_secret
 from bridge.core.transaction import Core, Tx
 from storage.queries import marks
 
+_PREFIX = "allowed-shell:"
+
 
 async def note_allowed(core: Core, agent: str, call: ToolCall, allowed: object) -> None:
     """Remember an allowed command that may hold a patch."""
@@ -28,6 +30,10 @@ async def was_allowed(core: Core, agent: str, call: ToolCall, body: Json) -> boo
     return await core.write(_take, _key(agent, call, parent))
 
 
+def forget_all(tx: Tx) -> None:
+    marks.remove_with_prefix(tx.conn, _PREFIX)
+
+
 def _take(tx: Tx, key: str) -> bool:
     found = marks.find(tx.conn, key)
     marks.remove(tx.conn, key)
@@ -35,4 +41,4 @@ def _take(tx: Tx, key: str) -> bool:
 
 
 def _key(agent: str, call: ToolCall, call_id: object) -> str:
-    return "allowed-shell:" + hash_secret(ascii([agent, call.session, call_id]))
+    return _PREFIX + hash_secret(ascii([agent, call.session, call_id]))

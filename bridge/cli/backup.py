@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
+from sqlalchemy import URL
 
 from bridge.cli.beside_server import server_settings
 from bridge.cli.support import fail, plain_errors
@@ -13,14 +14,13 @@ from storage.engine.urls import parse_url
 
 
 def backup(target: Annotated[Path, typer.Argument(help="A new file, or a folder to put one in.")] = Path()) -> None:
-    """Copy the database while the server runs. docs/how-to/operations.md says how to restore it."""
+    """Copy the database while the server runs. `askbridge restore` puts the copy back."""
 
     here = Path.cwd()
     with plain_errors(), server_settings() as settings:
         url = parse_url(settings.database)
         if (here / target).is_dir():
-            kind = "db" if url.get_backend_name() == "sqlite" else "dump"
-            target /= f"askbridge-{time.strftime('%Y%m%d-%H%M%S', time.gmtime())}.{kind}"
+            target /= dated_name("askbridge", url)
         if (here / target).exists():
             fail(f"{target} exists already. Name a new file.")
         try:
@@ -28,3 +28,8 @@ def backup(target: Annotated[Path, typer.Argument(help="A new file, or a folder 
         except OSError as error:
             fail(f"Cannot write {target}: {error.strerror}.")
     typer.echo(target)
+
+
+def dated_name(stem: str, url: URL) -> str:
+    kind = "db" if url.get_backend_name() == "sqlite" else "dump"
+    return f"{stem}-{time.strftime('%Y%m%d-%H%M%S', time.gmtime())}.{kind}"

@@ -9,43 +9,57 @@ import typer
 
 from bridge.cli.support import plain_errors
 from bridge.core.transaction import Core
-from bridge.service.open_core import open_core
+from bridge.service import recovery
+from bridge.service.open_core import LISTENING, open_core
+from bridge.service.restores import RestoreWatch
 from bridge.settings import environment, known_servers
 from bridge.settings.environment import ConfigError
 from bridge.settings.model import Settings, load_settings
 from storage import schema
+from storage.engine.database import Database
 from storage.engine.urls import open_database
+from storage.queries import state
 
 _NAME_A_DATABASE = {"ASKBRIDGE_DATABASE_URL", "ASKBRIDGE_DATA_DIR"}
 _WHERE = "Run it on the server's machine, as the server's user and in its folder"
 
 
 @contextmanager
-def opened_core(*, is_set_up: bool = False, only_known_folder: bool = False) -> Iterator[Core]:
-    """Open the database. A command that `is_set_up` may come before the first start, and then makes it."""
+def opened_core(*, is_set_up: bool = False, only_known_folder: bool = False, as_it_is: bool = False) -> Iterator[Core]:
+    """Open the database. A command that `is_set_up` may come before the first start, and then makes it.
+
+    With `as_it_is`, a backup can be read without being taken for restored.
+    """
     with plain_errors(), server_settings(is_set_up=is_set_up, only_known_folder=only_known_folder) as settings:
         core = open_core(settings)
         with closing(core.db):
+            watch = None if as_it_is else RestoreWatch(core, settings.data_dir)
+            if watch and watch.check():
+                with core.reading() as tx:
+                    typer.echo("\n".join(recovery.report(tx)), err=True)
             yield core
+            if watch:
+                watch.record()
 
 
 @contextmanager
-def server_settings(*, is_set_up: bool = False, only_known_folder: bool = False) -> Iterator[Settings]:
+def server_settings(
+    *, is_set_up: bool = False, only_known_folder: bool = False, says_if_new: bool = True
+) -> Iterator[Settings]:
     """Give the server's settings, and work in its folder meanwhile, since they may name files that are there."""
     with _in_server_folder(only_known_folder) as values:
         settings = load_settings(values)
         exists = schema.exists(settings.database)
-        if "ASKBRIDGE_URL" in values and not (exists and _is_served_at(settings, environment.server_url(values))):
-            raise ConfigError(
-                f"This command works on a server's database, and ASKBRIDGE_URL names {environment.server_url(values)}, "
-                f"which is not running on a database here. Nothing was done. {_WHERE}, without ASKBRIDGE_URL."
-            )
+        if "ASKBRIDGE_URL" in values:
+            _require_served_at(settings, exists, "ASKBRIDGE_URL", environment.server_url(values))
+        elif exists and "ASKBRIDGE_PORT" in environment.load(None) and _is_running_elsewhere(settings):
+            _require_served_at(settings, exists, "ASKBRIDGE_PORT", settings.local_url)
         if not (exists or is_set_up):
             raise ConfigError(
                 f"There is no database here ({_place(settings)}), so nothing was done. {_WHERE}. "
                 "If there is no server yet, start `askbridge serve`."
             )
-        if not exists:
+        if says_if_new and not exists:
             typer.echo(f"askbridge: there is no database yet, so this makes one ({_place(settings)}).", err=True)
         yield settings
 
@@ -71,12 +85,35 @@ def _in_server_folder(only_known_folder: bool) -> Iterator[Mapping[str, str]]:
         yield given
 
 
+def _require_served_at(settings: Settings, exists: bool, named_by: str, url: str) -> None:
+    if not (exists and _is_served_at(settings, url)):
+        source = "" if named_by in environment.load(None) else f" (in {Path('.env').absolute()})"
+        raise ConfigError(
+            f"This command works on a server's database, and {named_by}{source} names {url}, "
+            f"which is not running on a database here. Nothing was done. {_WHERE}, without {named_by}."
+        )
+
+
 def _is_served_at(settings: Settings, url: str) -> bool:
     """Say whether the server at this address uses this database. A container or a tunnel may have the same address."""
-    if _address(url) not in (_address(settings.local_url), _address(settings.base_url)):
-        return False
     with closing(open_database(settings.database)) as db:
-        return db.has_replicas or db.has_another_server()
+        if not (db.has_replicas or db.has_another_server()):
+            return False
+        own = settings.local_url if db.has_replicas else _listening(db) or settings.local_url
+    public = [settings.base_url] if settings.base_url != settings.local_url else []
+    return _address(url) in map(_address, [own, *public])
+
+
+def _is_running_elsewhere(settings: Settings) -> bool:
+    """Say whether the database's one server is running, on another port than the settings name."""
+    with closing(open_database(settings.database)) as db:
+        listening = not db.has_replicas and db.has_another_server() and _listening(db)
+    return bool(listening) and settings.port not in (0, urlsplit(listening or "").port)
+
+
+def _listening(db: Database) -> str | None:
+    with db.reading() as transaction:
+        return state.get(transaction.conn, LISTENING).get("url")
 
 
 def _address(url: str) -> tuple[str | None, int | None]:

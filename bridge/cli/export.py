@@ -19,20 +19,27 @@ class Format(StrEnum):
 def export(
     folder: Annotated[Path, typer.Argument(help="Where to write.")] = Path("askbridge-export"),
     format_: Annotated[Format, typer.Option("--format", help="For questions and events.")] = Format.jsonl,
+    route: Annotated[list[str] | None, typer.Option(help="Only what is on this route. Repeat it for several.")] = None,
 ) -> None:
     """Write out decisions, questions and events. Decisions are MADR Markdown; the rest JSON Lines or CSV."""
 
     named, folder = folder, folder.absolute()
-    with opened_core() as core, core.reading() as tx:
+    routes = route or []
+    if routes and any(folder.glob("decisions/*.md")):
+        fail(f"{named} has an export already, whose decisions may be another route's. Name a new folder.")
+    with opened_core(as_it_is=True) as core, core.reading() as tx:
+        known = [*tx.team.routes, *tx.team.former_routes]
+        if unknown := [name for name in routes if name not in known]:
+            fail(f"There is no route `{unknown[0]}`. The routes are: {', '.join(known)}.")
         tables = {
-            "questions": (exports.all_questions(tx), exports.QUESTION_COLUMNS),
-            "events": (exports.all_events(tx), exports.EVENT_COLUMNS),
+            "questions": (exports.all_questions(tx, routes), exports.QUESTION_COLUMNS),
+            "events": (exports.all_events(tx, routes), exports.EVENT_COLUMNS),
         }
         try:
             (folder / "decisions").mkdir(parents=True, exist_ok=True)
-            for decision in exports.all_decisions(tx):
+            for decision, own in exports.all_decisions(tx, routes):
                 (folder / "decisions" / exports.madr_name(decision)).write_text(
-                    exports.madr(decision), encoding="utf-8"
+                    exports.madr(decision, own), encoding="utf-8"
                 )
             for name, (records, columns) in tables.items():
                 # Excel reads a CSV file as UTF-8 only if it has a BOM.

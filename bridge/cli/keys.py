@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from bridge.cli.beside_server import opened_core
-from bridge.core import agents
+from bridge.core import agents, connections
 from bridge.core.events import iso
 from storage.queries import keys
 
@@ -32,7 +32,8 @@ def list_() -> None:
 
     with opened_core() as core, core.reading() as tx:
         for key in keys.every(tx.conn):
-            state = f"revoked {iso(key.revoked_at)}" if key.revoked_at else f"added {iso(key.created_at)}"
+            ended = "disconnected" if key.disconnected else "revoked"
+            state = f"{ended} {iso(key.revoked_at)}" if key.revoked_at else f"added {iso(key.created_at)}"
             limits = [f"max hold {key.max_hold} s"] if key.max_hold is not None else []
             limits += [f"routes {', '.join(key.routes)}"] if key.routes else []
             client = f", from “{key.client_name}”" if key.client_name else ""
@@ -48,3 +49,13 @@ def revoke(name: str) -> None:
         with core.writing() as tx:
             agents.revoke(tx, name)
         typer.echo(f"Revoked {name}.", err=True)
+
+
+@app.command()
+def reinstate(name: str) -> None:
+    """Let a person connect a hosted client again, whose agent you have revoked."""
+
+    with opened_core() as core:
+        with core.writing() as tx:
+            key = connections.reinstate(tx, name)
+        typer.echo(f"{key.owner} can now connect {name} again. Its old tokens stay revoked.", err=True)

@@ -27,6 +27,7 @@ COMMANDS = {
     "inbox": "inbox:inbox",
     "export": "export:export",
     "backup": "backup:backup",
+    "restore": "restore:restore",
     "slack-manifest": "manifest:slack_manifest",
     "signatures": "signatures:signatures",
     "keys": "keys:app",

@@ -43,7 +43,7 @@ def list_(
         from bridge.questions import results
         from storage.queries import questions
 
-        with opened_core() as core, core.reading() as tx:
+        with opened_core(as_it_is=True) as core, core.reading() as tx:
             items = results.listed(tx, questions.page(tx.conn, limit, agent=None, before=None, status=status), None)
     if as_json:
         typer.echo(json.dumps(items, indent=2))
@@ -63,7 +63,7 @@ def _timeline(question: str, after: int) -> Mapping[str, Any]:
     from bridge.cli.beside_server import opened_core
     from bridge.questions import asking, timeline
 
-    with opened_core() as core, core.reading() as tx:
+    with opened_core(as_it_is=True) as core, core.reading() as tx:
         found = asking.lookup(tx, question) or fail("There is no such question. `askbridge list` shows them.")
         return timeline.page(tx, found, after)
 

@@ -70,7 +70,8 @@ def summary(bridge: Bridge) -> list[str]:
     if settings.webhook_url:
         rows["Webhook"] = "on"
     head = f"askbridge {__version__} is listening on {settings.local_url}"
-    return [head, *(f"  {name:<9} {value}" for name, value in rows.items()), *(f"Warning: {w}" for w in warnings)]
+    lines = [head, *(f"  {name:<9} {value}" for name, value in rows.items())]
+    return [*lines, *(f"Warning: {warning}" for warning in warnings), *bridge.after_restore]
 
 
 def _inbox_lines(bridge: Bridge) -> list[str]:

@@ -55,8 +55,8 @@ def add(tx: Tx, name: str, *, max_hold: int | None = None, routes: Sequence[str]
     if name == DEFAULT_AGENT:
         raise invalid("The key of the agent `default` is set by ASKBRIDGE_API_KEY. Choose another name.")
     _check_routes(tx, routes)
-    existing = keys.find(tx.conn, name)
-    if existing and existing.revoked_at is None:
+    earlier = keys.find(tx.conn, name)
+    if earlier and earlier.revoked_at is None:
         raise invalid(f"`{name}` has a key already. To replace it, run `askbridge keys revoke {name}` first.")
     key = new_key()
     _store(tx, name, key, max_hold, routes)
@@ -74,11 +74,15 @@ def _check_routes(tx: Tx, routes: Sequence[str]) -> None:
         raise invalid(f"There is no route `{unknown[0]}`. The routes are: {', '.join(tx.team.routes)}.")
 
 
-def revoke(tx: Tx, name: str) -> None:
-    existing = keys.find(tx.conn, name)
-    if existing is None:
+def existing(tx: Tx, name: str) -> AgentKey:
+    key = keys.find(tx.conn, name)
+    if key is None:
         raise Refusal("not_found", f"There is no key named `{name}`. `askbridge keys list` shows them.")
-    keys.change(tx.conn, name, revoked_at=existing.revoked_at or tx.now)
+    return key
+
+
+def revoke(tx: Tx, name: str) -> None:
+    keys.change(tx.conn, name, revoked_at=existing(tx, name).revoked_at or tx.now, disconnected=None)
 
 
 def adopt_default(tx: Tx, key: str) -> bool:
@@ -91,7 +95,7 @@ def adopt_default(tx: Tx, key: str) -> bool:
 
 def _store(tx: Tx, name: str, key: str, max_hold: int | None, routes: Sequence[str]) -> None:
     values = {"key_hash": hash_secret(key), "max_hold": max_hold, "routes": list(routes), "created_at": tx.now}
-    values |= {"owner": None, "client": None, "client_name": None}
+    values |= {"owner": None, "client": None, "client_name": None, "disconnected": None}
     if keys.find(tx.conn, name):
         keys.change(tx.conn, name, revoked_at=None, **values)
     else:

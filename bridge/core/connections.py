@@ -5,13 +5,14 @@ on the team.
 """
 
 import secrets
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from bridge.core import agents, events
+from bridge.core import access, agents, events
 from bridge.core.agents import Agent
 from bridge.core.errors import invalid
+from bridge.core.roster import Change
 from bridge.core.signing import hash_secret
 from bridge.core.team import Person
 from bridge.core.transaction import Tx
@@ -34,19 +35,16 @@ class Issued:
     refresh: str
 
 
-def routes_of(tx: Tx, person: Person) -> list[str]:
-    return [route.name for route in tx.team.routes.values() if person.among(route.everyone)]
-
-
 def owned_by(tx: Tx, person: Person) -> list[AgentKey]:
     return [key for key in keys.every(tx.conn) if key.owner == person.name]
 
 
 def in_use(tx: Tx, person: Person) -> list[tuple[AgentKey, list[str]]]:
     """List a person's agents that are not revoked, each with the routes on which a token of its can ask now."""
+    theirs = access.routes_of(tx.team, person)
     working = oauth_tokens.key_hashes_in_force(tx.conn, tx.now)
     return [
-        (key, [route for route in key.routes if key.key_hash in working and route in routes_of(tx, person)])
+        (key, [route for route in key.routes if key.key_hash in working and route in theirs])
         for key in owned_by(tx, person)
         if key.revoked_at is None
     ]
@@ -54,9 +52,14 @@ def in_use(tx: Tx, person: Person) -> list[tuple[AgentKey, list[str]]]:
 
 def connect(tx: Tx, person: Person, client: str, client_name: str, name: str, routes: Sequence[str]) -> AgentKey:
     """Make the agent of this person and client, or take up the one that they have, with its questions."""
-    if not routes or not set(routes) <= set(routes_of(tx, person)):
-        raise invalid(f"Choose one or more of your own routes: {', '.join(routes_of(tx, person)) or 'you have none'}.")
+    theirs = access.routes_of(tx.team, person)
+    if not routes or not set(routes) <= set(theirs):
+        raise invalid(f"Choose one or more of your own routes: {', '.join(theirs) or 'you have none'}.")
     earlier = next((key for key in owned_by(tx, person) if key.client == client), None)
+    if earlier and is_barred(earlier):
+        raise invalid(
+            f"Whoever runs askbridge has revoked {earlier.name}, so it cannot be connected until they lift that."
+        )
     if earlier is None and keys.find(tx.conn, name):  # also if it is revoked: its questions are not theirs
         raise invalid(f"There is an agent named {name} already. Choose another name.")
     name = earlier.name if earlier else name
@@ -66,13 +69,34 @@ def connect(tx: Tx, person: Person, client: str, client_name: str, name: str, ro
     return keys.change(tx.conn, name, owner=person.name, client=client, client_name=client_name, routes=list(routes))
 
 
-def follow_team(tx: Tx, renamed: Mapping[str, str], reused: Collection[str]) -> None:
+def disconnect(tx: Tx, key: AgentKey) -> None:
+    """End a person's own agent, in a way that they can undo. One that the operator has revoked stays so."""
+    if key.revoked_at is None:
+        keys.change(tx.conn, key.name, revoked_at=tx.now, disconnected=True)
+
+
+def is_barred(key: AgentKey) -> bool:
+    return key.revoked_at is not None and not key.disconnected
+
+
+def reinstate(tx: Tx, name: str) -> AgentKey:
+    """Lift the operator's revocation, so that the agent's person may connect it again."""
+    key = agents.existing(tx, name)
+    if key.owner is None:
+        raise invalid(f"`{name}` is no agent that someone on the team has connected. `askbridge keys add` makes a key.")
+    if not is_barred(key):
+        raise invalid(f"You have not revoked `{name}`, so there is nothing to lift.")
+    return keys.change(tx.conn, name, disconnected=True)
+
+
+def follow_team(tx: Tx, change: Change) -> None:
     """Keep an agent with its person when they are renamed, and revoke it when they have left."""
     for key in keys.every(tx.conn):
-        if key.owner is not None and key.owner in renamed:
-            keys.change(tx.conn, key.name, owner=renamed[key.owner])
-        elif key.owner is not None and (key.owner in reused or key.owner not in tx.team.people):
+        owner = change.name_now(key.owner) if key.owner else None
+        if key.owner and owner not in tx.team.people:
             keys.change(tx.conn, key.name, owner=None, revoked_at=key.revoked_at or tx.now)
+        elif owner != key.owner:
+            keys.change(tx.conn, key.name, owner=owner)
 
 
 def new_code(tx: Tx, key: AgentKey, client_hash: str, resource: str, request: dict[str, Any]) -> str:
@@ -131,5 +155,5 @@ def _agent(tx: Tx, token: OAuthToken) -> Agent | None:
     person = tx.team.people.get(key.owner or "") if key else None
     if key is None or person is None or key.revoked_at is not None or key.key_hash != token.key_hash:
         return None
-    routes = tuple(route for route in key.routes if route in routes_of(tx, person))
+    routes = tuple(route for route in key.routes if access.is_on(tx.team, person, route))
     return Agent(key.name, key.max_hold, routes) if routes else None

@@ -6,7 +6,7 @@ from typing import Any, overload
 from bridge.core import outbox
 from bridge.core.transaction import Tx
 from storage.models import Event, Question
-from storage.queries import events
+from storage.queries import events, placements, questions
 
 ANY_TOPIC = "events"
 ANY_QUESTION_TOPIC = "questions"
@@ -52,6 +52,14 @@ def _append(tx: Tx, type_: str, agent: str | None, question_id: str | None, deta
     if tx.policy.webhooks:
         outbox.queue(tx, outbox.WEBHOOK, str(event.id), outbox.WEBHOOK_LANE, as_json(event))
     return event
+
+
+def routes_of(tx: Tx, event: Event) -> set[str]:
+    """Give the routes of the question, the decision or the task that an event is about."""
+    if question := questions.find(tx.conn, event.question_id):
+        return {question.route}
+    subject = event.details.get("decisionId") or event.details.get("taskId")
+    return set(placements.routes_of(tx.conn, subject) if subject else ())
 
 
 def as_json(event: Event) -> dict[str, Any]:

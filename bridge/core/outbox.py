@@ -55,6 +55,7 @@ class UploadJob(TypedDict):
 class SignInJob(TypedDict):
     person: str
     next: NotRequired[str]  # the page that they wanted
+    delivery: NotRequired[str]  # with this, the page is that card's, and `next` is only its query
 
 
 @dataclass(frozen=True, slots=True)

@@ -30,6 +30,9 @@ class Tokens:
     def reply(self, delivery_id: str) -> str:
         return self.derive("reply", delivery_id)
 
+    def read_back(self, delivery_id: str, read_back: str) -> str:
+        return self.derive("reply", f"{delivery_id}:{read_back}")
+
     def seal(self, purpose: str, claims: dict[str, Any], expires_at: float) -> str:
         body = base64.urlsafe_b64encode(json.dumps([int(expires_at), claims]).encode()).decode().rstrip("=")
         return f"{body}.{self.derive(purpose, body)}"

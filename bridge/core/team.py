@@ -23,6 +23,7 @@ class Person:
     quiet: tuple[time, time] | None = None
     digest_at: time | None = None
     in_file: bool = True  # otherwise only one address of theirs is known, which is also their name
+    ids: tuple[str, ...] = ()  # stay with them through a rename, and never go to someone else
 
     def addresses_on(self, channel: str) -> list[str]:
         return [*filter(None, [self.addresses.get(channel)]), *self.aliases.get(channel, ())]
@@ -58,7 +59,7 @@ class Step:
     ask: tuple[str, ...]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Route:
     """Who is asked, where, and under which rules."""
 
@@ -80,6 +81,10 @@ class Route:
     def everyone(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys([*self.ask, *(name for step in self.escalate for name in step.ask)]))
 
+    @cached_property
+    def members(self) -> frozenset[str]:
+        return frozenset(self.everyone)
+
     @property
     def strict(self) -> bool:
         """Whether only a person's own act may close its questions."""
@@ -92,6 +97,7 @@ class Team:
 
     people: Mapping[str, Person] = field(default_factory=dict)
     routes: Mapping[str, Route] = field(default_factory=dict)
+    former_routes: Mapping[str, frozenset[str]] = field(default_factory=dict)  # each with who may still read it
 
     @cached_property
     def _by_place(self) -> dict[tuple[str, str], Person]:
@@ -100,11 +106,14 @@ class Team:
     def at(self, channel: str, address: str) -> Person | None:
         return self._by_place.get(place(channel, address))
 
+    def with_id(self, id_: str) -> Person | None:
+        return next((person for person in self.people.values() if id_ in person.ids), None)
+
     def behind(self, sender: Sender) -> Person | None:
         """Find who wrote. An address counts only on its own channel, so that it cannot pose as a name."""
         if sender.via in channels.CHANNELS:
             return self.at(sender.via, sender.address)
-        return self.find(sender.address) if sender.via in ("web", "client", "relayed") else None
+        return self.with_id(sender.person_id) if sender.person_id else None
 
     def find(self, handle: str) -> Person | None:
         """Find someone by what was stored of them: a name, or an address on any channel."""
@@ -114,14 +123,6 @@ class Team:
     def route_of_project(self, project: str | None) -> Route | None:
         wanted = project.casefold() if project else None
         return next((route for route in self.routes.values() if wanted in route.projects), None)
-
-    def routes_of(self, sender: Sender) -> list[str]:
-        person = self.behind(sender)
-        return [
-            route.name
-            for route in self.routes.values()
-            if (person and person.among(route.everyone)) or (sender.full_member and route.workspace == sender.via)
-        ]
 
 
 def with_default(team: Team, audiences: Mapping[str, Audience]) -> Team:

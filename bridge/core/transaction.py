@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Collection, Coroutine, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from sqlalchemy import Connection
@@ -80,6 +81,14 @@ class Core:
     async def write(self, rule: Callable[Concatenate[Tx, P], T], /, *args: P.args, **kwargs: P.kwargs) -> T:
         """Run a rule alone and commit it. If the rule raises, nothing is stored."""
         return await self.db.write(lambda transaction: rule(self._tx(transaction), *args, **kwargs))
+
+    async def change_team(self, rule: Callable[[Tx], Team]) -> None:
+        """Run a rule that gives the next team. Each write sees the old team and its data, or the new team and its."""
+
+        def work(transaction: Transaction) -> None:
+            transaction.after_commit.append(partial(setattr, self, "team", rule(self._tx(transaction))))
+
+        await self.db.write(work, ends_batch=True)
 
     def in_background(self, work: Coroutine[Any, Any, None]) -> None:
         """Run work that nobody waits for, such as tidying up after a call that is itself being cancelled."""

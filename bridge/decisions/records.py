@@ -6,14 +6,14 @@ import uuid
 from collections.abc import Iterator, Sequence
 from typing import Any, TypedDict
 
-from bridge.core import events, walls
+from bridge.core import access, events
 from bridge.core.agents import Agent
 from bridge.core.errors import Refusal, invalid
 from bridge.core.events import iso
 from bridge.core.transaction import Tx
 from bridge.decisions.arguments import DecisionArguments
 from storage.models import Decision
-from storage.queries import decisions, tasks
+from storage.queries import decisions, placements, tasks
 from storage.types import ConsideredOption
 
 REPEAT_SECONDS = 600
@@ -53,16 +53,22 @@ def record(tx: Tx, agent: Agent, arguments: DecisionArguments) -> Recorded:
     task = tasks.find(tx.conn, arguments.task_id) if arguments.task_id else None
     if arguments.task_id and task is None:
         raise Refusal("not_found", "There is no task with this `taskId`.")
-    walls.check(tx, agent, arguments.project, agent.name, f"The project {arguments.project!r}")
     if task:
-        walls.check(tx, agent, task.project, task.agent, "That task")
+        access.require(agent, placements.routes_of(tx.conn, task.id), "That task")
     earlier = _to_supersede(tx, agent, arguments.supersedes_id) if arguments.supersedes_id else None
+    project = arguments.project or (task.project if task else None) or (earlier.project if earlier else None)
+    parent = task or earlier
+    routes = access.routes_for_record(
+        tx.team, agent, project, placements.routes_of(tx.conn, parent.id) if parent else ()
+    )
+    access.require(agent, routes, f"The project {project!r}")
     decision = store(
         tx,
         agent.name,
+        routes,
         **arguments.model_dump(include={"kind", "status", "title", "outcome", "supersedes_id", "task_id"}),
         details=arguments.model_dump(include=set(_DETAILS)),
-        project=arguments.project or (task and task.project) or (earlier and earlier.project),
+        project=project,
         by=agent.name,
         via="agent",
         fingerprint=fingerprint,
@@ -74,22 +80,24 @@ def _to_supersede(tx: Tx, agent: Agent, decision_id: str) -> Decision:
     earlier = decisions.find(tx.conn, decision_id)
     if earlier is None:
         raise Refusal("not_found", "There is no decision with this `supersedesId`. get_context lists them.")
-    walls.check(tx, agent, earlier.project, earlier.by, "That decision")
+    access.require(agent, placements.routes_of(tx.conn, earlier.id), "That decision")
     if earlier.kind == "verdict":
         raise invalid("A verdict cannot be superseded by a record.")
     if first := decisions.successors(tx.conn, [earlier.id]).get(earlier.id):
+        access.require(agent, placements.routes_of(tx.conn, first.id), "That decision is superseded by one that")
         raise invalid(
             f"That decision is superseded already, by {first.id} (“{first.title}”). Supersede that one instead."
         )
     return earlier
 
 
-def store(tx: Tx, agent: str, /, **fields: Any) -> Decision:
+def store(tx: Tx, agent: str, routes: Sequence[str], /, **fields: Any) -> Decision:
     # The title counts twice in the ranking.
     text = " ".join(_strings([fields["title"], fields["title"], fields["outcome"], fields["details"]]))
     decision = decisions.add(
         tx.conn, id=str(uuid.uuid4()), words=" ".join(decisions.terms(text)), created_at=tx.now, **fields
     )
+    placements.add(tx.conn, decision.id, routes)
     about = {"taskId": decision.task_id, "kind": decision.kind, "status": decision.status, "title": decision.title}
     events.record_for(tx, "decision_recorded", agent, decisionId=decision.id, by=decision.by, via=decision.via, **about)
     return decision

@@ -1,9 +1,10 @@
 """The bridge as channels see it: `channels.protocol.ChannelHost`."""
 
 from collections.abc import AsyncIterator, Callable, Sequence
+from dataclasses import replace
 from typing import Any
 
-from bridge.core import events
+from bridge.core import access, events
 from bridge.core.signing import hash_secret
 from bridge.core.transaction import Core, Tx
 from bridge.delivery import handlers
@@ -36,17 +37,24 @@ class CoreChannelHost:
     def admits_workspace(self) -> bool:
         return any(route.workspace for route in self._core.team.routes.values())
 
-    async def prompt(self, question_id: str) -> Prompt | None:
+    async def prompt(self, question_id: str, viewer: Sender) -> Prompt | None:
         def find(tx: Tx) -> Prompt | None:
             question = asking.lookup(tx, question_id)
-            return offers.prompt_for(tx, question, None) if question else None
+            if question is None:
+                return None
+            prompt = offers.prompt_for(tx, question, None)
+            placed = deliveries.of_question(tx.conn, question.id)
+            return prompt if access.may_see_card(tx.team, question, placed, viewer) else prompt.out_of_reach(tx.now)
 
         return await self._core.read_by_key(find)
 
     async def by_token(self, token: str) -> SentCard | None:
-        return await self._core.read_by_key(
-            lambda tx: sent_card_of(tx, deliveries.by_token(tx.conn, hash_secret(token.lower())))
-        )
+        def find(tx: Tx) -> SentCard | None:
+            stored = deliveries.find_token(tx.conn, hash_secret(token.lower()))
+            sent = sent_card_of(tx, deliveries.get(tx.conn, stored.delivery_id)) if stored else None
+            return replace(sent, token_of=stored.read_back) if sent and stored else None
+
+        return await self._core.read_by_key(find)
 
     async def by_message(self, message_id: str) -> SentCard | None:
         return await self._core.read_by_key(lambda tx: sent_card_of(tx, deliveries.by_message(tx.conn, message_id)))
@@ -91,7 +99,7 @@ class CoreChannelHost:
 
     def inbox_link(self, sender: Sender) -> str | None:
         person = self._core.team.behind(sender)
-        return sign_in.sign_in_link(self._core, person) if person else None
+        return sign_in.sign_in_link(self._core, person, sent_to=(sender.via, sender.address)) if person else None
 
     async def bounced(self, delivery_id: str, reason: str, key: str) -> None:
         await self._core.write(handlers.bounced, delivery_id, reason, key)

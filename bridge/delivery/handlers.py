@@ -9,7 +9,7 @@ from bridge.core.transaction import Core, Tx
 from bridge.delivery import uploads
 from bridge.delivery.dispatcher import Handler, Record
 from bridge.delivery.notes import NoteHandlers
-from bridge.delivery.sending import Drawn, channel_of, draw, has_left, is_overdue, place_of
+from bridge.delivery.sending import Drawn, channel_of, draw, is_overdue, is_reached, place_of
 from bridge.questions import cards, closing, followups, hand_overs
 from channels import traits
 from channels.protocol import Channel
@@ -72,8 +72,10 @@ def _to_send(tx: Tx, job: Job) -> Drawn | None:
     queued = [
         d for d in deliveries.of_card(tx.conn, outbox.SEND.payload(job)["card"]) if d.state == DeliveryState.QUEUED
     ]
-    if queued and has_left(tx, queued[0]):
-        raise DeliveryError("The recipient is no longer on the team.", permanent=True)
+    reached = [delivery for delivery in queued if is_reached(tx, delivery)]
+    if queued and not reached:
+        raise DeliveryError(cards.OFF_THE_ROUTE, permanent=True)
+    queued = reached
     drawn = draw(tx, queued, job)
     if drawn is None or (job.unsure and traits(queued[0].channel).can_find_sent_card):
         return drawn
@@ -108,6 +110,8 @@ def _sent(tx: Tx, job: Job, drawn: Drawn | None, message_id: str | None) -> None
                 closing.tell_outcome(tx, question, delivery)
         elif question.closed_at is not None:
             deliveries.update(tx.conn, delivery.id, state=DeliveryState.FAILED, error=delivery.error or cards.NOT_SENT)
+        elif not is_reached(tx, delivery):  # it was left out of a digest
+            _fail(tx, delivery, cards.OFF_THE_ROUTE)
 
 
 def _sent_perhaps(tx: Tx, job: Job) -> None:

@@ -4,11 +4,11 @@ import uuid
 from collections.abc import Mapping
 from dataclasses import replace
 
-from bridge.core import events, outbox
+from bridge.core import access, events, outbox
 from bridge.core.team import unnamed
 from bridge.core.transaction import Core, Tx
 from bridge.delivery.dispatcher import Handler
-from bridge.delivery.sending import Drawn, channel_of, draw, has_left, is_overdue, mentions_of, place_of
+from bridge.delivery.sending import Drawn, channel_of, draw, is_overdue, is_reached, mentions_of, place_of
 from bridge.inbox import sign_in
 from bridge.questions import followups, hand_overs
 from bridge.questions.views import read_back_of
@@ -42,6 +42,8 @@ class NoteHandlers:
                 if reply is None:  # another answer has replaced it
                     return
                 note = replace(note, read_back=read_back_of(drawn.card.prompt, reply))
+                if drawn.card.prompt.irreversible:
+                    note = replace(note, token=self._core.tokens.read_back(payload["delivery"], reply["id"]))
             await channel_of(self._channels, drawn.placed[0]).note(drawn.card, note)
 
     async def _remind(self, job: Job) -> None:
@@ -54,15 +56,16 @@ class NoteHandlers:
         name, payload = outbox.channel_of(job.lane), outbox.SIGN_IN.payload(job)
         person = self._core.team.find(payload["person"])
         if person and name in person.addresses and name in self._channels:
-            link = sign_in.sign_in_link(
-                self._core, person, then=payload.get("next"), at_once=self._core.policy.is_local
-            )
+            place, at_once = (name, person.addresses[name]), self._core.policy.is_local
+            card = f"/a/{self._core.tokens.reply(payload['delivery'])}" if "delivery" in payload else ""
+            then = card + payload.get("next", "")
+            link = sign_in.sign_in_link(self._core, person, sent_to=place, then=then, at_once=at_once)
             await self._channels[name].send_sign_in_link(person.addresses[name], link)
 
 
 def _thread_of(tx: Tx, delivery_id: str, job: Job) -> Drawn | None:
     delivery = deliveries.find(tx.conn, delivery_id)
-    return draw(tx, [delivery], job) if delivery and not has_left(tx, delivery) else None
+    return draw(tx, [delivery], job) if delivery and is_reached(tx, delivery) else None
 
 
 def _reminder(tx: Tx, job: Job) -> tuple[Drawn, Note] | None:
@@ -72,14 +75,15 @@ def _reminder(tx: Tx, job: Job) -> tuple[Drawn, Note] | None:
     if drawn is None or drawn.questions[0].closed_at is not None:
         return None
     question, channel = drawn.questions[0], drawn.placed[0].channel
-    people = [tx.team.find(name) or unnamed(channel, name) for name in payload["people"]]
+    names = [name for name in payload["people"] if access.counts(tx.team, question, name)]
+    people = [tx.team.find(name) or unnamed(channel, name) for name in names]
     people = [person for person in people if followups.is_awaited(tx, question, person)]
     if not people:
         return None
     mention = question.urgency == Urgency.BLOCKING or payload.get("asked_for") or "handed_by" in payload
     card = replace(drawn.card, mentions=mentions_of(channel, people) if mention else ())
-    names, ref = ", ".join(person.name for person in people if person.in_file), events.ref(question)
-    text = f"Reminder: {ref} is still waiting for {names or 'an answer'}."
+    awaited, ref = ", ".join(person.name for person in people if person.in_file), events.ref(question)
+    text = f"Reminder: {ref} is still waiting for {awaited or 'an answer'}."
     if giver := payload.get("handed_by"):
         text = wording.handed(giver, card.prompt)
     elif card.handed_by:

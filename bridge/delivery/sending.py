@@ -3,13 +3,14 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
+from bridge.core import access
 from bridge.core.team import Person
 from bridge.core.transaction import Tx
 from bridge.questions import offers
 from bridge.questions.views import timezone_of
 from channels import traits
 from channels.protocol import Channel
-from channels.values import Card, DeliveryError
+from channels.values import Card, DeliveryError, Prompt
 from storage.models import Delivery, Job, Question
 from storage.queries import questions
 from storage.types import Urgency
@@ -32,21 +33,27 @@ def draw(tx: Tx, placed: Sequence[Delivery], job: Job | None = None) -> Drawn | 
     asked = [questions.get(tx.conn, delivery.question_id) for delivery in placed]
     first = placed[0]
     person = tx.team.at(first.channel, first.address)
+    recipients = access.still_on(tx.team, asked[0], first.people)
     needs_tokens, is_blocking = traits(first.channel).needs_reply_token, asked[0].urgency == Urgency.BLOCKING
     card = Card(
         id=first.card_id,
         address=first.address,
-        prompts=tuple(offers.prompt_for(tx, question, person) for question in asked),
+        prompts=tuple(_prompt_at(tx, *each, person) for each in zip(asked, placed, strict=True)),
         tokens=tuple(tx.tokens.reply(delivery.id) for delivery in placed) if needs_tokens else (),
         digest=first.digest,
-        recipients=tuple(first.people),
-        mentions=mentions_of(first.channel, filter(None, map(tx.team.find, first.people))) if is_blocking else (),
+        recipients=tuple(each.name for each in recipients),
+        mentions=mentions_of(first.channel, recipients) if is_blocking else (),
         timezone=timezone_of(tx, first),
         handed_by=first.handed_by,
         message_id=first.message_id,
         maybe_sent_since=min(first.due_at, job.created_at) if job and job.unsure else None,
     )
     return Drawn(card, placed, asked)
+
+
+def _prompt_at(tx: Tx, question: Question, delivery: Delivery, person: Person | None) -> Prompt:
+    prompt = offers.prompt_for(tx, question, person)
+    return prompt if access.reaches(tx.team, question, delivery) else prompt.out_of_reach(tx.now)
 
 
 def channel_of(channels: Mapping[str, Channel], delivery: Delivery) -> Channel:
@@ -59,9 +66,8 @@ def mentions_of(channel: str, people: Iterable[Person]) -> tuple[str, ...]:
     return tuple(p.addresses[channel] for p in people if channel in p.addresses) if traits(channel).can_mention else ()
 
 
-def has_left(tx: Tx, delivery: Delivery) -> bool:
-    """Whether the card is for one person, who is no longer on the team."""
-    return traits(delivery.channel).is_personal(delivery.address) and not tx.team.at(delivery.channel, delivery.address)
+def is_reached(tx: Tx, delivery: Delivery) -> bool:
+    return access.reaches(tx.team, questions.get(tx.conn, delivery.question_id), delivery)
 
 
 def is_overdue(tx: Tx, job: Job) -> bool:

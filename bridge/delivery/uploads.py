@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from bridge.core import events, outbox
 from bridge.core.transaction import Core, Tx
 from bridge.delivery.dispatcher import Handler, Record
-from bridge.delivery.sending import channel_of, place_of
+from bridge.delivery.sending import channel_of, is_reached, place_of
 from bridge.questions import cards, offers
 from channels.protocol import Channel
 from channels.values import Attachment, DeliveryError
@@ -56,7 +56,7 @@ def _queue(tx: Tx, delivery: Delivery, payload: outbox.UploadJob) -> None:
 
 def _find(tx: Tx, payload: outbox.UploadJob) -> tuple[Delivery, Attachment] | None:
     delivery = deliveries.find(tx.conn, payload["delivery"])
-    if delivery is None:
+    if delivery is None or not is_reached(tx, delivery):
         return None
     attached = questions.get(tx.conn, delivery.question_id).attachments or ()
     return delivery, next(Attachment(**file) for file in attached if file["id"] == payload["file"])

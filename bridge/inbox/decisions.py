@@ -1,7 +1,8 @@
-"""The decisions that one person may read: all but those of a project on someone else's route."""
+"""The decisions that one person may read: those on their routes."""
 
 from dataclasses import dataclass
 
+from bridge.core import access
 from bridge.core.errors import Refusal
 from bridge.core.transaction import Tx
 from bridge.decisions import records
@@ -9,7 +10,7 @@ from bridge.decisions.records import DecisionView
 from channels.text.plain import storable
 from channels.values import Sender
 from storage.models import Decision
-from storage.queries import decisions
+from storage.queries import decisions, placements
 
 PAGE = 30
 
@@ -32,18 +33,17 @@ class Shown:
 def page(tx: Tx, sender: Sender, query: str, before: int | None) -> tuple[list[Shown], int | None]:
     """Give the decisions in which each word begins a word of the text or of the project, and the next page's start."""
     projects = decisions.projects(tx.conn)
-    hidden = [project for project in projects if not _may_read(tx, sender, project)]
     words = {
         word: [project for project in projects if any(term.startswith(word) for term in decisions.terms(project))]
         for word in decisions.terms(query)[: decisions.MOST_TERMS]
     }
-    found = decisions.browse(tx.conn, PAGE + 1, words, hidden, before)
+    found = decisions.browse(tx.conn, PAGE + 1, words, access.readable_routes(tx.team, sender), before)
     return _shown(tx, sender, found[:PAGE]), found[PAGE - 1].number if len(found) > PAGE else None
 
 
 def one(tx: Tx, sender: Sender, decision_id: str) -> Shown:
     decision = decisions.find(tx.conn, storable(decision_id))
-    if decision is None or decision.kind == "verdict" or not _may_read(tx, sender, decision.project):
+    if decision is None or decision.kind == "verdict" or not _may_read(tx, sender, decision):
         raise Refusal("not_found", "There is no such decision on your routes.")
     return _shown(tx, sender, [decision])[0]
 
@@ -51,13 +51,12 @@ def one(tx: Tx, sender: Sender, decision_id: str) -> Shown:
 def _shown(tx: Tx, sender: Sender, found: list[Decision]) -> list[Shown]:
     def link(decision_id: str | None) -> Link | None:
         other = decisions.find(tx.conn, decision_id) if decision_id else None
-        if other and not _may_read(tx, sender, other.project):
+        if other and not _may_read(tx, sender, other):
             return Link("a decision on another route", None)
         return Link(other.title, other.id) if other else None
 
     return [Shown(view, link(view["supersedesId"]), link(view["supersededBy"])) for view in records.describe(tx, found)]
 
 
-def _may_read(tx: Tx, sender: Sender, project: str | None) -> bool:
-    route = tx.team.route_of_project(project)
-    return route is None or route.name in tx.team.routes_of(sender)
+def _may_read(tx: Tx, sender: Sender, decision: Decision) -> bool:
+    return access.may_read(tx.team, sender, placements.routes_of(tx.conn, decision.id))

@@ -3,8 +3,10 @@
 import bisect
 import statistics
 
+from bridge.core import access
 from bridge.core.transaction import Tx
 from bridge.inbox import search
+from bridge.questions import asking
 from bridge.questions.views import prompt_of
 from channels.values import Prompt, Sender
 from storage.queries import questions
@@ -21,15 +23,19 @@ BUCKETS = {"under 1 min": 60, "1 to 5 min": 300, "5 to 30 min": 1_800, "30 min t
 def page(tx: Tx, sender: Sender, query: str, before: Position | None) -> tuple[list[Prompt], Position | None]:
     """Give closed questions that have all the words, latest first, and where the next page begins."""
     words = search.words_of(query)
-    found: list[Prompt] = []
+    routes = access.readable_routes(tx.team, sender)
+    named = asking.lookup(tx, words[0]) if len(words) == 1 else None
+    if named and (named.closed_at is None or named.route not in routes):
+        named = None
+    found = [prompt_of(named)] if named and before is None else []
     searched = characters = 0
     while searched < SEARCHED and characters < SEARCHED_CHARS:
-        batch = questions.closed_on(tx.conn, tx.team.routes_of(sender), 200 if words else PAGE + 1, before)
+        batch = questions.closed_on(tx.conn, routes, 200 if words else PAGE + 1, before)
         if not batch:
             return found, None
         for question in batch:
             text = search.text_of(question) if words else ""
-            if search.has_all(text, words):
+            if search.has_all(text, words) and not (named and named.id == question.id):
                 if len(found) == PAGE:
                     return found, before
                 found.append(prompt_of(question))
@@ -40,7 +46,7 @@ def page(tx: Tx, sender: Sender, query: str, before: Position | None) -> tuple[l
 
 def time_to_answer(tx: Tx, sender: Sender) -> tuple[dict[str, int], float | None]:
     """Count how many of the latest answers by people fall in each span, and give their median in seconds."""
-    latest = questions.closed_on(tx.conn, tx.team.routes_of(sender), CHARTED)
+    latest = questions.closed_on(tx.conn, access.readable_routes(tx.team, sender), CHARTED)
     by_people = [
         q
         for q in latest

@@ -4,12 +4,12 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from bridge.core import outbox
+from bridge.core import access, outbox
 from bridge.core.errors import Refusal
 from bridge.core.team import Person
 from bridge.core.transaction import Tx
 from bridge.inbox import search
-from bridge.questions import asking, cards, offers, routing
+from bridge.questions import asking, cards, offers
 from channels.values import Prompt, Queue, Sender
 from storage.models import Delivery, Question
 from storage.queries import deliveries, questions
@@ -76,28 +76,27 @@ def listing(tx: Tx, sender: Sender, filters: Filters) -> Listing:
     page = min(filters.page, pages)
     shown = items(tx, sender, [brief.number for brief in found[(page - 1) * PAGE : page * PAGE]])
     held = [f"Q-{brief.number}" for brief in yours if _is_held(tx, brief)]
-    return Listing(
-        shown, len(found), page, pages, len(yours), len(ranked) - len(yours), held, tx.team.routes_of(sender)
-    )
+    routes = [name for name in access.readable_routes(tx.team, sender) if name in tx.team.routes]
+    return Listing(shown, len(found), page, pages, len(yours), len(ranked) - len(yours), held, routes)
 
 
 def queue(tx: Tx, sender: Sender, size: int, start: int) -> Queue:
     """Give a page of what waits for them, as a channel shows it."""
     yours = [brief.number for brief, standing in _ranked(tx, sender) if standing == "waiting"]
     start = start if start < len(yours) else 0
-    recent = questions.closed_on(tx.conn, tx.team.routes_of(sender), RECENT)
+    recent = questions.closed_on(tx.conn, access.readable_routes(tx.team, sender), RECENT)
     shown = tuple(each.prompt for each in items(tx, sender, yours[start : start + size]))
     return Queue(shown, tuple(offers.prompt_for(tx, question, None) for question in recent), len(yours), start)
 
 
 def items(tx: Tx, sender: Sender, numbers: Collection[int]) -> list[Item]:
     """Give these questions in this order, less those that are not on their routes."""
-    routes = tx.team.routes_of(sender)
+    routes = access.readable_routes(tx.team, sender)
     return [item(tx, sender, each) for each in questions.numbered(tx.conn, numbers) if each.route in routes]
 
 
 def item(tx: Tx, sender: Sender, question: Question) -> Item:
-    person, is_open = routing.person_for(tx, question, sender), question.closed_at is None
+    person, is_open = access.person_for(tx.team, question, sender), question.closed_at is None
     placed = deliveries.of_question(tx.conn, question.id) if is_open else []
     return Item(
         offers.prompt_for(tx, question, person),
@@ -111,7 +110,7 @@ def item(tx: Tx, sender: Sender, question: Question) -> Item:
 
 def visible(tx: Tx, sender: Sender, name: str) -> Question:
     question = asking.lookup(tx, name)
-    if question is None or question.route not in tx.team.routes_of(sender):
+    if question is None or not access.may_read(tx.team, sender, [question.route]):
         raise Refusal("not_found", "There is no such question on your routes.")
     return question
 
@@ -133,9 +132,9 @@ def retried(tx: Tx, sender: Sender, name: str, numbers: Collection[int]) -> list
 
 def _ranked(tx: Tx, sender: Sender) -> list[tuple[Brief, Standing]]:
     """Put first what an agent is waiting on now, then go by urgency, then by age."""
-    found = questions.briefs_open_on(tx.conn, tx.team.routes_of(sender))
+    found = questions.briefs_open_on(tx.conn, access.readable_routes(tx.team, sender))
     found.sort(key=lambda brief: (not _is_held(tx, brief), outbox.PRIORITY[brief.urgency], brief.number))
-    return [(brief, _standing(brief, routing.person_for(tx, brief, sender))) for brief in found]
+    return [(brief, _standing(brief, access.person_for(tx.team, brief, sender))) for brief in found]
 
 
 def _standing(question: Question | Brief, person: Person | None) -> Standing:

@@ -8,11 +8,12 @@ from bridge.core import outbox
 from bridge.core.team import Person
 from bridge.core.transaction import Core, Tx
 from channels import traits
-from storage.queries import marks
+from storage.queries import marks, state
 
 SIGN_IN_SECONDS = 900
 START_UP_SECONDS = 86_400
 SESSION_SECONDS = 7 * 86_400
+_ALL_ENDED = "sessions_ended"
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,32 +27,50 @@ class Holder:
 
 
 def sign_in_link(
-    core: Core, person: Person, *, then: str | None = None, at_once: bool = False, seconds: float = SIGN_IN_SECONDS
+    core: Core,
+    person: Person,
+    *,
+    sent_to: tuple[str, str] | None = None,
+    then: str | None = None,
+    at_once: bool = False,
+    seconds: float = SIGN_IN_SECONDS,
 ) -> str:
+    """Make a link for whoever has the channel and address `sent_to`, or else this person's first.
+
+    It does not hold their id, since a command may make it for someone whom the server has not yet given one.
+    """
     more = {name: value for name, value in (("then", then), ("at_once", at_once)) if value}
-    return f"{core.policy.base_url}/inbox/sign-in/{_seal(core, 'sign-in', person, seconds, **more)}"
+    sealed = _seal(core, "sign-in", seconds, place=sent_to or next(iter(person.addresses.items())), **more)
+    return f"{core.policy.base_url}/inbox/sign-in/{sealed}"
 
 
 def new_session(core: Core, person: Person) -> str:
-    return _seal(core, "session", person, SESSION_SECONDS)
+    return _seal(core, "session", SESSION_SECONDS, id=person.ids[0])
 
 
-def _seal(core: Core, purpose: str, person: Person, seconds: float, **more: object) -> str:
-    claims = {"person": person.name, "nonce": secrets.token_urlsafe(12), **more}
-    return core.tokens.seal(purpose, claims, core.clock() + seconds)
+def _seal(core: Core, purpose: str, seconds: float, **claims: object) -> str:
+    return core.tokens.seal(
+        purpose, {"nonce": secrets.token_urlsafe(12), "at": core.clock(), **claims}, core.clock() + seconds
+    )
 
 
 async def holder_of(core: Core, purpose: Literal["sign-in", "session"], sealed: str) -> Holder | None:
     """Find who a link or a session is for, unless it has run out, is spent, or they have left."""
-    claims = core.tokens.unseal(purpose, sealed, core.clock())
-    person = core.team.find(claims["person"]) if claims else None
-    if claims is None or person is None or await core.read(_is_spent, claims["nonce"]):
+    claims = core.tokens.unseal(purpose, sealed, core.clock()) or {}
+    person = core.team.at(*claims["place"]) if "place" in claims else core.team.with_id(claims.get("id", ""))
+    if person is None or await core.read(_has_ended, claims["nonce"], claims["at"]):
         return None
     return Holder(person, claims["nonce"], claims.get("then"), claims.get("at_once", False))
 
 
-def _is_spent(tx: Tx, nonce: str) -> bool:
-    return marks.find(tx.conn, f"spent:{nonce}") is not None
+def _has_ended(tx: Tx, nonce: str, made_at: float) -> bool:
+    is_spent = marks.find(tx.conn, f"spent:{nonce}") is not None
+    return is_spent or made_at < state.get(tx.conn, _ALL_ENDED).get("at", 0)
+
+
+def end_all(tx: Tx) -> None:
+    """End every session and link that has been made so far."""
+    state.put(tx.conn, _ALL_ENDED, {"at": tx.now})
 
 
 def spend(tx: Tx, nonce: str) -> bool:
@@ -59,7 +78,7 @@ def spend(tx: Tx, nonce: str) -> bool:
     return marks.first_time(tx.conn, f"spent:{nonce}", tx.now)
 
 
-def send_link(tx: Tx, address: str, then: str) -> None:
+def send_link(tx: Tx, address: str, then: str, delivery: str | None = None) -> None:
     """Queue a link for whoever has this address.
 
     Anyone can ask for this, so it is at most one a minute, and goes to the address that the team has for them.
@@ -68,10 +87,7 @@ def send_link(tx: Tx, address: str, then: str) -> None:
         person = tx.team.at(channel, address)
         to = person and person.addresses.get(channel)
         if person and to and marks.first_time(tx.conn, f"sign-in:{person.name}:{tx.now // 60}", tx.now):
-            outbox.queue(
-                tx,
-                outbox.SIGN_IN,
-                person.name,
-                outbox.lane(channel, to, paced=False),
-                outbox.SignInJob(person=person.name, next=then),
-            )
+            job = outbox.SignInJob(person=person.name, next=then)
+            if delivery:
+                job["delivery"] = delivery
+            outbox.queue(tx, outbox.SIGN_IN, person.name, outbox.lane(channel, to, paced=False), job)

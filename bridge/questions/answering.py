@@ -6,7 +6,7 @@ is nobody's reply, and `expiry` applies it.
 
 from dataclasses import replace
 
-from bridge.core import events
+from bridge.core import access, events
 from bridge.core.team import Person, place
 from bridge.core.transaction import Core, Tx
 from bridge.questions import (
@@ -18,6 +18,7 @@ from bridge.questions import (
     hand_overs,
     letters,
     offers,
+    proofs,
     routing,
     sent_forms,
     unstored,
@@ -105,10 +106,10 @@ def admit(tx: Tx, question_id: str, sender: Sender) -> Receipt:
     question = questions.find(tx.conn, question_id)
     if question is None:
         return _GONE
-    person = routing.person_for(tx, question, sender)
-    prompt = offers.prompt_for(tx, question, person)
+    person = access.person_for(tx.team, question, sender)
     if person is None:
-        return Receipt("refused", _NOT_YOURS.format(ref=prompt.ref), prompt)
+        return Receipt("refused", _NOT_YOURS.format(ref=events.ref(question)))
+    prompt = offers.prompt_for(tx, question, person)
     return Receipt("closed", wording.too_late(prompt), prompt) if prompt.outcome else Receipt("open", prompt=prompt)
 
 
@@ -139,6 +140,8 @@ def _take(tx: Tx, question: Question, reply: Reply) -> Receipt:
 
     said = storable(action.text) if isinstance(action, Typed | Letter) else None
     attempt = Attempt(tx, question, prompt, person, reply.sender, written_at, written_at + reply.at_precision, said)
+    if not isinstance(action, Letter | Rejection):
+        proofs.check_button(attempt, action)
     match action:
         case Choose():
             return attempts.choose(attempt, action)
@@ -170,13 +173,13 @@ def _authorise(tx: Tx, question: Question, prompt: Prompt, reply: Reply) -> Pers
         if not prompt.outcome and not routing.relay_allowed(question):
             raise NotTaken("relay_not_allowed", Receipt("refused", prompt=prompt))
         return Person(sender.address, in_file=False)
-    person = routing.person_for(tx, question, sender)
+    person = access.person_for(tx.team, question, sender)
     if reply.delivery_id:
         delivery = deliveries.get(tx.conn, reply.delivery_id)
         recipient = tx.team.at(delivery.channel, delivery.address)
-        if recipient is None:  # they have left the team, and are sent nothing more
+        if recipient is None or not access.reaches(tx.team, question, delivery):  # they are sent nothing more
             message = "" if reply.message and reply.message.needs_note else _NOT_YOURS.format(ref=prompt.ref)
-            raise NotTaken("not_allowed", Receipt("refused", message, prompt))
+            raise NotTaken("not_allowed", Receipt("refused", message))
         if person != recipient and place(delivery.channel, sender.address) not in recipient.places:
             message = (
                 f"A reply to {prompt.ref} came from {shorten(one_line(sender.address), 100)}, which is not your "
@@ -184,13 +187,13 @@ def _authorise(tx: Tx, question: Question, prompt: Prompt, reply: Reply) -> Pers
             )
             raise NotTaken("wrong_sender", Receipt("refused", message, prompt))
     if person is None:
-        raise NotTaken("not_allowed", Receipt("refused", _NOT_YOURS.format(ref=prompt.ref), prompt))
+        raise NotTaken("not_allowed", Receipt("refused", _NOT_YOURS.format(ref=prompt.ref)))
     return person
 
 
 def _overhear(tx: Tx, question: Question, prompt: Prompt, reply: Reply, text: str) -> Receipt:
     """Keep words from a chat as a draft, which only their author can send. People also talk there."""
-    if reply.message is None or routing.person_for(tx, question, reply.sender) is None:
+    if reply.message is None or access.person_for(tx.team, question, reply.sender) is None:
         return Receipt("ignored")
     if prompt.outcome:
         return Receipt("closed", wording.too_late(prompt), prompt) if prompt.can_take_back else Receipt("ignored")

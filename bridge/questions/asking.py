@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import fields
 from typing import Any, cast
 
-from bridge.core import events
+from bridge.core import access, events
 from bridge.core.agents import Agent
 from bridge.core.errors import Refusal, invalid
 from bridge.core.transaction import Tx
@@ -17,7 +17,7 @@ from bridge.questions.kinds import KINDS, rules_of
 from bridge.questions.views import prompt_of
 from channels.text.plain import storable
 from channels.text.replies import read_chat
-from channels.values import Choose, Field, Option, Prompt, Receipt, Reply, Sender, Words
+from channels.values import BY_SERVER, Choose, Field, Option, Prompt, Receipt, Reply, Sender, Words
 from storage.models import Question
 from storage.queries import files as stored_files
 from storage.queries import questions, timers
@@ -52,9 +52,16 @@ def find_repeat(tx: Tx, agent: Agent, fingerprint: str, idempotency_key: str | N
                 f"This idempotencyKey already names {events.ref(question)}, which asks something else. "
                 "Repeat that call exactly, or use a new key for a new action.",
             )
-        return question
+        return still_own(agent, question)
     question = questions.latest_with_fingerprint(tx.conn, fingerprint)
-    return question if question and _still_matches(question, tx.now) else None
+    return still_own(agent, question) if question and _still_matches(question, tx.now) else None
+
+
+def still_own(agent: Agent, question: Question | None) -> Question | None:
+    """Refuse a repeat of a question whose route the key has lost."""
+    if question:
+        access.require(agent, [question.route], events.ref(question))
+    return question
 
 
 def _still_matches(question: Question, now: float) -> bool:
@@ -62,6 +69,8 @@ def _still_matches(question: Question, now: float) -> bool:
         return True
     if not rules_of(question).matches_after_closing or now - question.closed_at >= MATCHES_AFTER_CLOSING:
         return False
+    if question.outcome and question.outcome["via"] == BY_SERVER:  # once the agent knows why, it may ask again
+        return question.first_returned_at is None
     window = MATCHES_AFTER_RETURN_IF_IRREVERSIBLE if question.irreversible else MATCHES_AFTER_RETURN
     read_at = question.first_returned_at or question.collected_at
     return read_at is None or now - read_at < window
@@ -77,10 +86,11 @@ def create(
     options: Sequence[Option] | None = None,
     form: Sequence[Field] = (),
     delay: float = 0,
+    usual_routes: Sequence[str] = (),
     **on_task: Any,
 ) -> Question:
     """Store a question with its cards and timers. The cards go out after `delay` seconds."""
-    routed = routing.choose(tx.team, agent, project=arguments.project, to=arguments.to)
+    routed = routing.choose(tx.team, agent, project=arguments.project, to=arguments.to, usual=usual_routes)
     route = routed.route
     options = options_of(arguments) if options is None else options
     quorum = max(arguments.quorum or 1, route.quorum)
@@ -167,6 +177,7 @@ def own(tx: Tx, agent: Agent, question_id: str) -> Question:
     question = lookup(tx, question_id)
     if question is None or question.agent != agent.name:
         raise Refusal("not_found", "You have no question with this id. Use the questionId that request_input returned.")
+    access.require(agent, [question.route], events.ref(question))
     return question
 
 

@@ -98,8 +98,7 @@ def with_kept_entries(attempt: Attempt, reading: Reading, *, keep: bool = True) 
     kept = [(name, typed) for name, typed in (mark.details or {}).items() if name not in dict(given)] if mark else []
     entries = (*kept, *given)
     if keep and entries:
-        marks.remove(tx.conn, key)
-        marks.first_time(tx.conn, key, tx.now, attempt.question.id, {name: storable(str(v)) for name, v in entries})
+        marks.put(tx.conn, key, tx.now, attempt.question.id, {name: storable(str(v)) for name, v in entries})
     return replace(reading, entries=entries) if entries else reading
 
 

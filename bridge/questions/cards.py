@@ -15,6 +15,7 @@ from storage.types import DeliveryState, Urgency
 
 DIGEST_SIZE = 20  # what one Slack message holds
 NOT_SENT = "Not sent: the question closed first."
+OFF_THE_ROUTE = "The recipient is no longer on the question's route."
 
 
 def fan_out(tx: Tx, question: Question, route: Route, names: Sequence[str], start: float) -> list[Delivery]:

@@ -10,6 +10,7 @@ from bridge.questions.views import outcome_of
 from channels import traits
 from channels.text import wording
 from channels.text.fields import Checked
+from channels.values import BY_SERVER
 from storage.models import Delivery, Question
 from storage.queries import deliveries, timers
 from storage.types import DeliveryState, Status, StoredOutcome
@@ -54,6 +55,11 @@ def close(
         ):
             deliveries.update(tx.conn, delivery.id, state=DeliveryState.FAILED, error=delivery.error or cards.NOT_SENT)
     return question
+
+
+def withdraw(tx: Tx, question: Question, why: str) -> Question:
+    """Close a question that neither its agent nor a person has closed, since no answer to it could stand."""
+    return close(tx, question, Status.CANCELLED, text=why, via=BY_SERVER)
 
 
 def tell_outcome(tx: Tx, question: Question, delivery: Delivery) -> None:

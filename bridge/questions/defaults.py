@@ -2,13 +2,13 @@
 
 from dataclasses import replace
 
-from bridge.core import events
+from bridge.core import access, events
 from bridge.core.transaction import Tx
-from bridge.questions import cards, routing
+from bridge.questions import cards
 from channels.text.plain import one_line, shorten, storable
 from channels.values import MAX_ANSWER_CHARS, Delegate, Letter, Receipt, Rejection, Reply, Snooze, Typed, Words
 from storage.models import Question
-from storage.queries import marks, questions
+from storage.queries import deliveries, marks, questions
 from storage.types import StoredComment
 
 
@@ -21,8 +21,9 @@ def after_attempt(tx: Tx, question: Question, reply: Reply, receipt: Receipt) ->
     if receipt.kind == "read_back":  # that keeps the default away by itself, and may be a machine's
         return receipt
     # Whoever holds a card's token is most likely its recipient, writing from another address.
-    person = routing.person_for(tx, question, sender)
-    if person is None and reply.delivery_id is None:
+    person = access.person_for(tx.team, question, sender)
+    holds_card = reply.delivery_id and access.reaches(tx.team, question, deliveries.get(tx.conn, reply.delivery_id))
+    if person is None and not holds_card:
         return receipt
     sounds_automatic = isinstance(action, Letter) and action.origin == "automatic"
     words = ""

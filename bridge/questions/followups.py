@@ -1,8 +1,7 @@
 """Reminders, escalation and "Remind me later". Closing a question removes its timers."""
 
-from collections.abc import Iterable
-
-from bridge.core import events, outbox, quiet_hours
+from bridge.core import access, events, outbox, quiet_hours
+from bridge.core.roster import Change
 from bridge.core.team import Person
 from bridge.core.transaction import Tx
 from bridge.questions import cards, offers, votes
@@ -23,7 +22,8 @@ def plan(tx: Tx, question: Question, first_card_at: float) -> None:
 
 def remind(tx: Tx, timer: Timer) -> None:
     question = questions.get(tx.conn, timer.subject)
-    reminded = _queue_reminders(tx, question, [p for p in _people(tx, question.people) if is_awaited(tx, question, p)])
+    asked = access.still_on(tx.team, question, question.people)
+    reminded = _queue_reminders(tx, question, [person for person in asked if is_awaited(tx, question, person)])
     rounds = timer.step + reminded
     if rounds < question.rules["max_reminders"] and (every := question.rules["remind_every"]):
         # From now, not from when it was due: after downtime that makes one catch-up and no burst.
@@ -71,7 +71,8 @@ def escalate_if_unreached(tx: Tx, question_id: str) -> None:
 
 def _take_steps(tx: Tx, question: Question, first: int, count: int, started: float, reason: str) -> None:
     steps = question.rules["escalate"]
-    people = _people(tx, dict.fromkeys(name for step in steps[first : first + count] for name in step["ask"]))
+    names = [name for step in steps[first : first + count] for name in step["ask"]]
+    people = access.still_on(tx.team, question, names)
     add_people(tx, question, people)
     events.record(tx, "escalated", question, people=[person.name for person in people], reason=reason)
     if (following := first + count) < len(steps):
@@ -94,10 +95,17 @@ def end_snooze(tx: Tx, timer: Timer) -> None:
     question = questions.get(tx.conn, timer.subject)
     person = tx.team.find(timer.person) or Person(timer.person)
     sent = [d for d in where_to_remind(tx, question, person) if d.state == DeliveryState.SENT]
-    if sent and is_awaited(tx, question, person):
+    if sent and access.counts(tx.team, question, timer.person) and is_awaited(tx, question, person):
         for delivery in sent:
             queue_reminder(tx, delivery, {"people": [timer.person], "asked_for": True})
         events.record(tx, "reminded", question, people=[timer.person])
+
+
+def rename_snoozes(tx: Tx, question: Question, change: Change) -> None:
+    taken = [timers.take(tx.conn, question.id, TimerKind.SNOOZE, person=name) for name in question.paused]
+    for timer in filter(None, taken):
+        if name := change.name_now(timer.person):
+            timers.put(tx.conn, question.id, TimerKind.SNOOZE, timer.due_at, person=name)
 
 
 def where_to_remind(tx: Tx, question: Question, person: Person) -> list[Delivery]:
@@ -121,7 +129,3 @@ def queue_reminder(tx: Tx, delivery: Delivery, reminder: outbox.Reminder) -> Non
 def add_people(tx: Tx, question: Question, people: list[Person]) -> None:
     questions.update(tx.conn, question.id, people=list(dict.fromkeys([*question.people, *(p.name for p in people)])))
     cards.reach(tx, question, people)
-
-
-def _people(tx: Tx, names: Iterable[str]) -> list[Person]:
-    return [person for name in names if (person := tx.team.find(name))]

@@ -3,9 +3,10 @@
 import math
 from dataclasses import dataclass
 
-from bridge.core import events
+from bridge.core import access, events
+from bridge.core.roster import Change
 from bridge.core.transaction import Tx
-from bridge.questions import cards, closing, routing
+from bridge.questions import cards, closing
 from bridge.questions.kinds import permission
 from channels.text.plain import shorten
 from channels.values import Receipt
@@ -76,7 +77,7 @@ def listed(tx: Tx) -> list[Listed]:
             q.route,
             g.covers,
             q.question,
-            _giver(q),
+            q.granted_by or "",
             q.granted_until or 0,
             q.grant_uses or 0,
         )
@@ -120,10 +121,22 @@ def expire(tx: Tx, timer: Timer) -> None:
     _end(tx, questions.get(tx.conn, timer.subject), "expired", "The grant has run out")
 
 
-def end_those_of_leavers(tx: Tx) -> None:
+def follow_team(tx: Tx, change: Change) -> None:
+    """Keep each grant with its giver when they are renamed, and end it when they have left its route."""
     for question in approvals.granted(tx.conn):
-        if not _giver_is_here(tx, question):
-            _end(tx, question, "giver_left", f"The grant lapsed when {_giver(question)} left the team")
+        old = question.granted_by or ""
+        giver = None if old in change.split else change.name_now(old)
+        if giver is None or not access.counts(tx.team, question, giver):
+            _end(tx, question, "giver_left", f"The grant lapsed when {giver or old} left its route")
+        elif giver != old:
+            questions.update(tx.conn, question.id, granted_by=giver)
+
+
+def end_on(tx: Tx, route: str | None, reason: str, told: str) -> None:
+    """End the grants on one route, or on all."""
+    for question in approvals.granted(tx.conn):
+        if route in (None, question.route):
+            _end(tx, question, reason, told)
 
 
 def _end(tx: Tx, question: Question, reason: str, told: str, **more: str) -> None:
@@ -134,14 +147,4 @@ def _end(tx: Tx, question: Question, reason: str, told: str, **more: str) -> Non
 
 
 def holds(tx: Tx, question: Question) -> bool:
-    return (question.granted_until or 0) > tx.now and _giver_is_here(tx, question)
-
-
-def _giver(question: Question) -> str:
-    return (question.outcome["by"] if question.outcome else None) or ""
-
-
-def _giver_is_here(tx: Tx, question: Question) -> bool:
-    # A member of a workspace is not on the team, and is known only while they act.
-    is_of_workspace = _giver(question) not in question.people and routing.open_workspace(tx, question) is not None
-    return tx.team.find(_giver(question)) is not None or is_of_workspace
+    return (question.granted_until or 0) > tx.now and access.counts(tx.team, question, question.granted_by or "")

@@ -6,23 +6,24 @@ old token works until the new one is first used. So two answers in any order han
 
 import uuid
 
-from bridge.core import events
+from bridge.core import access, events
 from bridge.core.agents import Agent
 from bridge.core.errors import Refusal
 from bridge.core.signing import same
 from bridge.core.transaction import Tx
 from bridge.questions.shapes import Credentials
 from storage.models import Question, Run, Task, Timer
-from storage.queries import questions, runs, tasks, timers
+from storage.queries import placements, questions, runs, tasks, timers
 from storage.types import RunEnding, TaskStatus, TimerKind
 
 KEPT_FOR_OUTCOME = 86_400
 
 
-def existing_task(tx: Tx, task_id: str) -> Task:
+def existing_task(tx: Tx, agent: Agent, task_id: str) -> Task:
     task = tasks.find(tx.conn, task_id.lower())
     if task is None:
         raise Refusal("not_found", "There is no task with this id. get_my_work lists the tasks.")
+    access.require(agent, placements.routes_of(tx.conn, task.id), "This task")
     return task
 
 

@@ -7,8 +7,7 @@ machine's. They are kept apart so that an absence notice, sent in answer to the 
 import re
 from dataclasses import replace
 
-from bridge.core import events
-from bridge.questions import attempts, cards, followups, hand_overs, votes
+from bridge.questions import attempts, followups, hand_overs, proofs, read_backs, votes
 from bridge.questions.attempts import Attempt, NotTaken
 from bridge.questions.views import read_back_of
 from channels.text import form_lines, wording
@@ -16,11 +15,10 @@ from channels.text.picks import trim
 from channels.text.replies import MOST_LINES, MailLines, Reading, Writer, read_mail
 from channels.text.signatures import among, line_key
 from channels.values import Choose, Confirm, Delegate, Dismiss, Letter, Receipt, Reply, Snooze, Words
-from storage.queries import marks, questions, signatures
+from storage.queries import marks, signatures
 from storage.types import StoredWaiting
 
-# Read-backs for one card. A responder that answers every mail then runs out of mail to answer.
-MOST_FOR_PICKS, MOST_FOR_WORDS = 5, 2
+MOST_FOR_PICKS, MOST_FOR_WORDS = 5, 2  # read-backs for one card
 NONE_WAITS = "That reply is no longer waiting to be confirmed, so nothing was changed."
 
 _CONFIRMING = re.compile(
@@ -43,16 +41,19 @@ def take(attempt: Attempt, letter: Letter, reply: Reply) -> Receipt:
     names = [attempt.sender.display_name, attempt.sender.address, person.name]
     writer = Writer(names, signatures.lines_of(tx.conn, person.handles))
     lines = MailLines(text if text.count("\n") <= MOST_LINES else "", prompt, writer)
+    reading = read_mail(text, prompt, writer)
+    attempt = proofs.with_proof(attempt, letter, reading)
     if receipt := _as_confirmation(attempt, letter, reply, lines):
         return receipt
 
-    reading = read_mail(text, prompt, writer)
     if reading.kind == "words" and prompt.allow_text:
         no_sign = letter.origin == "unknown" and bool(prompt.options or prompt.fields) and not lines.names_an_option()
         reading = replace(reading, sure=reading.sure and not no_sign and letter.origin != "automatic")
     # An absence notice may have a line like "Date: …" or "Status: away".
     if reading.entries and (letter.origin == "automatic" or (letter.origin == "unknown" and reading.may_be_a_remark)):
         reading = replace(reading, sure=False)
+    if proofs.is_needed(prompt, attempt.sender) and _would_act(attempt, reading):
+        return proofs.ask_for(attempt, reading, text, reply)
     if not reading.sure:
         reading = attempts.with_kept_entries(attempt, reading, keep=letter.origin == "person")
     if reading.sure or (reading.kind == "words" and not prompt.allow_text):
@@ -63,7 +64,7 @@ def take(attempt: Attempt, letter: Letter, reply: Reply) -> Receipt:
     if reading.kind == "options" or (reading.kind == "words" and not prompt.words_are_comments):
         attempt.require_confirmation(reading.confirmed, reading.choices)
     waiting = StoredWaiting(
-        id=_id_of(attempt, text),
+        id=read_backs.id_of(attempt, text),
         by=person.name,
         at=attempt.at,
         said=text,
@@ -76,6 +77,16 @@ def take(attempt: Attempt, letter: Letter, reply: Reply) -> Receipt:
     if reading.entries is not None:
         waiting["entries"] = [list(entry) for entry in reading.entries]
     return _read_back(attempt, waiting, reply)
+
+
+def _would_act(attempt: Attempt, reading: Reading) -> bool:
+    """Say whether a reply would do more than refuse. Words in doubt do nothing, since they are read back anyway."""
+    prompt = attempt.prompt
+    if reading.kind == "words" and not (reading.sure and prompt.allow_text):
+        return False
+    if reading.kind == "options" or (reading.kind == "words" and not prompt.words_are_comments):
+        attempt.require_confirmation(reading.confirmed, reading.choices)
+    return reading.kind in ("options", "words", "command") and not proofs.is_veto(prompt, reading)
 
 
 def press(attempt: Attempt, action: Confirm) -> Receipt:
@@ -103,7 +114,7 @@ def _apply(attempt: Attempt, reading: Reading) -> Receipt:
 def _as_confirmation(attempt: Attempt, letter: Letter, reply: Reply, lines: MailLines) -> Receipt | None:
     """Apply a mail that answers a read-back, or give None if it is an answer in its own right."""
     mine = _waiting(attempt)
-    if not (mine or letter.read_back or marks.find(attempt.tx.conn, _count_key(reply, is_pick=True, nth=0))):
+    if not (mine or letter.read_back or marks.find(attempt.tx.conn, read_backs.turn_key(reply, "pick", 0))):
         return None
     seen = among(lines.keys, [line_key(line) for each in mine for line in each["said"].split("\n")])
     matches = {n: match for n in lines.core if (match := _CONFIRMING.fullmatch(trim(lines.keys[n])))}
@@ -126,11 +137,13 @@ def _as_confirmation(attempt: Attempt, letter: Letter, reply: Reply, lines: Mail
     as_signature = "signature" in said[at]
     if waiting is None or (as_signature and not _is_pick(waiting)):
         raise attempt.ask_again("nothing_waits", NONE_WAITS)
+    if proofs.is_needed(attempt.prompt, attempt.sender):
+        raise replace(attempt, said=None).ask_again("unproven", read_backs.REPLY_THERE)
 
     if more := lines.text_of([n for n in new if n != at or matches[at][2]]):
         added = "\n\n" + "\n".join(more)
         whole = attempt.checked(waiting["said"] + added)
-        waiting = waiting | {"id": _id_of(attempt, whole), "said": whole, "text": waiting["text"] + added}
+        waiting = waiting | {"id": read_backs.id_of(attempt, whole), "said": whole, "text": waiting["text"] + added}
         waiting["rest"] = [*waiting["rest"], *more]
         if as_signature:  # they have not yet been shown these lines
             return _read_back(attempt, waiting, reply)
@@ -164,33 +177,19 @@ def _read_back(attempt: Attempt, waiting: StoredWaiting, reply: Reply) -> Receip
     if is_pick:
         attempt.require_latest()
         question = votes.withdraw(tx, question, attempt.person)
-    keys = (_count_key(reply, is_pick, nth) for nth in range(MOST_FOR_PICKS if is_pick else MOST_FOR_WORDS))
-    key = next((key for key in keys if marks.first_time(tx.conn, key, tx.now, question.id)), None)
+    key = read_backs.take_turn(attempt, reply, *(("pick", MOST_FOR_PICKS) if is_pick else ("words", MOST_FOR_WORDS)))
     if key is None and is_pick:
         raise attempt.ask_again("too_many_read_backs", "Use a button, or reply with no signature.")
     if key is None or reply.delivery_id is None:
         raise NotTaken("too_many_read_backs", Receipt("ignored"))
 
     kept = [each for each in question.waiting or () if each not in mine or (_is_pick(each) and not is_pick)]
-    questions.update(tx.conn, question.id, waiting=[*kept, waiting])
-    events.record(tx, "read_back", question, by=attempt.person.name, via=attempt.sender.via)
-    answered = reply.message.id if reply.message else None
-    cards.write_back(tx, reply.delivery_id, key, f"{prompt.ref} is still open.", answered, waiting["id"])
-    return Receipt("read_back", prompt=prompt)
+    return read_backs.send(attempt, kept, waiting, reply, key)
 
 
 def _waiting(attempt: Attempt) -> list[StoredWaiting]:
-    return [each for each in attempt.question.waiting or () if each["by"] in attempt.person.handles]
+    return [each for each in read_backs.waiting_of(attempt) if "proves" not in each]
 
 
 def _is_pick(waiting: StoredWaiting) -> bool:
     return bool(waiting["choices"]) or waiting["dismiss"] or "entries" in waiting
-
-
-def _id_of(attempt: Attempt, said: str) -> str:
-    """Name a reply by its text, so that a button confirms only what its own mail showed."""
-    return attempt.tx.tokens.derive("read-back", f"{attempt.question.id}:{attempt.person.name}:{said}")[:8]
-
-
-def _count_key(reply: Reply, is_pick: bool, nth: int) -> str:
-    return f"read-back:{reply.delivery_id}:{'pick' if is_pick else 'words'}:{nth}"

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from bridge.core import events
+from bridge.core import access, events
 from bridge.core.team import Person
 from bridge.core.transaction import Tx
 from bridge.questions import votes
@@ -48,7 +48,7 @@ def why_not_snooze(tx: Tx, question: Question, person: Person | None) -> str | N
 
 def why_not_hand(tx: Tx, question: Question, giver: Person | None, name: str) -> str | None:
     target = tx.team.find(name) if name in question.rules["hand_to"] else None
-    if target is None:
+    if target is None or not access.is_on(tx.team, target, question.route):
         return "That is nobody on its route."
     if giver and target.name == giver.name:
         return "You cannot hand it to yourself."

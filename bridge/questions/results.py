@@ -11,6 +11,7 @@ from bridge.questions.kinds import permission, rules_of
 from bridge.questions.shapes import Answer, Credentials, ListedQuestion, QuestionResult
 from bridge.questions.views import awaiting
 from channels import traits
+from channels.values import BY_SERVER
 from storage.models import Delivery, Question
 from storage.queries import deliveries, questions
 from storage.types import DeliveryState, Status
@@ -157,6 +158,10 @@ def _what_to_do(question: Question) -> str:
     elif question.status == Status.EXPIRED:
         why = f" {outcome['text']}" if outcome["text"] else ""
         text = f"The question expired unanswered.{why} That is neither a yes nor a no: stop this step and say so."
+    elif outcome["via"] == BY_SERVER:
+        text = (
+            f"askbridge withdrew the question. {outcome['text']} That is neither a yes nor a no. Ask again if you must."
+        )
     elif question.status == Status.CANCELLED:
         text = "The question was withdrawn. It has no answer."
     elif outcome["via"] == "default":

@@ -1,17 +1,17 @@
-"""Which route a question takes, and who may answer it."""
+"""Which route a question takes."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
+from bridge.core import access
 from bridge.core.agents import Agent
 from bridge.core.errors import invalid
-from bridge.core.team import DEFAULT_ROUTE, Person, Route, Team, unnamed
+from bridge.core.team import DEFAULT_ROUTE, Route, Team
 from bridge.core.transaction import Tx
 from bridge.questions.kinds import rules_of
 from channels import CHANNELS, traits
 from channels.text.plain import one_line
-from channels.values import Sender
 from storage.models import Delivery, Question
-from storage.queries.questions import Brief
 from storage.types import Rules
 
 
@@ -49,7 +49,10 @@ def names_for(team: Team, agent: Agent) -> list[str]:
     return list(dict.fromkeys([*(route.name for route in routes), *people]))
 
 
-def choose(team: Team, agent: Agent, *, project: str | None, to: str | None = None) -> Routed:
+def choose(
+    team: Team, agent: Agent, *, project: str | None, to: str | None = None, usual: Sequence[str] = ()
+) -> Routed:
+    """Choose the project's route, else the one that `to` names, else one that is `usual`, else the key's first."""
     allowed, names = routes_for(team, agent), names_for(team, agent)
     if not allowed:
         raise invalid(
@@ -61,10 +64,12 @@ def choose(team: Team, agent: Agent, *, project: str | None, to: str | None = No
     person = named if named not in team.routes else None
 
     route = team.route_of_project(project)
-    if route and route not in allowed:
-        raise invalid(f"The project {project!r} belongs to the route `{route.name}`, which this key may not use.")
+    if route:
+        access.require(agent, [route.name], f"The project {project!r}")
     if route is None and named:
         route = next(r for r in allowed if (person in r.ask if person else r.name == named))
+    if route is None and len(among_usual := [each for each in allowed if each.name in usual]) == 1:
+        route = among_usual[0]
     if route is None:
         if not agent.routes and allowed[0].name != DEFAULT_ROUTE and len(allowed) > 1:
             raise invalid(f"There is no default route. Give a route's `project`, or `to`: one of {', '.join(names)}.")
@@ -99,25 +104,10 @@ def relay_allowed(question: Question) -> bool:
     return bool(question.rules["allow_relay"]) and not deliberate
 
 
-def person_for(tx: Tx, question: Question | Brief, sender: Sender) -> Person | None:
-    """The person behind a sender, if they are still on the team and may answer this question."""
-    person = tx.team.behind(sender)
-    if person and person.among(question.people):
-        return person
-    if sender.full_member and open_workspace(tx, question) == sender.via:
-        return person or unnamed(sender.via, sender.address)
-    return None
-
-
 def can_be_answered_at(tx: Tx, question: Question, delivery: Delivery) -> bool:
     """Say whether a card is somewhere that one of those who may answer could answer it."""
-    people = list(filter(None, map(tx.team.find, question.people)))
+    people = access.still_on(tx.team, question, question.people)
     if traits(delivery.channel).is_personal(delivery.address):
         return tx.team.at(delivery.channel, delivery.address) in people
-    return open_workspace(tx, question) == delivery.channel or any(p.addresses_on(delivery.channel) for p in people)
-
-
-def open_workspace(tx: Tx, question: Question | Brief) -> str | None:
-    """The channel on which any full member may answer this question, if there is one."""
-    route = tx.team.routes.get(question.route)
-    return route.workspace if route and question.rules["workspace"] else None
+    is_open = access.open_workspace(tx.team, question) == delivery.channel
+    return is_open or any(person.addresses_on(delivery.channel) for person in people)

@@ -1,7 +1,9 @@
 """Forms that have been sent. Each drawn form acts once, and a reload or a second tap gets the first receipt again."""
 
 from dataclasses import replace
+from typing import Any
 
+from bridge.core import events
 from bridge.core.signing import hash_secret
 from bridge.core.transaction import Tx
 from bridge.questions.views import prompt_of
@@ -9,21 +11,20 @@ from channels.text import fields
 from channels.text.plain import storable
 from channels.values import Choose, Receipt, Reply, Sender, Words
 from storage.models import Question
-from storage.queries import marks
+from storage.queries import marks, questions
 
 FINAL = ("accepted", "noted", "closed")  # after any other receipt, the form can be corrected and sent again
 
 
 def sent_before(tx: Tx, question: Question, reply: Reply) -> Receipt | None:
-    """Give the receipt for a form that has acted already."""
+    """Give the receipt for a form that has acted already, if it holds the same as it did then.
+
+    One that holds something else was brought back by Back and changed, so it is a new attempt.
+    """
     mark = marks.find(tx.conn, _key(question.id, reply.sender, reply.form)) if reply.form else None
-    if mark is None or mark.details is None:
+    if mark is None or mark.details is None or mark.details["content"] != _content(reply):
         return None
-    receipt = Receipt(**mark.details["receipt"], prompt=prompt_of(question))
-    if mark.details["content"] == _content(reply):
-        return receipt
-    message = f"This form was sent before. {receipt.message} What it holds now has not been sent."
-    return replace(receipt, kind="unclear", message=message)
+    return replace(_as_it_stands(question, mark.details), prompt=prompt_of(question))
 
 
 def keep(tx: Tx, question: Question, reply: Reply, receipt: Receipt) -> Receipt:
@@ -40,13 +41,34 @@ def keep(tx: Tx, question: Question, reply: Reply, receipt: Receipt) -> Receipt:
         receipt = replace(receipt, words=storable(words))
     stored = {"kind": receipt.kind, "message": receipt.message, "words": receipt.words}
     key = _key(question.id, reply.sender, reply.form)
-    marks.first_time(tx.conn, key, tx.now, question.id, {"receipt": stored, "content": _content(reply)})
+    details = {"receipt": stored, "content": _content(reply), "version": questions.get(tx.conn, question.id).version}
+    marks.put(tx.conn, key, tx.now, question.id, details)
+    if reply.kept and receipt.kind == "noted":
+        entered = {name: list(map(storable, values)) for name, values in reply.kept.items()}
+        marks.put(tx.conn, _kept_key(tx, question.id, reply.sender), tx.now, question.id, entered)
     return receipt
+
+
+def kept_entries(tx: Tx, question_id: str, sender: Sender) -> dict[str, list[str]]:
+    """Give what a form's fields held when this person put it off or handed it on."""
+    mark = marks.find(tx.conn, _kept_key(tx, question_id, sender))
+    return (mark.details if mark else None) or {}
 
 
 def receipt_of(tx: Tx, question_id: str, sender: Sender, form: str) -> Receipt | None:
     mark = marks.find(tx.conn, _key(question_id, sender, form))
-    return Receipt(**mark.details["receipt"]) if mark and mark.details else None
+    return _as_it_stands(questions.get(tx.conn, question_id), mark.details) if mark and mark.details else None
+
+
+def _as_it_stands(question: Question, details: dict[str, Any]) -> Receipt:
+    """Give a stored receipt, less what it said of how the question then stood, if that has changed."""
+    receipt = Receipt(**details["receipt"])
+    if receipt.kind == "noted" and details.get("version") != question.version:
+        since = "has closed" if question.closed_at is not None else "has changed"
+        return replace(
+            receipt, message=f"What you sent was taken. {events.ref(question)} {since} since, as shown here."
+        )
+    return receipt
 
 
 def _holds(text: str | None, words: str) -> bool:
@@ -55,7 +77,12 @@ def _holds(text: str | None, words: str) -> bool:
 
 
 def _key(question_id: str, sender: Sender, form: str) -> str:
-    return "form:" + hash_secret(f"{question_id} {sender.via} {sender.address} {form}")
+    return "form:" + hash_secret(f"{question_id} {sender.via} {sender.person_id or sender.address} {form}")
+
+
+def _kept_key(tx: Tx, question_id: str, sender: Sender) -> str:
+    person = tx.team.behind(sender)
+    return f"kept:{question_id}:{person.ids[0] if person else sender.address}"
 
 
 def _content(reply: Reply) -> str:

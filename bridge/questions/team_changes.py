@@ -1,105 +1,112 @@
-"""Keeping open questions answerable when people or routes are renamed or replaced.
+"""Bringing all that is stored in line with a new version of the team."""
 
-Questions name people and routes. So the team is stored too, and each name is traced by its addresses.
-"""
+from dataclasses import replace
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
-
-from bridge.core import connections, events
-from bridge.core.team import Route
+from bridge.core import access, connections, events, roster
+from bridge.core.roster import Change
+from bridge.core.team import DEFAULT_ROUTE, Team
 from bridge.core.transaction import Tx
-from bridge.questions import cards, followups, grants, routing, votes
+from bridge.questions import cards, closing, followups, grants, votes
 from storage.models import Question
-from storage.queries import deliveries, questions, signatures, state
-
-_KEY = "team"
-
-
-@dataclass(frozen=True, slots=True)
-class _Change:
-    names: Mapping[str, str]  # of people: the new name, by the old
-    reused: set[str]  # names that have none of their addresses left, and so may be someone else's now
-    new_routes: list[Route]
-    gone_routes: list[str]
-
-    def renamed(self, names: Iterable[str]) -> list[str]:
-        return list(dict.fromkeys(self.names.get(name, name) for name in names))
+from storage.queries import deliveries, keys, placements, questions, rosters, signatures
+from storage.types import DeliveryState, Roster
 
 
-def apply(tx: Tx) -> None:
-    """Bring every open question in line with the team as it is now."""
-    before, team = state.get(tx.conn, _KEY), tx.team
-    now = {
-        "people": {name: sorted(map(list, person.places)) for name, person in team.people.items()},
-        "routes": {name: list(route.ask) for name, route in team.routes.items()},
-    }
-    if now == before:
-        return
-    state.put(tx.conn, _KEY, now)
-    holders = {
-        old: {person.name for channel, address in places if (person := team.at(channel, address))}
-        for old, places in before.get("people", {}).items()
-        if places
-    }
-    change = _Change(
-        {old: min(names) for old, names in holders.items() if len(names) == 1 and old not in names},
-        {old for old, names in holders.items() if old in team.people and old not in names and len(names) != 1},
-        [route for name, route in team.routes.items() if name not in before.get("routes", ())],
-        [name for name in before.get("routes", ()) if name not in team.routes],
-    )
-    moved = {new: signatures.lines_of(tx.conn, [old]) for old, new in change.names.items()}
-    signatures.forget(tx.conn, [*change.names, *change.reused])
-    for name, lines in moved.items():
+def traced(tx: Tx, team: Team) -> Change:
+    return roster.trace(rosters.get(tx.conn), team, events.iso(tx.now)[:10])
+
+
+def apply(tx: Tx, team: Team) -> Team:
+    """Follow a version of the team, and give it back with its people's ids and its former routes."""
+    before, change = rosters.get(tx.conn), traced(tx, team)
+    tx = replace(tx, team=change.team)
+    if change.roster != before:
+        rosters.put(tx.conn, change.roster)
+        _follow_routes(tx, change)
+        _follow_projects(tx, change, before)
+        _follow_signatures(tx, change)
+        connections.follow_team(tx, change)
+    # Also with no change: a replica that had not yet read the file may have acted by the old team.
+    grants.follow_team(tx, change)
+    for question in questions.every_open(tx.conn):
+        if question.route in tx.team.routes:
+            question = votes.drop_leavers(tx, _follow_people(tx, question, change))
+            _find_people(tx, question)
+        else:
+            closing.withdraw(tx, question, f"Its route, {question.route}, was removed, so nobody could answer it.")
+    if change.roster != before:
+        _follow_cards(tx)
+    return change.team
+
+
+def _follow_routes(tx: Tx, change: Change) -> None:
+    for old, new in change.renamed_routes.items():
+        grants.end_on(tx, old, "route_changed", "The grant lapsed when its route was renamed")
+        questions.rename_route(tx.conn, old, new)
+        placements.move_route(tx.conn, old, [new])
+    for key in keys.every(tx.conn):
+        if not change.renamed_routes.keys().isdisjoint(key.routes):
+            keys.change(tx.conn, key.name, routes=[change.renamed_routes.get(name, name) for name in key.routes])
+
+
+def _follow_projects(tx: Tx, change: Change, before: Roster) -> None:
+    """Put tasks and decisions on their project's new route. If it has none any more, they stay where they were."""
+    for project in placements.projects(tx.conn) if change.moved_projects else ():
+        if route := change.moved_projects.get(project.casefold()):
+            placements.move_project(tx.conn, project, route)
+    # The migration to format 0010 cannot see the team, and puts what has no route on `default`.
+    if DEFAULT_ROUTE not in change.roster["routes"] and DEFAULT_ROUTE not in before["routes"] and tx.team.routes:
+        placements.move_route(tx.conn, DEFAULT_ROUTE, tx.team.routes)
+
+
+def _follow_signatures(tx: Tx, change: Change) -> None:
+    moved = [(new, signatures.lines_of(tx.conn, [old])) for old, new in change.renamed.items()]
+    signatures.forget(tx.conn, [*change.renamed, *change.gone])
+    for name, lines in moved:
         if lines:
             signatures.remember(tx.conn, name, lines, tx.now)
-    connections.follow_team(tx, change.names, change.reused)
-    grants.end_those_of_leavers(tx)
-    for question in questions.every_open(tx.conn):
-        _find_people(tx, votes.drop_leavers(tx, _find_route(tx, _rename_people(tx, question, change), change)))
 
 
-def _rename_people(tx: Tx, question: Question, change: _Change) -> Question:
-    rules, names = question.rules.copy(), change.names
-    rules["hand_to"] = change.renamed(rules["hand_to"])
-    rules["escalate"] = [{"after": step["after"], "ask": change.renamed(step["ask"])} for step in rules["escalate"]]
-    people = change.renamed(question.people)
-    kept = [vote for vote in question.votes if vote["by"] not in change.reused]
-    waiting = [reply for reply in question.waiting or () if reply["by"] not in change.reused]
-    if (people, rules, kept, waiting) == (question.people, question.rules, question.votes, question.waiting or []):
+def _follow_people(tx: Tx, question: Question, change: Change) -> Question:
+    """Give a question its people's new names, and take from it what those who have left did."""
+    if not (change.renamed or change.gone or change.split):
         return question
+    lost = change.split | change.gone.keys()
+    question = votes.keep(tx, question, [vote for vote in question.votes if vote["by"] not in lost])
+    waiting = [reply for reply in question.waiting or () if reply["by"] not in lost]
+    steps = [{"after": step["after"], "ask": change.names_now(step["ask"])} for step in question.rules["escalate"]]
+    values = {
+        "people": change.handles_now(question.people),
+        "rules": {**question.rules, "hand_to": change.names_now(question.rules["hand_to"]), "escalate": steps},
+        "votes": [{**vote, "by": change.name_now(vote["by"])} for vote in question.votes],
+        "waiting": [{**reply, "by": change.name_now(reply["by"])} for reply in waiting] or None,
+        "paused": {name: until for old, until in question.paused.items() if (name := change.name_now(old))},
+    }
+    if all(getattr(question, name) == value for name, value in values.items()):
+        return question
+    followups.rename_snoozes(tx, question, change)
     for delivery in deliveries.of_question(tx.conn, question.id):
-        deliveries.update(tx.conn, delivery.id, people=change.renamed(delivery.people))
-    return cards.change(
-        tx,
-        question,
-        people=people,
-        rules=rules,
-        votes=[{**vote, "by": names.get(vote["by"], vote["by"])} for vote in kept],
-        waiting=[{**reply, "by": names.get(reply["by"], reply["by"])} for reply in waiting] or None,
-        paused={names.get(name, name): until for name, until in question.paused.items()},
-    )[0]
-
-
-def _find_route(tx: Tx, question: Question, change: _Change) -> Question:
-    """Move a question whose route has gone to the one that took its place. Its own rules stay as they were."""
-    if question.route in tx.team.routes:
-        return question
-    same_people = [
-        route for route in change.new_routes if question.people and set(question.people) <= set(route.everyone)
-    ]
-    only_new = change.new_routes if change.gone_routes == [question.route] else []
-    successors = next((routes for routes in (same_people, only_new) if len(routes) == 1), [None])
-    route = tx.team.route_of_project(question.project) or successors[0]
-    return questions.move(tx.conn, question, route.name) if route else question
+        giver = change.name_now(delivery.handed_by) if delivery.handed_by else None
+        deliveries.update(tx.conn, delivery.id, people=change.handles_now(delivery.people), handed_by=giver)
+    return cards.change(tx, question, **values)[0]
 
 
 def _find_people(tx: Tx, question: Question) -> None:
     """Ask the route's present people, if too few are left of those who were asked."""
-    route = tx.team.routes.get(question.route)
-    left = {person.name for name in question.people if (person := tx.team.find(name))}
-    if route is None or len(left) >= question.quorum or routing.open_workspace(tx, question):
+    left = {person.name for person in access.still_on(tx.team, question, question.people)}
+    if len(left) >= question.quorum or access.open_workspace(tx.team, question):
         return
-    if people := [tx.team.people[name] for name in route.ask if name not in left]:
+    if people := [tx.team.people[name] for name in tx.team.routes[question.route].ask if name not in left]:
         followups.add_people(tx, question, people)
         events.record(tx, "escalated", question, people=[person.name for person in people], reason="replaced")
+
+
+def _follow_cards(tx: Tx) -> None:
+    """Take the buttons off the cards of those who have lost a route, and give them back to those who have returned."""
+    still_open = {question.id: question for question in questions.every_open(tx.conn)}
+    for delivery in deliveries.of_open_questions(tx.conn):
+        is_reached = access.reaches(tx.team, still_open[delivery.question_id], delivery)
+        if is_reached and delivery.error == cards.OFF_THE_ROUTE and delivery.state == DeliveryState.FAILED:
+            cards.send_again(tx, delivery)
+        elif delivery.state == DeliveryState.SENT and is_reached == bool(delivery.out_of_reach):
+            cards.redraw(tx, deliveries.change(tx.conn, delivery.id, out_of_reach=not is_reached or None))

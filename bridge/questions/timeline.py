@@ -14,7 +14,7 @@ from storage.queries import events as stored
 
 PAGE = 500
 _ESCALATED = {
-    "replaced": "Those who were asked have left the team, so it went to {names}",
+    "replaced": "Those who were asked have left its route, so it went to {names}",
     "handed": "{by} handed it to {names}",
     "no_answer": "Escalated to {names}",
     "unreached": "Nobody was reached, so escalated to {names}",

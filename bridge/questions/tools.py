@@ -10,6 +10,7 @@ from bridge.questions.shapes import QuestionResult
 from bridge.questions.waiting import Caller, Hold
 from channels.values import Receipt
 from storage.models import Question
+from storage.queries import placements
 from storage.types import Status
 
 FORM_HOLD = 120
@@ -26,7 +27,7 @@ def find_or_create(tx: Tx, caller: Caller, arguments: AskArguments) -> tuple[Que
     fingerprint = asking.fingerprint_of(caller.agent, arguments)
     found = asking.find_repeat(tx, caller.agent, fingerprint, arguments.idempotency_key)
     if arguments.id and arguments.run_id and arguments.lease_token:
-        task = leases.existing_task(tx, arguments.id)
+        task = leases.existing_task(tx, caller.agent, arguments.id)
         run, generation = leases.identify(tx, caller.agent, arguments.run_id, arguments.lease_token, task.id)
         # Any token of the run repeats a question. Only a working one asks a new one.
         if found is None or (generation >= run.generation and leases.is_live(tx, run)):
@@ -35,6 +36,7 @@ def find_or_create(tx: Tx, caller: Caller, arguments: AskArguments) -> tuple[Que
         if tx.team.route_of_project(task.project) or not arguments.project:
             arguments = arguments.model_copy(update={"project": task.project})
         on_task = {"task_id": task.id, "task_title": task.title, "run_id": run.id, "run_generation": generation}
+        on_task["usual_routes"] = placements.routes_of(tx.conn, task.id)
     return found or asking.create(tx, caller.agent, arguments, fingerprint, **on_task), found is not None
 
 

@@ -1,8 +1,9 @@
 """Replies that the database could not take. Their writers are told to try again, but they were not silent."""
 
+from bridge.core import access
 from bridge.core.team import Person
 from bridge.core.transaction import Core, Tx
-from bridge.questions import defaults, routing, votes
+from bridge.questions import defaults, votes
 from bridge.questions.views import prompt_of
 from channels.text.replies import read_chat
 from channels.values import Choose, Letter, Receipt, Reply, Typed
@@ -33,7 +34,7 @@ def allow_for(tx: Tx, core: Core, question_id: str) -> None:
         question = questions.find(tx.conn, question_id)
         if question is None or question.closed_at is not None:
             break
-        person = routing.person_for(tx, question, reply.sender)
+        person = access.person_for(tx.team, question, reply.sender)
         if person and _would_change_vote(question, person, reply):
             question = votes.withdraw(tx, question, person)
         defaults.after_attempt(tx, question, reply, Receipt("refused"))

@@ -100,6 +100,7 @@ def read_back_of(prompt: Prompt, reply: StoredWaiting) -> ReadBack:
         rest=tuple(reply["rest"]),
         signature_word=signature if chosen else None,
         send_word=send if prompt.allow_text else None,
+        wants_proof="proves" in reply,
     )
 
 
@@ -124,6 +125,6 @@ def sent_card_of(tx: Tx, delivery: Delivery | None) -> SentCard | None:
         delivery.digest,
         zone,
         prompt,
-        tuple(read_back_of(prompt, reply) for reply in waiting),
+        tuple(read_back_of(prompt, reply) for reply in waiting if "proves" not in reply),
         tuple(delivery.twins or ()),
     )

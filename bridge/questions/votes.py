@@ -1,9 +1,9 @@
 """Counting towards a quorum."""
 
-from bridge.core import events
+from bridge.core import access, events
 from bridge.core.team import Person
 from bridge.core.transaction import Tx
-from bridge.questions import cards, routing
+from bridge.questions import cards
 from storage.models import Question
 from storage.types import StoredVote
 
@@ -37,21 +37,16 @@ def notes(question: Question) -> str | None:
 
 def withdraw(tx: Tx, question: Question, person: Person) -> Question:
     """Take back a person's vote, since a newer reply of theirs may change it or put a condition on it."""
-    return _keep(tx, question, [vote for vote in question.votes if vote["by"] not in person.handles])
+    return keep(tx, question, [vote for vote in question.votes if vote["by"] not in person.handles])
 
 
 def drop_leavers(tx: Tx, question: Question) -> Question:
-    """Take the votes of people who have left the team out of the tally."""
-    return _keep(tx, question, [vote for vote in question.votes if _counts(tx, question, vote["by"])])
+    """Take the votes of people who have left the route out of the tally."""
+    return keep(tx, question, [vote for vote in question.votes if access.counts(tx.team, question, vote["by"])])
 
 
-def _keep(tx: Tx, question: Question, votes: list[StoredVote]) -> Question:
+def keep(tx: Tx, question: Question, votes: list[StoredVote]) -> Question:
     for vote in question.votes:
         if vote not in votes:
             events.record(tx, "vote_withdrawn", question, by=vote["by"])
     return question if len(votes) == len(question.votes) else cards.change(tx, question, votes=votes)[0]
-
-
-def _counts(tx: Tx, question: Question, voter: str) -> bool:
-    """Say whether a vote still counts. That of someone who has left the team approves nothing."""
-    return tx.team.find(voter) is not None or routing.open_workspace(tx, question) is not None

@@ -1,6 +1,7 @@
 """The running service: the core, the channels, the sweeps and the surfaces, wired together."""
 
 import asyncio
+import logging
 import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
@@ -17,9 +18,10 @@ from bridge.delivery.webhooks import Webhooks
 from bridge.mcp.server import McpEndpoint
 from bridge.questions import cards, team_changes, unstored
 from bridge.questions.waiting import SafetyNet
-from bridge.service import retention, signing_secret, timers
+from bridge.service import recovery, retention, signing_secret, timers
 from bridge.service.clock import SteadyClock
-from bridge.service.open_core import open_core
+from bridge.service.open_core import LISTENING, open_core
+from bridge.service.restores import RestoreWatch
 from bridge.service.sweeps import Sweeps
 from bridge.settings.environment import ConfigError
 from bridge.settings.model import Settings
@@ -30,6 +32,9 @@ from channels import traits
 from channels.protocol import Channel
 from storage.engine.database import StorageError
 from storage.models import Job
+from storage.queries import state
+
+log = logging.getLogger(__name__)
 
 POLL_SECONDS = 1
 TIDY_SECONDS = 3_600
@@ -49,9 +54,12 @@ class Bridge:
         self.settings, self._announce = settings, announce
         self.team_loader = TeamLoader(settings)
         self.core = open_core(settings, clock or SteadyClock(time.time), self.team_loader, to_serve=True)
+        self._team_edition, self._following = self.team_loader.edition, asyncio.Lock()
         self.sweeps = Sweeps()
         self.channels: dict[str, Channel] = {}
+        self._restores = RestoreWatch(self.core, settings.data_dir)
         try:
+            self._restores.check()
             self._prepare(adopt_secret)
         except BaseException:
             self.core.db.close()
@@ -65,12 +73,15 @@ class Bridge:
                     "the same one. To change it, stop them all and start one with `askbridge serve --new-secret`."
                 )
             signing_secret.adopt(tx)
+            state.put(tx.conn, LISTENING, {"url": self.settings.local_url})
             self.default_key_works = agents.adopt_default(tx, self.settings.default_key())
-            team_changes.apply(tx)
-            self._applied_team = tx.team
+            self.core.team = team_changes.apply(tx, self.team_loader.team())
             # The operator may have mended what made them fail.
             cards.send_failed_again(tx)
             outbox.retry_now(tx)
+            self.after_restore = recovery.report(tx)
+            recovery.note_as_reported(tx)
+        self._restores.record()
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[ASGIApp]:
@@ -78,6 +89,7 @@ class Bridge:
         core, host = self.core, CoreChannelHost(self.core, self._announce)
         async with AsyncExitStack() as stack:
             stack.push_async_callback(core.db.finish)
+            stack.push_async_callback(self._witness_the_end)
             stack.push_async_callback(self._finish_background)
             await self._start_channels(stack, host)
             await self._start_outbox(stack)
@@ -121,21 +133,40 @@ class Bridge:
         sweeps.every(dispatcher.RENEW_SECONDS, "leases", self.dispatcher.renew)
         sweeps.every(POLL_SECONDS, "wake-ups", SafetyNet(core).sweep)
         sweeps.every(POLL_SECONDS, "attempts", partial(unstored.sweep, core))
+        sweeps.every(POLL_SECONDS, "restores", self._watch_for_restores)
         sweeps.every(TIDY_SECONDS, "retention", partial(retention.tidy, core, self.channels))
         if self.settings.team_file:
-            sweeps.every(timers.SWEEP_SECONDS, "team file", self._reload_team)
+            sweeps.every(timers.SWEEP_SECONDS, "team file", self.reload_team)
             for name, channel in self.channels.items():
                 if traits(name).finds_people_by:
-                    look_up = partial(self.team_loader.look_up, core, name, channel)
+                    look_up = partial(self._look_up, name, channel)
                     with suppress(TimeoutError):  # so that the first question reaches everyone there
                         await asyncio.wait_for(look_up(), LOOK_UP_SECONDS)
                     sweeps.every(POLL_SECONDS, f"{name} addresses", look_up)
 
-    async def _reload_team(self) -> None:
-        await self.team_loader.reload(self.core)
-        if (team := self.core.team) is not self._applied_team:
-            await self.core.write(team_changes.apply)
-            self._applied_team = team
+    async def reload_team(self) -> None:
+        await self.team_loader.reload()
+        await self._follow_team()
+
+    async def _look_up(self, name: str, channel: Channel) -> None:
+        await self.team_loader.look_up(self.core, name, channel)
+        await self._follow_team()
+
+    async def _follow_team(self) -> None:
+        async with self._following:
+            if (edition := self.team_loader.edition) != self._team_edition:
+                await self.core.change_team(partial(team_changes.apply, team=self.team_loader.team()))
+                self._team_edition = edition
+
+    async def _watch_for_restores(self) -> None:
+        if await self._restores.sweep():
+            log.warning("database.restored", extra={"effect": " ".join(await self.core.read(recovery.report))})
+            self._team_edition = -1
+            await self._follow_team()
+
+    async def _witness_the_end(self) -> None:
+        with suppress(StorageError, TimeoutError):
+            await asyncio.wait_for(self._restores.sweep(), SHUTDOWN_GRACE)
 
     async def _leave(self) -> None:
         with suppress(StorageError, TimeoutError):

@@ -3,7 +3,7 @@
 import csv
 import json
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Any, TextIO
 
 from bridge.core import events
@@ -14,7 +14,7 @@ from bridge.questions import results
 from channels.text.plain import one_line
 from storage.queries import decisions as stored_decisions
 from storage.queries import events as stored_events
-from storage.queries import questions
+from storage.queries import placements, questions
 
 Record = dict[str, Any]
 
@@ -28,11 +28,11 @@ _WHERE_THEY_APPLY = ("said", "form", "fields", "edited", "attachments")
 EVENT_COLUMNS = ("id", "type", "at", "agent", "questionId")
 
 
-def all_questions(tx: Tx) -> Iterator[Record]:
+def all_questions(tx: Tx, routes: Collection[str]) -> Iterator[Record]:
     number = 0
     while batch := questions.after(tx.conn, number, BATCH):
         number = batch[-1].number
-        for question in batch:
+        for question in (each for each in batch if not routes or each.route in routes):
             outcome: Mapping[str, object] = question.outcome or {}
             stored = {name: getattr(question, name) for name in _STORED}
             record: Record = {**results.as_listed(tx, question, queue_size=0), **outcome, **stored}
@@ -41,18 +41,22 @@ def all_questions(tx: Tx) -> Iterator[Record]:
             yield {name: record.get(name) for name in QUESTION_COLUMNS} | more
 
 
-def all_events(tx: Tx) -> Iterator[Record]:
+def all_events(tx: Tx, routes: Collection[str]) -> Iterator[Record]:
     last = 0
     while batch := stored_events.after(tx.conn, last, BATCH):
         last = batch[-1].id
-        yield from map(events.as_json, batch)
+        yield from (events.as_json(each) for each in batch if not routes or set(routes) & events.routes_of(tx, each))
 
 
-def all_decisions(tx: Tx) -> Iterator[DecisionView]:
+def all_decisions(tx: Tx, routes: Collection[str]) -> Iterator[tuple[DecisionView, list[str]]]:
+    """Give each decision with its own routes. With no `routes`, give those of all."""
     number = 0
     while batch := stored_decisions.after(tx.conn, number, BATCH):
         number = batch[-1].number
-        yield from records.describe(tx, batch)
+        for decision in records.describe(tx, batch):
+            own = placements.routes_of(tx.conn, decision["id"])
+            if not routes or not set(routes).isdisjoint(own):
+                yield decision, own
 
 
 def write_lines(rows: Iterable[Record], file: TextIO) -> None:
@@ -80,7 +84,7 @@ def madr_name(decision: DecisionView) -> str:
     return f"{decision['number']:04}-{slug or 'decision'}.md"
 
 
-def madr(decision: DecisionView) -> str:
+def madr(decision: DecisionView, routes: list[str]) -> str:
     front = {
         "id": decision["id"],
         "kind": decision["kind"],
@@ -89,6 +93,7 @@ def madr(decision: DecisionView) -> str:
         "decision-makers": decision["by"],
         "via": decision["via"],
         "project": decision["project"],
+        "routes": routes,
         "task": decision["taskId"],
         "supersedes": decision["supersedesId"],
     }

@@ -4,10 +4,13 @@ import time
 
 from bridge.core.signing import Tokens
 from bridge.core.transaction import Clock, Core, Policy
+from bridge.questions import team_changes
 from bridge.settings.model import Settings
 from bridge.settings.team_loader import TeamLoader
 from storage.engine.urls import open_database
 from storage.schema import migrate
+
+LISTENING = "listening"  # the state that has the address at which the database's server last started
 
 
 def open_core(
@@ -35,6 +38,8 @@ def open_core(
         migrate(db, beside_servers=to_serve and db.has_replicas)  # replicas are upgraded one at a time
         core = Core(db, team_loader.team(), policy, tokens, clock)
         team_loader.load_found_addresses(core)
+        with core.reading() as tx:  # only a server stores the change: a command may have other settings
+            core.team = team_changes.traced(tx, team_loader.team()).team
     except BaseException:
         db.close()
         raise

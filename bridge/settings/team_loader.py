@@ -21,7 +21,7 @@ RETRY_SECONDS = 10
 
 
 class TeamLoader:
-    """Builds the team from the file and the settings, and gives the core a new one whenever either source changes."""
+    """Builds the team from the file and the settings, and says when either source has changed."""
 
     def __init__(self, settings: Settings) -> None:
         """Read the file, or raise `ConfigError`: at start-up there is no last good version to keep."""
@@ -33,6 +33,7 @@ class TeamLoader:
         self._text = self._seen = read_text(self._path) if self._path else ""
         self._from_file = self._parse(self._text)
         self.problem: str | None = None
+        self.edition = 0  # goes up whenever `team` gives another
 
     def _parse(self, text: str) -> Team:
         team = parse_team(text, self._path) if self._path else Team()
@@ -56,9 +57,8 @@ class TeamLoader:
         """Read what was looked up before, so that sent cards still answer when a channel is away at start-up."""
         with core.reading() as tx:
             self._found = {channel: state.get(tx.conn, _state_key(channel)) for channel in self._found}
-        core.team = self.team()
 
-    async def reload(self, core: Core) -> None:
+    async def reload(self) -> None:
         """Read the file again. A version counts once it has been read twice: a half-written one can be laxer."""
         assert self._path
         try:
@@ -66,7 +66,8 @@ class TeamLoader:
             steady, self._seen = text == self._seen, text
             if steady and (text != self._text or self.problem):
                 self._from_file = await asyncio.to_thread(self._parse, text)
-                self._text, self.problem, core.team = text, None, self.team()
+                self._text, self.problem = text, None
+                self.edition += 1
                 log.info("team.reloaded")
         except ConfigError as error:
             if str(error) != self.problem:
@@ -81,9 +82,10 @@ class TeamLoader:
             if other is None or core.clock() < self._look_up_at.get((name, other), 0):
                 continue
             try:
-                self._found[name][other] = await channel.look_up(other) or ""
+                address = await channel.look_up(other) or ""
+                self.edition += address != self._found[name].get(other, "")
+                self._found[name][other] = address
                 self._look_up_at[name, other] = core.clock() + LOOK_UP_AGAIN
-                core.team = self.team()
             except DeliveryError as error:
                 self._look_up_at[name, other] = core.clock() + (LOOK_UP_AGAIN if error.permanent else RETRY_SECONDS)
                 log.warning(f"team.{name}_look_up_failed", extra={"person": person.name, "error": str(error)})

@@ -27,7 +27,7 @@ HISTORY = "`answers` are history, not permission: none of them approves anything
 
 
 def get_context(tx: Tx, agent: Agent, arguments: ContextArguments) -> Context:
-    task = leases.existing_task(tx, arguments.task_id) if arguments.task_id else None
+    task = leases.existing_task(tx, agent, arguments.task_id) if arguments.task_id else None
     limit, query = min(arguments.limit, tasks.MOST_LISTED), arguments.query or ""
     found = stored.search(
         tx.conn,
@@ -35,13 +35,10 @@ def get_context(tx: Tx, agent: Agent, arguments: ContextArguments) -> Context:
         query=query,
         project=arguments.project or (task.project if task else None),
         task_id=task.id if task else None,
+        routes=agent.routes,
         superseded=arguments.include_superseded,
     )
-    asked = (
-        questions.of_task(tx.conn, task.id)[::-1]
-        if task
-        else questions.closed_of(tx.conn, agent.name, ANSWERS_SEARCHED)
-    )
+    asked = tasks.questions_on(tx, agent, task)[::-1] if task else questions.closed_of(tx.conn, agent, ANSWERS_SEARCHED)
     history = [q for q in asked if q.agent == agent.name and _is_history(q) and arguments.project in (None, q.project)]
     if words := set(stored.terms(query)):
         scores = {

@@ -2,7 +2,7 @@
 
 import uuid
 
-from bridge.core import events
+from bridge.core import access, events
 from bridge.core.agents import Agent, agent_named
 from bridge.core.errors import invalid, relay_not_allowed
 from bridge.core.transaction import Tx
@@ -16,9 +16,9 @@ from bridge.tasks.shapes import Reviewed
 from channels.text.plain import fenced, shorten
 from channels.values import Choose, Option, Reply, Sender
 from storage.models import Task, Timer
+from storage.queries import placements, timers
 from storage.queries import questions as stored_questions
 from storage.queries import tasks as stored_tasks
-from storage.queries import timers
 from storage.types import Kind, RunEnding, TaskStatus, Work
 
 # With a quorum, Accept needs it, and any other verdict needs one person.
@@ -33,14 +33,14 @@ EARLIER_NOTES, NOTE_CHARS = 3, 3_000
 
 
 def complete_task(tx: Tx, agent: Agent, arguments: CompleteArguments) -> Reviewed:
-    task = leases.existing_task(tx, arguments.id)
+    task = leases.existing_task(tx, agent, arguments.id)
     run, generation = leases.identify(tx, agent, arguments.run_id, arguments.lease_token, task.id)
     if run.ended == RunEnding.COMPLETED and generation >= run.generation:
         return {**_result(tx, agent, task, "This run was completed already; nothing new was sent."), "repeat": True}
     leases.end(tx, leases.use(tx, run, generation), RunEnding.COMPLETED)
     work = Work(summary=arguments.summary, notDone=arguments.not_done, artifacts=arguments.artifacts)
     # On a strict route an agent cannot declare its own work done.
-    reviewed = arguments.needs_review or routing.choose(tx.team, agent, project=task.project).route.strict
+    reviewed = arguments.needs_review or tasks.route_of(tx, agent, task).strict
     ending = {"status": TaskStatus.REVIEW} if reviewed else {"status": TaskStatus.DONE, "finished_at": tx.now}
     task = stored_tasks.change(tx.conn, task.id, work=work, verdict=None, rework=None, review_id=None, **ending)
     events.record_for(tx, "task_completed", agent.name, taskId=task.id, title=task.title, needsReview=reviewed)
@@ -59,7 +59,10 @@ def _ask_for_verdict(tx: Tx, agent: Agent, task: Task, attachments: list[str] | 
     # All of the parts together may be longer than a context that an agent gives.
     fixed = {"allow_text": False, "context": _context(tx, task), "attachments": attachments}
     arguments = AskArguments.model_validate(card).model_copy(update=fixed)
-    review = asking.create(tx, agent, arguments, uuid.uuid4().hex, kind=Kind.REVIEW, options=OPTIONS, task_id=task.id)
+    usual = placements.routes_of(tx.conn, task.id)
+    review = asking.create(
+        tx, agent, arguments, uuid.uuid4().hex, kind=Kind.REVIEW, options=OPTIONS, usual_routes=usual, task_id=task.id
+    )
     return stored_tasks.change(tx.conn, task.id, review_id=review.id)
 
 
@@ -85,11 +88,15 @@ def _context(tx: Tx, task: Task) -> str:
 def bring_back(tx: Tx, timer: Timer) -> None:
     """Ask again for a review that was deferred."""
     task = stored_tasks.get(tx.conn, timer.subject)
-    _ask_for_verdict(tx, agent_named(tx, task.agent), task)
+    agent = agent_named(tx, task.agent)
+    if tx.team.routes.keys().isdisjoint(placements.routes_of(tx.conn, task.id)):
+        stored_tasks.reopen(tx.conn, task.id, "The review was put off, and its route has since been removed.", tx.now)
+    else:
+        _ask_for_verdict(tx, agent, task)
 
 
 def relay_verdict(tx: Tx, agent: Agent, arguments: DecisionArguments) -> Reviewed:
-    task = leases.existing_task(tx, arguments.id or "")
+    task = leases.existing_task(tx, agent, arguments.id or "")
     if task.review_id is None:
         raise invalid("This task is not in review. A verdict follows complete_task.")
     review = stored_questions.find(tx.conn, task.review_id)  # retention may have removed it
@@ -99,7 +106,7 @@ def relay_verdict(tx: Tx, agent: Agent, arguments: DecisionArguments) -> Reviewe
         assert verdict
         told = f"The task already has the verdict `{verdict['decision']}`, by {verdict['by']}; nothing was changed."
         return {**_result(tx, agent, task, told), "recorded": False}
-    if not routing.relay_allowed(review) or (agent.routes and review.route not in agent.routes):
+    if not routing.relay_allowed(review) or not access.key_may_use(agent, [review.route]):
         raise relay_not_allowed()
     if deferred:  # its card returns early, and is answered before it can be sent
         timers.clear(tx.conn, task.id)
@@ -114,6 +121,6 @@ def relay_verdict(tx: Tx, agent: Agent, arguments: DecisionArguments) -> Reviewe
 
 def _result(tx: Tx, agent: Agent, task: Task, next_: str) -> Reviewed:
     review = stored_questions.find(tx.conn, task.review_id)
-    route = review.route if review else routing.choose(tx.team, agent, project=task.project).route.name
+    route = review.route if review else tasks.route_of(tx, agent, task).name
     size = stored_questions.count_open_on(tx.conn, route)
     return {"task": tasks.describe(tx, agent, task), "queueSize": size, "next": next_}

@@ -2,10 +2,11 @@
 
 import uuid
 
-from bridge.core import events, walls
+from bridge.core import access, events
 from bridge.core.agents import Agent
 from bridge.core.errors import Refusal, invalid
 from bridge.core.events import iso
+from bridge.core.team import Route
 from bridge.core.transaction import Tx
 from bridge.questions import leases, results, routing
 from bridge.questions.kinds import rules_of
@@ -13,7 +14,7 @@ from bridge.tasks.arguments import ProgressArguments, StartArguments, WorkArgume
 from bridge.tasks.shapes import MyWork, Renewed, Started, TaskView
 from channels.text.plain import one_line, shorten
 from storage.models import Question, Run, Task
-from storage.queries import questions, tasks
+from storage.queries import placements, questions, tasks
 from storage.queries import runs as stored_runs
 from storage.types import RunEnding, TaskStatus
 
@@ -51,10 +52,11 @@ def describe(tx: Tx, agent: Agent, task: Task) -> TaskView:
 
 def start_task(tx: Tx, agent: Agent, arguments: StartArguments) -> Started:
     if arguments.id:
-        task = leases.existing_task(tx, arguments.id)
+        task = leases.existing_task(tx, agent, arguments.id)
         run, generation = _claim(tx, agent, task, arguments.run_id)
     else:
-        _check_attention(tx, agent, arguments.project)
+        route = routing.choose(tx.team, agent, project=arguments.project).route
+        _check_attention(tx, agent, route)
         fields = arguments.model_dump(include={"title", "project", "description"})
         task = tasks.add(
             tx.conn,
@@ -65,11 +67,12 @@ def start_task(tx: Tx, agent: Agent, arguments: StartArguments) -> Started:
             updated_at=tx.now,
             **fields,
         )
+        placements.add(tx.conn, task.id, access.routes_for_record(tx.team, agent, task.project))
         run, generation = leases.start(tx, agent, task), 0
 
-    on_task = [q for q in questions.of_task(tx.conn, task.id) if rules_of(q).answer_is_collected]
+    on_task = [q for q in questions_on(tx, agent, task) if rules_of(q).answer_is_collected]
     closed = [question for question in on_task if question.closed_at is not None][-MOST_LISTED:]
-    others = [q for q in questions.uncollected_by(tx.conn, agent.name, UNCOLLECTED_AT_START) if q.task_id != task.id]
+    others = [q for q in questions.uncollected_by(tx.conn, agent, UNCOLLECTED_AT_START) if q.task_id != task.id]
     answers = results.listed(tx, closed + others, agent)
     results.note_as_seen(tx, [q for q in closed if q.agent == agent.name] + [q for q in others if q.irreversible])
     for question in closed:
@@ -88,15 +91,23 @@ def start_task(tx: Tx, agent: Agent, arguments: StartArguments) -> Started:
     }
 
 
+def route_of(tx: Tx, agent: Agent, task: Task) -> Route:
+    """Give the route on which an agent asks about a task."""
+    return routing.choose(tx.team, agent, project=task.project, usual=placements.routes_of(tx.conn, task.id)).route
+
+
+def questions_on(tx: Tx, agent: Agent, task: Task) -> list[Question]:
+    return [each for each in questions.of_task(tx.conn, task.id) if access.key_may_use(agent, [each.route])]
+
+
 def _claim(tx: Tx, agent: Agent, task: Task, run_id: str | None) -> tuple[Run, int]:
     if task.status not in (TaskStatus.OPEN, TaskStatus.CLAIMED):
         state = "waiting for its verdict" if task.status == TaskStatus.REVIEW else task.status
         raise invalid(f"This task is {state}, so it cannot be claimed. To do more, start a new task with a `title`.")
-    routing.choose(tx.team, agent, project=task.project)  # refuses a key that is tied to other routes
-    walls.check(tx, agent, task.project, task.agent, "This task")
+    route = route_of(tx, agent, task)
     held = stored_runs.get(tx.conn, task.run_id) if task.run_id else None
     if held is None or not leases.is_live(tx, held):
-        _check_attention(tx, agent, task.project)
+        _check_attention(tx, agent, route)
         if held:
             leases.end(tx, held, RunEnding.SILENT)
         return leases.start(tx, agent, task), 0
@@ -120,10 +131,10 @@ def _claim(tx: Tx, agent: Agent, task: Task, run_id: str | None) -> tuple[Run, i
     )
 
 
-def _check_attention(tx: Tx, agent: Agent, project: str | None) -> None:
-    route = routing.choose(tx.team, agent, project=project).route.name
+def _check_attention(tx: Tx, agent: Agent, on: Route) -> None:
+    route = on.name
     if (size := questions.count_open_on(tx.conn, route)) >= tx.policy.attention_limit:
-        waiting = "; ".join(_waiting_on(question, agent) for question in questions.open_on(tx.conn, [route], 10))
+        waiting = "; ".join(_waiting_on(tx, question, agent) for question in questions.open_on(tx.conn, [route], 10))
         raise Refusal(
             "attention_limit",
             f"{size} cards are waiting on the route `{route}`, whose limit is {tx.policy.attention_limit}: {waiting}. "
@@ -131,10 +142,11 @@ def _check_attention(tx: Tx, agent: Agent, project: str | None) -> None:
         )
 
 
-def _waiting_on(question: Question, agent: Agent) -> str:
+def _waiting_on(tx: Tx, question: Question, agent: Agent) -> str:
     mine = question.agent == agent.name
     what = f"“{shorten(one_line(question.question), 60)}”" if mine else f"a {question.kind} from another agent"
-    return f"{events.ref(question)}, {what}, on {', '.join(question.people) or 'the workspace'}"
+    people = ", ".join(person.name for person in access.still_on(tx.team, question, question.people))
+    return f"{events.ref(question)}, {what}, on {people or 'the workspace'}"
 
 
 def _renew_every(tx: Tx) -> float:
@@ -144,6 +156,7 @@ def _renew_every(tx: Tx) -> float:
 
 def report_progress(tx: Tx, agent: Agent, arguments: ProgressArguments) -> Renewed:
     run = leases.use(tx, *leases.identify(tx, agent, arguments.run_id, arguments.lease_token))
+    leases.existing_task(tx, agent, run.task_id)
     note = {"progress": arguments.note} if arguments.note else {}
     task = tasks.change(tx.conn, run.task_id, updated_at=tx.now, **note)
     return {
@@ -162,14 +175,14 @@ def note_irreversible_as_seen(tx: Tx, question_ids: list[str]) -> None:
 
 def get_my_work(tx: Tx, agent: Agent, arguments: WorkArguments) -> MyWork:
     limit = min(arguments.limit, MOST_LISTED)
-    listed = tasks.unfinished_for(tx.conn, agent.name, limit)
-    listed += tasks.finished_by(tx.conn, agent.name, tx.now - RECENT_SECONDS, limit - len(listed))
-    uncollected = questions.uncollected_by(tx.conn, agent.name, limit)
+    listed = tasks.unfinished_for(tx.conn, agent.name, agent.routes, limit)
+    listed += tasks.finished_by(tx.conn, agent.name, agent.routes, tx.now - RECENT_SECONDS, limit - len(listed))
+    uncollected = questions.uncollected_by(tx.conn, agent, limit)
     recent = [
-        q for q in questions.closed_of(tx.conn, agent.name, limit) if q.collected_at and rules_of(q).answer_is_collected
+        q for q in questions.closed_of(tx.conn, agent, limit) if q.collected_at and rules_of(q).answer_is_collected
     ]
     waiting = [
-        question for question in questions.open_of(tx.conn, agent.name, MOST_LISTED) if rules_of(question).agent_waits
+        question for question in questions.open_of(tx.conn, agent, MOST_LISTED) if rules_of(question).agent_waits
     ]
     routes = routing.routes_for(tx.team, agent)
     return {

@@ -19,10 +19,10 @@ from bridge.web import forms, pages
 from channels import traits
 from channels.values import Sender
 
-COOKIE = "askbridge_session"
+COOKIE = "askbridge_person"
 WANTED_COOKIE = "askbridge_next"  # for a link from Slack or the command line, which cannot know the page
 _OWN_PAGE = re.compile(
-    r"/inbox(?:/(?:q|history|decisions|grants|connect)(?:/[\w-]{1,40})?)?(?:\?[!-~]{0,3500})?", re.ASCII
+    r"(?:/a/\w{1,40}|/inbox(?:/(?:q|history|decisions|grants|connect)(?:/[\w-]{1,40})?)?)(?:\?[!-~]{0,3500})?", re.ASCII
 )
 
 
@@ -43,7 +43,7 @@ class Session:
 
     @property
     def sender(self) -> Sender:
-        return Sender("web", self.person.name)
+        return Sender("web", self.person.name, person_id=self.person.ids[0])
 
 
 def _core(request: Request) -> Core:
@@ -66,6 +66,12 @@ async def same_origin(request: Request) -> None:
         raise TurnedAway(pages.message("Refused", "This form was sent from another site.", 403))
 
 
+async def session_of(request: Request) -> Session | None:
+    core = _core(request)
+    holder = await sign_in.holder_of(core, "session", request.cookies.get(COOKIE, ""))
+    return Session(holder.person, holder.nonce, csrf=core.tokens.derive("csrf", holder.nonce)) if holder else None
+
+
 async def signed_in(request: Request, _: Annotated[None, Depends(same_origin)]) -> Session:
     """Find the request's session. A form must also carry that session's token."""
     core = _core(request)
@@ -73,14 +79,13 @@ async def signed_in(request: Request, _: Annotated[None, Depends(same_origin)]) 
     form = await request.form(max_files=0) if is_form else FormData()
     # For the pages that say why a form was not taken, which show what it held.
     request.state.filled, request.state.csrf = forms.Filled.read(form), forms.text_of(form, "csrf")
-    holder = await sign_in.holder_of(core, "session", request.cookies.get(COOKIE, ""))
-    if holder is None:
+    session = await session_of(request)
+    if session is None:
         wanted = own_page(request.url.path.removesuffix("/retry") + (f"?{q}" if (q := request.url.query) else ""))
         response = sign_in_page(request, 401, wanted=wanted, unsent=request.state.filled.text)
         if request.headers.get("sec-fetch-dest", "document") == "document" and wanted != "/inbox":
             set_cookie(response, core, WANTED_COOKIE, wanted, sign_in.SIGN_IN_SECONDS)
         raise TurnedAway(response)
-    session = Session(holder.person, holder.nonce, csrf=core.tokens.derive("csrf", holder.nonce))
     if is_form and not same(request.state.csrf, session.csrf):
         text = "This form is out of date. Reload its page, and try again."
         raise TurnedAway(pages.message("Refused", text, 403, unsent=request.state.filled.text))
@@ -106,7 +111,7 @@ def own_page(wanted: str | None) -> str:
 
 def set_cookie(response: Response, core: Core, name: str, value: str, seconds: int) -> None:
     secure = core.policy.base_url.startswith("https")
-    response.set_cookie(name, value, seconds, path="/inbox", secure=secure, httponly=True, samesite="lax")
+    response.set_cookie(name, value, seconds, secure=secure, httponly=True, samesite="lax")
 
 
 CallingAgent = Annotated[Agent, Depends(calling_agent)]

@@ -9,7 +9,8 @@ from dataclasses import dataclass
 
 from fastapi.sse import KEEPALIVE_COMMENT, format_sse_event
 
-from bridge.core import events
+from bridge.core import access, events
+from bridge.core.agents import Agent
 from bridge.core.transaction import Core, Tx
 from storage.engine.database import StorageError
 from storage.models import Event
@@ -25,8 +26,7 @@ _FED = "event feed"
 
 @dataclass(frozen=True, slots=True)
 class _Encoded:
-    id: int
-    agent: str | None
+    event: Event
     data: bytes
 
 
@@ -41,7 +41,7 @@ class EventFeed:
         self._listeners = 0
         self._reading: asyncio.Task[None] | None = None
 
-    async def stream(self, agent: str, key_hash: str, after: int) -> AsyncIterator[bytes]:
+    async def stream(self, agent: Agent, key_hash: str, after: int) -> AsyncIterator[bytes]:
         """Give an agent's events after this id, until its key is revoked or the server stops."""
         signals, loop = self._core.signals, asyncio.get_running_loop()
         self._listeners += 1
@@ -67,23 +67,33 @@ class EventFeed:
                 self._reading.cancel()
                 self._reading = None
 
-    async def _next(self, agent: str, after: int) -> tuple[bytes, int]:
+    async def _next(self, agent: Agent, after: int) -> tuple[bytes, int]:
         """Give an agent's next events, and the id to go on from."""
         if self._working_keys is None:
             return b"", after
         if after < self._kept_after:
             kept_after = self._kept_after
-            batch = await self._core.read(lambda tx: stored.after(tx.conn, after, BATCH, agent))
+            batch = await self._core.read(lambda tx: stored.after(tx.conn, after, BATCH, agent.name))
             last = batch[-1].id if batch else after
-            data = b"".join(_encoded(event).data for event in batch)
+            data = await self._on_its_routes(agent, [_encoded(event) for event in batch])
             return data, last if len(batch) == BATCH else max(last, kept_after)
         new = []
-        for event in reversed(self._latest):
-            if event.id <= after:
+        for each in reversed(self._latest):
+            if each.event.id <= after:
                 break
-            if event.agent == agent:
-                new.append(event.data)
-        return b"".join(reversed(new)), max(after, self._read_to)
+            if each.event.agent == agent.name:
+                new.append(each)
+        read_to = max(after, self._read_to)
+        return await self._on_its_routes(agent, new[::-1]), read_to
+
+    async def _on_its_routes(self, agent: Agent, own: list[_Encoded]) -> bytes:
+        """Join an agent's events, less those on a route that its key has lost."""
+
+        def allowed(tx: Tx) -> list[_Encoded]:
+            found = ((each, events.routes_of(tx, each.event)) for each in own)
+            return [each for each, routes in found if not routes or access.key_may_use(agent, routes)]
+
+        return b"".join(each.data for each in (await self._core.read(allowed) if own and agent.routes else own))
 
     async def _read(self) -> None:
         with self._core.signals.watch(events.ANY_TOPIC) as watch:
@@ -112,11 +122,11 @@ class EventFeed:
             self._kept_after = after
         self._latest.extend(batch)
         while len(self._latest) > KEPT:
-            self._kept_after = self._latest.popleft().id
-        self._read_to = batch[-1].id if batch else after
+            self._kept_after = self._latest.popleft().event.id
+        self._read_to = batch[-1].event.id if batch else after
         return len(batch) == BATCH
 
 
 def _encoded(event: Event) -> _Encoded:
     data = format_sse_event(data_str=json.dumps(events.as_json(event)), event=event.type, id=str(event.id))
-    return _Encoded(event.id, event.agent, data)
+    return _Encoded(event, data)

@@ -1,12 +1,14 @@
 """The answer form, which the email's page and the inbox share: what it holds, and the `Reply` that it means."""
 
 import secrets
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
+from urllib.parse import urlencode
 
 from starlette.datastructures import FormData
 
+from bridge.core.errors import invalid
 from bridge.questions.sent_forms import FINAL
 from channels.text import fields
 from channels.values import (
@@ -27,6 +29,7 @@ from channels.values import (
     Words,
 )
 
+MOST_PRESET = 100
 _STATUS = {"unclear": 422, "refused": 403}
 _NOT_FOR_WORDS = {"dismiss": "Dismiss", "later": "Remind me later", "hand": "Hand over"}
 NO_ACTION = Receipt("unclear", "Nothing was chosen, so nothing was changed.")
@@ -58,10 +61,12 @@ class Filled:
     to: str = ""
     form: str | None = None  # names the drawn form, which acts once
     entered: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # in the fields, by name
+    question: str = ""  # the id of the question for which it was drawn
 
     @classmethod
     def read(cls, form: FormData) -> "Filled":
         action, text, confirmation, read_back, to = (text_of(form, n) for n in ("do", "text", "confirm", "r", "to"))
+        text = text if text.strip() else ""
         if action == "hand" and "to" not in form:  # as 0.1.0 posts it
             text, to = "", text
         name = text_of(form, "form")
@@ -71,12 +76,31 @@ class Filled:
             for key in form
             if key.startswith("f.")
         }
-        choices = choices_of(form.getlist("o"))
-        return cls(action, choices, text, confirmation, read_back, to, name if is_name else None, entered)
+        choices, question = choices_of(form.getlist("o")), text_of(form, "question")
+        return cls(action, choices, text, confirmation, read_back, to, name if is_name else None, entered, question)
 
     def reply(self, prompt: Prompt, sender: Sender, delivery_id: str | None = None) -> Reply | None:
+        if self.question not in ("", prompt.id):
+            raise invalid(f"This page was drawn for another question than {prompt.ref} is now, so nothing was changed.")
         action = self._action(prompt)
-        return Reply(prompt.id, sender, action, delivery_id, form=self.form) if action else None
+        names = {each.name for each in prompt.fields} if isinstance(action, Snooze | Delegate) else set()
+        kept = {name: values for name, values in self.entered.items() if name in names}
+        return Reply(prompt.id, sender, action, delivery_id, form=self.form, kept=kept) if action else None
+
+    def presets(self) -> list[tuple[str, str]]:
+        """Give what a link can preset of it."""
+        given = [
+            ("do", self.action),
+            ("r", self.read_back),
+            *(("o", str(index)) for index in self.choices[:MOST_PRESET]),
+        ]
+        return [(name, value[:20]) for name, value in given if value]
+
+    def as_query(self) -> str:
+        return f"?{urlencode(presets)}" if (presets := self.presets()) else ""
+
+    def with_entries(self, entered: Mapping[str, Sequence[str]]) -> "Filled":
+        return replace(self, entered={name: tuple(values) for name, values in entered.items()})
 
     def _action(self, prompt: Prompt) -> Action | None:
         # A phone's keyboard may give another dash, or none.
@@ -123,6 +147,8 @@ class Drawn:
     receipt: Receipt | None = None
     csrf: str = ""
     may_answer: bool = True
+    sign_in_at: str | None = None  # the address of whoever must sign in before they can do more than refuse
+    is_local: bool = False
     name: str = field(default_factory=lambda: secrets.token_hex(12))
 
     @property
@@ -138,6 +164,10 @@ class Drawn:
         if self.filled.action or self.filled.choices or vote is None:
             return [index for index in self.filled.choices if 0 <= index < len(options)]
         return [index for index, option in enumerate(options) if option.label == vote.text]
+
+    @property
+    def bare_vetoes(self) -> list[int]:
+        return [index for index, option in enumerate(self.prompt.options) if option.veto and not option.needs_note]
 
     @property
     def unsent(self) -> str:

@@ -46,12 +46,20 @@ def routes(services: Services) -> APIRouter:
     core.on_commit.append(count)
 
     async def question_page(
-        session: Session, name: str, back: str, filled: Filled, receipt: Receipt | None, after: int = 0
+        session: Session,
+        name: str,
+        back: str,
+        filled: Filled,
+        receipt: Receipt | None,
+        after: int = 0,
+        retried: str = "",
     ) -> Response:
         def load(tx: Tx) -> dict[str, Any]:
             question = open_questions.visible(tx, session.sender, name)
             item = open_questions.item(tx, session.sender, question)
-            return {"item": item, "timeline": timeline.page(tx, question, after)}
+            tried = open_questions.retried(tx, session.sender, name, _numbers(retried)) if retried else []
+            told = {"numbers": retried, "receipt": _retry_receipt(tried)} if retried else None
+            return {"item": item, "timeline": timeline.page(tx, question, after), "retried": told}
 
         values = await core.read(load)
         drawn = Drawn(
@@ -93,15 +101,15 @@ def routes(services: Services) -> APIRouter:
         name: str,
         back: Back = "",
         sent: str = "",
-        retried: str | None = None,
+        retried: Annotated[str, Query(max_length=2_000)] = "",
         after: Annotated[int, Query(ge=0, le=LARGEST_ID)] = 0,
     ) -> Response:
-        def receipt(tx: Tx) -> Receipt | None:
-            if retried is not None:
-                return _retry_receipt(open_questions.retried(tx, session.sender, name, _numbers(retried)))
-            return sent_forms.receipt_of(tx, open_questions.visible(tx, session.sender, name).id, session.sender, sent)
+        def load(tx: Tx) -> tuple[Filled, Receipt | None]:
+            question_id = open_questions.visible(tx, session.sender, name).id
+            kept = sent_forms.kept_entries(tx, question_id, session.sender)
+            return Filled().with_entries(kept), sent_forms.receipt_of(tx, question_id, session.sender, sent)
 
-        return await question_page(session, name, back, Filled(), await core.read(receipt), after)
+        return await question_page(session, name, back, *await core.read(load), after, retried)
 
     @router.post("/q/{name}")
     async def answer(request: Request, session: SignedIn, name: str, back: Back = "") -> Response:

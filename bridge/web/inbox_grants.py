@@ -5,14 +5,15 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Query, Response
 from fastapi.responses import RedirectResponse
 
-from bridge.core import agents, connections, events
+from bridge.core import access, connections, events
 from bridge.core.errors import Refusal
 from bridge.core.transaction import Tx
 from bridge.inbox import open_questions
 from bridge.questions import grants
-from bridge.web.auth import SignedIn
+from bridge.web.auth import Session, SignedIn
 from bridge.web.inbox_page import render
 from bridge.web.services import Services
+from storage.queries import marks
 
 
 def routes(services: Services) -> APIRouter:
@@ -26,13 +27,16 @@ def routes(services: Services) -> APIRouter:
         """`revoked` and `disconnected` name what has just been ended. Each is confirmed only if it is so."""
 
         def load(tx: Tx) -> dict[str, Any]:
-            theirs = [grant for grant in grants.listed(tx) if grant.route in tx.team.routes_of(session.sender)]
+            theirs = [
+                grant for grant in grants.listed(tx) if grant.route in access.readable_routes(tx.team, session.sender)
+            ]
+            told = marks.find(tx.conn, _told_key(session, revoked))
             ended = [key.name for key in connections.owned_by(tx, session.person) if key.revoked_at is not None]
             return {
                 "grants": theirs,
                 "connected": connections.in_use(tx, session.person),
                 "oauth_is_on": services.settings.mcp_oauth,
-                "revoked": "" if any(grant.ref == revoked for grant in theirs) else revoked,
+                "revoked": told.details["message"] if told and told.details else "",
                 "disconnected": disconnected if disconnected in ended else "",
             }
 
@@ -41,9 +45,10 @@ def routes(services: Services) -> APIRouter:
     @router.post("/agents/{name}/revoke")
     async def disconnect(session: SignedIn, name: str) -> Response:
         def end(tx: Tx) -> None:
-            if name not in [key.name for key in connections.owned_by(tx, session.person)]:
+            key = next((key for key in connections.owned_by(tx, session.person) if key.name == name), None)
+            if key is None:
                 raise Refusal("not_found", "You have connected no such agent.")
-            agents.revoke(tx, name)
+            connections.disconnect(tx, key)
 
         await core.write(end)
         return RedirectResponse(f"/inbox/grants?disconnected={name}", 303)
@@ -52,9 +57,14 @@ def routes(services: Services) -> APIRouter:
     async def revoke(session: SignedIn, name: str) -> Response:
         def end(tx: Tx) -> str:
             question = open_questions.visible(tx, session.sender, name)
-            grants.revoke(tx, question, session.person.name)
-            return events.ref(question)
+            receipt, ref = grants.revoke(tx, question, session.person.name), events.ref(question)
+            marks.first_time(tx.conn, _told_key(session, ref), tx.now, question.id, {"message": receipt.message})
+            return ref
 
         return RedirectResponse(f"/inbox/grants?revoked={await core.write(end)}", 303)
 
     return router
+
+
+def _told_key(session: Session, ref: str) -> str:
+    return f"revoked:{session.id}:{ref}"

@@ -1,6 +1,7 @@
 """The inbox's history and decisions."""
 
 from typing import Annotated
+from urllib.parse import urlencode
 
 from fastapi import APIRouter, Query, Response
 
@@ -24,9 +25,11 @@ def routes(services: Services) -> APIRouter:
         prompts, end = await core.read(history.page, session.sender, q, start)
         counts, median = await core.read(history.time_to_answer, session.sender)
         following = end and {"before": end.closed_at, "number": end.number}
-        return await render(
-            services, session, "history", prompts=prompts, following=following, query=q, counts=counts, median=median
+        here = {"tab": "history", "q": q} | (
+            {} if start is None else {"before": start.closed_at, "number": start.number}
         )
+        values = {"prompts": prompts, "following": following, "query": q, "counts": counts, "median": median}
+        return await render(services, session, "history", back=urlencode(here), **values)
 
     @router.get("/decisions")
     async def recorded(session: SignedIn, q: Search = "", before: Number = None) -> Response:

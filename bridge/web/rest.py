@@ -43,7 +43,7 @@ def routes(services: Services) -> APIRouter:
         cursor: Cursor = None,
     ) -> Response:
         def page(tx: Tx) -> QuestionList:
-            found = stored_questions.page(tx.conn, limit + 1, agent=agent.name, before=cursor, status=status)
+            found = stored_questions.page(tx.conn, limit + 1, agent=agent, before=cursor, status=status)
             following = str(found[limit - 1].number) if len(found) > limit else None
             return {"items": results.listed(tx, found[:limit], agent), "nextCursor": following}
 
@@ -84,6 +84,6 @@ def routes(services: Services) -> APIRouter:
     async def stream(request: Request, agent: CallingAgent, after: Annotated[int, Depends(position)]) -> Response:
         key_hash = hash_secret(request.headers["authorization"].partition(" ")[2].strip())
         headers = {"Cache-Control": "no-cache", "X-Accel-Buffering": "no"}
-        return EventSourceResponse(feed.stream(agent.name, key_hash, after), headers=headers)
+        return EventSourceResponse(feed.stream(agent, key_hash, after), headers=headers)
 
     return router

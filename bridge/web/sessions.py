@@ -26,13 +26,13 @@ def routes(services: Services) -> APIRouter:
         if holder and request.method != "POST" and not (holder.at_once and request.method == "GET"):
             return pages.sign_in(holder.person.name)
         if holder is None or not await core.write(sign_in.spend, holder.nonce):
-            if request.method == "GET" and await sign_in.holder_of(core, "session", request.cookies.get(COOKIE, "")):
+            if request.method == "GET" and await auth.session_of(request):
                 return RedirectResponse("/inbox", 303)
             return auth.sign_in_page(request, 401, _SPENT)
         wanted = holder.then if holder.then not in (None, "/inbox") else request.cookies.get(WANTED_COOKIE)
         response = RedirectResponse(auth.own_page(wanted), 303)
         auth.set_cookie(response, core, COOKIE, sign_in.new_session(core, holder.person), sign_in.SESSION_SECONDS)
-        response.delete_cookie(WANTED_COOKIE, path="/inbox")
+        response.delete_cookie(WANTED_COOKIE)
         return response
 
     @router.get("/inbox/sign-in")
@@ -51,8 +51,10 @@ def routes(services: Services) -> APIRouter:
     @router.post("/inbox/sign-out")
     async def sign_out(request: Request, session: SignedIn) -> Response:
         await core.write(sign_in.spend, session.id)
-        response = auth.sign_in_page(request, 200, "You are signed out.")
-        response.delete_cookie(COOKIE, path="/inbox")
+        wanted = auth.own_page(forms.text_of(await request.form(max_files=0), "next"))
+        is_card = wanted.startswith("/a/")
+        response = RedirectResponse(wanted, 303) if is_card else auth.sign_in_page(request, 200, "You are signed out.")
+        response.delete_cookie(COOKIE)
         return response
 
     @router.get("/inbox/live.js")

@@ -22,6 +22,7 @@ CONTEXT_CHARS, CONTEXT_LINES = 6_000, 120
 FIELDS_CHARS = 4_000
 CONTEXT_ABOVE_BUTTONS = 1_200
 MOST_HAND_TO_LINKS = 6
+LONGEST_MAILTO = 1_800  # some clients cut a longer one
 # Our text begins and ends with these. The first shows where a quote with no marks starts.
 OPENING = "Sent by askbridge"
 CLOSING = "askbridge reference"
@@ -104,7 +105,9 @@ def note_mail(settings: EmailSettings, card: Card, note: Note, now: float) -> Em
     if note.reminder:  # with the buttons again, so that nobody has to look for the first mail
         return card_mail(settings, card, now, {}, reminder=note)
     mail = _envelope(settings, card, now, note)
-    if note.read_back:
+    if note.read_back and note.read_back.wants_proof:
+        _fill_proof(mail, settings, card, note.read_back)
+    elif note.read_back:
         _fill_read_back(mail, settings, card, note.read_back)
     else:
         _fill(mail, "note", settings, card, text=note.text, reference=links.reference(card.tokens[0]))
@@ -127,6 +130,13 @@ def _fill(mail: EmailMessage, name: str, settings: EmailSettings, card: Card, **
     values |= {"card": card, "replies": settings.receives and not card.digest}
     mail.set_content(_templates.get_template(f"{name}.txt").render(values), cte="quoted-printable")
     mail.add_alternative(_templates.get_template(f"{name}.html").render(values), subtype="html", cte="quoted-printable")
+
+
+def _fill_proof(mail: EmailMessage, settings: EmailSettings, card: Card, read_back: ReadBack) -> None:
+    prompt, token, said = card.prompt, card.tokens[0], read_back.said
+    again = links.mailto(settings, token, prompt.ref, said.replace("\n", "\r\n"), read_back.id)
+    values = {"shown": visible(said), "again": again if len(again) <= LONGEST_MAILTO else None}
+    _fill(mail, "proof", settings, card, prompt=prompt, reference=links.reference(token, read_back.id), **values)
 
 
 def _fill_read_back(mail: EmailMessage, settings: EmailSettings, card: Card, read_back: ReadBack) -> None:
@@ -208,14 +218,14 @@ def _extras(settings: EmailSettings, card: Card, prompt: Prompt, token: str) -> 
 
 def _envelope(settings: EmailSettings, card: Card, now: float, note: Note | None) -> EmailMessage:
     # A reply to a digest could be about any of its questions, so its headers name none.
-    token = None if card.digest and note is None else card.tokens[0]
+    token = None if card.digest and note is None else (note and note.token) or card.tokens[0]
     subject = subject_of(card.prompt) if token else "Your askbridge digest"
     read_back = note.read_back.id if note and note.read_back else None
     own_id = links.message_id(settings, token, note.id if note else card.id, read_back)
     mail = _stamped(settings, card.address, f"Re: {subject}" if note else subject, own_id, now)
     if token and settings.receives:
         mail["Reply-To"] = links.reply_address(settings, token)
-    first_id = links.message_id(settings, None if card.digest else token, card.id)
+    first_id = links.message_id(settings, None if card.digest else card.tokens[0], card.id)
     thread = [first_id, note.in_reply_to] if note else []
     if parents := [parent for parent in thread if parent]:
         mail.set_raw("In-Reply-To", parents[-1])

@@ -41,5 +41,6 @@ class LocalMail:
             return None
         body = mail.get_body(("html",))
         html = str(body.get_content()) if body else ""
-        # A browser cannot follow a picture's Content-ID.
-        return re.sub(r"cid:([\w-]+)@askbridge", rf"/a/{token}/files/\1", html) if token.lower() in html else None
+        # A browser cannot follow a picture's Content-ID. The link under it has the token of its own question.
+        picture = re.compile(r"cid:([\w-]+)@askbridge(?=.{0,2000}?(/a/\w+/files/\1))", re.DOTALL)
+        return picture.sub(r"\2", html) if token.lower() in html else None

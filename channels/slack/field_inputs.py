@@ -77,5 +77,6 @@ def _menu(field: Field, choices: list[tuple[str, str]], typed: str) -> Json:
     if field.type == "choices":
         kind = "checkboxes" if len(options) <= controls.MOST_CHECKBOXES else "multi_static_select"
         return {"type": kind, "options": options} | ({"initial_options": initial} if initial else {})
-    kind = "radio_buttons" if field.type == "boolean" else "static_select"
+    # Radio buttons cannot be cleared once one is chosen.
+    kind = "radio_buttons" if field.type == "boolean" and field.required else "static_select"
     return {"type": kind, "options": options} | ({"initial_option": initial[0]} if initial else {})

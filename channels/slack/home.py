@@ -9,7 +9,7 @@ from channels.protocol import ChannelHost
 from channels.slack import views
 from channels.slack.api import Json, SlackApi, SlackError
 from channels.slack.people import People
-from channels.values import Prompt, Queue
+from channels.values import Prompt, Queue, Sender
 
 log = logging.getLogger(__name__)
 
@@ -84,7 +84,7 @@ class HomeTabs:
 
     async def _publish(self, user: str) -> bool:
         tab, sender = self._tabs.setdefault(user, _Tab()), await self._people.sender(user)
-        queue = await self._in_place(await self._host.queue(sender, views.HOME_PAGE, tab.start), tab.shown)
+        queue = await self._in_place(await self._host.queue(sender, views.HOME_PAGE, tab.start), tab.shown, sender)
         banner = tab.banner if self._host.now() < tab.banner_until else ""
         view = await asyncio.to_thread(views.home, queue, banner, has_inbox=bool(self._host.inbox_link(sender)))
         if view == tab.view:
@@ -93,10 +93,18 @@ class HomeTabs:
         tab.shown, tab.view = queue.open, view
         return True
 
-    async def _in_place(self, queue: Queue, shown: tuple[Prompt, ...]) -> Queue:
+    async def _in_place(self, queue: Queue, shown: tuple[Prompt, ...], sender: Sender) -> Queue:
         """Keep the cards that have buttons where they were. One that slid into another's place could take its click."""
         fresh = {prompt.id: prompt for prompt in queue.open}
-        cards = [fresh.pop(old.id, None) or await self._host.prompt(old.id) for old in shown[: views.HOME_CARDS]]
-        if all(card.outcome and self._host.now() - card.outcome.at > BANNER_SECONDS for card in filter(None, cards)):
+        cards = [
+            fresh.pop(old.id) if old.id in fresh else await self._as_it_stands(old, sender)
+            for old in shown[: views.HOME_CARDS]
+        ]
+        if all(card.outcome and self._host.now() - card.outcome.at > BANNER_SECONDS for card in cards):
             return queue
-        return replace(queue, open=(*filter(None, cards), *fresh.values()))
+        return replace(queue, open=(*cards, *fresh.values()))
+
+    async def _as_it_stands(self, old: Prompt, sender: Sender) -> Prompt:
+        if prompt := (await self._host.admit(old.id, sender)).prompt:
+            return prompt
+        return old if old.outcome else old.out_of_reach(self._host.now())

@@ -129,13 +129,13 @@ class Listeners:
         name = action["action_id"].partition(":")[0]
         question_id = action.get("block_id", "").partition(":")[2]
         if name in ("read", "page"):  # whoever can see the card may read all of it
-            if prompt := await self._host.prompt(question_id):
+            if prompt := await self._host.prompt(question_id, await self._sender(body)):
                 await self._show(body, views.reader(prompt, int(action["value"]) if name == "page" else 0))
             return None
         if name == "home":
             self._background.run(self.homes.show(body["user"]["id"], start=int(action["value"])))
         if name == "tick":
-            await self._started(body, await self._host.prompt(question_id))
+            await self._started(body, await self._host.prompt(question_id, await self._sender(body)))
         if name not in (*_OPEN_A_MODAL, *_ACT_AT_ONCE):
             return None
         sender = await self._people.answering(question_id, body["user"]["id"], body["user"].get("team_id"))
@@ -168,7 +168,9 @@ class Listeners:
             with self._passing_on():
                 question_id, form = forms.origin(view)
                 sender = await self._people.answering(question_id, body["user"]["id"], body["user"].get("team_id"))
-                prompt = await self._host.prompt(question_id) if view["callback_id"].startswith("fill") else None
+                prompt = (
+                    await self._host.prompt(question_id, sender) if view["callback_id"].startswith("fill") else None
+                )
                 receipt = await self._host.submit(Reply(question_id, sender, forms.submitted(view, prompt), form=form))
         except Exception:
             log.exception("slack.submission_failed")

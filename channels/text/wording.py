@@ -8,9 +8,11 @@ import channels
 from channels.text import fields, form_lines
 from channels.text.picks import markers
 from channels.text.plain import one_line, shorten
-from channels.values import MEGABYTE, Attachment, Field, Option, Outcome, Prompt, ReadBack
+from channels.values import BY_SERVER, MEGABYTE, OUT_OF_REACH, Attachment, Field, Option, Outcome, Prompt, ReadBack
 
+IS_IT_YOURS = "Did you write this?"
 _PLACES = {"web": "in the inbox", "client": "in the agent's own window"}
+_WITHDRAWN = {BY_SERVER: "Withdrawn by askbridge", OUT_OF_REACH: "No longer yours"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,7 +47,7 @@ def how_closed(outcome: Outcome, by: str | None = None) -> str:
     if outcome.status == "expired":
         return "Expired with no answer"
     if outcome.status == "cancelled":
-        return "Withdrawn by the agent"
+        return _WITHDRAWN.get(outcome.via or "", "Withdrawn by the agent")
     if outcome.via == "default":
         return "Nobody answered in time, so the default was applied"
     if outcome.via == "relayed":
@@ -126,8 +128,9 @@ def _how_to_fill_in(prompt: Prompt) -> str:
         text += f", and a line with your choice, like “{mark}”"
     elif fields.have_defaults(prompt.fields):
         text += f", or with “{form_lines.ACCEPT}” to change nothing"
-    text += ". Add a line with the word “confirm”." if prompt.irreversible else "."
-    return f"{text} A value from an earlier reply of yours is kept."
+    if prompt.irreversible:
+        return f"{text}. Add a line with the word “confirm”."
+    return f"{text}. A value from an earlier reply of yours is kept."
 
 
 def field_hint(field: Field) -> str:
@@ -146,8 +149,12 @@ def size(file: Attachment) -> str:
 
 
 def voters(prompt: Prompt) -> str:
-    """Who made the quorum of a closed question."""
-    agreed = [vote.by for vote in prompt.votes if prompt.outcome and vote.text == prompt.outcome.text]
+    """Who made the quorum of a closed question, or who vetoed it."""
+    outcome = prompt.outcome
+    vetoes = [option for option in prompt.options if option.veto and outcome and outcome.values == (option.value,)]
+    if outcome and vetoes and prompt.quorum > 1:
+        return f"{outcome.by} gave a veto, “{shorten(one_line(vetoes[0].label), 60)}”, which needs no second vote."
+    agreed = [vote.by for vote in prompt.votes if outcome and vote.text == outcome.text]
     return f"Chosen by {', '.join(agreed)}." if len(agreed) > 1 else ""
 
 
@@ -231,3 +238,10 @@ def read_back_buttons(read_back: ReadBack, prompt: Prompt) -> list[ReadBackButto
 def how_to_confirm(read_back: ReadBack, prompt: Prompt) -> str:
     words = " or ".join(f"“{button.word}”" for button in read_back_buttons(read_back, prompt))
     return f"Press a button, or reply with just {words}. Any other answer replaces this one."
+
+
+def how_to_prove(prompt: Prompt) -> str:
+    return (
+        f"{prompt.ref} cannot be undone, and nothing shows that this reply is yours, so it does not count yet. "
+        "If you wrote it, answer this mail with the same reply. If you did not, do nothing."
+    )

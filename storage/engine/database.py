@@ -57,6 +57,7 @@ Work = Callable[[Transaction], T]
 class _Write:
     work: Work[Any]
     exclusive: bool
+    ends_batch: bool
     future: asyncio.Future[Any]
 
 
@@ -64,6 +65,7 @@ class Database(ABC):
     """One database. It runs work in transactions, shares commits among writes, and announces what they changed."""
 
     label: str  # where the data is, without the password
+    place: str  # the same, and enough to tell it from any other
     has_replicas: bool  # whether several servers may use it at once
 
     def __init__(self, engine: Engine) -> None:
@@ -95,6 +97,15 @@ class Database(ABC):
     def claim(self) -> None:
         """Become the database's server, or raise `StorageError` if it can have only one and has one."""
 
+    def claim_alone(self) -> None:
+        """Raise `StorageError` if a server is using the database."""
+        try:
+            self.claim()
+        except StorageError:
+            raise StorageError("a server is using the database. Stop it first") from None
+        if self.has_replicas and self.has_another_server():
+            raise StorageError("a server may be using the database. Stop every replica, and connect with no pooler")
+
     @abstractmethod
     def has_another_server(self) -> bool:
         """Say whether a server, of any release, is using the database. Call it before any transaction is open."""
@@ -113,13 +124,13 @@ class Database(ABC):
         """Like `read`, for a few rows that are found by their keys."""
         return await self.read(work)
 
-    async def write(self, work: Work[T], *, exclusive: bool = True) -> T:
+    async def write(self, work: Work[T], *, exclusive: bool = True, ends_batch: bool = False) -> T:
         """Run work and commit it.
 
         `work` must be brief, and may be run twice, so it changes nothing but the transaction. Without `exclusive`, it
-        locks the rows that it changes.
+        locks the rows that it changes. With `ends_batch`, no later write begins before its `after_commit` has run.
         """
-        write = _Write(work, exclusive, asyncio.get_running_loop().create_future())
+        write = _Write(work, exclusive, ends_batch, asyncio.get_running_loop().create_future())
         self._waiting.append(write)
         if self._committing is None:
             self._committing = asyncio.create_task(self._commit_waiting())
@@ -133,7 +144,9 @@ class Database(ABC):
         """Commit the waiting writes, in batches. A commit is announced even if its caller was cancelled meanwhile."""
         try:
             while self._waiting:
-                batch = [self._waiting.popleft() for _ in range(min(len(self._waiting), GROUP_SIZE))]
+                batch = [self._waiting.popleft()]
+                while self._waiting and len(batch) < GROUP_SIZE and not batch[-1].ends_batch:
+                    batch.append(self._waiting.popleft())
                 if batch := [write for write in batch if not write.future.done()]:
                     await self._commit(batch)
         finally:

@@ -75,6 +75,7 @@ class Postgres(Database):
         event.listen(self._engine, "checkout", self._check)
         self._snapshots = self._engine.execution_options(isolation_level="REPEATABLE READ")
         self.label = f"PostgreSQL, {url.host or 'local socket'}/{url.database}"
+        self.place = f"{url.host}:{url.port or 5432}/{url.database}"
 
     @contextmanager
     def reading(self) -> Iterator[Transaction]:

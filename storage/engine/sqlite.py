@@ -43,6 +43,7 @@ class Sqlite(Database):
         self.label = f"SQLite, {url.database}"
         self._kept: dict[str, Connection] = {}
         self._path = Path(url.database or "").resolve()
+        self.place = str(self._path)
         self._claim: sqlite3.Connection | None = None
 
     def claim(self) -> None:

@@ -1,6 +1,6 @@
 """Approvals and their grants, each by the id of its question."""
 
-from sqlalchemy import Connection, bindparam, false
+from sqlalchemy import Connection, bindparam, false, func, select
 
 from storage.engine.prepared import Prepared
 from storage.engine.rows import Rows
@@ -31,6 +31,13 @@ def open_in(conn: Connection, scope: str) -> list[Question]:
     offering = _questions.table.select().join(_grants.table, _grants.c.question_id == _questions.c.id)
     chosen = offering.where(_grants.c.scope == scope, _questions.c.closed_at.is_(None))
     return _questions.all(conn, chosen.order_by(_questions.c.number))
+
+
+def report_all(conn: Connection, reported: str, now: float) -> None:
+    """Give this report to every closed approval that has none, and take it for returned."""
+    closed = select(_questions.c.id).where(_questions.c.closed_at.is_not(None))
+    chosen = _rows.table.update().where(_rows.c.reported.is_(None), _rows.c.question_id.in_(closed))
+    conn.execute(chosen.values(reported=reported, returned_at=func.coalesce(_rows.c.returned_at, now)))
 
 
 def allowed_by(conn: Connection, grant_id: str) -> list[Approval]:

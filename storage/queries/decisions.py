@@ -8,6 +8,7 @@ from sqlalchemy import ColumnElement, Connection, Select, column, exists, func, 
 
 from storage.engine.rows import Rows
 from storage.models import Decision
+from storage.queries import placements
 
 # Only the newest matches are ranked, so that a common word costs the same however many decisions there are.
 RANKED = 300
@@ -49,14 +50,20 @@ def search(
     query: str = "",
     project: str | None = None,
     task_id: str | None = None,
+    routes: Collection[str] = (),
     superseded: bool = False,
 ) -> list[Decision]:
-    """Best match first, or newest first with no query. Verdicts are found only by their task."""
+    """Best match first, or newest first with no query. Verdicts are found only by their task.
+
+    With no `routes`, all are searched.
+    """
     about = _c.task_id == task_id if task_id else _IS_RECORD
     if project:  # a decision with no project holds for all of them
         in_project = _IS_RECORD & ((_c.project == project) | _c.project.is_(None))
         about = about | in_project if task_id else in_project
     wanted = about if superseded else about & _IN_FORCE
+    if routes:
+        wanted &= placements.is_on(_c.id, routes)
     words = list(dict.fromkeys(terms(query)))[:MOST_TERMS]
     if not words:
         return _rows.all(conn, _all.where(wanted).order_by(_c.number.desc()).limit(limit))
@@ -79,10 +86,10 @@ def projects(conn: Connection) -> list[str]:
 
 
 def browse(
-    conn: Connection, limit: int, words: Mapping[str, Collection[str]], hidden: Collection[str], before: int | None
+    conn: Connection, limit: int, words: Mapping[str, Collection[str]], routes: Collection[str], before: int | None
 ) -> list[Decision]:
     """Newest first. Each word must begin a word of the text, unless the project is one of those given with it."""
-    wanted = _IS_RECORD & (_c.project.is_(None) | _c.project.not_in(hidden))
+    wanted = _IS_RECORD & placements.is_on(_c.id, routes)
     if before is not None:
         wanted &= _c.number < before
     for word, in_projects in words.items():

@@ -52,10 +52,9 @@ def of_open_questions(
     return _rows.all(conn, statement.order_by(open_ids.c.expires_at.asc().nulls_last(), _c.number.desc()))
 
 
-def add_token(conn: Connection, delivery_id: str, token_hash: str) -> None:
-    _ADD_TOKEN.run(conn, {"token_hash": token_hash, "delivery_id": delivery_id})
+def add_token(conn: Connection, delivery_id: str, token_hash: str, read_back: str | None = None) -> None:
+    _ADD_TOKEN.run(conn, {"token_hash": token_hash, "delivery_id": delivery_id, "read_back": read_back})
 
 
-def by_token(conn: Connection, token_hash: str) -> Delivery | None:
-    token = _tokens.find(conn, token_hash)
-    return get(conn, token.delivery_id) if token else None
+def find_token(conn: Connection, token_hash: str) -> ReplyToken | None:
+    return _tokens.find(conn, token_hash)

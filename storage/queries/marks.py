@@ -21,5 +21,15 @@ def first_time(
     return True
 
 
+def put(conn: Connection, key: str, now: float, question_id: str | None, details: dict[str, Any]) -> None:
+    """Set the mark, in place of any that is there."""
+    if not first_time(conn, key, now, question_id, details):
+        change(conn, key, at=now, details=details)
+
+
 def remove(conn: Connection, key: str) -> None:
     conn.execute(_rows.table.delete().where(_rows.c.key == key))
+
+
+def remove_with_prefix(conn: Connection, prefix: str) -> None:
+    conn.execute(_rows.table.delete().where(_rows.c.key.startswith(prefix, autoescape=True)))

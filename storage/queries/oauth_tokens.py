@@ -27,3 +27,7 @@ def remove_grant(conn: Connection, grant_id: str) -> None:
 
 def remove_expired(conn: Connection, now: float) -> None:
     conn.execute(_table.delete().where(_c.expires_at < now))
+
+
+def remove_all(conn: Connection) -> None:
+    conn.execute(_table.delete())

@@ -84,6 +84,11 @@ def retry_now(conn: Connection, now: float) -> None:
     conn.execute(_table.update().where(_c.attempts > 0, _c.owner.is_(None), _c.due_at > now).values(due_at=now))
 
 
+def mark_unsure(conn: Connection, kind: str) -> None:
+    """Take every job of a kind for one that may have gone through."""
+    conn.execute(_table.update().where(_c.kind == kind).values(unsure=True))
+
+
 def claim(conn: Connection, lane: str, owner: str, now: float, until: float) -> Job | None:
     return _rows.first(conn, _CLAIM, {"in_lane": lane, "claimant": owner, "now": now, "until": until})
 

@@ -1,9 +1,9 @@
 """Questions."""
 
 from collections.abc import Collection
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
-from sqlalchemy import Connection, bindparam, select
+from sqlalchemy import ColumnElement, Connection, bindparam, select
 
 from storage.engine.prepared import Prepared
 from storage.engine.rows import Rows
@@ -34,6 +34,16 @@ class Brief(NamedTuple):
     votes: list[StoredVote]
     paused: dict[str, float | None]
     held_until: float | None
+    closed_at: float | None
+
+
+class Asker(Protocol):
+    """An agent, and the routes to which its key is tied. With none, it has them all."""
+
+    @property
+    def name(self) -> str: ...
+    @property
+    def routes(self) -> Collection[str]: ...
 
 
 class Position(NamedTuple):
@@ -67,11 +77,21 @@ def every_open(conn: Connection) -> list[Question]:
     return _rows.all(conn, _all.where(_OPEN))
 
 
-def move(conn: Connection, question: Question, route: str) -> Question:
-    """Put an open question on another route. The triggers count only opening and closing."""
-    for name, more in ((question.route, -1), (route, 1)):
-        _PUT_COUNT.run(conn, {"key": f"route:{name}", "size": count_open_on(conn, name) + more})
-    return _rows.change(conn, question.id, route=route)
+def rename_route(conn: Connection, old: str, new: str) -> None:
+    """Put a route's questions on another. The triggers count only opening and closing."""
+    _PUT_COUNT.run(conn, {"key": f"route:{new}", "size": count_open_on(conn, new) + count_open_on(conn, old)})
+    _PUT_COUNT.run(conn, {"key": f"route:{old}", "size": 0})
+    conn.execute(_rows.table.update().where(_c.route == old).values(route=new))
+
+
+def mark_all_returned(conn: Connection, now: float) -> None:
+    """Take every outcome that waits to be collected for one that has been returned."""
+    waiting = _rows.table.update().where(_CLOSED, _c.collected_at.is_(None), _c.first_returned_at.is_(None))
+    conn.execute(waiting.values(first_returned_at=now))
+
+
+def unclaimed(conn: Connection) -> list[Question]:
+    return _rows.all(conn, _all.where(_c.unclaimed.is_(True)))
 
 
 def open_on(conn: Connection, routes: Collection[str], limit: int) -> list[Question]:
@@ -104,26 +124,30 @@ def of_task(conn: Connection, task_id: str) -> list[Question]:
     return _rows.all(conn, _all.where(_c.task_id == task_id).order_by(_c.number))
 
 
-def open_of(conn: Connection, agent: str, limit: int) -> list[Question]:
-    return _rows.all(conn, _all.where(_OPEN, _c.agent == agent).order_by(_c.closed_at, _c.number).limit(limit))
+def _of(agent: Asker) -> ColumnElement[bool]:
+    return (_c.agent == agent.name) & _c.route.in_(agent.routes) if agent.routes else _c.agent == agent.name
 
 
-def uncollected_by(conn: Connection, agent: str, limit: int) -> list[Question]:
+def open_of(conn: Connection, agent: Asker, limit: int) -> list[Question]:
+    return _rows.all(conn, _all.where(_OPEN, _of(agent)).order_by(_c.closed_at, _c.number).limit(limit))
+
+
+def uncollected_by(conn: Connection, agent: Asker, limit: int) -> list[Question]:
     """Oldest first."""
-    waiting = _all.where(_CLOSED, _c.collected_at.is_(None), _c.agent == agent)
+    waiting = _all.where(_CLOSED, _c.collected_at.is_(None), _of(agent))
     return _rows.all(conn, waiting.order_by(_c.closed_at).limit(limit))
 
 
-def closed_of(conn: Connection, agent: str, limit: int) -> list[Question]:
+def closed_of(conn: Connection, agent: Asker, limit: int) -> list[Question]:
     """Latest first."""
-    return _rows.all(conn, _all.where(_CLOSED, _c.agent == agent).order_by(_c.closed_at.desc()).limit(limit))
+    return _rows.all(conn, _all.where(_CLOSED, _of(agent)).order_by(_c.closed_at.desc()).limit(limit))
 
 
 def page(
-    conn: Connection, limit: int, *, agent: str | None, before: int | None, status: Status | None
+    conn: Connection, limit: int, *, agent: Asker | None, before: int | None, status: Status | None
 ) -> list[Question]:
     """Newest first."""
-    statement = (_all.where(_c.agent == agent) if agent else _all).order_by(_c.number.desc()).limit(limit)
+    statement = (_all.where(_of(agent)) if agent else _all).order_by(_c.number.desc()).limit(limit)
     if status:
         statement = statement.where(_OPEN if status == Status.PENDING else _c.status == status)
     return _rows.all(conn, statement if before is None else statement.where(_c.number < before))

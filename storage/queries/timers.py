@@ -34,5 +34,9 @@ def take(
     return _rows.first(conn, statement.returning(_table))
 
 
+def clear_kind(conn: Connection, kind: TimerKind) -> None:
+    conn.execute(_table.delete().where(_c.kind == kind))
+
+
 def clear(conn: Connection, subject: str) -> None:
     _CLEAR.run(conn, {"of": subject})

@@ -170,6 +170,7 @@ async def test_an_allow_that_a_waiting_call_took_offers_no_take_back(world):
 
 async def test_deny_on_an_irreversible_approvals_page_needs_no_ref(world, phone):
     await approve(world, irreversible=True)
+    await world.sign_in(ANA_MAIL, phone)
     await open_page(world, phone, "mail", "Deny")
     await expect(phone.get_by_text("Type Q-1 to confirm")).to_be_hidden()
     await phone.get_by_label("Allow").check()

@@ -236,10 +236,12 @@ async def test_allow_relay_false_forbids_relays_and_defaults(world):
 
 async def test_sigterm_tells_a_held_call_to_repeat_itself(world):
     server = await world.with_slack().spawn()
-    call = asyncio.create_task(world.ask(channel="form"))
-    await world.card()
-    await server.end(signal.SIGTERM)
-    told = (await call)["next"]
+    async with world.client() as client:
+        await client.list_tools()  # or it would ask for them after the result, when the server has gone
+        call = asyncio.create_task(client.call_tool("request_input", {"question": "Deploy?", "channel": "form"}))
+        await world.card()
+        await server.end(signal.SIGTERM)
+        told = (await call).structured_content["next"]
     assert ("Repeat the same call" in told, "stop" in told) == (True, False)
 
 

@@ -116,3 +116,10 @@ async def test_a_command_works_when_the_url_is_that_of_the_server_beside_it(worl
 async def test_only_set_up_makes_a_database(world, command, code):
     assert (await world.set(port=free_port()).command(command))[0] == code
     assert not (world.folder / "data").exists()
+
+
+async def test_a_server_is_known_by_the_port_on_which_it_listens(world):
+    await world.start()
+    assert (await world.set(port=None, url=world.url).command("keys", "list"))[0] == 0
+    code, _, said = await world.set(url=None, port=free_port()).command("keys", "add", "other")
+    assert (code, "ASKBRIDGE_PORT names" in said) == (2, True)

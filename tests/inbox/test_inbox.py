@@ -23,8 +23,7 @@ async def start(world, team=TEAM, **settings):
 
 
 async def signed_in(world, page, person="ana", path="/inbox"):
-    await world.sign_in(person)
-    await page.context.add_cookies([{"name": n, "value": v, "url": world.url} for n, v in world.http.cookies.items()])
+    await world.sign_in(person, page)
     await page.goto(world.url + path)
 
 
@@ -165,7 +164,7 @@ async def test_history_is_searched_whole_and_its_pages_skip_nothing(world):
     await world.restart(clock=lambda: later)  # so that they all close at one moment
     await eventually(lambda: _none_open(world))
     for query in ("lodz", "it's", "senor"):
-        assert (await get(world, f"/history?q={query}")).xpath("//article//a/@href") == ["/inbox/q/Q-1"]
+        assert (await get(world, f"/history?q={query}")).xpath("//article/@id") == ["Q-1"]
     first = await get(world, "/history")
     second = await get(world, "/history" + first.xpath("//a[.='Look further back']/@href")[0])
     assert len({*first.xpath("//article//a/@href"), *second.xpath("//article//a/@href")}) == 35
@@ -267,7 +266,7 @@ async def test_an_agents_key_and_another_origin_are_refused(world):
     asked = await world.ask()
     assert (await world.rest("GET", "/inbox")).status_code == 401
     assert (
-        await world.http.get(f"{world.url}/inbox", headers={"Cookie": f"askbridge_session={KEY}"})
+        await world.http.get(f"{world.url}/inbox", headers={"Cookie": f"askbridge_person={KEY}"})
     ).status_code == 401
     csrf = await world.sign_in("ana")
     for token, headers in (

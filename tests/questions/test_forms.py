@@ -8,7 +8,7 @@ import pytest
 from mcp_types import ElicitResult
 from playwright.async_api import expect
 
-from tests.channels.email.webhook import SECRET, post
+from tests.channels.email.webhook import SECRET, post, post_with_proof
 from tests.fakes import slack_rules as rules
 from tests.fakes.mail_clients import reply_to
 from tests.fakes.slack import ANA
@@ -92,6 +92,7 @@ async def test_one_tap_accepts_the_defaults_and_a_veto_needs_no_fields(world):
 async def test_every_type_in_a_browser_where_an_error_keeps_what_was_typed(world, phone):
     await world.with_email().start()
     asked = await world.ask(**REFUND | {"fields": EVERY_TYPE, "irreversible": True})
+    await world.sign_in(ANA_MAIL, phone)
     await phone.goto((await world.mail()).link("Refund"))
     await phone.get_by_label("count").fill("2.5")
     await phone.keyboard.press("Enter")  # which must not choose an option
@@ -149,7 +150,7 @@ async def test_an_irreversible_form_needs_its_second_step_by_reply_and_in_slack(
     assert "confirm" in next(element for _, element in rules.controls(await world.card()))
     await post(world, reply_to(mail, "amount: 80"))
     assert "needs the word “confirm”" in (await world.mail(1)).text
-    await post(world, reply_to(mail, "amount: 80\nconfirm"))
+    await post_with_proof(world, mail, "amount: 80\nconfirm")
     assert (await world.read(asked))["answer"]["fields"]["amount"] == 80
 
 

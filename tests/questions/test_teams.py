@@ -53,7 +53,7 @@ async def start(world, team=TEAM, **settings):
 async def edit(world, team):
     (world.folder / "team.toml").write_text(team)
     for _ in range(2):
-        await world.bridge.team_loader.reload(world.core)
+        await world.bridge.reload_team()
 
 
 def set_clock(world, *moment):

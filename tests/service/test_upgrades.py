@@ -20,17 +20,18 @@ SINCE_0_2_0 = [path for path in FROZEN if path.stem.startswith("release") and "r
 WITH_WIDE_GRANTS = sorted((Path(__file__).parents[1] / "frozen/wide-grants").glob("*.sql"))
 
 
-async def start_on(world, frozen, request):
+async def start_on(world, frozen, request, edit="SELECT 1"):
     """Start the server on a frozen database, with its cards in Slack. Gives what that release had sent."""
     sent = json.loads(frozen.with_suffix(".json").read_text(encoding="utf-8"))
     if frozen.stem.endswith("postgresql"):
         url = request.getfixturevalue("postgres").new_database()
         with psycopg.connect(url) as db:
             db.execute(frozen.read_text(encoding="utf-8"))
+            db.execute(f"SET search_path = public; {edit}")
     else:
         url = f"sqlite:///{world.folder}/old.db"
         with closing(sqlite3.connect(world.folder / "old.db")) as db:
-            db.executescript(frozen.read_text(encoding="utf-8"))
+            db.executescript(f"{frozen.read_text(encoding='utf-8')}\n{edit}")
     world.ahead = sent["at"] - world.clock()
     for card in sent["cards"]:
         world.slack.add_message(**card)
@@ -97,3 +98,13 @@ async def test_what_was_used_or_taken_back_before_the_upgrade_stays_so(world, fr
     sent = await start_on(world, frozen, request)
     assert "was used" in (await approve(world, sent["used"]))["message"]
     assert "took that back" in (await approve(world, sent["taken_back"]))["message"]
+
+
+@pytest.mark.parametrize("frozen", SINCE_0_2_0, ids=lambda path: path.stem)
+async def test_a_tied_keys_records_are_put_on_its_routes(world, frozen, request):
+    (world.folder / "team.toml").write_text('people.cto.slack = "UCTO"\nroutes.hr.ask = "cto"')
+    world.set(team_file=world.folder / "team.toml")
+    sent = await start_on(world, frozen, request, """UPDATE agent_keys SET routes = '["hr"]' WHERE name = 'old'""")
+    other = await world.add_key("other", routes=["default"])
+    found = [len((await world.call("get_context", key))["decisions"]) for key in (sent["key"], other)]
+    assert found == [1, 0]

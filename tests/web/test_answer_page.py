@@ -66,16 +66,15 @@ async def test_each_drawn_form_acts_once(team):
     comment = await team.form_on(mail.link("Comment"))
     pages = await asyncio.gather(comment(text="Why?"), comment(text="Why?"))
     assert all(page.history[0].status_code == 303 and "as a comment" in page.text for page in pages)
-    changed = await comment(text="And when?")
-    assert (changed.status_code, "And when?</textarea>" in changed.text) == (422, True)
+    assert "And when?" in (await comment(text="And when?")).text  # after Back
 
     old_vote = await team.form_on(mail.link("Production"))
     await old_vote()
     assert "Your vote</b>" in (await (await team.form_on(mail.link("Staging")))()).text
     await team.press((await team.mail(to=BEN_MAIL)).link("Production"))
-    assert "is counted" in (await old_vote()).text
+    assert "has changed since" in (await old_vote()).text
     result = await team.read(asked)
-    assert (result["status"], len(result["comments"])) == ("pending", 1)
+    assert (result["status"], len(result["comments"])) == ("pending", 2)
     assert [(vote["by"], vote["value"]) for vote in result["votes"]] == [("ana", "staging"), ("ben", "production")]
 
 

@@ -279,7 +279,7 @@ async def test_a_token_ends(server, how):
         page = (
             (await authorize(server, client_id)).headers["location"] if how == "keys" else f"{server.url}/inbox/grants"
         )
-        assert ("was revoked on" if how == "keys" else "no access now") in (await server.http.get(page)).text
+        assert ("keys reinstate chat" if how == "keys" else "no access now") in (await server.http.get(page)).text
 
 
 async def test_the_grants_tab_says_when_oauth_is_off(server):
@@ -394,3 +394,20 @@ async def test_a_bad_document_is_refused_with_the_reason(server, published):
         addresses[:] = [PUBLIC, private]
         assert "private or local address" in (await authorize(server, DOCUMENT)).text
     assert route.call_count == fetches
+
+
+async def test_only_the_operator_lifts_the_operators_revocation(server):
+    async def connects():
+        return (await consent(server, (await authorize(server, client_id)).headers["location"])).status_code == 303
+
+    async def disconnect():
+        await server.http.post(f"{server.url}/inbox/agents/chat/revoke", data={"csrf": await server.sign_in("ana")})
+
+    client_id, first = await connected(server)
+    await disconnect()
+    assert await connects()
+    await server.command("keys", "revoke", "chat")
+    await disconnect()
+    assert not await connects()
+    assert [(await server.command("keys", "reinstate", name))[0] for name in ("default", "chat")] == [2, 0]
+    assert (await connects(), await works(server, first)) == (True, False)

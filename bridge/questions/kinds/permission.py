@@ -32,9 +32,9 @@ def after_closing(tx: Tx, question: Question, was_held: bool) -> Question:
     timers.put(tx.conn, question.id, TimerKind.UNCLAIMED, tx.now + PICK_UP_SECONDS)
     if not was_held:  # a call that waits takes the Allow before any card could offer to take it back
         question = questions.change(tx.conn, question.id, unclaimed=True)
-    if gives_grant(question):
+    if question.outcome and gives_grant(question):
         until = tx.now + tx.policy.grant_seconds
-        question = questions.change(tx.conn, question.id, granted_until=until)
+        question = questions.change(tx.conn, question.id, granted_until=until, granted_by=question.outcome["by"])
         timers.put(tx.conn, question.id, TimerKind.GRANT, until)
     return question
 

@@ -3,8 +3,8 @@
 from bridge.core.transaction import Tx
 from bridge.decisions import records
 from storage.models import Question
-from storage.queries import tasks, timers
-from storage.types import TaskStatus, TimerKind, Verdict
+from storage.queries import placements, tasks, timers
+from storage.types import Status, TaskStatus, TimerKind, Verdict
 
 DEFERRED_FOR = 86_400
 _STATUS = {
@@ -18,6 +18,10 @@ _STATUS = {
 def apply_verdict(tx: Tx, review: Question, was_held: bool) -> Question:
     outcome = review.outcome
     assert outcome
+    if review.status == Status.CANCELLED:
+        rework = f"The review was withdrawn. {outcome['text']} Complete the task again to ask for a new one."
+        tasks.reopen(tx.conn, review.task_id or "", rework, tx.now)
+        return review
     (decision,) = outcome["values"]
     verdict = Verdict(decision=decision, note=outcome["note"], by=outcome["by"], via=outcome["via"])
     task = tasks.change(
@@ -34,6 +38,7 @@ def apply_verdict(tx: Tx, review: Question, was_held: bool) -> Question:
     records.store(
         tx,
         review.agent,
+        placements.routes_of(tx.conn, task.id),
         kind="verdict",
         status=decision,
         title=task.title,

@@ -10,7 +10,7 @@ from fastapi.responses import RedirectResponse
 from mcp.server.auth.provider import construct_redirect_uri
 from pydantic import AnyUrl
 
-from bridge.core import connections
+from bridge.core import access, connections
 from bridge.core.errors import Refusal, invalid
 from bridge.core.team import DEFAULT_ROUTE
 from bridge.core.transaction import Tx
@@ -81,9 +81,10 @@ async def _not_framed(request: Request) -> None:
 def _proposed(tx: Tx, session: Session, asked: Asked) -> dict[str, Any]:
     """Give the form as it first stands: a free name, and the routes that this client had or else the usual one."""
     earlier = next((key for key in connections.owned_by(tx, session.person) if key.client == asked.identity), None)
-    routes = connections.routes_of(tx, session.person)
+    routes = access.routes_of(tx.team, session.person)
     stem = "-".join(re.findall("[a-z0-9]+", asked.client_name.lower()))[:40] or "agent"
     names = (f"{stem}-{n}" if n > 1 else stem for n in itertools.count(1))
     chosen = earlier.routes if earlier else [DEFAULT_ROUTE] if DEFAULT_ROUTE in routes else routes[:1]
     name = next(name for name in names if keys.find(tx.conn, name) is None)
-    return {"earlier": earlier, "routes": routes, "chosen": chosen, "name": name}
+    is_barred = earlier is not None and connections.is_barred(earlier)
+    return {"earlier": earlier, "is_barred": is_barred, "routes": routes, "chosen": chosen, "name": name}

@@ -21,9 +21,13 @@ function element(tag, className, text) {
   return Object.assign(document.createElement(tag), { className, textContent: text });
 }
 
-// Drafts. They outlast a redraw, a reload and signing in again.
+// Drafts. They outlast a redraw, a reload and signing in again, but only as the same person.
 
-const draftKey = (card) => `draft ${card.dataset.card}`;
+const personOf = (page) => page.querySelector("[data-person]")?.dataset.person;
+if (sessionStorage.getItem("person") !== personOf(document)) sessionStorage.clear();
+sessionStorage.setItem("person", personOf(document));
+
+const draftKey = (card) => `draft ${card.dataset.id}`;
 const answerForm = (card) => (card.hasAttribute("data-closed") ? null : card.querySelector(".answer form"));
 
 const inputsOf = (form) => [...form.querySelectorAll("input:not([type=hidden], [name=confirm]), textarea, select")];
@@ -80,6 +84,7 @@ function update(card, fresh, { answered = false } = {}) {
     if (old.dataset.version === part.dataset.version && !(isAnswer && answered)) continue;
     const wasTyping = old.contains(document.activeElement) && document.activeElement.name === "text";
     old.replaceWith(part);
+    if (part.dataset.part === "remarks" && !answered) card.querySelector(".answer [data-receipt=noted]")?.remove(); // it may hold the tally
     if (isAnswer) restoreDraft(card);
     if (wasTyping) part.querySelector("[name=text]")?.focus({ preventScroll: true });
   }
@@ -183,23 +188,38 @@ async function refreshRows(page) {
   rows.append(...listed.filter((row) => !document.getElementById(row.id)));
   for (const row of [...rows.children]) {
     const now = fresh.get(row.id);
-    if (!now || now === row || sending.has(row.id)) continue;
+    if (now === row || sending.has(row.id)) continue;
+    if (!now) { // it is on a route that is no longer theirs
+      row.remove();
+      continue;
+    }
     const [head, newHead] = [row, now].map((each) => each.querySelector(".head"));
     if (head.innerHTML !== newHead.innerHTML) head.replaceChildren(...newHead.childNodes);
     row.classList.toggle("closed", now.classList.contains("closed"));
     const card = row.querySelector("[data-card]");
-    if (card && row.dataset.version !== now.dataset.version) await refreshCard(card, () => load(head.href));
+    const isBehind = row.dataset.version !== now.dataset.version || row.querySelector("[data-retried] [data-receipt=open]");
+    if (card && isBehind) await refreshCard(card, new URL(head.href));
     row.dataset.version = now.dataset.version;
   }
 }
 
 // What was fetched while the card's form was being sent may be older than what the card shows.
-async function refreshCard(card, fetchPage) {
+async function refreshCard(card, address) {
   const before = card.querySelector(".answer");
-  const loaded = await fetchPage();
-  if (!loaded.response.ok) throw loaded.response;
+  const retried = card.querySelector("[data-retried]")?.dataset.retried;
+  if (retried) address.searchParams.set("retried", retried);
+  const loaded = await loadAsBefore(address);
   const isCurrent = before === card.querySelector(".answer") && !sending.has(card.dataset.card);
   if (isCurrent) update(card, loaded.page.querySelector("[data-card]"));
+  return loaded;
+}
+
+// A page that is another person's now, or is gone, is not patched but loaded anew.
+async function loadAsBefore(address) {
+  const loaded = await load(address);
+  const isAnothers = loaded.response.ok && personOf(loaded.page) !== personOf(document);
+  if (isAnothers || (loaded.response.status === 404 && !rows)) location.reload();
+  if (isAnothers || !loaded.response.ok) throw loaded.response;
   return loaded;
 }
 
@@ -207,8 +227,9 @@ async function refresh() {
   const address = new URL(location.href);
   for (const name of ["sent", "retried"]) address.searchParams.delete(name);
   if (rows && inUse) address.searchParams.set("also", [...rows.children].map((row) => row.id.slice(2)));
-  const { response, page } = await (rows ? load(address) : refreshCard(ownCard, () => load(address)));
-  if (!response.ok) throw response;
+  const wasInUse = inUse;
+  const { page } = await (rows ? loadAsBefore(address) : refreshCard(ownCard, address));
+  if (inUse !== wasInUse) return refresh(); // it does not know of the rows that are shown
   document.title = page.title;
   for (const old of document.querySelectorAll("[data-follows]")) {
     const now = page.querySelector(`[data-follows=${old.dataset.follows}]`);

@@ -5,7 +5,8 @@ A valid signature is not enough. It must be from the sender's own domain, cover 
 
 import logging
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
+from email.utils import getaddresses
 
 import dkim
 import dns.exception
@@ -13,6 +14,7 @@ import dns.resolver
 
 from channels.email import links
 from channels.email.inbound import mime
+from channels.email.inbound.parse import Inbound
 
 MOST_SIGNATURES = 3
 MOST_LINES = 150_000  # the verifier goes line by line
@@ -44,13 +46,14 @@ def dns_lookup(server: tuple[str, int] | None) -> Lookup:
     return lookup
 
 
-def vouched_for(raw: bytes, address: str, token: str, body_text: str, lookup: Lookup) -> bool:
-
+def vouched_for(raw: bytes, mail: Inbound, tokens: Collection[str], to: str | None, lookup: Lookup) -> bool:
+    """Say whether a signature vouches for a reply. With `to`, it must also show that the reply was sent there."""
     # Its canonicalisation is slow on many lines or gaps, and quadratic in a run of blanks.
     too_slow = raw.count(b"\n") > MOST_LINES or raw.count(b" ") + raw.count(b"\t") > 4 * MOST_LINES
     if too_slow or b" " * 200 in raw.replace(b"\t", b" ") or b"\n" * 500 in raw.replace(b"\r", b""):
         return False
-    message, domain = mime.headers_of(raw), address.rpartition("@")[2]
+    message, domain = mime.headers_of(raw), mail.address.rpartition("@")[2]
+    body_text = (mail.body.plain + mail.body.html).lower()
     # A second copy of one of these, added above the signed one, would change how the body is read.
     if any(len(message.get_all(name, [])) > 1 for name in ("content-type", "content-transfer-encoding")):
         return False
@@ -60,10 +63,11 @@ def vouched_for(raw: bytes, address: str, token: str, body_text: str, lookup: Lo
         signer, covered = tags.get("d", ""), tags.get("h", "").split(":")
         signed_text = " ".join(value for name in set(covered) for value in message.get_all(name, [])[-1:])
         aligned = "." in signer and (domain == signer or domain.endswith(f".{signer}"))
-        covers_token = (
-            token in links.tokens_in(mime.words(signed_text) + " " + signed_text) or token in body_text.lower()
-        )
-        if aligned and "l" not in tags and "from" in covered and covers_token:
+        signed_tokens = links.tokens_in(mime.words(signed_text) + " " + signed_text)
+        covers_token = any(token in signed_tokens or token in body_text for token in tokens)
+        recipients = [value for name in {"to", "cc"} & set(covered) for value in message.get_all(name, [])[-1:]]
+        is_to_us = to is None or _untagged(to) in (_untagged(each) for _, each in getaddresses(recipients))
+        if aligned and "l" not in tags and "from" in covered and covers_token and is_to_us:
             candidates.append(index)
     for index in candidates[:MOST_SIGNATURES]:
         try:
@@ -72,3 +76,7 @@ def vouched_for(raw: bytes, address: str, token: str, body_text: str, lookup: Lo
         except (dkim.DKIMException, ValueError, IndexError):
             continue
     return False
+
+
+def _untagged(address: str) -> str:
+    return re.sub(r"\+[^@]*", "", address.lower())

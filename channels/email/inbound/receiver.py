@@ -4,6 +4,7 @@ import asyncio
 import hashlib
 import logging
 import re
+from collections.abc import Collection
 from dataclasses import replace
 from email.utils import parseaddr
 from typing import Literal
@@ -63,13 +64,17 @@ class Receiver:
             return "bounced"
 
         action: Action
+        is_signed = False
         if kind != "person":
             action = Rejection(kind)
         elif len({each.delivery_id for each in found.values()}) != 1:
             action = _refusal("tokens_disagree" if found else "no_token", sent)
         else:
-            action = await self._action(raw, mail, sent, next(iter(found)), at)
-        sender = Sender("email", mail.address or "(no single sender)", mail.display_name)
+            token = min(found, key=lambda each: found[each].token_of is not None)  # the one that our text has
+            read_back = mail.read_back or next(filter(None, (each.token_of for each in found.values())), None)
+            is_signed = await self._is_signed(raw, mail, sent, found, at)
+            action = await self._action(replace(mail, read_back=read_back), sent, token, is_signed)
+        sender = Sender("email", mail.address or "(no single sender)", mail.display_name, unproven=not is_signed)
         message = Message(key=_key(sent, mail, raw), needs_note=True, id=mail.message_id)
         for other in found.values() if kind == "person" else ():  # a reply to a digest may be about any of them
             if other.prompt.default and other.delivery_id != sent.delivery_id:
@@ -78,32 +83,45 @@ class Receiver:
         reply = Reply(sent.prompt.id, sender, action, sent.delivery_id, message, written_at, at_precision=1)
         return (await self._host.submit(reply)).kind
 
-    async def _action(self, raw: bytes, mail: Inbound, sent: SentCard, token: str, at: float | None) -> Action:
+    async def _is_signed(
+        self, raw: bytes, mail: Inbound, sent: SentCard, tokens: Collection[str], at: float | None
+    ) -> bool:
+        """Say whether DKIM proves a reply's sender, where that matters."""
+        settings = self._settings
+        if mail.body.fault or not (settings.require_dkim or sent.prompt.irreversible):
+            return False
+        # Its signer may have sent it to someone else, who has passed it on to us.
+        to = settings.address if sent.prompt.irreversible else None
+        try:
+            async with self._reading:
+                return await asyncio.to_thread(dkim_check.vouched_for, raw, mail, tokens, to, self._lookup)
+        except dkim_check.DnsUnavailable:
+            if settings.require_dkim and (at is None or self._host.now() - at < DNS_PATIENCE):
+                raise
+        except Exception:  # it would fail again
+            log.exception("mail.dkim_check_failed")
+        return False
+
+    async def _action(self, mail: Inbound, sent: SentCard, token: str, is_signed: bool) -> Action:
+        if self._settings.require_dkim and not (is_signed or mail.body.fault):
+            return _refusal("dkim", sent)
         kept = await self._host.copies(sent.delivery_id)
         try:
             async with self._reading:
-                return await asyncio.to_thread(self._read, raw, mail, sent, token, kept)
-        except dkim_check.DnsUnavailable:
-            if at is None or self._host.now() - at < DNS_PATIENCE:
-                raise
-            return _refusal("dkim", sent)
+                return await asyncio.to_thread(self._read, mail, sent, token, kept)
         except TooComplex:
             return _refusal("unreadable", sent)
         except Exception:  # it would fail again, so its writer is told
             log.exception("mail.reading_failed")
             return _refusal("unreadable", sent)
 
-    def _read(self, raw: bytes, mail: Inbound, sent: SentCard, token: str, kept: list[list[str]]) -> Action:
+    def _read(self, mail: Inbound, sent: SentCard, token: str, kept: list[list[str]]) -> Action:
         # A client may send our own files back with its quote, and under other names.
         ours = tuple(f", {file.size:,} bytes]" for file in sent.prompt.attachments)
         body = replace(mail.body, files=tuple(line for line in mail.body.files if not line.endswith(ours)))
         settings, mail = self._settings, replace(mail, body=body)
         if body.fault:
             return _refusal(body.fault, sent)
-        if settings.require_dkim and not dkim_check.vouched_for(
-            raw, mail.address, token, body.plain + body.html, self._lookup
-        ):
-            return _refusal("dkim", sent)
         if _FORWARD.match(mail.subject):
             return _refusal("forwarded", sent)
         parties = Parties(

@@ -72,6 +72,7 @@ async def test_a_form_that_does_not_fit_the_question_changes_nothing(world, form
 async def test_an_irreversible_answer_needs_the_ref_and_words_are_a_comment(world):
     await world.with_email().start()
     asked, mail = await world.ask(irreversible=True), await world.mail()
+    await world.sign_in(ANA_MAIL)
     for typed in ("", "Q-2"):
         assert "type Q-1 to confirm" in (await world.press(mail.link("Production"), confirm=typed)).text
     call = await world.held(world.read(asked, hold=60))

@@ -7,7 +7,7 @@ import pytest
 
 from storage.models import SentCopy, table_of
 from tests.approvals.test_permissions import prompt_tool
-from tests.channels.email.webhook import SECRET, asked_by_mail, post, refusals, written_by
+from tests.channels.email.webhook import SECRET, asked_by_mail, post, post_with_proof, refusals, written_by
 from tests.fakes.mail_clients import CLIENTS, reply_to
 from tests.world import ANA_MAIL, BEN_MAIL
 
@@ -126,8 +126,8 @@ async def test_what_may_be_about_the_read_back_answers_nothing(world, options, w
 async def test_an_irreversible_pick_needs_confirm_in_the_first_reply(world):
     asked, mail, explanation = await read_back(world, irreversible=True)
     assert "needs the word “confirm”" in explanation.text
-    await post(world, reply_to(mail, f"2 confirm{SIGNED}"))
-    await post(world, reply_to(world.smtp.mails[2], "signature"))
+    await post_with_proof(world, mail, f"2 confirm{SIGNED}")
+    await post(world, reply_to(world.smtp.mails[-1], "signature"))
     assert (await world.read(asked))["answer"]["value"] == "production"
 
 

@@ -15,7 +15,7 @@ import respx
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import rsa
 
-from tests.channels.email.webhook import RAW, SECRET, asked_by_mail, post, refusals, written_by
+from tests.channels.email.webhook import RAW, SECRET, asked_by_mail, post, post_with_proof, refusals, written_by
 from tests.fakes.mail_clients import reply_to
 from tests.fakes.reply_cases import as_mail
 from tests.world import ANA_MAIL, SENDER
@@ -52,7 +52,7 @@ async def test_a_reply_answers_once_and_gets_a_receipt_in_its_thread(world):
 )
 async def test_what_the_agent_gets(world, words, client, question, answer):
     asked, mail = await asked_by_mail(world, **question)
-    await post(world, reply_to(mail, words, client))
+    await post_with_proof(world, mail, words, client)
     got = (await world.read(asked))["answer"]
     assert (got["text"], got["value"]) == answer
 
@@ -77,7 +77,7 @@ async def test_an_unclear_reply_leaves_it_open_and_is_explained_once(world, word
     assert ((await world.read(asked))["status"], await refusals(world)) == ("pending", [reason] * 2)
     (_, explanation) = world.smtp.mails
     assert "Q-1 is still open" in explanation.text
-    await post(world, reply_to(explanation, "1 confirm" if "irreversible" in question else "1"))
+    await post_with_proof(world, explanation, "1 confirm" if "irreversible" in question else "1")
     assert (await world.read(asked))["status"] == "answered"
 
 

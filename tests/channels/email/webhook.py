@@ -3,6 +3,7 @@
 from email.message import EmailMessage
 from urllib.parse import parse_qs, unquote, urlsplit
 
+from tests.fakes.mail_clients import reply_to
 from tests.world import ANA_MAIL
 
 SECRET = "inbound-secret"
@@ -19,6 +20,13 @@ async def post(world, reply, status=200):
     response = await world.http.post(f"{world.url}/inbound/email", content=raw, headers=RAW)
     assert response.status_code == status, response.text
     await world.settle()
+
+
+async def post_with_proof(world, mail, words, client="gmail"):
+    """Reply, and send the same again if askbridge asks whether it was you."""
+    await post(world, reply_to(mail, words, client))
+    if "Did you write this?" in world.smtp.mails[-1].text:
+        await post(world, reply_to(world.smtp.mails[-1], words, client))
 
 
 async def refusals(world):

@@ -1,0 +1,86 @@
+"""Tasks and decisions belong to routes, for people, keys and exports alike."""
+
+import json
+
+import pytest
+
+from bridge.core import agents
+from tests.access.teams import ANA, TEAM, edit, start, text_of
+from tests.world import credentials
+
+pytestmark = pytest.mark.usefixtures("each_database")
+
+
+@pytest.fixture
+async def keys(each_database, world):
+    await start(world, TEAM)
+    return {name: await world.add_key(name, routes=[route]) for name, route in (("hr", "hr"), ("ops", "default"))}
+
+
+async def record(world, key, title="Salary bands", **more):
+    return (await world.call("record_decision", key, title=title, outcome="Fixed", **more))["decision"]
+
+
+async def titles(world, key, **arguments):
+    return [each["title"] for each in (await world.call("get_context", key, **arguments))["decisions"]]
+
+
+@pytest.mark.parametrize(("key", "project"), [("hr", None), ("hr", "unlisted"), (None, "People")])
+async def test_a_decision_is_read_only_on_its_route(world, keys, key, project):
+    decision = await record(world, keys.get(key), project=project)
+    for arguments in ({}, {"query": "salary"}, {"project": project}):
+        assert await titles(world, keys["ops"], **arguments) == []
+        assert (
+            await titles(world, keys["hr"], **arguments) == await titles(world, None, **arguments) == ["Salary bands"]
+        )
+    for person, may in (("cto", False), ("ana", True)):
+        await world.sign_in(person)
+        pages = ["/inbox/decisions", "/inbox/decisions?q=sal", f"/inbox/decisions/{decision['id']}"]
+        assert ["Salary bands" in await text_of(world, page) for page in pages] == [may] * 3
+
+
+async def test_an_export_of_a_route_has_nothing_of_another(world, keys):
+    await record(world, keys["hr"])
+    await record(world, keys["ops"], "Deploy on Fridays")
+    await world.ask(key=keys["hr"], question="Salary for Sam?")
+    await world.ask(key=keys["ops"])
+    assert (await world.command("export", "out", "--route", "default"))[0] == 0
+    written = "".join(path.read_text() for path in (world.folder / "out").rglob("*.*"))
+    assert ("Fridays" in written, "release 2.4" in written, "Salary" in written) == (True, True, False)
+    assert f"routes: {json.dumps(['default'])}" in written
+    assert [(await world.command("export", to, "--route", r))[0] for to, r in (("out", "hr"), ("x", "none"))] == [2, 2]
+
+
+async def test_a_task_is_seen_only_on_its_route_and_asks_there(world, keys):
+    run = await world.call("start_task", keys["hr"], title="Dismiss Sam")
+    await world.pass_time(901)
+    assert (await world.call("get_my_work", keys["ops"]))["tasks"] == []
+    for tool, arguments in (("get_context", {"taskId": run["id"]}), ("start_task", {"id": run["id"]})):
+        assert "may not use" in (await world.call(tool, keys["ops"], **arguments))["message"]
+    again = await world.call("start_task", id=run["id"])  # by a key that has every route
+    await world.call("complete_task", **credentials(again), summary="Done")
+    await world.people.click(await world.card(0, f"D{ANA}"), "Accept", ANA)
+    assert await titles(world, keys["hr"], taskId=run["id"]) == ["Dismiss Sam"]
+
+
+async def test_a_decision_moves_with_its_project_and_stays_when_the_project_has_no_route(world, keys):
+    await record(world, None, project="people")
+    await edit(world, TEAM.replace('["people"]', "[]"))
+    assert (await titles(world, keys["hr"]), await titles(world, keys["ops"])) == (["Salary bands"], [])
+    await edit(world, TEAM.replace('["people"]', "[]").replace('["cto"]', '["cto"], projects = "PEOPLE"'))
+    assert (await titles(world, keys["hr"]), await titles(world, keys["ops"])) == ([], ["Salary bands"])
+
+
+async def test_a_key_that_loses_a_route_loses_its_questions_there(world, keys):
+    asked = await world.ask(key=keys["hr"])
+    await world.people.click(await world.card(0, f"D{ANA}"), "Staging", ANA)
+    await world.core.write(agents.tie, "hr", ["default"])
+    for result in (await world.read(asked, keys["hr"]), await world.ask(key=keys["hr"])):
+        assert "may not use" in result["message"]
+    assert (await world.call("get_my_work", keys["hr"]))["answers"] == []
+    assert (await world.rest("GET", "/api/v1/questions", keys["hr"])).json()["items"] == []
+    await world.ask(key=keys["hr"], question="On the new route?")
+    headers = {"Authorization": f"Bearer {keys['hr']}", "Last-Event-ID": "0"}
+    async with world.http.stream("GET", f"{world.url}/api/v1/events", headers=headers) as stream:
+        first = await anext(line async for line in stream.aiter_lines() if line.startswith("data:"))
+    assert "On the new route?" in first
