@@ -1,6 +1,6 @@
 """What legal but awkward input costs, beside ordinary input.
 
-    python -m benchmarks.bounds [contexts] [streams] [mailbox]
+    python -m benchmarks.bounds [contexts] [streams] [mailbox] [routes] [files] [uploads] [connections] [grants]
 
 `mailbox` needs root, Postfix and Dovecot.
 """
@@ -14,6 +14,7 @@ import time
 import tracemalloc
 from pathlib import Path
 
+from benchmarks import growth
 from benchmarks.rig import askbridge, question, timed
 from benchmarks.wire import Wire
 from bridge.service import http_server
@@ -101,6 +102,6 @@ async def read_mailbox(name: str, unrelated: bytes) -> None:
 
 
 if __name__ == "__main__":
-    for part in (contexts, streams, mailbox):
+    for part in (contexts, streams, mailbox, *growth.PARTS):
         if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
             http_server.run(part())

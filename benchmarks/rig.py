@@ -107,7 +107,8 @@ class Bench(World):
 
         def adding(channel: str, **fields: Any) -> Any:
             message = add_message(channel, **fields)
-            self.posted[message["text"].partition(": ")[2]].set_result(message)
+            if "thread_ts" not in message:
+                self.posted[message["text"].partition(": ")[2]].set_result(message)
             return message
 
         self.slack.add_message = adding

@@ -1,7 +1,9 @@
 """What a channel is, and what it may ask of the bridge. docs/how-to/add-a-channel.md builds one."""
 
+import asyncio
 from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator, Callable, Collection, Iterable, Mapping, Sequence
+from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, Protocol, TypeVar
@@ -25,6 +27,9 @@ from channels.values import (
 if TYPE_CHECKING:
     from starlette.responses import Response
     from starlette.routing import Route
+
+
+SEND_SECONDS = 120
 
 
 class ChannelHost(Protocol):
@@ -104,6 +109,15 @@ class Channel(ABC):
     async def note(self, card: Card, note: Note) -> None:
         """Deliver a short message in a card's thread."""
 
+    @asynccontextmanager
+    async def turn(self, card: Card, *, is_reminder: bool = False) -> AsyncIterator[bool]:
+        """Wait until a card or its reminder can go, and limit the time that it then takes.
+
+        Give True if that took so long that the card should be drawn again.
+        """
+        async with asyncio.timeout(SEND_SECONDS):
+            yield False
+
     async def start(self) -> None:
         """Begin to listen. It returns soon and does not fail, even if the provider is down."""
 
@@ -143,7 +157,7 @@ class Channel(ABC):
     async def share(self, message_id: str, file: Attachment, ticket: str, *, unsure: bool) -> None:
         """Show an uploaded file in a card's thread. With `unsure`, an earlier attempt may have done so."""
 
-    async def send_sign_in_link(self, address: str, link: str) -> None:
+    async def send_sign_in_link(self, address: str, link: str, minutes: int) -> None:
         """Deliver a link to the inbox. It is called only with `Traits.sends_sign_in_links`."""
         raise DeliveryError("This channel sends only cards.", permanent=True)
 

@@ -170,6 +170,7 @@ class Card:
     mentions: tuple[str, ...] = ()  # addresses on this channel
     timezone: str = "UTC"
     handed_by: str | None = None  # who handed the question to its recipient
+    without_files: bool = False  # it came back, perhaps because of them
     message_id: str | None = None  # as `Channel.send` returned it
     maybe_sent_since: float | None = None  # an attempt at this time may have gone through
 

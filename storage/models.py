@@ -279,6 +279,7 @@ class Delivery(SQLModel, table=True):
     twins: list[str] | None = document()  # the message ids of copies, posted by a replica that had stalled
     unsure_since: float | None = moment()  # from when on there may be copies that nobody recorded
     handed_by: str | None  # who handed the question to its recipient
+    without_files: bool | None  # it came back once, perhaps because of them
     out_of_reach: bool | None  # its recipient has lost the route, and the card says so
 
 

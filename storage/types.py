@@ -118,6 +118,7 @@ class StoredWaiting(TypedDict):
     rest: list[str]
     entries: NotRequired[list[list[Any]]]  # of a form: each a name and what was typed
     proves: NotRequired[str]  # it may be forged, and counts only when a reply with this hash of its meaning comes
+    contests_vote: NotRequired[bool]  # if it is theirs, their vote is not what they want
 
 
 class StoredVote(TypedDict):
@@ -191,6 +192,7 @@ class RosterPerson(RosterMember):
 
 
 class RosterRoute(TypedDict):
+    id: str  # stays through a rename
     people: list[RosterMember]
     projects: list[str]
     deleted: bool

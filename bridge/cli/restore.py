@@ -58,7 +58,8 @@ def _set_aside(settings: Settings, team: TeamLoader) -> bool:
         settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
         storage.set_aside(url, kept)
     except (StorageError, OSError) as error:
-        fail(f"Nothing was restored, since the present database could not be copied to {kept} first: {error}.")
+        way_on = "If it is damaged, set ASKBRIDGE_DATABASE_URL to a new, empty database, and restore into that."
+        fail(f"Nothing was restored, since the present database could not be copied to {kept} first: {error}. {way_on}")
     typer.echo(f"The present database is kept as {kept}.")
     with suppress(StorageError):  # it may be damaged
         core = open_core(settings, team_loader=team)

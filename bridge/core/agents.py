@@ -12,6 +12,7 @@ from storage.models import AgentKey
 from storage.queries import keys
 
 DEFAULT_AGENT = "default"
+HAS_KEY = "has_key"  # in the state of a request, once its key has been checked
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,63}")
 
 

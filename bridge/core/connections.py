@@ -93,7 +93,7 @@ def follow_team(tx: Tx, change: Change) -> None:
     """Keep an agent with its person when they are renamed, and revoke it when they have left."""
     for key in keys.every(tx.conn):
         owner = change.name_now(key.owner) if key.owner else None
-        if key.owner and owner not in tx.team.people:
+        if key.owner and owner not in change.roster["people"]:
             keys.change(tx.conn, key.name, owner=None, revoked_at=key.revoked_at or tx.now)
         elif owner != key.owner:
             keys.change(tx.conn, key.name, owner=owner)

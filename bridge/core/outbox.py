@@ -56,6 +56,7 @@ class SignInJob(TypedDict):
     person: str
     next: NotRequired[str]  # the page that they wanted
     delivery: NotRequired[str]  # with this, the page is that card's, and `next` is only its query
+    seconds: NotRequired[int]  # for which the link works
 
 
 @dataclass(frozen=True, slots=True)

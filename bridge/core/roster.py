@@ -46,12 +46,14 @@ def trace(before: Roster, team: Team, today: str) -> Change:
         for name, route in before["routes"].items()
     }
     present = {name: _entry(team, route) for name, route in team.routes.items()}
-    renamed_routes = _renamed_routes(earlier, present) | _displaced_routes(earlier, present, today)
+    renamed_routes = _renamed_routes(earlier, present)
+    renamed_routes |= _displaced_routes(earlier, present, renamed_routes, today)
     earlier = {renamed_routes.get(name, name): route for name, route in earlier.items()}
     deleted: dict[str, RosterRoute] = {
         name: {**route, "deleted": True, "projects": []} for name, route in earlier.items() if name not in present
     }
-    had = {project: name for name, route in earlier.items() for project in route["projects"]}
+    for name in present.keys() & earlier.keys():
+        present[name]["id"] = earlier[name]["id"]
     return Change(
         team=replace(team, former_routes=_readers(team, deleted)),
         roster={
@@ -59,15 +61,39 @@ def trace(before: Roster, team: Team, today: str) -> Change:
             "routes": present | deleted,
         },
         renamed={old: new for old, new in traced.items() if old != new},
-        gone={
-            old: [address for _, address in known["places"]]
-            for old, known in before["people"].items()
-            if old not in traced
-        },
+        gone=_gone(before, traced),
         split={old for old, new in traced.items() if _holders(team, before["people"][old]) - {new}},
         renamed_routes=renamed_routes,
-        moved_projects={p: name for name, route in present.items() for p in route["projects"] if had.get(p) != name},
+        moved_projects=_moved_projects(earlier, present),
     )
+
+
+def between(before: Roster, after: Roster, team: Team) -> Change:
+    """Say how two rosters of one database differ, however many edits lie between them."""
+    people = {id_: name for name, person in after["people"].items() for id_ in person["ids"]}
+    traced = {old: people[known["ids"][0]] for old, known in before["people"].items() if known["ids"][0] in people}
+    routes = {route["id"]: name for name, route in after["routes"].items()}
+    renamed_routes = {old: routes.get(route["id"], old) for old, route in before["routes"].items()}
+    earlier = {renamed_routes[name]: route for name, route in before["routes"].items()}
+    return Change(
+        team=team,
+        roster=after,
+        renamed={old: new for old, new in traced.items() if old != new},
+        gone=_gone(before, traced),
+        split=set(),
+        renamed_routes={old: new for old, new in renamed_routes.items() if old != new},
+        moved_projects=_moved_projects(earlier, after["routes"]),
+    )
+
+
+def _gone(before: Roster, traced: Mapping[str, str]) -> dict[str, list[str]]:
+    gone = {old: known for old, known in before["people"].items() if old not in traced}
+    return {old: [address for _, address in known["places"]] for old, known in gone.items()}
+
+
+def _moved_projects(earlier: Mapping[str, RosterRoute], present: Mapping[str, RosterRoute]) -> dict[str, str]:
+    had = {project: name for name, route in earlier.items() for project in route["projects"]}
+    return {each: name for name, route in present.items() for each in route["projects"] if had.get(each) != name}
 
 
 def _trace_people(before: Mapping[str, RosterPerson], team: Team) -> dict[str, str]:
@@ -119,33 +145,47 @@ def _people_of(route: RosterRoute) -> set[str]:
 
 def _entry(team: Team, route: Route) -> RosterRoute:
     people = [_member(team.people[name]) for name in route.everyone]
-    return {"people": people, "projects": sorted(route.projects), "deleted": False}
+    return {"id": secrets.token_hex(8), "people": people, "projects": sorted(route.projects), "deleted": False}
 
 
 def _renamed_routes(earlier: Mapping[str, RosterRoute], present: Mapping[str, RosterRoute]) -> dict[str, str]:
-    """Pair a route that has gone with a new one, if each is like the other and like no third."""
-    gone = [name for name, route in earlier.items() if name not in present and not route["deleted"]]
-    new = [name for name in present if name not in earlier]
-    pairs = [(old, name) for old in gone for name in new if _is_alike(earlier[old], present[name])]
-    times = Counter(name for pair in pairs for name in pair)
-    return {old: name for old, name in pairs if times[old] == times[name] == 1}
+    """Pair a route that has lost its name with one that has a new name, if each is like the other and like no third."""
+    kept = {name for name in earlier.keys() & present.keys() if _share_people(earlier[name], present[name])}
+    gone = [name for name, route in earlier.items() if name not in kept and not route["deleted"]]
+    pairs = [
+        (old, new)
+        for old in gone
+        for new in present.keys() - kept - {old}
+        if _is_alike(earlier[old], present[new], must_be_equal=old in present or new in earlier)
+    ]
+    olds, news = Counter(old for old, _ in pairs), Counter(new for _, new in pairs)
+    return {old: new for old, new in pairs if olds[old] == news[new] == 1}
 
 
-def _is_alike(old: RosterRoute, new: RosterRoute) -> bool:
-    if old["projects"] and old["projects"] == new["projects"]:
-        return True
+def _share_people(one: RosterRoute, other: RosterRoute) -> bool:
+    return not _people_of(one).isdisjoint(_people_of(other))
+
+
+def _is_alike(old: RosterRoute, new: RosterRoute, *, must_be_equal: bool) -> bool:
+    """Where a name is still in use, it takes more: people may only have been moved from one route to another."""
+    has_same_people, has_same_work = _people_of(old) == _people_of(new), old["projects"] == new["projects"]
+    if must_be_equal:
+        return has_same_people and has_same_work and bool(old["projects"])
     has_other_work = bool(old["projects"] and new["projects"]) and set(old["projects"]).isdisjoint(new["projects"])
-    return _people_of(old) == _people_of(new) and not has_other_work
+    return (has_same_people and not has_other_work) or (
+        has_same_work and bool(old["projects"]) and _share_people(old, new)
+    )
 
 
 def _displaced_routes(
-    earlier: Mapping[str, RosterRoute], present: Mapping[str, RosterRoute], today: str
+    earlier: Mapping[str, RosterRoute], present: Mapping[str, RosterRoute], renamed: Mapping[str, str], today: str
 ) -> dict[str, str]:
-    """Give another name to each deleted route whose name has gone to a route of other people."""
+    """Give another name to each route that has gone, and whose name is now that of a route of other people."""
     displaced = {}
-    for name in sorted(earlier.keys() & present.keys()):
-        people = _people_of(earlier[name])
-        if earlier[name]["deleted"] and people and people.isdisjoint(_people_of(present[name])):
+    for name in sorted(earlier.keys() & present.keys() - renamed.keys()):
+        route = earlier[name]
+        is_others = bool(route["people"]) and not _share_people(route, present[name])
+        if name in renamed.values() or (route["deleted"] and is_others):
             label = f"{name} (removed, {today})"
             while label in earlier or label in present:
                 label += "+"

@@ -117,8 +117,9 @@ class Team:
 
     def find(self, handle: str) -> Person | None:
         """Find someone by what was stored of them: a name, or an address on any channel."""
-        by_address = (self.at(channel, handle) for channel in channels.CHANNELS)
-        return self.people.get(handle) or next(filter(None, by_address), None)
+        if person := self.people.get(handle):
+            return person
+        return next(filter(None, (self.at(channel, handle) for channel in channels.CHANNELS)), None)
 
     def route_of_project(self, project: str | None) -> Route | None:
         wanted = project.casefold() if project else None

@@ -13,6 +13,7 @@ from sqlalchemy import Connection
 from bridge.core import outbox
 from bridge.core.transaction import Core, Tx
 from channels.backoff import backoff
+from channels.protocol import SEND_SECONDS
 from channels.values import DeliveryError, Pace
 from storage.engine.database import StorageError, Transaction
 from storage.models import Job
@@ -22,7 +23,6 @@ log = logging.getLogger(__name__)
 
 LEASE_SECONDS = 10  # what a killed process left resumes after this
 RENEW_SECONDS = 3
-SEND_TIMEOUT = 120
 LONGEST_BACKOFF = 60
 GIVE_UP_AFTER = 3 * 86_400
 
@@ -39,6 +39,7 @@ class Handler:
     overwrites: bool = False  # so it runs again after losing its lease: it may have landed on top of a newer one
     failed_late: Callable[[Tx, Job], None] | None = None  # it lost its lease, and may have gone through all the same
     give_up_after: float = GIVE_UP_AFTER
+    takes_turns: bool = False  # it may wait behind others, and limits its own time once its turn has come
 
 
 @dataclass(slots=True)
@@ -147,8 +148,9 @@ class Dispatcher:
             try:
                 if job.losses >= outbox.MOST_LOSSES and job.id not in self._survived:
                     raise DeliveryError(outbox.SET_ASIDE, permanent=True)
-                async with asyncio.timeout(SEND_TIMEOUT):
-                    record = await self._handlers[job.kind].run(job)
+                handler = self._handlers[job.kind]
+                async with asyncio.timeout(None if handler.takes_turns else SEND_SECONDS):
+                    record = await handler.run(job)
             except StorageError:
                 raise
             except Exception as raised:

@@ -29,7 +29,9 @@ class CardHandlers:
 
     def handlers(self) -> dict[str, Handler]:
         return {
-            outbox.SEND.name: Handler(self._send, _send_failed, draws_present=True, failed_late=_sent_perhaps),
+            outbox.SEND.name: Handler(
+                self._send, _send_failed, draws_present=True, failed_late=_sent_perhaps, takes_turns=True
+            ),
             outbox.UPDATE.name: Handler(
                 self._update, _update_failed, draws_present=True, overwrites=True, give_up_after=REDRAW_FOR
             ),
@@ -42,6 +44,12 @@ class CardHandlers:
         if drawn is None:
             return lambda tx: _sent(tx, job, None, None)
         channel = channel_of(self._channels, drawn.placed[0])
+        async with channel.turn(drawn.card) as has_waited:
+            return await self._post(channel, job, await self._core.read_by_key(_to_send, job) if has_waited else drawn)
+
+    async def _post(self, channel: Channel, job: Job, drawn: Drawn | None) -> Record:
+        if drawn is None:
+            return lambda tx: _sent(tx, job, None, None)
         found = await channel.find(drawn.card) if job.unsure else []
         if not found and all(question.closed_at is not None for question in drawn.questions):
             return lambda tx: _sent(tx, job, None, None)
@@ -93,6 +101,8 @@ def _sent(tx: Tx, job: Job, drawn: Drawn | None, message_id: str | None) -> None
             cards.redraw(tx, delivery)
         was_given_up = can_find and delivery.state == DeliveryState.FAILED and delivery.question_id in versions
         if delivery.state != DeliveryState.QUEUED and not was_given_up:
+            continue
+        if drawn and delivery.without_files and not drawn.card.without_files:  # it has bounced already
             continue
         question = questions.get(tx.conn, delivery.question_id)
         if question.id in versions:
@@ -159,9 +169,19 @@ def _send_failed(tx: Tx, job: Job, error: DeliveryError, final: bool) -> None:
 def bounced(tx: Tx, delivery_id: str, reason: str, key: str) -> None:
     delivery = deliveries.get(tx.conn, delivery_id)
     if marks.first_time(tx.conn, key, tx.now, delivery.question_id):
-        for part in deliveries.of_card(tx.conn, delivery.card_id):
+        parts = deliveries.of_card(tx.conn, delivery.card_id)
+        has_files = any(questions.get(tx.conn, part.question_id).attachments for part in parts)
+        may_be_a_file = has_files and not any(part.without_files for part in parts)
+        for part in parts:
             # A quick bounce can come before the send is recorded. A late one is about a note, not the question.
-            if part.state != DeliveryState.FAILED and questions.get(tx.conn, part.question_id).closed_at is None:
+            question = questions.get(tx.conn, part.question_id)
+            if part.state == DeliveryState.FAILED or question.closed_at is not None:
+                continue
+            if may_be_a_file:
+                error = f"{reason} It is sent again without its files."
+                cards.send_again(tx, deliveries.change(tx.conn, part.id, without_files=True, error=error))
+                events.record(tx, "delivery_delayed", question, **place_of(part), error=error)
+            else:
                 _fail(tx, part, reason)
 
 

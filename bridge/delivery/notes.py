@@ -29,7 +29,7 @@ class NoteHandlers:
     def handlers(self) -> dict[str, Handler]:
         return {
             outbox.NOTE.name: Handler(self._note),
-            outbox.REMIND.name: Handler(self._remind, _reminder_failed),
+            outbox.REMIND.name: Handler(self._remind, _reminder_failed, takes_turns=True),
             outbox.SIGN_IN.name: Handler(self._send_sign_in_link),
         }
 
@@ -47,9 +47,13 @@ class NoteHandlers:
             await channel_of(self._channels, drawn.placed[0]).note(drawn.card, note)
 
     async def _remind(self, job: Job) -> None:
-        if reminder := await self._core.read_by_key(_reminder, job):
-            drawn, note = reminder
-            await channel_of(self._channels, drawn.placed[0]).note(drawn.card, note)
+        reminder = await self._core.read_by_key(_reminder, job)
+        if reminder is None:
+            return
+        channel = channel_of(self._channels, reminder[0].placed[0])
+        async with channel.turn(reminder[0].card, is_reminder=True) as has_waited:
+            if reminder := await self._core.read_by_key(_reminder, job) if has_waited else reminder:
+                await channel.note(reminder[0].card, reminder[1])
 
     async def _send_sign_in_link(self, job: Job) -> None:
         """Make the link only as it is sent, so that the outbox never holds one."""
@@ -58,9 +62,10 @@ class NoteHandlers:
         if person and name in person.addresses and name in self._channels:
             place, at_once = (name, person.addresses[name]), self._core.policy.is_local
             card = f"/a/{self._core.tokens.reply(payload['delivery'])}" if "delivery" in payload else ""
+            seconds = payload.get("seconds", sign_in.SIGN_IN_SECONDS)
             then = card + payload.get("next", "")
-            link = sign_in.sign_in_link(self._core, person, sent_to=place, then=then, at_once=at_once)
-            await self._channels[name].send_sign_in_link(person.addresses[name], link)
+            link = sign_in.sign_in_link(self._core, person, sent_to=place, then=then, at_once=at_once, seconds=seconds)
+            await self._channels[name].send_sign_in_link(person.addresses[name], link, seconds // 60)
 
 
 def _thread_of(tx: Tx, delivery_id: str, job: Job) -> Drawn | None:

@@ -45,6 +45,7 @@ def draw(tx: Tx, placed: Sequence[Delivery], job: Job | None = None) -> Drawn | 
         mentions=mentions_of(first.channel, recipients) if is_blocking else (),
         timezone=timezone_of(tx, first),
         handed_by=first.handed_by,
+        without_files=any(delivery.without_files for delivery in placed),
         message_id=first.message_id,
         maybe_sent_since=min(first.due_at, job.created_at) if job and job.unsure else None,
     )

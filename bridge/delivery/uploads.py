@@ -4,6 +4,7 @@ It runs twice. The first run sends the bytes, which nobody sees yet and so is sa
 by the ticket that the first one stored. A crash between or within them therefore leaves the file there once.
 """
 
+import asyncio
 from collections.abc import Mapping
 
 from bridge.core import events, outbox
@@ -11,10 +12,12 @@ from bridge.core.transaction import Core, Tx
 from bridge.delivery.dispatcher import Handler, Record
 from bridge.delivery.sending import channel_of, is_reached, place_of
 from bridge.questions import cards, offers
-from channels.protocol import Channel
+from channels.protocol import SEND_SECONDS, Channel
 from channels.values import Attachment, DeliveryError
 from storage.models import Delivery, Job, Question
 from storage.queries import deliveries, files, marks, questions
+
+MOST_AT_ONCE = 2  # each has its file in memory
 
 
 def queue(tx: Tx, delivery: Delivery, question: Question) -> None:
@@ -23,7 +26,13 @@ def queue(tx: Tx, delivery: Delivery, question: Question) -> None:
 
 
 def handler(core: Core, channels: Mapping[str, Channel]) -> Handler:
+    at_once = asyncio.Semaphore(MOST_AT_ONCE)
+
     async def run(job: Job) -> Record | None:
+        async with at_once, asyncio.timeout(SEND_SECONDS):
+            return await send(job)
+
+    async def send(job: Job) -> Record | None:
         payload = outbox.UPLOAD.payload(job)
         found = await core.read_by_key(_find, payload)
         if found is None:
@@ -43,7 +52,7 @@ def handler(core: Core, channels: Mapping[str, Channel]) -> Handler:
 
         return record
 
-    return Handler(run, _failed)
+    return Handler(run, _failed, takes_turns=True)
 
 
 def _queue(tx: Tx, delivery: Delivery, payload: outbox.UploadJob) -> None:

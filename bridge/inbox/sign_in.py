@@ -13,7 +13,9 @@ from storage.queries import marks, state
 SIGN_IN_SECONDS = 900
 START_UP_SECONDS = 86_400
 SESSION_SECONDS = 7 * 86_400
-_ALL_ENDED = "sessions_ended"
+QUICK_LINKS, SLOW_LINK_SECONDS = 5, 3 * 3_600
+LONGEST_PAGE_IN_A_LINK = 1_000
+_ALL_ENDED, _KEPT_PAGE = "sessions_ended", "page:"
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,16 +80,56 @@ def spend(tx: Tx, nonce: str) -> bool:
     return marks.first_time(tx.conn, f"spent:{nonce}", tx.now)
 
 
-def send_link(tx: Tx, address: str, then: str, delivery: str | None = None) -> None:
-    """Queue a link for whoever has this address.
+def send_link(tx: Tx, address: str, then: str, delivery: str | None = None) -> bool:
+    """Queue a link for whoever has this address. Anyone can ask, so it goes to the address that the team has for them.
 
-    Anyone can ask for this, so it is at most one a minute, and goes to the address that the team has for them.
+    With a `delivery`, it was asked for on that card's page, and `then` is that page's query. Says
+    whether one was queued.
     """
     for channel in (name for name in tx.policy.channels if traits(name).sends_sign_in_links):
         person = tx.team.at(channel, address)
         to = person and person.addresses.get(channel)
-        if person and to and marks.first_time(tx.conn, f"sign-in:{person.name}:{tx.now // 60}", tx.now):
-            job = outbox.SignInJob(person=person.name, next=then)
+        if person and to and (seconds := _allow_link(tx, _asked_key(person, is_on_a_card=bool(delivery)))):
+            job = outbox.SignInJob(person=person.name, next=_shortened(tx, then), seconds=seconds)
             if delivery:
                 job["delivery"] = delivery
             outbox.queue(tx, outbox.SIGN_IN, person.name, outbox.lane(channel, to, paced=False), job)
+            return True
+    return False
+
+
+def _allow_link(tx: Tx, key: str) -> int | None:
+    """Say for how long a link that is sent now works, if one may be sent.
+
+    Past a few in a day, links come seldom, and each works until the next. So someone who keeps asking in a person's
+    name cannot fill their mailbox, and cannot lock them out either.
+    """
+    mark = marks.find(tx.conn, key)
+    sent = [at for at in (mark.details["at"] if mark and mark.details else ()) if tx.now - at < 86_400]
+    if sent and tx.now - sent[-1] < (60 if len(sent) < QUICK_LINKS else SLOW_LINK_SECONDS):
+        return None
+    marks.put(tx.conn, key, tx.now, None, {"at": [*sent, tx.now]})
+    return SIGN_IN_SECONDS if len(sent) + 1 < QUICK_LINKS else SLOW_LINK_SECONDS + SIGN_IN_SECONDS
+
+
+def _asked_key(person: Person, *, is_on_a_card: bool) -> str:
+    return f"sign-in:{person.ids[0]}:{'card' if is_on_a_card else 'anyone'}"
+
+
+def use_link(tx: Tx, holder: Holder) -> str | None:
+    """Use up a link, and give the page that it leads to, or None if it was spent. Its person may ask for more again."""
+    if not spend(tx, holder.nonce):
+        return None
+    for is_on_a_card in (True, False):
+        marks.remove(tx.conn, _asked_key(holder.person, is_on_a_card=is_on_a_card))
+    kept = marks.find(tx.conn, holder.then) if holder.then and holder.then.startswith(_KEPT_PAGE) else None
+    return kept.details["page"] if kept and kept.details else holder.then or ""
+
+
+def _shortened(tx: Tx, page: str) -> str:
+    """Store an address that would make a link too long for a mail client or a proxy, and give its name."""
+    if len(page) <= LONGEST_PAGE_IN_A_LINK:
+        return page
+    name = _KEPT_PAGE + secrets.token_hex(8)
+    marks.put(tx.conn, name, tx.now, None, {"page": page})
+    return name

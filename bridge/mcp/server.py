@@ -62,6 +62,9 @@ class McpEndpoint:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         await self._authenticate(scope)
+        scope["state"][agents.HAS_KEY] = True
+        # A browser never sends a key by itself, so a request that has one may come from any site.
+        scope["headers"] = [header for header in scope["headers"] if header[0] != b"origin"]
 
         async def watching() -> Message:
             message = await receive()
@@ -165,8 +168,4 @@ def _security(settings: Settings) -> TransportSecuritySettings:
     names = [f"[{host}]" if ":" in host else host for host in LOOPBACK]
     names += [urlsplit(url).netloc for url in (settings.local_url, settings.base_url)]
     hosts = [host for name in names for host in (name, f"{name}:*")]
-    return TransportSecuritySettings(
-        allowed_hosts=hosts,
-        allowed_origins=[f"{scheme}://{host}" for scheme in ("http", "https") for host in hosts],
-        validate_host=settings.host in LOOPBACK,
-    )
+    return TransportSecuritySettings(allowed_hosts=hosts, validate_host=settings.host in LOOPBACK)

@@ -94,6 +94,7 @@ def with_kept_entries(attempt: Attempt, reading: Reading, *, keep: bool = True) 
     if not attempt.prompt.is_form or reading.kind != "options":
         return reading
     tx, key = attempt.tx, f"entries:{attempt.question.id}:{attempt.person.name}"
+    key += ":unproven" if attempt.prompt.irreversible and attempt.sender.unproven else ""
     mark, given = marks.find(tx.conn, key), reading.entries or ()
     kept = [(name, typed) for name, typed in (mark.details or {}).items() if name not in dict(given)] if mark else []
     entries = (*kept, *given)
@@ -125,7 +126,11 @@ def choose(attempt: Attempt, action: Choose) -> Receipt:
         if not decided and not chosen[0].veto:
             prompt = prompt_of(question)
             counted = f"Your vote on {prompt.ref} is counted{', with your note' if note else ''}."
-            return Receipt("noted", f"{counted} {wording.tally(prompt)}", prompt)
+            doubts = (
+                f"The vote of {name} is on hold, since they may have changed it."
+                for name in set(votes.in_doubt(question))
+            )
+            return Receipt("noted", " ".join([counted, wording.tally(prompt), *doubts]), prompt)
         note = votes.notes(question)
     if is_relayed and rules_of(question).relayed_words_are_the_answer:
         text, note = note or text, None  # what the user said, which may hold more than the option does

@@ -57,6 +57,19 @@ def store(tx: Tx, agent: Agent, upload: Upload) -> Uploaded:
     if file := files.same(tx.conn, agent.name, upload.digest, upload.name):
         files.update(tx.conn, file.id, uploaded_at=tx.now)
         return {"id": file.id, "name": file.name, "size": size}
+    _check_quota(tx, agent, size)
+    about = {"agent": agent.name, "name": upload.name, "size": size, "digest": upload.digest, "uploaded_at": tx.now}
+    file = files.add(tx.conn, upload.content, id=str(uuid.uuid4()), **about)
+    return {"id": file.id, "name": file.name, "size": size}
+
+
+def check_room(tx: Tx, agent: Agent, name: str, size: int) -> None:
+    """Refuse an upload before it is read, unless it may be one that is stored already, which takes no more room."""
+    if size and not files.has_one_like(tx.conn, agent.name, plain_name(name), size):
+        _check_quota(tx, agent, size)
+
+
+def _check_quota(tx: Tx, agent: Agent, size: int) -> None:
     unused = files.unused_sizes(tx.conn, agent.name, tx.now - UNUSED_SECONDS)
     used = sum(unused) + files.size_on_open_questions(tx.conn, agent.name)
     if used + size > tx.policy.file_quota_mb * MEGABYTE or len(unused) >= MOST_UNUSED:
@@ -66,9 +79,6 @@ def store(tx: Tx, agent: Agent, upload: Upload) -> Uploaded:
             f"{used / MEGABYTE:.1f} MB and {len(unused):,}. A file stops counting when its question closes, and an "
             "upload that is never used expires after a day.",
         )
-    about = {"agent": agent.name, "name": upload.name, "size": size, "digest": upload.digest, "uploaded_at": tx.now}
-    file = files.add(tx.conn, upload.content, id=str(uuid.uuid4()), **about)
-    return {"id": file.id, "name": file.name, "size": size}
 
 
 def to_attach(tx: Tx, agent: Agent, ids: Sequence[str]) -> list[StoredAttachment]:

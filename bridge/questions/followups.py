@@ -40,8 +40,9 @@ def _queue_reminders(tx: Tx, question: Question, people: list[Person]) -> bool:
     """Remind those who are awake. Returns whether anyone was."""
     awake = [p for p in people if question.urgency == Urgency.BLOCKING or quiet_hours.after_quiet(p, tx.now) <= tx.now]
     reminded: dict[str, None] = {}
+    known_as = {handle: person.name for person in awake for handle in person.handles}
     for delivery in deliveries.of_question(tx.conn, question.id):
-        names = [person.name for person in awake if person.among(delivery.people)]
+        names = list(dict.fromkeys(known_as[handle] for handle in delivery.people if handle in known_as))
         if names and delivery.state == DeliveryState.SENT:
             queue_reminder(tx, delivery, {"people": names})
             reminded.update(dict.fromkeys(names))
@@ -61,7 +62,7 @@ def escalate(tx: Tx, timer: Timer) -> None:
 
 def escalate_if_unreached(tx: Tx, question_id: str) -> None:
     """Take the next step at once if every delivery has failed."""
-    while all(delivery.state == DeliveryState.FAILED for delivery in deliveries.of_question(tx.conn, question_id)):
+    while deliveries.all_have_failed(tx.conn, question_id):
         timer = timers.take(tx.conn, question_id, TimerKind.ESCALATE)
         if timer is None:
             return

@@ -1,6 +1,7 @@
 """Grants: what "Allow for this session" lets run with no card, until it ends. A grant's id is its question's."""
 
 import math
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from bridge.core import access, events
@@ -66,8 +67,9 @@ def allow_waiting(tx: Tx, grant: Question) -> Question:
     return grant
 
 
-def listed(tx: Tx) -> list[Listed]:
-    found = [(q, approvals.get_grant(tx.conn, q.id)) for q in approvals.granted(tx.conn) if holds(tx, q)]
+def listed(tx: Tx, routes: Collection[str] | None = None, skipped: int = 0, limit: int | None = None) -> list[Listed]:
+    in_force = approvals.in_force(tx.conn, tx.now, routes, skipped, limit)
+    found = [(q, approvals.get_grant(tx.conn, q.id)) for q in in_force if holds(tx, q)]
     return [
         Listed(
             q.id,

@@ -42,7 +42,9 @@ def take(attempt: Attempt, letter: Letter, reply: Reply) -> Receipt:
     writer = Writer(names, signatures.lines_of(tx.conn, person.handles))
     lines = MailLines(text if text.count("\n") <= MOST_LINES else "", prompt, writer)
     reading = read_mail(text, prompt, writer)
-    attempt = proofs.with_proof(attempt, letter, reading)
+    attempt, reading = proofs.with_proof(attempt, letter, reading)
+    if proofs.is_needed(prompt, attempt.sender) and (receipt := proofs.ask_again(attempt, letter, reading, reply)):
+        return receipt
     if receipt := _as_confirmation(attempt, letter, reply, lines):
         return receipt
 
@@ -76,6 +78,9 @@ def take(attempt: Attempt, letter: Letter, reply: Reply) -> Receipt:
     )
     if reading.entries is not None:
         waiting["entries"] = [list(entry) for entry in reading.entries]
+    if letter.read_back == waiting["id"] and _is_pick(waiting) and _waiting(attempt):  # they have only said it again
+        how = wording.how_to_confirm(read_back_of(prompt, waiting), prompt)
+        raise replace(attempt, said=None).ask_again("unclear_confirmation", how)
     return _read_back(attempt, waiting, reply)
 
 

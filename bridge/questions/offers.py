@@ -1,6 +1,7 @@
 """What one person is offered besides answering. Only what can be done is offered, and only that is taken."""
 
 from dataclasses import replace
+from functools import cached_property
 
 from bridge.core import access, events
 from bridge.core.team import Person
@@ -12,7 +13,6 @@ from channels import traits
 from channels.values import Prompt
 from storage.models import Delivery, Question
 from storage.queries import deliveries
-from storage.types import DeliveryState
 
 SNOOZE_SECONDS = 3_600
 
@@ -24,9 +24,10 @@ def prompt_for(tx: Tx, question: Question, person: Person | None) -> Prompt:
         prompt = replace(prompt, page=page_of(tx, question))
     if prompt.outcome:
         return prompt
+    hand_overs = _HandOvers(tx, question, person)
     return replace(
         prompt,
-        hand_to=tuple(name for name in prompt.hand_to if why_not_hand(tx, question, person, name) is None),
+        hand_to=tuple(name for name in prompt.hand_to if hand_overs.why_not(name) is None),
         can_snooze=why_not_snooze(tx, question, person) is None,
         own_vote=next((vote for vote in prompt.votes if person and vote.by in person.handles), None),
     )
@@ -47,16 +48,36 @@ def why_not_snooze(tx: Tx, question: Question, person: Person | None) -> str | N
 
 
 def why_not_hand(tx: Tx, question: Question, giver: Person | None, name: str) -> str | None:
-    target = tx.team.find(name) if name in question.rules["hand_to"] else None
-    if target is None or not access.is_on(tx.team, target, question.route):
-        return "That is nobody on its route."
-    if giver and target.name == giver.name:
-        return "You cannot hand it to yourself."
-    if not any(channel in target.addresses for channel in tx.policy.channels):
-        return f"{target.name} has no address on a channel that is set up."
-    if votes.of(question, target):
-        return f"{target.name} has voted on it already."
-    return _why_unreachable(tx, question, target) if giver else None
+    return _HandOvers(tx, question, giver).why_not(name if name in question.rules["hand_to"] else "")
+
+
+class _HandOvers:
+    """Says to whom one person can hand a question. Each card asks about everyone, so all is read once."""
+
+    def __init__(self, tx: Tx, question: Question, giver: Person | None) -> None:
+        self._tx, self._question, self._giver = tx, question, giver
+        self._voters = {vote["by"] for vote in question.votes}
+
+    @cached_property
+    def _errors(self) -> dict[tuple[str, str], str]:
+        return deliveries.errors_of_unsent(self._tx.conn, self._question.id) if self._giver else {}
+
+    def why_not(self, name: str) -> str | None:
+        team, target = self._tx.team, self._tx.team.find(name)
+        if target is None or not access.is_on(team, target, self._question.route):
+            return "That is nobody on its route."
+        if self._giver and target.name == self._giver.name:
+            return "You cannot hand it to yourself."
+        if target.addresses.keys().isdisjoint(self._tx.policy.channels):
+            return f"{target.name} has no address on a channel that is set up."
+        if self._voters and not target.handles.isdisjoint(self._voters):
+            return f"{target.name} has voted on it already."
+        return self._why_unreachable(target) if self._errors else None
+
+    def _why_unreachable(self, person: Person) -> str | None:
+        """Give the error, if the question has been tried on every channel of a person's and none has worked."""
+        errors = [self._errors.get(each) for each in person.addresses.items() if each[0] in self._tx.policy.channels]
+        return f"It is not getting through to {person.name}: {errors[0]}" if all(errors) else None
 
 
 def own_deliveries(tx: Tx, question: Question, person: Person) -> list[Delivery]:
@@ -64,10 +85,3 @@ def own_deliveries(tx: Tx, question: Question, person: Person) -> list[Delivery]
     return [
         d for d in placed if traits(d.channel).is_personal(d.address) and d.address == person.addresses.get(d.channel)
     ]
-
-
-def _why_unreachable(tx: Tx, question: Question, person: Person) -> str | None:
-    """Give the error, if the question has been tried on every channel of a person's and none has worked."""
-    failing = {d.channel: d.error for d in own_deliveries(tx, question, person) if d.state != DeliveryState.SENT}
-    errors = [failing.get(channel) for channel in tx.policy.channels if channel in person.addresses]
-    return f"It is not getting through to {person.name}: {errors[0]}" if all(errors) else None

@@ -7,15 +7,16 @@ address, and counts when they send it again in answer to that mail. Refusing nee
 from dataclasses import replace
 
 from bridge.core.signing import hash_secret
-from bridge.questions import read_backs
+from bridge.questions import attempts, read_backs, votes
 from bridge.questions.attempts import Attempt, NotTaken
 from channels.text import fields
+from channels.text.plain import one_line
 from channels.text.replies import Reading
-from channels.values import Action, Choose, Letter, Prompt, Receipt, Reply, Sender
+from channels.values import Action, Choose, Dismiss, Letter, Prompt, Receipt, Reply, Sender
 from storage.queries import questions
 from storage.types import StoredWaiting
 
-MOST_READ_BACKS = 5
+MOST_READ_BACKS, MOST_REPEATED = 5, 3  # for one card
 
 
 def is_needed(prompt: Prompt, sender: Sender) -> bool:
@@ -37,28 +38,42 @@ def is_veto(prompt: Prompt, reading: Reading) -> bool:
     return is_bare and not prompt.needs_confirming(reading.choices)
 
 
-def with_proof(attempt: Attempt, letter: Letter, reading: Reading) -> Attempt:
-    """Take a reply as proven if it answers a read-back. One that asked for a reply again proves only that reply."""
-    waiting = next((each for each in read_backs.waiting_of(attempt) if each["id"] == letter.read_back), None)
-    if waiting is None or waiting.get("proves") not in (None, _meaning(reading)):
-        return attempt
-    question = attempt.question
-    if "proves" in waiting:
-        others = [each for each in question.waiting or () if each != waiting]
-        question = questions.change(attempt.tx.conn, question.id, waiting=others or None)
-    return replace(attempt, question=question, sender=replace(attempt.sender, unproven=False))
+def with_proof(attempt: Attempt, letter: Letter, reading: Reading) -> tuple[Attempt, Reading]:
+    """Take a reply as proven if it answers a read-back. One that asked for a reply again proves only that reply.
+
+    A form's values from unproven replies join only a reply that is read back with them.
+    """
+    if not is_needed(attempt.prompt, attempt.sender):
+        return attempt, reading
+    waiting, proven = _answered(attempt, letter), replace(attempt.sender, unproven=False)
+    if waiting and "proves" not in waiting:
+        return replace(attempt, sender=proven), reading
+    if not is_veto(attempt.prompt, reading):
+        reading = attempts.with_kept_entries(attempt, reading)
+    if waiting is None or waiting["proves"] != _meaning(reading):
+        return attempt, reading
+    others = [each for each in attempt.question.waiting or () if each != waiting]
+    question = questions.change(attempt.tx.conn, attempt.question.id, waiting=others or None)
+    return replace(attempt, question=question, sender=proven), reading
+
+
+def ask_again(attempt: Attempt, letter: Letter, reading: Reading, reply: Reply) -> Receipt | None:
+    """Repeat a read-back that was answered with words such as "yes, I did". They are no answer to the question."""
+    waiting = _answered(attempt, letter)
+    is_about_it = waiting and reading.kind != "command" and not (reading.choices and reading.confirmed)
+    if waiting is None or not is_about_it or is_veto(attempt.prompt, reading):
+        return None
+    return _send(attempt, waiting, reply, "again", MOST_REPEATED)
 
 
 def ask_for(attempt: Attempt, reading: Reading, said: str, reply: Reply) -> Receipt:
-    """Read a reply back to its person. Until they send it again, it changes nothing, not even their vote."""
+    """Read a reply back to its person. Until they send it again, it changes nothing."""
     meaning = _meaning(reading)
-    if any(each.get("proves") == meaning for each in read_backs.waiting_of(attempt)):
-        raise NotTaken("unproven", Receipt("unclear", f"{attempt.prompt.ref} is still open. {read_backs.REPLY_THERE}"))
-    key = read_backs.take_turn(attempt, reply, "proof", MOST_READ_BACKS)
-    if key is None:
-        raise replace(attempt, said=None).ask_again("too_many_read_backs", "Answer it in the inbox, or by a button.")
+    if same := next((each for each in read_backs.waiting_of(attempt) if each.get("proves") == meaning), None):
+        return _send(attempt, same, reply, "again", MOST_REPEATED)
+    chosen = [one_line(attempt.prompt.options[index].label) for index in reading.choices]
     waiting = StoredWaiting(
-        id=read_backs.id_of(attempt, key),
+        id=read_backs.id_of(attempt, f"{meaning} {attempt.tx.now}"),
         by=attempt.person.name,
         at=attempt.at,
         said=said,
@@ -66,10 +81,34 @@ def ask_for(attempt: Attempt, reading: Reading, said: str, reply: Reply) -> Rece
         choices=[],
         dismiss=False,
         confirmed=False,
-        rest=[],
+        rest=[*(f"The choice: {label}" for label in chosen), *(f"{name}: {v}" for name, v in reading.entries or ())],
         proves=meaning,
+        contests_vote=_contests_vote(attempt, reading),
     )
-    return read_backs.send(attempt, attempt.question.waiting or [], waiting, reply, key)
+    return _send(attempt, waiting, reply, "proof", MOST_READ_BACKS)
+
+
+def _send(attempt: Attempt, waiting: StoredWaiting, reply: Reply, kind: str, most: int) -> Receipt:
+    key = read_backs.take_turn(attempt, reply, kind, most)
+    if key is None:
+        how = read_backs.REPLY_THERE if kind == "again" else "Answer it in the inbox, or by a button."
+        raise replace(attempt, said=None).ask_again("too_many_read_backs", how)
+    others = [each for each in attempt.question.waiting or () if each != waiting]
+    return read_backs.send(attempt, others, waiting, reply, key)
+
+
+def _answered(attempt: Attempt, letter: Letter) -> StoredWaiting | None:
+    return next((each for each in read_backs.waiting_of(attempt) if each["id"] == letter.read_back), None)
+
+
+def _contests_vote(attempt: Attempt, reading: Reading) -> bool:
+    """Say whether a reply would undo its person's vote. That vote then closes nothing while the reply waits."""
+    vote, options = votes.of(attempt.question, attempt.person), attempt.prompt.options
+    if vote is None or reading.kind != "options":
+        return vote is not None and (
+            isinstance(reading.command, Dismiss) or (reading.kind == "words" and attempt.prompt.is_approval)
+        )
+    return bool(reading.text) or [options[index].value for index in reading.choices] != [vote["value"]]
 
 
 def _meaning(reading: Reading) -> str:

@@ -88,8 +88,8 @@ def check_quorum(team: Team, routed: Routed, quorum: int, *, has_options: bool, 
     if quorum > len(routed.people) and not routed.workspace:
         raise invalid(f"{needs} cannot be met: only {len(routed.people)} would be asked.")
     # Someone known by one address alone could also be anyone who has no address on that channel.
-    known_on = [(set(team.people[name].addresses), team.people[name].in_file) for name in routed.people]
-    known_on += [({routed.workspace}, False)] if routed.workspace else []
+    known_on = {(frozenset(team.people[name].addresses), team.people[name].in_file) for name in routed.people}
+    known_on |= {(frozenset([routed.workspace]), False)} if routed.workspace else set()
     for on_one in (on for on, in_file in known_on if not in_file):
         if elsewhere := next((on for on, _ in known_on if on.isdisjoint(on_one)), None):
             first, second, *_ = (traits(channel).place for channel in CHANNELS if channel in on_one | elsewhere)

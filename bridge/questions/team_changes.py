@@ -16,16 +16,18 @@ def traced(tx: Tx, team: Team) -> Change:
     return roster.trace(rosters.get(tx.conn), team, events.iso(tx.now)[:10])
 
 
+def file_routes_in_use(tx: Tx) -> list[str]:
+    """List the routes that only a team file can have, and on which questions are open."""
+    names = (name for name in rosters.get(tx.conn)["routes"] if name != DEFAULT_ROUTE)
+    return [name for name in names if questions.count_open_on(tx.conn, name)]
+
+
 def apply(tx: Tx, team: Team) -> Team:
     """Follow a version of the team, and give it back with its people's ids and its former routes."""
     before, change = rosters.get(tx.conn), traced(tx, team)
     tx = replace(tx, team=change.team)
     if change.roster != before:
-        rosters.put(tx.conn, change.roster)
-        _follow_routes(tx, change)
-        _follow_projects(tx, change, before)
-        _follow_signatures(tx, change)
-        connections.follow_team(tx, change)
+        _follow_names(tx, change, before)
     # Also with no change: a replica that had not yet read the file may have acted by the old team.
     grants.follow_team(tx, change)
     for question in questions.every_open(tx.conn):
@@ -39,9 +41,29 @@ def apply(tx: Tx, team: Team) -> Team:
     return change.team
 
 
+def catch_up(tx: Tx, later: Roster) -> None:
+    """Give a restored database the edits of the team that it has lost. They could not be traced in one step."""
+    before = rosters.get(tx.conn)
+    change = roster.between(before, later, tx.team)
+    _follow_names(tx, change, before)
+    for question in questions.every_open(tx.conn):
+        _follow_people(tx, question, change)
+
+
+def _follow_names(tx: Tx, change: Change, before: Roster) -> None:
+    rosters.put(tx.conn, change.roster)
+    _follow_routes(tx, change)
+    _follow_projects(tx, change, before)
+    _follow_signatures(tx, change)
+    connections.follow_team(tx, change)
+
+
 def _follow_routes(tx: Tx, change: Change) -> None:
-    for old, new in change.renamed_routes.items():
+    for old in change.renamed_routes:
         grants.end_on(tx, old, "route_changed", "The grant lapsed when its route was renamed")
+    # By way of a name that no route has, since two routes may have swapped theirs.
+    aside = {old: f"\n{old}" for old in change.renamed_routes}
+    for old, new in [*aside.items(), *((aside[old], new) for old, new in change.renamed_routes.items())]:
         questions.rename_route(tx.conn, old, new)
         placements.move_route(tx.conn, old, [new])
     for key in keys.every(tx.conn):

@@ -23,8 +23,13 @@ def cast(tx: Tx, question: Question, person: Person, vote: StoredVote, note: str
     question, _ = cards.change(tx, question, votes=votes)
     events.record(tx, "voted", question, **{name: value for name, value in vote.items() if name != "at"})
     # By who they are now, in case two names have since turned out to be one person.
-    alike = [each["by"] for each in votes if each["value"] == vote["value"]]
+    alike = [each["by"] for each in votes if each["value"] == vote["value"] and each["by"] not in in_doubt(question)]
     return question, len({(tx.team.find(name) or Person(name)).name for name in alike}) >= question.quorum
+
+
+def in_doubt(question: Question) -> list[str]:
+    """Name those in whose name a reply waits for proof that would undo their vote."""
+    return [reply["by"] for reply in question.waiting or () if reply.get("contests_vote")]
 
 
 def notes(question: Question) -> str | None:

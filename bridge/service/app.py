@@ -72,6 +72,12 @@ class Bridge:
                     "ASKBRIDGE_SECRET_KEY differs from the secret that this database is used with. Give every replica "
                     "the same one. To change it, stop them all and start one with `askbridge serve --new-secret`."
                 )
+            if not self.settings.team_file and (lost := team_changes.file_routes_in_use(tx)):
+                raise ConfigError(
+                    f"ASKBRIDGE_TEAM_FILE is not set, and questions are open on its routes ({', '.join(lost)}). "
+                    "Starting without it would withdraw them. Set it again. To do without it, first delete those "
+                    "routes from the file."
+                )
             signing_secret.adopt(tx)
             state.put(tx.conn, LISTENING, {"url": self.settings.local_url})
             self.default_key_works = agents.adopt_default(tx, self.settings.default_key())

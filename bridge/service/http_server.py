@@ -1,25 +1,30 @@
 """Serving the bridge over HTTP, and stopping without cutting anyone off."""
 
 import asyncio
+import ctypes
 import os
 import signal
 import socket
 import threading
 from collections.abc import AsyncIterator, Coroutine, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
+from functools import partial
 from typing import Any, TypeVar
 
 import uvicorn
 from sse_starlette.sse import AppStatus
 
 from bridge.service.app import Bridge
+from bridge.service.http_limits import LimitedProtocol, Waiting
 from bridge.settings.environment import ConfigError
 from bridge.settings.model import Settings
+from channels.values import MEGABYTE
 
 T = TypeVar("T")
 
 DRAIN_SECONDS = 2
 BACKLOG = 4_096
+M_MMAP_THRESHOLD = -3
 
 
 class _Server(uvicorn.Server):
@@ -49,6 +54,7 @@ async def serving(bridge: Bridge, listener: socket.socket) -> AsyncIterator[None
     async with bridge.running() as app:
         config = uvicorn.Config(
             app,
+            http=partial(LimitedProtocol, Waiting()),  # type: ignore[arg-type]
             lifespan="off",
             ws="none",
             log_config=None,
@@ -94,6 +100,9 @@ def run(main: Coroutine[Any, Any, T]) -> T:
         # Each held call is a socket, and the usual soft limit is 1,024.
         hard = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
         resource.setrlimit(resource.RLIMIT_NOFILE, (65_536 if hard == resource.RLIM_INFINITY else hard, hard))
+    with suppress(OSError, AttributeError, TypeError):
+        # glibc would keep the memory of a large file, once for each thread that has held one.
+        ctypes.CDLL(None).mallopt(M_MMAP_THRESHOLD, MEGABYTE)
     try:
         import uvloop
     except ImportError:

@@ -7,7 +7,7 @@ from bridge.approvals import decisions, inner_patches
 from bridge.core import events, outbox
 from bridge.core.transaction import Tx
 from bridge.inbox import sign_in
-from bridge.questions import cards, closing, followups, grants, votes
+from bridge.questions import cards, closing, followups, grants, team_changes, votes
 from bridge.questions.kinds import rules_of
 from bridge.service.witness import Seen
 from storage.models import Question
@@ -24,6 +24,9 @@ _WHY = "askbridge was restored from a backup"
 def recover(tx: Tx, seen: Sequence[Seen], *, is_sure: bool) -> None:
     """Make a restored database safe to use. `is_sure` says that `seen` shows the very end of the lost one."""
     _skip_numbers(tx, seen, is_sure)
+    backed_up_at, database = lineage.last_moment(tx.conn) or 0, lineage.id_of(tx.conn)
+    if later := [each for each in seen if each.database == database and each.at >= backed_up_at]:
+        team_changes.catch_up(tx, later[-1].roster)
     for key in (key for each in seen for key in each.keys):
         _carry_over(tx, key)
     oauth_tokens.remove_all(tx.conn)

@@ -56,10 +56,12 @@ class RestoreWatch:
 
     def _settle(self, tx: Tx, seen: list[Seen], is_restored: bool, is_witnessed: bool) -> bool:
         if is_restored := is_restored or self._is_restored(tx, seen):
-            ours = [each for each in seen if each.database == lineage.id_of(tx.conn) or each.place == self._place]
+            database = lineage.id_of(tx.conn)
+            ours = [each for each in seen if each.database == database or each.place == self._place]
+            same = [each for each in ours[-1:] if each.database == database]
             # Another replica may have gone on after this one's witness, and a witness may be as old as the backup.
-            is_sure = is_witnessed or (not self._core.db.has_replicas and any(_is_ahead(tx, each) for each in ours))
-            recovery.recover(tx, ours, is_sure=is_sure and bool(ours))
+            is_whole = is_witnessed or (not self._core.db.has_replicas and any(_is_ahead(tx, each) for each in same))
+            recovery.recover(tx, ours, is_sure=is_whole and bool(same))
         lineage.settle(tx.conn)
         return is_restored
 

@@ -1,4 +1,4 @@
-"""A file in the data folder that says how far a database had come, and which keys it had. A restore leaves it alone."""
+"""A file in the data folder, which outlasts a restore. It says how far a database had come, with its keys and team."""
 
 import logging
 import os
@@ -12,7 +12,8 @@ from pydantic import BaseModel, ValidationError
 from bridge.core.signing import hash_secret
 from bridge.core.transaction import Tx
 from storage.models import AgentKey
-from storage.queries import keys, lineage
+from storage.queries import keys, lineage, rosters
+from storage.types import Roster
 
 log = logging.getLogger(__name__)
 
@@ -26,12 +27,20 @@ class Seen(BaseModel):
     ref: int
     event: int
     keys: list[dict[str, Any]]
+    roster: Roster
 
 
 def look(tx: Tx, place: str) -> Seen:
     rows = [{name: getattr(key, name) for name in AgentKey.model_fields} for key in keys.every(tx.conn)]
     progress = lineage.stored(tx.conn)._asdict()
-    return Seen(database=lineage.id_of(tx.conn) or "", place=place, at=tx.now, keys=rows, **progress)
+    return Seen(
+        database=lineage.id_of(tx.conn) or "",
+        place=place,
+        at=tx.now,
+        keys=rows,
+        roster=rosters.get(tx.conn),
+        **progress,
+    )
 
 
 def read_all(folder: Path) -> list[Seen]:

@@ -20,9 +20,13 @@ from channels import traits
 from channels.values import Sender
 
 COOKIE = "askbridge_person"
-WANTED_COOKIE = "askbridge_next"  # for a link from Slack or the command line, which cannot know the page
+# For a link from Slack or the command line, which cannot know the page. One cookie holds 4,096 bytes.
+_WANTED_COOKIES, _COOKIE_CHARS = ("askbridge_next", "askbridge_next_2"), 3_900
+LONGEST_QUERY = 7_500  # a proxy takes about 8,000 in a line
 _OWN_PAGE = re.compile(
-    r"(?:/a/\w{1,40}|/inbox(?:/(?:q|history|decisions|grants|connect)(?:/[\w-]{1,40})?)?)(?:\?[!-~]{0,3500})?", re.ASCII
+    rf"(?:/a/\w{{1,40}}|/inbox(?:/(?:q|history|decisions|grants|connect)(?:/[\w-]{{1,40}})?)?)"
+    rf"(?:\?[!-~]{{0,{LONGEST_QUERY}}})?",
+    re.ASCII,
 )
 
 
@@ -53,7 +57,9 @@ def _core(request: Request) -> Core:
 
 async def calling_agent(request: Request, _: Annotated[object, Depends(HTTPBearer(auto_error=False))] = None) -> Agent:
     """Authenticate the request's key. The second parameter only puts the scheme in /openapi.json."""
-    return await agents.by_bearer(_core(request), request.headers.get("authorization"))
+    agent = await agents.by_bearer(_core(request), request.headers.get("authorization"))
+    setattr(request.state, agents.HAS_KEY, True)
+    return agent
 
 
 async def same_origin(request: Request) -> None:
@@ -84,7 +90,7 @@ async def signed_in(request: Request, _: Annotated[None, Depends(same_origin)]) 
         wanted = own_page(request.url.path.removesuffix("/retry") + (f"?{q}" if (q := request.url.query) else ""))
         response = sign_in_page(request, 401, wanted=wanted, unsent=request.state.filled.text)
         if request.headers.get("sec-fetch-dest", "document") == "document" and wanted != "/inbox":
-            set_cookie(response, core, WANTED_COOKIE, wanted, sign_in.SIGN_IN_SECONDS)
+            keep_wanted_page(response, core, wanted)
         raise TurnedAway(response)
     if is_form and not same(request.state.csrf, session.csrf):
         text = "This form is out of date. Reload its page, and try again."
@@ -107,6 +113,16 @@ def sign_in_page(request: Request, status: int, notice: str = "", wanted: str = 
 def own_page(wanted: str | None) -> str:
     """Give the page to go to after signing in, which is never another site's."""
     return wanted if wanted and _OWN_PAGE.fullmatch(wanted) else "/inbox"
+
+
+def keep_wanted_page(response: Response, core: Core, page: str) -> None:
+    for nth, name in enumerate(_WANTED_COOKIES):
+        part = page[nth * _COOKIE_CHARS : (nth + 1) * _COOKIE_CHARS]
+        set_cookie(response, core, name, part, sign_in.SIGN_IN_SECONDS if part else 0)
+
+
+def wanted_page(request: Request) -> str:
+    return "".join(request.cookies.get(name, "") for name in _WANTED_COOKIES)
 
 
 def set_cookie(response: Response, core: Core, name: str, value: str, seconds: int) -> None:

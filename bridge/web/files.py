@@ -1,6 +1,7 @@
 """Taking an agent's file, and serving it to a person."""
 
 import asyncio
+import tempfile
 from typing import Annotated, Any
 from urllib.parse import quote
 
@@ -14,17 +15,27 @@ from bridge.web.openapi import described
 from bridge.web.services import Services
 from channels.values import MAX_ATTACHED_BYTES, Prompt
 
+IN_MEMORY_BYTES = 64 * 1_024
 _BYTES: dict[str, Any] = {"requestBody": {"content": {"application/octet-stream": {}}, "required": True}}
 
 
 def routes(services: Services) -> APIRouter:
     router = APIRouter(prefix="/api/v1", tags=["questions"])
     about: dict[str, Any] = described(files.Uploaded) | {"openapi_extra": _BYTES}
+    one_at_a_time = asyncio.Lock()
 
     @router.post("/files", summary="Upload a file, for `attachments`", max_body_size=MAX_ATTACHED_BYTES, **about)
     async def upload(request: Request, agent: CallingAgent, name: Annotated[str, Query(max_length=4_000)]) -> Response:
-        given = await asyncio.to_thread(files.Upload.of, name, await request.body())
-        return JSONResponse(await services.core.write(files.store, agent, given))
+        if (size := int(request.headers.get("content-length", 0))) <= MAX_ATTACHED_BYTES:
+            await services.core.read(files.check_room, agent, name, size)
+        # A body waits on the disk, so that a slow sender holds neither memory nor anyone's turn.
+        with tempfile.SpooledTemporaryFile(IN_MEMORY_BYTES) as body:
+            async for chunk in request.stream():
+                body.write(chunk)
+            body.seek(0)
+            async with one_at_a_time:
+                given = await asyncio.to_thread(lambda: files.Upload.of(name, body.read()))
+                return JSONResponse(await services.core.write(files.store, agent, given))
 
     return router
 

@@ -11,7 +11,8 @@ from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import RedirectResponse
 from fastapi.sse import format_sse_event
 
-from bridge.core import events
+from bridge.core import access, events
+from bridge.core.signing import hash_secret
 from bridge.core.transaction import Tx
 from bridge.inbox import open_questions
 from bridge.inbox.open_questions import Filters
@@ -138,13 +139,14 @@ def routes(services: Services) -> APIRouter:
         )
 
     @router.get("/live")
-    async def live() -> Response:
+    async def live(session: SignedIn) -> Response:
         """Give a stamp that differs whenever something has changed, as one server-sent event.
 
         The response ends at once. A browser has six connections to a site, and a stream for each tab would use them up.
         """
         last = await core.read_by_key(lambda tx: stored_events.last_id(tx.conn))
-        event = format_sse_event(data_str=f"changed {last} {changes}", retry=POLL_MILLISECONDS)
+        theirs = hash_secret(ascii([session.id, access.readable_routes(core.team, session.sender)]))[:8]
+        event = format_sse_event(data_str=f"changed {last} {changes} {theirs}", retry=POLL_MILLISECONDS)
         return Response(event, media_type="text/event-stream", headers={"Cache-Control": "no-store"})
 
     return router

@@ -15,6 +15,9 @@ from bridge.web.inbox_page import render
 from bridge.web.services import Services
 from storage.queries import marks
 
+PAGE = 30
+Page = Annotated[int, Query(ge=1, le=1_000_000)]
+
 
 def routes(services: Services) -> APIRouter:
     router = APIRouter(prefix="/inbox", include_in_schema=False)
@@ -22,18 +25,22 @@ def routes(services: Services) -> APIRouter:
 
     @router.get("/grants")
     async def in_force(
-        session: SignedIn, revoked: Annotated[str, Query(pattern=r"^(Q-\d+)?$")] = "", disconnected: str = ""
+        session: SignedIn,
+        revoked: Annotated[str, Query(pattern=r"^(Q-\d+)?$")] = "",
+        disconnected: str = "",
+        page: Page = 1,
     ) -> Response:
         """`revoked` and `disconnected` name what has just been ended. Each is confirmed only if it is so."""
 
         def load(tx: Tx) -> dict[str, Any]:
-            theirs = [
-                grant for grant in grants.listed(tx) if grant.route in access.readable_routes(tx.team, session.sender)
-            ]
+            routes = access.readable_routes(tx.team, session.sender)
+            theirs = grants.listed(tx, routes, (page - 1) * PAGE, PAGE + 1)
             told = marks.find(tx.conn, _told_key(session, revoked))
             ended = [key.name for key in connections.owned_by(tx, session.person) if key.revoked_at is not None]
             return {
-                "grants": theirs,
+                "grants": theirs[:PAGE],
+                "page": page,
+                "has_more": len(theirs) > PAGE,
                 "connected": connections.in_use(tx, session.person),
                 "oauth_is_on": services.settings.mcp_oauth,
                 "revoked": told.details["message"] if told and told.details else "",
@@ -54,14 +61,14 @@ def routes(services: Services) -> APIRouter:
         return RedirectResponse(f"/inbox/grants?disconnected={name}", 303)
 
     @router.post("/grants/{name}/revoke")
-    async def revoke(session: SignedIn, name: str) -> Response:
+    async def revoke(session: SignedIn, name: str, page: Page = 1) -> Response:
         def end(tx: Tx) -> str:
             question = open_questions.visible(tx, session.sender, name)
             receipt, ref = grants.revoke(tx, question, session.person.name), events.ref(question)
             marks.first_time(tx.conn, _told_key(session, ref), tx.now, question.id, {"message": receipt.message})
             return ref
 
-        return RedirectResponse(f"/inbox/grants?revoked={await core.write(end)}", 303)
+        return RedirectResponse(f"/inbox/grants?revoked={await core.write(end)}&page={page}", 303)
 
     return router
 

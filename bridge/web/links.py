@@ -98,13 +98,14 @@ def routes(services: Services) -> APIRouter:
     async def mail_a_link(request: Request, token: str) -> Response:
         filled = Filled.read(await request.form(max_files=0))
         visit = await visit_of(request, token, filled)
-        if (await host.admit(visit.sent.prompt.id, visit.sender)).prompt:
-            await core.write(sign_in.send_link, visit.sent.address, filled.as_query(), visit.sent.delivery_id)
-        where = (
-            "is printed in the server's terminal" if core.policy.is_local else f"is on its way to {visit.sent.address}"
-        )
-        message = f"A sign-in link {where}. It leads back to this choice. You can ask for one a minute."
-        return await render(visit, filled, Receipt("noted", message))
+        sent, may_answer = visit.sent, (await host.admit(visit.sent.prompt.id, visit.sender)).prompt is not None
+        if not (may_answer and await core.write(sign_in.send_link, sent.address, filled.as_query(), sent.delivery_id)):
+            message = (
+                "No new link was sent, since the last one still works. Sign in by it, and then open this page again."
+            )
+            return await render(visit, filled, Receipt("open", message))
+        where = "is printed in the server's terminal" if core.policy.is_local else f"is on its way to {sent.address}"
+        return await render(visit, filled, Receipt("noted", f"A sign-in link {where}. It leads back to this choice."))
 
     @router.api_route("/a/{token}/files/{file_id}", methods=["GET", "HEAD"])
     async def file(token: str, file_id: str) -> Response:

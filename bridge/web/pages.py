@@ -11,6 +11,7 @@ from starlette.responses import HTMLResponse
 from channels.text import fields, markup_html, wording
 from channels.text.plain import one_line, visible
 
+HOW_OFTEN = "You can ask for one a minute. If many were asked for today and none comes, use the newest that you have."
 FOLDER = Path(__file__).with_name("templates")
 _STYLE = "".join((FOLDER / name).read_text(encoding="utf-8") for name in ("style.css", "inbox.css"))
 _STYLE_HASH = base64.b64encode(hashlib.sha256(_STYLE.encode()).digest()).decode()
@@ -60,7 +61,9 @@ def message(title: str, text: str, status: int = 200, *, unsent: str = "") -> HT
 
 
 def unknown_link() -> HTMLResponse:
-    return message("This link does not work", "It may have been cut short. Try the button in the mail again.", 404)
+    return message(
+        "This link does not work", "It may have been cut short, or its question may no longer be stored.", 404
+    )
 
 
 def sign_in(name: str) -> HTMLResponse:

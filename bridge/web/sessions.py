@@ -5,7 +5,7 @@ from fastapi.responses import FileResponse, RedirectResponse
 
 from bridge.inbox import sign_in
 from bridge.web import auth, forms, pages
-from bridge.web.auth import COOKIE, WANTED_COOKIE, SignedIn
+from bridge.web.auth import COOKIE, SignedIn
 from bridge.web.services import Services
 
 _SPENT = "That link has been used or has run out."
@@ -25,14 +25,15 @@ def routes(services: Services) -> APIRouter:
         holder = await sign_in.holder_of(core, "sign-in", link)
         if holder and request.method != "POST" and not (holder.at_once and request.method == "GET"):
             return pages.sign_in(holder.person.name)
-        if holder is None or not await core.write(sign_in.spend, holder.nonce):
+        then = await core.write(sign_in.use_link, holder) if holder else None
+        if holder is None or then is None:
             if request.method == "GET" and await auth.session_of(request):
                 return RedirectResponse("/inbox", 303)
             return auth.sign_in_page(request, 401, _SPENT)
-        wanted = holder.then if holder.then not in (None, "/inbox") else request.cookies.get(WANTED_COOKIE)
+        wanted = then if then not in ("", "/inbox") else auth.wanted_page(request)
         response = RedirectResponse(auth.own_page(wanted), 303)
         auth.set_cookie(response, core, COOKIE, sign_in.new_session(core, holder.person), sign_in.SESSION_SECONDS)
-        response.delete_cookie(WANTED_COOKIE)
+        auth.keep_wanted_page(response, core, "")
         return response
 
     @router.get("/inbox/sign-in")
@@ -45,7 +46,7 @@ def routes(services: Services) -> APIRouter:
         wanted = auth.own_page(forms.text_of(form, "next"))
         await core.write(sign_in.send_link, forms.text_of(form, "email").strip(), wanted)
         where = "is printed in the server's terminal" if core.policy.is_local else "is on its way"
-        notice = f"If that address is on the team, a link {where}. You can ask for one a minute."
+        notice = f"If that address is on the team, a link {where}. {pages.HOW_OFTEN}"
         return auth.sign_in_page(request, 200, notice, wanted)
 
     @router.post("/inbox/sign-out")

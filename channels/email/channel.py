@@ -1,21 +1,25 @@
 """The email channel."""
 
 import asyncio
+import time
 import uuid
-from collections.abc import Mapping
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager, nullcontext
 from email.message import EmailMessage
 
-from channels.email import compose, copies
+from channels.email import attachments, compose, copies
+from channels.email.account import Account
 from channels.email.inbound.imap import Mailbox
 from channels.email.inbound.receiver import Receiver
 from channels.email.local import LocalMail
 from channels.email.oauth import AccessTokens
 from channels.email.settings import EmailSettings
-from channels.email.smtp import Smtp
+from channels.email.smtp import MOST_CONNECTIONS, OverQuota, Smtp, TooSlow
 from channels.protocol import Channel, ChannelHost
-from channels.values import MAX_ATTACHED_BYTES, Card, DeliveryError, Note, Pace, SentCard
+from channels.values import Card, DeliveryError, Note, Pace, SentCard
 
 BURST = 60
+STALE_SECONDS = 0.5  # of waiting, after which a card is drawn again
 PROVIDER_SECONDS = 5  # for a provider to post a reply. Nothing shows whether it holds one
 
 
@@ -26,7 +30,10 @@ class EmailChannel(Channel):
         self._settings, self._host = settings, host
         tokens = AccessTokens(settings.oauth, settings.data_dir) if settings.oauth else None
         self._local = LocalMail(settings.data_dir)
+        self._account = Account(settings.account_mails_per_minute, host.now)
         self._smtp = Smtp(settings.smtp, tokens) if settings.smtp else None
+        # One connection is left for the mail that a person waits for.
+        self._large, self._cards_at_once = asyncio.Lock(), asyncio.Semaphore(MOST_CONNECTIONS - 1)
         self.pace = Pace(settings.mails_per_minute / 60, BURST) if settings.smtp else None
         self.receiver = Receiver(settings, host)
         self._mailbox = Mailbox(settings.imap, settings.folder, tokens, host, self.receiver) if settings.imap else None
@@ -40,44 +47,51 @@ class EmailChannel(Channel):
             await self._mailbox.stop()
 
     async def health(self) -> dict[str, str]:
-        return {"imap": self._mailbox.state} if self._mailbox else {}
+        sending = {"smtp": self._account.problem} if self._account.problem else {}
+        return sending | ({"imap": self._mailbox.state} if self._mailbox else {})
 
     async def heard_until(self, sent: SentCard, deadline: float) -> bool:
         if self._settings.inbound_secret and sent.prompt.default and self._host.now() < deadline + PROVIDER_SECONDS:
             return False
         return self._mailbox is None or await self._mailbox.read_until(deadline)
 
+    @asynccontextmanager
+    async def turn(self, card: Card, *, is_reminder: bool = False) -> AsyncIterator[bool]:
+        """Each step of SMTP limits its own time."""
+        since = time.monotonic()
+        alone = self._large if attachments.is_large(card) and not is_reminder else nullcontext()
+        async with alone, self._cards_at_once:
+            await self._account.wait_in_line()
+            yield time.monotonic() - since > STALE_SECONDS
+
     async def send(self, card: Card) -> str:
-        files = await self._files_of(card)
+        files = {file.id: data for file in attachments.of(card) if (data := await self._host.file_content(file.id))}
         try:
             await self._send(card, files)
         except DeliveryError as error:
-            if not (files and error.permanent):
+            # Many servers take no more than 10 MB, or no such type. And a line may be too slow.
+            if not (files and (error.permanent or isinstance(error, TooSlow))):
                 raise
-            await self._send(card, {})  # many servers take no more than 10 MB, or no such type
+            await self._send(card, {})
         return card.id  # not the Message-ID, which holds the token and so must not be stored
 
     async def _send(self, card: Card, files: Mapping[str, bytes]) -> None:
         mail = await asyncio.to_thread(compose.card_mail, self._settings, card, self._host.now(), files)
         await self._keep_copy(card, mail)
-        await self._deliver(card.id, mail, card.address, f"{self._settings.base_url}/mail/{card.tokens[0]}")
-
-    async def _files_of(self, card: Card) -> dict[str, bytes]:
-        """Read the files to attach. A digest has no more room for them than one question has."""
-        files: dict[str, bytes] = {}
-        for file in (file for prompt in card.prompts for file in prompt.attachments):
-            has_room = sum(map(len, files.values())) + file.size <= MAX_ATTACHED_BYTES
-            if has_room and (content := await self._host.file_content(file.id)):
-                files[file.id] = content
-        return files
+        await self._deliver(card.id, mail, card.address, f"{self._settings.base_url}/mail/{card.tokens[0]}", files)
 
     async def note(self, card: Card, note: Note) -> None:
+        if not note.reminder:
+            await self._account.go_first()
         mail = await asyncio.to_thread(compose.note_mail, self._settings, card, note, self._host.now())
         await self._keep_copy(card, mail)
         await self._deliver(note.id, mail, card.address, f"{self._settings.base_url}/mail/{card.tokens[0]}/{note.id}")
 
-    async def send_sign_in_link(self, address: str, link: str) -> None:
-        unique, text = uuid.uuid4().hex, f"This link signs you in. It works once, for 15 minutes.\n\n{link}\n"
+    async def send_sign_in_link(self, address: str, link: str, minutes: int) -> None:
+        await self._account.go_first()
+        lasts = f"{minutes} minutes" if minutes < 120 else f"{minutes // 60} hours"
+        text = f"This link signs you in. It works once, for {lasts}. If you did not ask for it, ignore it.\n\n{link}\n"
+        unique = uuid.uuid4().hex
         mail = compose.plain_mail(self._settings, address, "Sign in to askbridge", text, unique, self._host.now())
         await self._deliver(unique, mail, address, link)
 
@@ -96,9 +110,18 @@ class EmailChannel(Channel):
         if self._settings.receives:
             await self._host.keep_copy(card.id, await asyncio.to_thread(copies.of_mail, mail, card.tokens))
 
-    async def _deliver(self, name: str, mail: EmailMessage, to: str, local_link: str) -> None:
+    async def _deliver(
+        self, name: str, mail: EmailMessage, to: str, local_link: str, files: Mapping[str, bytes] | None = None
+    ) -> None:
+        utf8 = not (to + self._settings.address).isascii()
+        data = await asyncio.to_thread(attachments.flattened, mail, files or {}, utf8=utf8)
         if self._smtp:
-            await self._smtp.send(mail, self._settings.address, to)
+            try:
+                await self._smtp.send(data, self._settings.address, to)
+            except OverQuota as error:
+                self._account.rest(str(error))
+                raise
+            self._account.problem = None
         else:
-            await asyncio.to_thread(self._local.write, name, mail)
+            await asyncio.to_thread(self._local.write, name, data)
             self._host.announce(to, str(mail["Subject"]), local_link)

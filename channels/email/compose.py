@@ -1,16 +1,18 @@
 """Cards and notes as mail. Pure functions."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from email.message import EmailMessage
 from email.policy import SMTP
 from email.utils import formatdate
 from functools import partial
 from pathlib import Path
+from urllib.parse import quote
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, select_autoescape
 
-from channels.email import links
+from channels.email import attachments, links
 from channels.email.settings import EmailSettings
 from channels.text import fields, form_lines, markup, markup_html, wording
 from channels.text.picks import markers
@@ -22,10 +24,10 @@ CONTEXT_CHARS, CONTEXT_LINES = 6_000, 120
 FIELDS_CHARS = 4_000
 CONTEXT_ABOVE_BUTTONS = 1_200
 MOST_HAND_TO_LINKS = 6
-LONGEST_MAILTO = 1_800  # some clients cut a longer one
 # Our text begins and ends with these. The first shows where a quote with no marks starts.
 OPENING = "Sent by askbridge"
 CLOSING = "askbridge reference"
+_REMINDER = re.compile(r"Reminder \(\d\d? \w+ \d{4}, \d\d:\d\d [\w+-]{1,6}\):")
 
 _templates = Environment(
     loader=FileSystemLoader(Path(__file__).with_name("templates")),
@@ -62,9 +64,9 @@ class _Item:
 
 
 def card_mail(
-    settings: EmailSettings, card: Card, now: float, files: Mapping[str, bytes], *, reminder: Note | None = None
+    settings: EmailSettings, card: Card, now: float, files: Collection[str], *, reminder: Note | None = None
 ) -> EmailMessage:
-    """Draw a card. `files` has the bytes of those that are attached, by their ids."""
+    """Draw a card. `files` are the ids of those to attach, whose bytes `attachments.flattened` puts in."""
     mail = _envelope(settings, card, now, reminder)
     card = replace(card, digest=False) if reminder else card  # that is about one question, and can be replied to
     share = len(card.prompts) * 2 if card.digest else 1
@@ -81,7 +83,7 @@ def card_mail(
         items=items,
         lead=reminder.text if reminder else several or handed,
         above=CONTEXT_ABOVE_BUTTONS,
-        attached=files.keys(),
+        attached=files,
         is_reminder=reminder is not None,
     )
     for file in {file.id: file for prompt in card.prompts for file in prompt.attachments if file.id in files}.values():
@@ -89,7 +91,7 @@ def card_mail(
         is_safe = file.is_picture or file.media_type == "application/pdf"
         kind, _, subtype = (file.media_type if is_safe else "application/octet-stream").partition("/")
         content_id = f"<{file.id}@askbridge>" if file.is_picture else None
-        mail.add_attachment(files[file.id], kind, subtype, filename=file.name, cid=content_id)
+        mail.add_attachment(attachments.stand_in(file.id), kind, subtype, filename=file.name, cid=content_id)
     for item in items:
         if item.cut:
             mail.add_attachment(markup.as_shown(item.prompt.context or ""), filename=f"{item.prompt.ref}-context.txt")
@@ -119,6 +121,16 @@ def subject_of(prompt: Prompt) -> str:
     return f"[{prompt.ref}] {shorten(one_line(prompt.question), 120)}".replace("=?", "= ?")
 
 
+def with_reminder(subject: str, lead: str) -> str:
+    return subject.replace("] ", f"] {lead} ", 1)
+
+
+def subject_answered(prompt: Prompt, theirs: str) -> str:
+    """Give the subject of our mail to which one with this subject is a reply: the card's, or a reminder's."""
+    ours, lead = subject_of(prompt), _REMINDER.search(" ".join(theirs.split()))
+    return with_reminder(ours, lead[0]) if lead and lead[0] not in ours else ours
+
+
 def plain_mail(settings: EmailSettings, to: str, subject: str, text: str, unique: str, now: float) -> EmailMessage:
     """A mail that is about no question."""
     mail = _stamped(settings, to, subject, links.message_id(settings, None, unique), now)
@@ -135,7 +147,11 @@ def _fill(mail: EmailMessage, name: str, settings: EmailSettings, card: Card, **
 def _fill_proof(mail: EmailMessage, settings: EmailSettings, card: Card, read_back: ReadBack) -> None:
     prompt, token, said = card.prompt, card.tokens[0], read_back.said
     again = links.mailto(settings, token, prompt.ref, said.replace("\n", "\r\n"), read_back.id)
-    values = {"shown": visible(said), "again": again if len(again) <= LONGEST_MAILTO else None}
+    shown = "\n".join([said, "", "It would be taken as:", *read_back.rest])
+    values = {
+        "shown": visible(shown if read_back.rest else said),
+        "again": again if len(again) <= links.LONGEST_MAILTO else None,
+    }
     _fill(mail, "proof", settings, card, prompt=prompt, reference=links.reference(token, read_back.id), **values)
 
 
@@ -168,7 +184,7 @@ def _fill_read_back(mail: EmailMessage, settings: EmailSettings, card: Card, rea
 def _item(settings: EmailSettings, card: Card, prompt: Prompt, token: str, share: int) -> _Item:
     by_mail = settings.mailto_buttons
     choices: list[dict[str, object]] = []
-    lines = form_lines.prefilled(prompt)
+    lines = _lines_that_fit(settings, prompt, token)
     for index, (mark, option) in enumerate(zip(markers(prompt), prompt.options, strict=True)):
         typed = f"{mark}: " if option.needs_note else mark if option.veto else "\r\n".join([mark, *lines])
         url = (
@@ -193,6 +209,21 @@ def _item(settings: EmailSettings, card: Card, prompt: Prompt, token: str, share
         buttons.append(("Fill in by reply", links.mailto(settings, token, prompt.ref, typed)))
     extras = _extras(settings, card, prompt, token)
     return _Item(prompt, links.reference(token), choices, extras, context, context != whole, page, shown, buttons)
+
+
+def _lines_that_fit(settings: EmailSettings, prompt: Prompt, token: str) -> list[str]:
+    """Give as many of a form's lines as a `mailto:` link holds, first those that must be filled in.
+
+    A field that is left out keeps its default, and the mail still shows how to write it.
+    """
+    lines, kept = form_lines.prefilled(prompt), set()
+    room = links.LONGEST_MAILTO - len(links.mailto(settings, token, prompt.ref, "25\r\n"))
+    to_fill_in = {f"{field.name}: " for field in prompt.fields if field.required and field.default is None}
+    for line in sorted(lines, key=lambda line: line not in to_fill_in):
+        if (size := len(quote(f"{line}\r\n"))) <= room:
+            kept.add(line)
+            room -= size
+    return [line for line in lines if line in kept]
 
 
 def _extras(settings: EmailSettings, card: Card, prompt: Prompt, token: str) -> list[tuple[str, str]]:
@@ -220,9 +251,13 @@ def _envelope(settings: EmailSettings, card: Card, now: float, note: Note | None
     # A reply to a digest could be about any of its questions, so its headers name none.
     token = None if card.digest and note is None else (note and note.token) or card.tokens[0]
     subject = subject_of(card.prompt) if token else "Your askbridge digest"
+    if note and note.reminder:  # Gmail folds away what a thread has had before, and a thread has one subject
+        subject = with_reminder(subject, f"Reminder ({wording.when(now, card.timezone)}):")
+    elif note:
+        subject = f"Re: {subject}"
     read_back = note.read_back.id if note and note.read_back else None
     own_id = links.message_id(settings, token, note.id if note else card.id, read_back)
-    mail = _stamped(settings, card.address, f"Re: {subject}" if note else subject, own_id, now)
+    mail = _stamped(settings, card.address, subject, own_id, now)
     if token and settings.receives:
         mail["Reply-To"] = links.reply_address(settings, token)
     first_id = links.message_id(settings, None if card.digest else card.tokens[0], card.id)

@@ -5,11 +5,11 @@ import time
 import uuid
 from collections.abc import Callable
 
-from channels.email import compose, links
+from channels.email import attachments, compose, links
 from channels.email.inbound import imap
 from channels.email.oauth import AccessTokens
-from channels.email.settings import EmailSettings, Server
-from channels.email.smtp import Smtp, is_microsoft
+from channels.email.settings import EmailSettings, Server, is_microsoft
+from channels.email.smtp import Smtp
 from channels.values import CheckResult, DeliveryError
 
 ROUND_TRIP_SECONDS = 60
@@ -42,7 +42,7 @@ async def examine(settings: EmailSettings, *, round_trip: bool = False) -> list[
 
 def _about_microsoft(settings: EmailSettings) -> list[CheckResult]:
     """Name the settings that Microsoft 365 is known not to work with."""
-    servers = [server for server in (settings.smtp, settings.imap) if server and is_microsoft(server)]
+    servers = [server for server in (settings.smtp, settings.imap) if server and is_microsoft(server.host)]
     results = []
     if any(server.password for server in servers):
         detail = "it takes no password for IMAP, and turns passwords for SMTP off by default from the end of 2026"
@@ -65,7 +65,9 @@ async def _round_trip(settings: EmailSettings, smtp: Smtp, access_token: Callabl
         "If the server has no plus tags, set ASKBRIDGE_EMAIL_PLUS_TAGS=false."
     )
     try:
-        await smtp.send(mail, settings.address, to)
+        await smtp.send(
+            attachments.flattened(mail, {}, utf8=not (settings.address + to).isascii()), settings.address, to
+        )
         arrived = await asyncio.to_thread(_look_for, settings.imap, settings.folder, access_token, unique)
     except Exception as error:
         return CheckResult("Round trip", str(error), fix)

@@ -10,6 +10,7 @@ from channels.email.settings import EmailSettings
 
 LOCAL_PART_OCTETS = 64
 TOKEN_LENGTH = 26
+LONGEST_MAILTO = 1_500  # mail clients fail from about 1,600 characters
 STAMP = "X-Askbridge-Mail"  # our own mail is known by this header, since one mailbox may be both ends
 
 NO_TOKEN = "0" * TOKEN_LENGTH  # stands for the token in a stored copy

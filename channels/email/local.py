@@ -3,7 +3,6 @@
 import email
 import email.policy
 import re
-from email.message import EmailMessage
 from pathlib import Path
 
 from channels.email import links
@@ -15,11 +14,11 @@ class LocalMail:
     def __init__(self, data_dir: Path) -> None:
         self._folder = data_dir / "mail"
 
-    def write(self, name: str, mail: EmailMessage) -> None:
+    def write(self, name: str, mail: bytes) -> None:
         self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         path = self._folder / f"{name}.eml"
         path.touch(mode=0o600)
-        path.write_bytes(mail.as_bytes())
+        path.write_bytes(mail)
 
     def listing(self) -> list[tuple[str, str | None, float]]:
         """Give each mail's name, the token of its question if it is about one, and when it was written."""

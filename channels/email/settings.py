@@ -42,6 +42,7 @@ class EmailSettings:
     inbound_secret: str | None = field(default=None, repr=False)
     plus_tags: bool = True
     mails_per_minute: float = 12  # to one address, after a burst
+    account_mails_per_minute: int | None = None  # to all addresses together
     require_dkim: bool = False
     dns_server: tuple[str, int] | None = None
     oauth: OAuthSettings | None = None
@@ -57,3 +58,12 @@ class EmailSettings:
     @property
     def mailto_buttons(self) -> bool:
         return self.receives and not self.public and self.smtp is not None
+
+
+def is_microsoft(host: str) -> bool:
+    return host.lower().endswith((".office365.com", ".outlook.com"))
+
+
+def provider_pace(host: str) -> int | None:
+    """Give how many mails a minute a provider takes from one account, if it has such a limit."""
+    return 30 if is_microsoft(host) else None

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from channels.email import links
-from channels.email.settings import EmailSettings, OAuthSettings, Security, Server
+from channels.email.settings import EmailSettings, OAuthSettings, Security, Server, provider_pace
 from channels.protocol import Audience, ChannelHost, ChannelSetup, Site, Summary, Traits
 from channels.settings import Host, Lower, Port, SettingsModel, Url, matching
 from channels.values import CheckResult
@@ -47,6 +47,7 @@ class EmailVariables(SettingsModel):
     email_to: Annotated[list[Address], BeforeValidator(_addresses)] = Field([])
     email_plus_tags: bool = True
     mails_per_minute: float = Field(12, gt=0)
+    smtp_mails_per_minute: int | None = Field(None, gt=0)
     email_verify: Annotated[Literal["token", "dkim"], Lower] = "token"
     dns_server: str | None = Field(None, pattern=r"^\d+(\.\d+){3}(:\d{1,5})?$")
     imap_host: Host | None = None
@@ -159,6 +160,7 @@ class EmailSetup(ChannelSetup[EmailVariables, "EmailChannel"]):
             folder=given.imap_folder,
             inbound_secret=given.inbound_secret,
             mails_per_minute=given.mails_per_minute,
+            account_mails_per_minute=given.smtp_mails_per_minute or provider_pace(given.smtp_host or ""),
             plus_tags=given.email_plus_tags,
             require_dkim=given.email_verify == "dkim",
             dns_server=(dns_host, int(dns_port or 53)) if dns_host else None,

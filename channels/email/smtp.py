@@ -2,16 +2,18 @@
 
 import asyncio
 import re
+import socket
 import ssl
+import struct
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
-from email.message import EmailMessage
 from functools import cache
+from typing import cast
 
 import aiosmtplib
 
 from channels.email.oauth import AccessTokens
-from channels.email.settings import Server
+from channels.email.settings import Server, is_microsoft
 from channels.text.plain import one_line, shorten
 from channels.values import DeliveryError
 
@@ -21,6 +23,19 @@ _MICROSOFT_SMTP_AUTH = (
 )
 
 TIMEOUT = 30
+# A mail has so long to be taken, which includes being scanned, and a second more for each so many bytes.
+MAIL_SECONDS, SLOWEST_BYTES_A_SECOND = 90, 32 * 1_024
+MOST_CONNECTIONS = 3  # as Microsoft allows
+# Gmail's and Microsoft's quotas pass, though their codes are final ones. Microsoft has the same for a wrong sender.
+_OVER_QUOTA = re.compile(r"550 5\.4\.5\b|554 5\.2\.0\b(?!.*SendAsDenied)", re.DOTALL)
+
+
+class OverQuota(DeliveryError):
+    """The account may send nothing for now."""
+
+
+class TooSlow(DeliveryError):
+    """The server did not take a mail in the time that its size allows."""
 
 
 @cache
@@ -33,23 +48,26 @@ def quote_server(text: str) -> str:
     return shorten(re.sub(r"(?i)[a-z2-7]{26}", "…", one_line(text[:2_000])), 300)
 
 
-def is_microsoft(server: Server) -> bool:
-    return server.host.lower().endswith((".office365.com", ".outlook.com"))
-
-
 class Smtp:
     """Sends mail, and maps the server's refusals to `DeliveryError`."""
 
     def __init__(self, server: Server, tokens: AccessTokens | None) -> None:
         self._server, self._tokens = server, None if server.password else tokens
+        self._connections = asyncio.Semaphore(MOST_CONNECTIONS)
 
-    async def send(self, mail: EmailMessage, sender: str, recipient: str) -> None:
-        async with self.connection() as client:
-            # The envelope is given, so that nothing in a header can add a recipient.
-            if recipient.isascii() and sender.isascii():
-                await client.sendmail(sender, [recipient], await asyncio.to_thread(mail.as_bytes))
-            else:
-                await client.send_message(mail, sender=sender, recipients=[recipient])
+    async def send(self, data: bytes, sender: str, recipient: str) -> None:
+        options = [] if (sender + recipient).isascii() else ["SMTPUTF8"]
+        seconds = MAIL_SECONDS + len(data) / SLOWEST_BYTES_A_SECOND
+        async with self._connections, self.connection() as client:
+            line = client.transport
+            try:
+                async with asyncio.timeout(seconds):
+                    # The envelope is given, so that nothing in a header can add a recipient.
+                    await client.sendmail(sender, [recipient], data, mail_options=options, timeout=None)
+            except TimeoutError:
+                _break_off(line)
+                where = f"SMTP {self._server.host}:{self._server.port}"
+                raise TooSlow(f"{where}: it did not take the mail within {seconds:.0f} s.", unsure=True) from None
 
     @asynccontextmanager
     async def connection(self) -> AsyncIterator[aiosmtplib.SMTP]:
@@ -85,11 +103,16 @@ class Smtp:
             check = "the ASKBRIDGE_OAUTH_ settings" if self._tokens else "ASKBRIDGE_SMTP_PASSWORD"
             said = f"{error.code} {quote_server(error.message)}"
             message = f"SMTP sign-in failed: {said} Check ASKBRIDGE_SMTP_USER and {check}."
-            if is_microsoft(self._server) or "SmtpClientAuthentication" in error.message:
+            if is_microsoft(self._server.host) or "SmtpClientAuthentication" in error.message:
                 message += f" {_MICROSOFT_SMTP_AUTH}"
             return DeliveryError(message, permanent=error.code >= 500 and not self._tokens)
         if isinstance(error, aiosmtplib.SMTPResponseException) and error.code > 0:
-            return DeliveryError(f"SMTP {error.code}: {quote_server(error.message)}", permanent=error.code >= 500)
+            said = f"SMTP {error.code}: {quote_server(error.message)}"
+            if _OVER_QUOTA.match(f"{error.code} {error.message}"):
+                return OverQuota(
+                    f"The account's sending quota is used up, so its mail waits and is tried again. {said}"
+                )
+            return DeliveryError(said, permanent=error.code >= 500)
         where = f"SMTP {self._server.host}:{self._server.port}"
         if "CERTIFICATE_VERIFY_FAILED" in str(error):
             fix = "For a private authority, set SSL_CERT_FILE."
@@ -99,3 +122,11 @@ class Smtp:
         if "not supported" in str(error) or "No suitable authentication" in str(error):
             return DeliveryError(f"{where}: {quote_server(str(error))} Check ASKBRIDGE_SMTP_SECURITY.", permanent=True)
         return DeliveryError(f"{where}: {quote_server(str(error)) or type(error).__name__}", unsure=True)
+
+
+def _break_off(line: asyncio.BaseTransport | None) -> None:
+    """End a connection and drop what is unsent. Closing it would send the rest, and the mail would arrive after all."""
+    if line is not None:
+        with suppress(OSError, AttributeError):
+            line.get_extra_info("socket").setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
+        cast("asyncio.Transport", line).abort()

@@ -25,6 +25,7 @@ TOO_RICH = frozenset({"invalid_blocks", "invalid_blocks_format", "msg_blocks_too
 _NOT_TAKEN = frozenset(
     {
         *("ratelimited", "rate_limited", "service_unavailable", "request_timeout", "update_failed"),
+        "file_update_failed",
         *("external_channel_migrating", "team_added_to_org", "org_login_required"),
     }
 )
@@ -37,6 +38,8 @@ FIXES = {
     "is_archived": "Unarchive the channel, or set another one.",
     "restricted_action": "A workspace rule stops the bot from posting there. Ask an admin, or set another channel.",
     "messages_tab_disabled": "Turn on the Messages tab under App Home in the app's settings.",
+    "file_type_not_allowed": "The workspace does not allow this type of file.",
+    "posting_to_channel_denied": "A workspace rule stops the bot from putting files there. Ask an admin.",
     "user_not_found": "Check the member id: it is under ⋮, Copy member ID, in the person's profile.",
     "missing_scope": "Update the app from `askbridge slack-manifest`, and reinstall it.",
     "invalid_auth": _NEW_TOKEN,

@@ -30,7 +30,7 @@ BURST = 3
 ACK_SECONDS = 3
 # Someone whose click met a dead connection needs about so long to see that and click again.
 CLICK_AGAIN_SECONDS = 5
-_NEVER_REDRAWN = frozenset({"cant_update_message", "edit_window_closed"})
+_NEVER_REDRAWN = frozenset({"cant_update_message", "edit_window_closed", "is_archived"})
 _NO_PREVIEWS: Json = {"unfurl_links": False, "unfurl_media": False}
 
 

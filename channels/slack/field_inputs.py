@@ -10,6 +10,7 @@ from channels.text.plain import tell_apart
 from channels.values import Entry, Field, Prompt
 
 TEXT_LIMIT = 3_000
+_NOT_SET: Json = {"text": plain("Not set"), "value": "none"}  # neither radio buttons nor a menu can be cleared
 
 
 def block_id(field: Field) -> str:
@@ -37,7 +38,8 @@ def entries(prompt: Prompt, state: Mapping[str, Json]) -> Iterator[Entry]:
         if field.type == "choices":
             yield field.name, tuple(values[int(option["value"])] for option in given.get("selected_options") or ())
         elif values:
-            yield field.name, values[int(option["value"])] if (option := given.get("selected_option")) else None
+            picked = (given.get("selected_option") or _NOT_SET)["value"]
+            yield field.name, values[int(picked)] if picked.isdigit() else None
         else:
             yield field.name, _typed(field, given.get("value") or given.get("selected_date"))
 
@@ -77,6 +79,6 @@ def _menu(field: Field, choices: list[tuple[str, str]], typed: str) -> Json:
     if field.type == "choices":
         kind = "checkboxes" if len(options) <= controls.MOST_CHECKBOXES else "multi_static_select"
         return {"type": kind, "options": options} | ({"initial_options": initial} if initial else {})
-    # Radio buttons cannot be cleared once one is chosen.
-    kind = "radio_buttons" if field.type == "boolean" and field.required else "static_select"
+    kind = "radio_buttons" if field.type == "boolean" else "static_select"
+    options += [] if field.required else [_NOT_SET]
     return {"type": kind, "options": options} | ({"initial_option": initial[0]} if initial else {})

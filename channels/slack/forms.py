@@ -3,7 +3,7 @@
 import secrets
 from collections.abc import Collection
 
-from channels.slack import controls, field_inputs
+from channels.slack import controls, field_inputs, views
 from channels.slack.blocks import small
 from channels.slack.mrkdwn import Json, plain, section
 from channels.slack.views import modal
@@ -45,7 +45,10 @@ def fill_in(prompt: Prompt, index: int | None) -> Json:
         body.append(_input(WORDS, wording.words_label(prompt), _TEXT_BOX, optional=True, hint=hint))
     if prompt.irreversible:
         body, submit = [*body, small(plain("⚠️ This cannot be undone."))], "Confirm and send"
-    return _form(prompt, f"fill:{'' if index is None else index}", body, submit)
+    whole = _form(prompt, f"fill:{'' if index is None else index}", body, submit)
+    without_hints = [{name: part for name, part in block.items() if name != "hint"} for block in whole["blocks"]]
+    versions = (whole, whole | {"blocks": [*without_hints, small(plain("The card says more about each field."))]})
+    return next(filter(views.fits_in_slack, versions), None) or views.too_large(prompt)
 
 
 def errors(view: Json, receipt: Receipt) -> Json:

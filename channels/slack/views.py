@@ -1,5 +1,7 @@
 """Modals for reading, the Home tab and private messages. Pure functions."""
 
+import json
+
 from channels.slack import blocks, controls
 from channels.slack.blocks import small
 from channels.slack.mrkdwn import (
@@ -20,6 +22,21 @@ PAGE_SIZE, PAGE_BLOCKS = 24_000, 80
 HOME_CARDS, HOME_PAGE = 6, 26
 LISTED = 15
 SHORT_OUTCOME = 300
+VIEW_BYTES, PAGE_BYTES = 240_000, 120_000  # Slack refuses a view of over 250 KB
+
+
+def size(part: object) -> int:
+    """Count bytes as they are sent, where a character that is not ASCII takes six or twelve."""
+    return len(json.dumps(part))
+
+
+def fits_in_slack(view: Json) -> bool:
+    return size(view) <= VIEW_BYTES
+
+
+def too_large(prompt: Prompt) -> Json:
+    link = section(formatted(f"<{prompt.page}>"))
+    return modal(prompt.ref, [section(plain("This form is too large for Slack. Answer it on its page:")), link])
 
 
 def modal(title: str, body: list[Json], **more: object) -> Json:
@@ -38,17 +55,17 @@ def reader(prompt: Prompt, page: int = 0) -> Json:
     if blocks.needs_list(prompt):
         whole += plain_sections(blocks.option_lines(prompt))
     pages: list[list[Json]] = [[]]
-    used = 0
+    used = sent = 0
     whole += [*markdown_sections(prompt.context or ""), *blocks.attached(prompt)]
     if prompt.outcome and not fits(blocks.said(prompt.outcome), SHORT_OUTCOME):
         whole += plain_sections(f"The answer:\n{blocks.said(prompt.outcome)}")
     elif prompt.is_form and not prompt.outcome:
         whole += plain_sections(blocks.field_lines(prompt))
     for block in whole:
-        used += blocks.size([block])
-        if used > PAGE_SIZE or len(pages[-1]) == PAGE_BLOCKS:
+        used, sent = used + blocks.size([block]), sent + size(block)
+        if used > PAGE_SIZE or sent > PAGE_BYTES or len(pages[-1]) == PAGE_BLOCKS:
             pages.append([])
-            used = blocks.size([block])
+            used, sent = blocks.size([block]), size(block)
         pages[-1].append(block)
     page = min(max(page, 0), len(pages) - 1)
     body = [blocks.heading(prompt), *pages[page]]
@@ -70,7 +87,10 @@ def home(queue: Queue, banner: str = "", *, has_inbox: bool = False) -> Json:
     body = [{"type": "header", "text": plain(_waiting(queue))}, small(plain(banner or "This tab updates by itself."))]
     for prompt in queue.open[:HOME_CARDS]:
         card = blocks.draw(prompt, 0.15, threaded=False)
-        body += [*(card if len(card) < 10 else [blocks.line(prompt, 300)]), {"type": "divider"}]
+        body += [
+            *(card if len(card) < 10 and size(card) <= PAGE_BYTES // HOME_CARDS else [blocks.line(prompt, 300)]),
+            {"type": "divider"},
+        ]
     body += [blocks.line(prompt, 200) for prompt in queue.open[HOME_CARDS : HOME_CARDS + HOME_PAGE]]
     if queue.count > HOME_PAGE:
         turns = [("Previous", queue.start - HOME_PAGE), ("Next", queue.start + HOME_PAGE)]

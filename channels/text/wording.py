@@ -128,9 +128,8 @@ def _how_to_fill_in(prompt: Prompt) -> str:
         text += f", and a line with your choice, like “{mark}”"
     elif fields.have_defaults(prompt.fields):
         text += f", or with “{form_lines.ACCEPT}” to change nothing"
-    if prompt.irreversible:
-        return f"{text}. Add a line with the word “confirm”."
-    return f"{text}. A value from an earlier reply of yours is kept."
+    text += ". Add a line with the word “confirm”." if prompt.irreversible else "."
+    return f"{text} A value from an earlier reply of yours is kept."
 
 
 def field_hint(field: Field) -> str:
@@ -241,7 +240,8 @@ def how_to_confirm(read_back: ReadBack, prompt: Prompt) -> str:
 
 
 def how_to_prove(prompt: Prompt) -> str:
+    if_not = "give your vote again by a button" if prompt.own_vote else "do nothing"
     return (
         f"{prompt.ref} cannot be undone, and nothing shows that this reply is yours, so it does not count yet. "
-        "If you wrote it, answer this mail with the same reply. If you did not, do nothing."
+        f"If you wrote it, answer this mail with the same reply, word for word. If you did not, {if_not}."
     )

@@ -1,5 +1,7 @@
 """Approvals and their grants, each by the id of its question."""
 
+from collections.abc import Collection
+
 from sqlalchemy import Connection, bindparam, false, func, select
 
 from storage.engine.prepared import Prepared
@@ -20,6 +22,16 @@ _IN_SCOPE = Prepared(
 def granted(conn: Connection) -> list[Question]:
     """The questions whose grants have not been ended, the one that ends last first."""
     return _questions.all(conn, _GRANTED.order_by(_questions.c.granted_until.desc()))
+
+
+def in_force(
+    conn: Connection, now: float, routes: Collection[str] | None, skipped: int, limit: int | None
+) -> list[Question]:
+    """The questions whose grants have not run out, the one that ends last first."""
+    chosen = _GRANTED.where(_questions.c.granted_until > now)
+    chosen = chosen if routes is None else chosen.where(_questions.c.route.in_(routes))
+    ordered = chosen.order_by(_questions.c.granted_until.desc(), _questions.c.number.desc())
+    return _questions.all(conn, ordered.offset(skipped).limit(limit))
 
 
 def granted_in(conn: Connection, scope: str) -> list[Question]:

@@ -1,6 +1,6 @@
 """Deliveries, and the hashes of their reply tokens."""
 
-from sqlalchemy import Connection, bindparam
+from sqlalchemy import Connection, bindparam, literal_column, select
 
 from storage.engine.prepared import Prepared
 from storage.engine.rows import Rows
@@ -13,6 +13,11 @@ _c, _all = _rows.c, _rows.table.select().order_by(_rows.c.number)
 find, get, add, change, update = _rows.find, _rows.get, _rows.add, _rows.change, _rows.update
 
 _OF_QUESTION = Prepared(_all.where(_c.question_id == bindparam("question_id")))
+_OF_IT = _c.question_id == bindparam("question_id")
+_ERRORS = Prepared(
+    select(_c.channel, _c.address, _c.error).where(_OF_IT, _c.error.is_not(None), _c.state != literal_column("'sent'"))
+)
+_ONE_ALIVE = Prepared(select(_c.id).where(_OF_IT, _c.state != literal_column("'failed'")).limit(1))
 _OF_CARD = Prepared(_all.where(_c.card_id == bindparam("card_id")))
 _BY_MESSAGE = Prepared(_all.where(_c.message_id == bindparam("message_id")))
 _ADD_TOKEN = _tokens.upsert("token_hash", replace=("delivery_id",))
@@ -20,6 +25,16 @@ _ADD_TOKEN = _tokens.upsert("token_hash", replace=("delivery_id",))
 
 def of_question(conn: Connection, question_id: str) -> list[Delivery]:
     return _rows.all(conn, _OF_QUESTION, {"question_id": question_id})
+
+
+def errors_of_unsent(conn: Connection, question_id: str) -> dict[tuple[str, str], str]:
+    """By channel and address."""
+    rows = _ERRORS.run(conn, {"question_id": question_id})
+    return {(row["channel"], row["address"]): row["error"] for row in rows}
+
+
+def all_have_failed(conn: Connection, question_id: str) -> bool:
+    return not _ONE_ALIVE.run(conn, {"question_id": question_id})
 
 
 def of_card(conn: Connection, card_id: str) -> list[Delivery]:

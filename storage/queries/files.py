@@ -30,6 +30,10 @@ def same(conn: Connection, agent: str, digest: str, name: str) -> File | None:
     return _rows.first(conn, _table.select().where(_c.digest == digest, _c.agent == agent, _c.name == name))
 
 
+def has_one_like(conn: Connection, agent: str, name: str, size: int) -> bool:
+    return bool(conn.scalar(select(exists().where(_c.agent == agent, _c.name == name, _c.size == size))))
+
+
 def use(conn: Connection, question_id: str, file_ids: Collection[str]) -> None:
     conn.execute(_uses.insert(), [{"question_id": question_id, "file_id": file_id} for file_id in file_ids])
 

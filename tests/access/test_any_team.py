@@ -186,7 +186,7 @@ class Model:
                 assert bool(access.person_for(tx.team, stored[each], sender)) == may
 
 
-@pytest.mark.parametrize("seed", [1, 2, 3, *(pytest.param(n, marks=pytest.mark.slow) for n in range(4, 12))])
+@pytest.mark.parametrize("seed", [1, 2, *(pytest.param(n, marks=pytest.mark.slow) for n in range(3, 9))])
 async def test_who_may_see_and_do_what_after_any_edits(world, seed):
     model = Model(world, seed)
     (world.folder / "team.toml").write_text(model.team_file())

@@ -101,6 +101,7 @@ async def test_a_session_and_a_grant_follow_a_rename_and_end_when_the_name_is_re
     assert (await signed_in_as(world), (await approve(world, ON_HR))["decision"]) == (None, "pending")
 
 
+@pytest.mark.slow
 async def test_a_sign_in_link_is_not_for_the_next_holder_of_the_name(world):
     await start(world, TEAM)
     link = (await world.command("inbox", "ana"))[1].strip()
@@ -150,10 +151,11 @@ async def test_a_renamed_route_keeps_its_history_and_its_keys(world):
     assert (await world.ask(key=key, question="Next?"))["status"] == "pending"
 
 
-async def test_an_unrelated_new_route_does_not_get_a_deleted_ones_questions(world):
+@pytest.mark.parametrize("projects", [[], ["people"]])
+async def test_a_new_route_of_other_people_does_not_get_a_deleted_ones_questions(world, projects):
     await start(world, TEAM)
     asked = await world.ask(to="hr")
-    await edit(world, PEOPLE + OPS + 'routes.sales = {ask = ["cto"]}')
+    await edit(world, PEOPLE + OPS + f'routes.sales = {{ask = ["cto"], projects = {projects}}}')
     await world.sign_in("cto")
     assert (await world.read(asked))["status"] == "cancelled"
     assert (await world.http.get(f"{world.url}/inbox/q/Q-1")).status_code == 404
@@ -168,3 +170,28 @@ async def test_escalation_and_hand_over_pass_by_someone_who_has_left_the_route(w
     assert "nobody on its route" in (await world.press(mail.link("Hand to…"), do="hand", to="cto")).text
     await world.pass_time(3_601)
     assert world.slack.cards(f"D{CTO}") == []
+
+
+async def test_two_routes_that_swap_names_keep_what_is_theirs(world):
+    team = PEOPLE + HR + 'routes.ops = {ask = ["cto"], projects = ["site"]}'
+    await start(world, team)
+    key = await world.add_key("hr-bot", routes=["hr"])
+    asked = await world.ask(key=key)
+    await world.call("record_decision", key, title="Four-day week", outcome="Yes")
+    await edit(world, team.replace("s.hr", "s.@").replace("s.ops", "s.hr").replace("s.@", "s.ops"))
+    await world.sign_in("cto")
+    assert (await world.http.get(f"{world.url}/inbox/q/Q-1")).status_code == 404
+    assert "Four-day" not in await text_of(world, "/inbox/decisions")
+    await world.people.click(await world.card(0, f"D{ANA}"), "Staging", ANA)
+    assert (await world.read(asked, key))["status"] == "answered"
+
+
+@pytest.mark.slow
+async def test_a_start_that_has_lost_the_team_files_setting_withdraws_nothing(world):
+    await start(world, TEAM)
+    asked = await world.ask(to="hr")
+    await world.stop()
+    code, _, said = await world.set(team_file=None).with_slack().with_email().command("serve")
+    assert (code, "ASKBRIDGE_TEAM_FILE is not set" in said) == (2, True)
+    await start(world, TEAM)
+    assert (await world.read(asked))["status"] == "pending"

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from tests.access.teams import TEAM, start
+from tests.access.teams import BEN, TEAM, start
 from tests.channels.email.test_replies import Dns
 from tests.channels.email.webhook import SECRET, post, written_by
 from tests.fakes.mail_clients import CLIENTS, reply_to
@@ -144,6 +144,38 @@ async def test_a_signature_is_confirmed_only_in_answer_to_the_mail_that_asks(wor
     await post(world, reply_to(mail, "signature"))
     assert await status(world, asked) == "pending"
     await post(world, reply_to(about_signature, "signature"))
+    assert await status(world, asked) == "answered"
+
+
+async def test_words_about_a_read_back_are_never_the_answer(world):
+    asked, mail = await ask(world, options=None)
+    await post(world, reply_to(mail, "Use March confirm"))
+    for _ in range(2):
+        await post(world, reply_to(await world.mail(-1), "Yes, I confirm"))
+    assert (await status(world, asked), "Use March" in (await world.mail(-1)).text) == ("pending", True)
+    await post(world, reply_to(await world.mail(-1), "Use March confirm"))
+    assert (await world.read(asked))["answer"]["text"] == "Use March"
+
+
+@pytest.mark.parametrize(("is_signed", "amount"), [(False, 80), (True, 120)])
+async def test_a_value_from_an_unproven_reply_counts_only_where_it_is_read_back(world, dns, is_signed, amount):
+    asked, mail = await ask(world, dns, fields=[{"name": "amount", "type": "integer", "default": 120}])
+    await post(world, reply_to(mail, "1\namount: 80"))
+    await post(world, dns.sign(reply_to(mail, "1 confirm")) if is_signed else reply_to(mail, "1 confirm"))
+    if not is_signed:
+        assert "amount: 80" in (await world.mail(-1)).text
+        await post(world, reply_to(await world.mail(-1), "1 confirm"))
+    assert (await world.read(asked))["answer"]["fields"] == {"amount": amount}
+
+
+async def test_a_vote_that_its_owner_may_have_changed_closes_nothing(world):
+    asked, mail = await ask(world, to="hr", quorum=2)
+    await world.sign_in("ana")
+    await world.press(page_of(world, mail), confirm="Q-1")
+    await post(world, reply_to(mail, "2 confirm"))
+    await world.people.click(await world.card(0, f"D{BEN}"), "Pay", BEN)
+    assert await status(world, asked) == "pending"
+    await world.press(page_of(world, mail), confirm="Q-1")  # it was not her reply
     assert await status(world, asked) == "answered"
 
 

@@ -39,6 +39,7 @@ async def test_a_decision_is_read_only_on_its_route(world, keys, key, project):
         assert ["Salary bands" in await text_of(world, page) for page in pages] == [may] * 3
 
 
+@pytest.mark.slow
 async def test_an_export_of_a_route_has_nothing_of_another(world, keys):
     await record(world, keys["hr"])
     await record(world, keys["ops"], "Deploy on Fridays")

@@ -34,6 +34,7 @@ class FakeSlack:
         self.violations = []
         self.faults = defaultdict(deque)
         self.fault_for = lambda method: self.faults[method].popleft() if self.faults[method] else None
+        self._contents = {}
         self.scopes = SCOPES + ",users:read.email,commands,files:write"
         self.uploads = {}
         self.posts_per_second = None
@@ -143,6 +144,8 @@ class FakeSlack:
     def _channel(self, id_):
         if id_ not in self.channels:
             raise Refused("channel_not_found")
+        if self.channels[id_].get("is_archived"):
+            raise Refused("is_archived")
         if not self.channels[id_]["is_member"]:
             raise Refused("not_in_channel")
 
@@ -166,6 +169,8 @@ class FakeSlack:
     def chat_update(self, channel, ts, text, blocks=()):
         if ts not in self.by_ts or self.by_ts[ts]["channel"] != channel:
             raise Refused("message_not_found")
+        if self.channels[channel].get("is_archived"):
+            raise Refused("is_archived")
         rules.check_message({"text": text, "blocks": list(blocks)})
         self.by_ts[ts].update(text=text, blocks=list(blocks))
         return {"channel": channel, "ts": ts}
@@ -225,6 +230,7 @@ class FakeSlack:
             raise Refused("file_not_found")
         file = self.uploads.pop(given["id"])
         rules.require(len(file["content"]) == file["size"], "the upload's length")
+        file["content"] = self._contents.setdefault(file["content"], file["content"])  # many copies take one's memory
         self.add_message(channel_id, user=BOT_USER, subtype="file_share", thread_ts=thread_ts, files=[file], text="")
         return {}
 

@@ -102,6 +102,8 @@ def check_message(message):
 
 def check_view(view):
     check_blocks(view["blocks"], 100)
+    if len(json.dumps(view)) > 250_000:
+        raise Invalid("a view is over 250 KB", "view_too_large")
     require(len(view.get("private_metadata", "")) <= 3000, "private_metadata")
     if view["type"] == "modal":
         for part in {"title", "submit", "close"} & view.keys() | {"title"}:

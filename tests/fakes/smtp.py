@@ -40,6 +40,27 @@ class Mail:
         return re.search(r"ab-([a-z2-7]{26})", self.text)[1]
 
 
+class Session(SMTP):
+    """It counts as open until it has said goodbye."""
+
+    is_counted = False
+
+    def connection_made(self, transport):
+        server = self.event_handler
+        if not self.is_counted:  # it is told again after STARTTLS
+            server.sessions, server.open_sessions, self.is_counted = server.sessions + 1, server.open_sessions + 1, True
+            server.most_open = max(server.most_open, server.open_sessions)
+        super().connection_made(transport)
+
+    def leave(self):
+        self.event_handler.open_sessions -= self.is_counted
+        self.is_counted = False
+
+    def connection_lost(self, error):
+        self.leave()
+        super().connection_lost(error)
+
+
 class SmtpServer:
     def __init__(self):
         self.mails = []
@@ -48,10 +69,12 @@ class SmtpServer:
         self.refuse = {}
         self.password = "pw"
         self.access_token = None
+        self.blocked_endings = (".js", ".ps1", ".bat", ".jar")
+        self.sessions = self.open_sessions = self.most_open = 0
 
     async def start(self, starttls=None, tls=None):
         def session():
-            return SMTP(
+            return Session(
                 self,
                 hostname="mx.example.test",
                 tls_context=starttls,
@@ -82,7 +105,14 @@ class SmtpServer:
         envelope.rcpt_tos.append(address)
         return "250 OK"
 
+    async def handle_QUIT(self, server, session, envelope):
+        server.leave()
+        return "221 Bye"
+
     async def handle_DATA(self, server, session, envelope):
+        names = re.findall(rb'filename="([^"]+)"', envelope.content)
+        if any(name.decode().endswith(self.blocked_endings) for name in names):
+            return "552 5.7.0 This message was blocked because its content presents a potential security issue"
         reply = self.data_replies.popleft() if self.data_replies else "250 OK"
         if reply in ("250 OK", "drop"):
             self.mails.append(Mail(envelope.content, envelope.rcpt_tos))

@@ -42,6 +42,7 @@ class Relay:
         self._open, self._silent = set(), set()
         self.connections = 0
         self.is_frozen = False  # new connections are silent too
+        self.bytes_a_second = None
         self.silence_at = None  # bytes at which the one connection that carries them goes silent
 
     async def __aenter__(self):
@@ -89,11 +90,12 @@ class Relay:
     async def _pass(self, reader, writer, ends):
         loop = asyncio.get_running_loop()
         with suppress(OSError):
-            while data := await reader.read(1_000_000):
+            while data := await reader.read(20_000 if self.bytes_a_second else 1_000_000):
                 if self.silence_at and self.silence_at in data:
                     self.silence_at, self._silent = None, self._silent | ends
                 if writer in self._silent:
                     continue
+                await asyncio.sleep(len(data) / self.bytes_a_second if self.bytes_a_second else 0)
                 loop.call_later(self._delay, writer.write, data) if self._delay else writer.write(data)
         if writer in self._silent:
             loop.call_later(20, writer.close)  # as keep-alives would find out in the end

@@ -133,6 +133,7 @@ async def test_an_open_row_goes_when_its_route_is_lost(world, phone):
     await expect(phone.locator("#Q-1 form")).to_be_visible()
     await edit(world, TEAM.replace('"ana", ', ""))
     await expect(phone.locator("#Q-1")).to_have_count(0)
+    await expect(phone.get_by_text("Q-1 is not on your routes any more.")).to_be_visible()
     await expect(phone.locator("#offline")).to_be_hidden()
 
 

@@ -8,6 +8,7 @@ from contextlib import closing
 import psycopg
 import pytest
 
+from tests.access.teams import ANA, TEAM, edit, start
 from tests.approvals.test_approvals import NPM_TEST, REFUND, approve, grant
 from tests.fakes import postgres as pg
 from tests.fakes import slack_rules as rules
@@ -92,6 +93,7 @@ async def test_a_restore_revives_nothing(world, how):
     assert (world.bridge.after_restore, len(await world.events("restored"))) == ([], 1)
 
 
+@pytest.mark.slow
 async def test_with_no_witness_the_keys_that_work_are_listed(world):
     await world.start()
     await world.add_key("old")
@@ -105,6 +107,7 @@ async def test_with_no_witness_the_keys_that_work_are_listed(world):
     assert int((await world.ask(question="Next?"))["ref"][2:]) > 10_000
 
 
+@pytest.mark.slow
 async def test_the_same_backup_restored_twice_uses_no_ref_twice(world):
     await world.start()
     await back_up(world)
@@ -115,6 +118,7 @@ async def test_the_same_backup_restored_twice_uses_no_ref_twice(world):
     assert refs[0] != refs[1]
 
 
+@pytest.mark.slow
 async def test_a_copy_of_the_file_that_askbridge_did_not_make_is_noticed(world):
     if not world.env["ASKBRIDGE_DATABASE_URL"].startswith("sqlite"):
         pytest.skip("Every dump of PostgreSQL shows that it is a copy.")
@@ -127,6 +131,7 @@ async def test_a_copy_of_the_file_that_askbridge_did_not_make_is_noticed(world):
     assert (await approve(world, NPM_TEST))["decision"] == "pending"
 
 
+@pytest.mark.slow
 async def test_restarts_and_commands_are_no_restore(world):
     await world.with_slack().start()
     await grant(world)
@@ -136,6 +141,7 @@ async def test_restarts_and_commands_are_no_restore(world):
     assert ((await approve(world, NPM_TEST))["decision"], await world.events("restored")) == ("allow", [])
 
 
+@pytest.mark.slow
 async def test_a_restore_that_cannot_be_done_changes_nothing(world):
     await world.start()
     await back_up(world)
@@ -159,3 +165,31 @@ async def test_a_page_answers_only_its_own_question(world):
     send = await world.form_on(f"{world.url}/inbox/q/Q-1")
     assert "another question" in (await send(o="0", question="of-an-earlier-database")).text
     assert (await world.read(asked))["status"] == "pending"
+
+
+@pytest.mark.slow
+async def test_a_new_database_in_between_knows_nothing_of_the_lost_ones_keys(world, request):
+    await world.start()
+    await world.add_key("old")
+    await back_up(world)
+    await world.stop()
+    other = request.getfixturevalue("postgres").new_database() if world.core.db.has_replicas else None
+    world.set(data_dir=world.folder / "elsewhere", database_url=other)
+    await world.start()
+    await world.stop()
+    assert "These keys work: default, old." in (await world.command("restore", "backup"))[1]
+
+
+async def test_a_restore_follows_the_edits_of_the_team_since_the_backup(world):
+    await start(world, TEAM)
+    asked = await world.ask(to="hr")
+    await world.card(0, f"D{ANA}")
+    await back_up(world)
+    renamed = TEAM.replace("routes.hr", "routes.staff")
+    await edit(world, renamed)
+    await edit(world, renamed.replace('"ana", "ben"', '"ana"').replace('people"]', 'pay"]') + 'routes.hr.ask = "cto"')
+    await restore(world, "by hand")
+    await world.sign_in("cto")
+    assert (await world.http.get(f"{world.url}/inbox/q/Q-1")).status_code == 404
+    await world.people.click(await world.card(0, f"D{ANA}"), "Staging", ANA)
+    assert (await world.read(asked))["status"] == "answered"

@@ -411,3 +411,34 @@ async def test_only_the_operator_lifts_the_operators_revocation(server):
     assert not await connects()
     assert [(await server.command("keys", "reinstate", name))[0] for name in ("default", "chat")] == [2, 0]
     assert (await connects(), await works(server, first)) == (True, False)
+
+
+@pytest.mark.parametrize("link_from", ["mail", "the command line"])
+async def test_a_long_state_comes_back_whole_through_signing_in(server, link_from):
+    client_id, state = (await register(server))["client_id"], "s" * 4_096
+    assert "4096" in (await authorize(server, client_id, state=state + "s")).headers["location"]
+    address = (await authorize(server, client_id, state=state)).headers["location"]
+    wanted = re.search(r'name="next" value="([^"]+)"', (await server.http.get(address)).text)[1]
+    if link_from == "mail":
+        server.http.cookies.clear()  # it is opened in another browser
+        await server.http.post(f"{server.url}/inbox/sign-in", data={"email": ANA_MAIL, "next": wanted})
+    link = (await server.mail()).text.split()[-1] if link_from == "mail" else (await server.command("inbox", "ana"))[1]
+    assert (len(link) < 1_000, server.url + (await server.http.post(link.strip())).headers["location"]) == (
+        True,
+        address,
+    )
+    assert query_of((await consent(server, address)).headers["location"])["state"] == state
+
+
+async def test_mcp_serves_a_page_of_another_site_but_not_another_name(server):
+    origin, ping = {"Origin": "https://claude.ai"}, {"jsonrpc": "2.0", "id": 1, "method": "ping"}
+    asks = {"Access-Control-Request-Method": "POST", "Access-Control-Request-Headers": "authorization,content-type"}
+    preflight = await server.http.options(f"{server.url}/mcp", headers=origin | asks)
+    assert (preflight.status_code, "authorization" in preflight.headers["access-control-allow-headers"]) == (200, True)
+    refused = await server.http.post(f"{server.url}/mcp", json=ping, headers=origin)
+    assert (refused.status_code, "WWW-Authenticate" in refused.headers["access-control-expose-headers"]) == (401, True)
+    keyed = origin | {"Authorization": f"Bearer {KEY}", "Accept": "application/json, text/event-stream"}
+    served = await server.http.post(f"{server.url}/mcp", json=ping, headers=keyed)
+    assert (served.status_code, served.headers["access-control-allow-origin"]) == (200, "*")
+    rebound = await server.http.post(f"{server.url}/mcp", json=ping, headers=keyed | {"Host": "evil.test"})
+    assert rebound.status_code == 421

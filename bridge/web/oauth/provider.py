@@ -10,12 +10,13 @@ from mcp.shared.auth import OAuthClientInformationFull, OAuthToken
 from bridge.core import connections
 from bridge.core.signing import hash_secret
 from bridge.core.transaction import Core
+from bridge.web.auth import LONGEST_QUERY
 from bridge.web.oauth import clients
 from bridge.web.oauth.clients import Client
 from storage import models
 
 CONSENT_SECONDS = 1_800
-LONGEST_STATE = 1_000
+LONGEST_STATE = 4_096
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,8 +60,10 @@ class Provider(sdk.OAuthAuthorizationServerProvider[sdk.AuthorizationCode, sdk.R
         assert isinstance(client, Client)
         if not names_resource(params.resource, self._resource):
             raise sdk.AuthorizeError("invalid_target", f"The only resource here is {self._resource}.")
-        if len(params.code_challenge) != 43 or len(params.state or "") > LONGEST_STATE:
-            raise sdk.AuthorizeError("invalid_request", "code_challenge is no S256 hash, or state is too long.")
+        if len(params.code_challenge) != 43:
+            raise sdk.AuthorizeError("invalid_request", "code_challenge is no S256 hash.")
+        if len(params.state or "") > LONGEST_STATE:
+            raise sdk.AuthorizeError("invalid_request", f"state is over the limit of {LONGEST_STATE} characters.")
         asked = Asked(
             hash_secret(client.client_id),
             hash_secret(client.identity),
@@ -73,7 +76,9 @@ class Provider(sdk.OAuthAuthorizationServerProvider[sdk.AuthorizationCode, sdk.R
             params.scopes or [],
         )
         sealed = self._core.tokens.seal("consent", asdict(asked), self._core.clock() + CONSENT_SECONDS)
-        return f"{self._core.policy.base_url}/inbox/connect?request={sealed}"
+        if len(query := f"request={sealed}") > LONGEST_QUERY:
+            raise sdk.AuthorizeError("invalid_request", "state, redirect_uri and scope are too long together.")
+        return f"{self._core.policy.base_url}/inbox/connect?{query}"
 
     async def load_authorization_code(
         self, client: OAuthClientInformationFull, authorization_code: str

@@ -190,6 +190,9 @@ async function refreshRows(page) {
     const now = fresh.get(row.id);
     if (now === row || sending.has(row.id)) continue;
     if (!now) { // it is on a route that is no longer theirs
+      const card = row.querySelector("[data-card]");
+      const unsent = card && draftOf(card) && ` What you entered was not sent. ${draftOf(card).text}`;
+      if (card) rows.after(element("p", "notice", `${row.id} is not on your routes any more.${unsent || ""}`));
       row.remove();
       continue;
     }

@@ -47,7 +47,7 @@ def dns_lookup(server: tuple[str, int] | None) -> Lookup:
 
 
 def vouched_for(raw: bytes, mail: Inbound, tokens: Collection[str], to: str | None, lookup: Lookup) -> bool:
-    """Say whether a signature vouches for a reply. With `to`, it must also show that the reply was sent there."""
+    """Say whether a signature vouches for a reply. With `to`, the recipients that it covers, if any, must have that."""
     # Its canonicalisation is slow on many lines or gaps, and quadratic in a run of blanks.
     too_slow = raw.count(b"\n") > MOST_LINES or raw.count(b" ") + raw.count(b"\t") > 4 * MOST_LINES
     if too_slow or b" " * 200 in raw.replace(b"\t", b" ") or b"\n" * 500 in raw.replace(b"\r", b""):
@@ -66,7 +66,7 @@ def vouched_for(raw: bytes, mail: Inbound, tokens: Collection[str], to: str | No
         signed_tokens = links.tokens_in(mime.words(signed_text) + " " + signed_text)
         covers_token = any(token in signed_tokens or token in body_text for token in tokens)
         recipients = [value for name in {"to", "cc"} & set(covered) for value in message.get_all(name, [])[-1:]]
-        is_to_us = to is None or _untagged(to) in (_untagged(each) for _, each in getaddresses(recipients))
+        is_to_us = not (to and recipients) or _untagged(to) in (_untagged(each) for _, each in getaddresses(recipients))
         if aligned and "l" not in tags and "from" in covered and covers_token and is_to_us:
             candidates.append(index)
     for index in candidates[:MOST_SIGNATURES]:

@@ -67,6 +67,8 @@ def in_text(text: str, sent: Sent) -> Theirs:
             continue
         if (inside or line.marked) and not squeeze(bare[number]) and not re.search(r"\?", bare[number]):
             continue  # how the client drew a table, a rule or a link of ours
+        if number > first and re.fullmatch(rf"(?i)(?:ab-)?{sent.token}(?:\.rb-\w*)?", line.text.strip()):
+            continue  # the end of our last line, which the client has wrapped
         # If a line of ours was not matched, it must still never pass for the person's choice.
         unsure = number >= first and (inside or not lines[last].marked) and squeeze(line.text) in our_lines
         kept[number] = f"> {line.text.strip()}" if line.marked or unsure else written[number]

@@ -127,7 +127,7 @@ class Receiver:
         parties = Parties(
             our_address=settings.address,
             our_name=parseaddr(settings.sender)[0] or "askbridge",
-            subject=compose.subject_of(sent.prompt),
+            subject=compose.subject_answered(sent.prompt, mail.subject),
             their_addresses={mail.address, sent.address.lower()},
             their_name=mail.display_name,
         )

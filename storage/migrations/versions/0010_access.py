@@ -15,6 +15,7 @@ def upgrade() -> None:
     op.add_column("agent_keys", sa.Column("disconnected", sa.Boolean()))
     op.add_column("questions", sa.Column("granted_by", sa.String()))
     op.add_column("deliveries", sa.Column("out_of_reach", sa.Boolean()))
+    op.add_column("deliveries", sa.Column("without_files", sa.Boolean()))
     op.add_column("reply_tokens", sa.Column("read_back", sa.String()))
     _name_givers()
     _place_records()
@@ -61,7 +62,12 @@ def _give_ids() -> None:
     roster = {
         "people": {name: {**member, "ids": [secrets.token_hex(8)]} for name, member in members.items()},
         "routes": {
-            name: {"people": [members[each] for each in ask], "projects": [], "deleted": False}
+            name: {
+                "id": secrets.token_hex(8),
+                "people": [members[each] for each in ask],
+                "projects": [],
+                "deleted": False,
+            }
             for name, ask in team["routes"].items()
         },
     }
