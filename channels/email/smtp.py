@@ -56,14 +56,12 @@ class Smtp:
         self._connections = asyncio.Semaphore(MOST_CONNECTIONS)
 
     async def send(self, data: bytes, sender: str, recipient: str) -> None:
-        options = [] if (sender + recipient).isascii() else ["SMTPUTF8"]
         seconds = MAIL_SECONDS + len(data) / SLOWEST_BYTES_A_SECOND
         async with self._connections, self.connection() as client:
             line = client.transport
             try:
                 async with asyncio.timeout(seconds):
-                    # The envelope is given, so that nothing in a header can add a recipient.
-                    await client.sendmail(sender, [recipient], data, mail_options=options, timeout=None)
+                    await _hand_over(client, data, sender, recipient)
             except TimeoutError:
                 _break_off(line)
                 where = f"SMTP {self._server.host}:{self._server.port}"
@@ -95,8 +93,6 @@ class Smtp:
             client.close()
 
     def _explain(self, error: BaseException) -> DeliveryError:
-        if isinstance(error, aiosmtplib.SMTPRecipientsRefused):
-            error = error.recipients[0]
         if isinstance(error, aiosmtplib.SMTPAuthenticationError):
             if self._tokens:  # the next attempt has a fresh token
                 self._tokens.forget()
@@ -122,6 +118,23 @@ class Smtp:
         if "not supported" in str(error) or "No suitable authentication" in str(error):
             return DeliveryError(f"{where}: {quote_server(str(error))} Check ASKBRIDGE_SMTP_SECURITY.", permanent=True)
         return DeliveryError(f"{where}: {quote_server(str(error)) or type(error).__name__}", unsure=True)
+
+
+async def _hand_over(client: aiosmtplib.SMTP, data: bytes, sender: str, recipient: str) -> None:
+    """Do as `sendmail` does, for a mail whose lines end in CRLF. That would take five times a file's size in memory."""
+    is_ascii = (sender + recipient).isascii()
+    options = [] if is_ascii else ["SMTPUTF8"]
+    options += [f"SIZE={len(data)}"] if client.supports_extension("size") else []
+    # The envelope is given, so that nothing in a header can add a recipient.
+    await client.mail(sender, options=options, encoding="ascii" if is_ascii else "utf-8", timeout=None)
+    await client.rcpt(recipient, encoding="ascii" if is_ascii else "utf-8", timeout=None)
+    response = await client.execute_command(b"DATA", timeout=None)
+    if response.code == aiosmtplib.SMTPStatus.start_input:
+        cast("asyncio.Transport", client.transport).write(data.replace(b"\n.", b"\n.."))
+        response = await client.execute_command(b".", timeout=None)
+        if response.code == aiosmtplib.SMTPStatus.completed:
+            return
+    raise aiosmtplib.SMTPDataError(response.code, response.message)
 
 
 def _break_off(line: asyncio.BaseTransport | None) -> None:

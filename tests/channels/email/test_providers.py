@@ -5,7 +5,7 @@ import asyncio
 import pytest
 
 from channels.email import account, links, smtp
-from channels.email.settings import provider_pace
+from channels.email.settings import Server, provider_pace
 from tests.channels.email.webhook import SECRET, asked_by_mail, post, written_by
 from tests.fakes.mail_clients import CLIENTS, reply_to
 from tests.fakes.stalls import Relay
@@ -150,3 +150,9 @@ async def test_each_reminder_is_a_thread_of_its_own_in_gmail_and_can_be_answered
     assert mails[0]["Message-ID"] in mails[-1]["References"]  # by which other clients thread it
     await post(world, reply_to(mails[-1], "2", client))
     assert (await world.read(asked))["answer"]["said"] == "2"
+
+
+async def test_a_line_of_one_full_stop_does_not_end_a_mail(world):
+    data = b"Subject: x\r\n\r\n.\r\n..two\r\nend\r\n"
+    await smtp.Smtp(Server("127.0.0.1", world.smtp.port, "none"), None).send(data, "a@example.test", ANA_MAIL)
+    assert world.smtp.mails[0].raw == data
