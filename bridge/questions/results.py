@@ -118,9 +118,9 @@ def _while_open(tx: Tx, question: Question, placed: list[Delivery]) -> str:
     if live:
         places = ", ".join(f"{traits(d.channel).title} ({d.address})" for d in live[:6])
         first = min(delivery.due_at for delivery in live)
-        parts = [
-            f"No answer yet. The question {f'goes out at {iso(first)}' if first > tx.now else 'went'} to {places}."
-        ]
+        is_delayed = all(delivery.state == DeliveryState.QUEUED and delivery.error for delivery in live)
+        how = "has not yet got through" if is_delayed else f"goes out at {iso(first)}" if first > tx.now else "went"
+        parts = [f"No answer yet. The question {how} to {places}."]
     else:
         cause = placed[0].error if placed else "nobody on its route has a working channel."
         parts = [f"Nobody was reached: {cause} Tell the user, if one is present. The question stays open."]

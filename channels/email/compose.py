@@ -256,11 +256,12 @@ def _envelope(settings: EmailSettings, card: Card, now: float, note: Note | None
     elif note:
         subject = f"Re: {subject}"
     read_back = note.read_back.id if note and note.read_back else None
-    own_id = links.message_id(settings, token, note.id if note else card.id, read_back)
+    card_id = f"0{card.id}" if card.without_files else card.id  # or it could be dropped as a copy of the first
+    own_id = links.message_id(settings, token, note.id if note else card_id, read_back)
     mail = _stamped(settings, card.address, subject, own_id, now)
     if token and settings.receives:
         mail["Reply-To"] = links.reply_address(settings, token)
-    first_id = links.message_id(settings, None if card.digest else card.tokens[0], card.id)
+    first_id = links.message_id(settings, None if card.digest else card.tokens[0], card_id)
     thread = [first_id, note.in_reply_to] if note else []
     if parents := [parent for parent in thread if parent]:
         mail.set_raw("In-Reply-To", parents[-1])

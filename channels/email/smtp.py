@@ -106,7 +106,7 @@ class Smtp:
             said = f"SMTP {error.code}: {quote_server(error.message)}"
             if _OVER_QUOTA.match(f"{error.code} {error.message}"):
                 return OverQuota(
-                    f"The account's sending quota is used up, so its mail waits and is tried again. {said}"
+                    f"The account's sending quota is used up, so its mail waits. It is tried every five minutes. {said}"
                 )
             return DeliveryError(said, permanent=error.code >= 500)
         where = f"SMTP {self._server.host}:{self._server.port}"

@@ -9,7 +9,7 @@ from channels.text import fields, wording
 from channels.text.plain import tell_apart
 from channels.values import Entry, Field, Prompt
 
-TEXT_LIMIT = 3_000
+TEXT_LIMIT, MOST_IN_A_MENU = 3_000, 100
 _NOT_SET: Json = {"text": plain("Not set"), "value": "none"}  # neither radio buttons nor a menu can be cleared
 
 
@@ -80,5 +80,5 @@ def _menu(field: Field, choices: list[tuple[str, str]], typed: str) -> Json:
         kind = "checkboxes" if len(options) <= controls.MOST_CHECKBOXES else "multi_static_select"
         return {"type": kind, "options": options} | ({"initial_options": initial} if initial else {})
     kind = "radio_buttons" if field.type == "boolean" else "static_select"
-    options += [] if field.required else [_NOT_SET]
+    options += [_NOT_SET] if not field.required and len(options) < MOST_IN_A_MENU else []
     return {"type": kind, "options": options} | ({"initial_option": initial[0]} if initial else {})

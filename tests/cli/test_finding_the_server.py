@@ -118,6 +118,7 @@ async def test_only_set_up_makes_a_database(world, command, code):
     assert not (world.folder / "data").exists()
 
 
+@pytest.mark.slow
 async def test_a_server_is_known_by_the_port_on_which_it_listens(world):
     await world.start()
     assert (await world.set(port=None, url=world.url).command("keys", "list"))[0] == 0

@@ -50,7 +50,7 @@ async def restore(world, how):
     await world.start()
 
 
-@pytest.mark.parametrize("how", ["command", "by hand"])
+@pytest.mark.parametrize("how", ["command", pytest.param("by hand", marks=pytest.mark.slow)])
 async def test_a_restore_revives_nothing(world, how):
     await world.with_slack().with_email().start()
     revoked = await world.add_key("old")

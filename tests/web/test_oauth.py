@@ -396,6 +396,7 @@ async def test_a_bad_document_is_refused_with_the_reason(server, published):
     assert route.call_count == fetches
 
 
+@pytest.mark.slow
 async def test_only_the_operator_lifts_the_operators_revocation(server):
     async def connects():
         return (await consent(server, (await authorize(server, client_id)).headers["location"])).status_code == 303

@@ -64,6 +64,7 @@ async def test_an_account_that_is_over_its_quota_waits_visibly(world, refusal):
     await world.pass_time(61)
     (delivery,) = (await world.read(first))["deliveries"]
     assert (delivery["state"], "quota is used up" in delivery["error"], world.smtp.sessions) == ("queued", True, 1)
+    assert "has not yet got through" in (await world.read(first))["next"]
     assert "quota is used up" in (await world.http.get(f"{world.url}/readyz")).text
     await world.pass_time(account.QUOTA_REST_SECONDS)
     assert (len(world.smtp.mails), "quota" in (await world.http.get(f"{world.url}/readyz")).text) == (2, False)
@@ -125,6 +126,7 @@ async def test_a_mail_with_files_that_bounces_goes_once_more_without_them(world)
     assert await bounce(await world.mail(), "552 5.7.0 blocked") == "sent"
     second = await world.mail(1)
     assert (attached(second), "could not be attached" in second.text) == ([], True)
+    assert second["Message-ID"] != world.smtp.mails[0]["Message-ID"]
     assert (await bounce(second, "550 no such user"), len(world.smtp.mails)) == ("failed", 2)
 
 
