@@ -106,7 +106,7 @@ async def test_gates_add_up_until_they_are_removed_and_other_hooks_stay(world, h
     await hooks("--gate", "bash", "--approvals")
     await hooks("--gate", "mcp__pay__.*")
     found = await hooks()
-    assert [entry["matcher"] for entry in found["PreToolUse"]] == ["Read", "^(Bash|mcp__pay__.*)$"]
+    assert [entry["matcher"] for entry in found["PreToolUse"]] == ["Read", "^(Bash|mcp__pay__.*|PowerShell|Monitor)$"]
     assert ("PermissionRequest" in found, "abk_" in json.dumps(found)) == (True, False)
     assert await hooks("--no-gate", "--no-approvals") == {"PreToolUse": [mine]}
 
@@ -124,7 +124,7 @@ async def test_what_cannot_be_gated_is_said(world, home):
     assert "untried" in (await world.command("connect", "cursor", "--write", "--gate", "*"))[2]
     hooks = json.loads((home / ".cursor/hooks.json").read_text())["hooks"]
     assert {event: entry["failClosed"] for event, (entry,) in hooks.items()} == dict.fromkeys(
-        ("beforeShellExecution", "beforeMCPExecution"), True
+        ("beforeShellExecution", "beforeMCPExecution", "preToolUse"), True
     )
 
 

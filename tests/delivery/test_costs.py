@@ -28,7 +28,7 @@ async def test_each_step_reads_as_many_rows_for_each_person_however_many_there_a
 
     def counting(self, *arguments):
         found = run(self, *arguments)
-        rows[0] += len(found)
+        rows[0] += sum("address" in row or "question" in row for row in found)  # deliveries and questions
         return found
 
     async def costs(people):
@@ -37,8 +37,8 @@ async def test_each_step_reads_as_many_rows_for_each_person_however_many_there_a
             await start_wide(world, people)
             steps = {
                 "ask": world.ask,
-                "vote": lambda: world.people.click(world.slack.cards("DUP0")[0], "Staging", "UP0"),
                 "remind": lambda: world.pass_time(3_601),
+                "vote": lambda: world.people.click(world.slack.cards("DUP0")[0], "Staging", "UP0"),
             }
             counted = {}
             for name, step in steps.items():
@@ -46,10 +46,11 @@ async def test_each_step_reads_as_many_rows_for_each_person_however_many_there_a
                 await step()
                 await world.settle()
                 counted[name] = rows[0]
-            assert len(world.smtp.mails) == 2 * people - 1
+            assert len(world.smtp.mails) == 2 * people
             return counted
 
     monkeypatch.setattr(Prepared, "run", counting)
+    monkeypatch.setattr("channels.email.channel.STALE_SECONDS", -1)  # every mail is drawn twice, not only a late one
     few, many = await costs(8), await costs(80)
     assert {name: ratio for name in few if (ratio := many[name] / few[name]) > 12} == {}
 

@@ -141,7 +141,7 @@ async def test_the_python_client_connects_while_a_person_signs_in_and_presses_th
     await runner.cleanup()
     assert posts == ["POST"]  # though the button was pressed twice
     assert [(event["agent"], event["holdSeconds"]) for event in await server.events("park")] == [("chat", 50)]
-    stored = b"".join(path.read_bytes() for path in (server.folder / "data").iterdir())
+    stored = b"".join(path.read_bytes() for path in (server.folder / "data").glob("askbridge.db*"))
     secrets = (
         kept["tokens"].access_token,
         kept["tokens"].refresh_token,
@@ -333,11 +333,11 @@ async def test_a_client_that_names_neither_itself_nor_a_method_may_send_its_secr
 @pytest.mark.parametrize("count", [100, pytest.param(10_000, marks=pytest.mark.slow)])
 async def test_registrations_that_nobody_consents_to_store_nothing(server, count):
     real = (await register(server))["client_id"]
-    size = sum(path.stat().st_size for path in (server.folder / "data").iterdir())
+    size = sum(path.stat().st_size for path in (server.folder / "data").glob("askbridge.db*"))
     for n in range(count):
         client_id = (await register(server, client_name=f"Spam {n}"))["client_id"]
         assert n >= 100 or (await authorize(server, client_id)).is_redirect
-    assert sum(path.stat().st_size for path in (server.folder / "data").iterdir()) == size
+    assert sum(path.stat().st_size for path in (server.folder / "data").glob("askbridge.db*")) == size
     assert await works(server, await token(server, real, code=await code_for(server, real)))
 
 

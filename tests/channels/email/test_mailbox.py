@@ -132,7 +132,8 @@ async def test_a_real_bounce_tells_the_agent(world, office):
     assert asked["next"].startswith("Nobody was reached")
 
 
-async def test_a_dropped_connection_and_a_recreated_mailbox_give_one_answer(world, office):
+async def test_a_dropped_connection_and_a_recreated_mailbox_give_one_answer(world, office, monkeypatch):
+    monkeypatch.setattr("channels.email.inbound.dkim_check.vouched_for", lambda *_: True)  # as if they were signed
     with office.open(office.agent) as client:
         client.create_folder("Replies")
     await world.start(imap_folder="Replies")
