@@ -76,7 +76,8 @@ class EmailChannel(Channel):
         return card.id  # not the Message-ID, which holds the token and so must not be stored
 
     async def _send(self, card: Card, files: Mapping[str, bytes]) -> None:
-        mail = await asyncio.to_thread(compose.card_mail, self._settings, card, self._host.now(), files)
+        ids = frozenset(files)  # what a template is given stays in memory until the next collection
+        mail = await asyncio.to_thread(compose.card_mail, self._settings, card, self._host.now(), ids)
         await self._keep_copy(card, mail)
         await self._deliver(card.id, mail, card.address, f"{self._settings.base_url}/mail/{card.tokens[0]}", files)
 
