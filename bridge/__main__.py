@@ -5,9 +5,9 @@ import sys
 
 def main() -> None:
     if sys.argv[1:2] == ["hook"] and "--help" not in sys.argv:
-        from bridge.cli import hook
+        from bridge.hooks import command
 
-        sys.exit(hook.main(sys.argv[2:]))
+        sys.exit(command.main(sys.argv[2:]))
 
     from bridge.cli.main import run
 

@@ -1,1 +1,1 @@
-"""Approvals: questions that are bound to one exact action, and the agent programs' hooks that ask for them."""
+"""Approvals: questions that are bound to one exact action, and the grants that spare asking again."""

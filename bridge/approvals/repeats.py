@@ -1,6 +1,6 @@
 """Calls that a grant allows, and their repeats under a callId."""
 
-from bridge.approvals import decisions
+from bridge.approvals import outcomes
 from bridge.approvals.arguments import ApprovalArguments, ApprovalResult
 from bridge.core.errors import Refusal
 from bridge.core.transaction import Tx
@@ -17,10 +17,10 @@ def of_granted_call(tx: Tx, agent: str, call: ApprovalArguments, fingerprint: st
     if earlier.fingerprint != fingerprint:
         raise conflict()
     grant = questions.get(tx.conn, earlier.question_id)
-    is_used = earlier.reported or decisions.is_stale(tx, earlier.returned_at)
+    is_used = earlier.reported or outcomes.is_stale(tx, earlier.returned_at)
     if is_used or not grants.holds(tx, grant):
-        return decisions.used(tx, grant, earlier.returned_at)
-    return decisions.by_grant(tx, grant, call.input, returned_at=earlier.returned_at)
+        return outcomes.used(tx, grant, earlier.returned_at)
+    return outcomes.by_grant(tx, grant, call.input, returned_at=earlier.returned_at)
 
 
 def remember_granted_call(tx: Tx, grant: Question, call: ApprovalArguments, fingerprint: str) -> None:

@@ -12,9 +12,9 @@ from typing import Annotated, Any
 import typer
 from rich.console import Console
 
-from bridge.cli import ask_context, upload
-from bridge.cli.api import Api
-from bridge.cli.support import client_settings, fail, plain_errors
+from bridge.cli import upload
+from bridge.cli.support import ask_context, client_settings, fail, plain_errors
+from bridge.cli.support.api import Api
 from channels.text import yes_no
 from channels.text.plain import visible
 

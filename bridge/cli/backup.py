@@ -7,8 +7,8 @@ from typing import Annotated
 import typer
 from sqlalchemy import URL
 
-from bridge.cli.beside_server import server_settings
 from bridge.cli.support import fail, plain_errors
+from bridge.cli.support.beside_server import server_settings
 from storage.backup import back_up
 from storage.engine.urls import parse_url
 

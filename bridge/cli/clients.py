@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from bridge.cli import hook as hook_command
 from bridge.cli.support import client_settings, plain_errors
+from bridge.hooks import command as hook_command
 from bridge.mcp.stdio import Forwarder
 from bridge.settings import environment
 

@@ -11,10 +11,10 @@ from typing import Annotated
 
 import typer
 
-from bridge.cli.beside_server import opened_core
-from bridge.cli.setups import checks, clients, files, gates
-from bridge.cli.setups.base import Client, Connection
 from bridge.cli.support import client_settings, fail, plain_errors
+from bridge.cli.support.beside_server import opened_core
+from bridge.connect import checks, clients, files, gates
+from bridge.connect.base import Client, Connection
 from bridge.core import agents
 from bridge.core.transaction import Tx
 from bridge.mcp.client import diagnose

@@ -8,8 +8,8 @@ from typing import Annotated
 import httpx
 import typer
 
-from bridge.cli.setups import checks, clients
 from bridge.cli.support import plain_errors
+from bridge.connect import checks, clients
 from bridge.core.team import Team
 from bridge.service.open_core import open_core
 from bridge.settings import environment

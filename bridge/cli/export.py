@@ -6,8 +6,8 @@ from typing import Annotated
 
 import typer
 
-from bridge.cli.beside_server import opened_core
 from bridge.cli.support import fail
+from bridge.cli.support.beside_server import opened_core
 from bridge.service import exports
 
 

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from bridge.cli.beside_server import opened_core
+from bridge.cli.support.beside_server import opened_core
 from bridge.core import agents, connections
 from bridge.core.events import iso
 from storage.queries import keys

@@ -16,7 +16,7 @@ COMMANDS = {
     "doctor": "doctor:doctor",
     "ask": "ask:ask",
     "run": "run:run",
-    "gate": "gate.command:gate",
+    "gate": "gate:gate",
     "grants": "grants:grants",
     "upload": "upload:upload",
     "list": "questions:list_",

@@ -10,8 +10,8 @@ from urllib.parse import quote
 
 import typer
 
-from bridge.cli.api import Api
 from bridge.cli.support import client_settings, fail, plain_errors
+from bridge.cli.support.api import Api
 from bridge.settings import known_servers
 from channels.text.plain import one_line, shorten, visible
 from storage.types import Status
@@ -22,7 +22,7 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 def _from_server(path: str, **params: Any) -> dict[str, Any] | None:
     with plain_errors():
         if "ASKBRIDGE_URL" not in known_servers.client_settings():
-            from bridge.cli.beside_server import has_database
+            from bridge.cli.support.beside_server import has_database
 
             if has_database():
                 return None
@@ -39,7 +39,7 @@ def list_(
     if page := _from_server("/questions", status=status, limit=limit):
         items = page["items"]
     else:
-        from bridge.cli.beside_server import opened_core
+        from bridge.cli.support.beside_server import opened_core
         from bridge.questions import results
         from storage.queries import questions
 
@@ -60,7 +60,7 @@ def list_(
 def _timeline(question: str, after: int) -> Mapping[str, Any]:
     if page := _from_server(f"/questions/{quote(question, safe='')}/timeline", cursor=after):
         return page
-    from bridge.cli.beside_server import opened_core
+    from bridge.cli.support.beside_server import opened_core
     from bridge.questions import asking, timeline
 
     with opened_core(as_it_is=True) as core, core.reading() as tx:

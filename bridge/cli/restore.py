@@ -7,8 +7,8 @@ from typing import Annotated
 import typer
 
 from bridge.cli.backup import dated_name
-from bridge.cli.beside_server import server_settings
 from bridge.cli.support import fail, plain_errors
+from bridge.cli.support.beside_server import server_settings
 from bridge.service import recovery
 from bridge.service.open_core import open_core
 from bridge.service.restores import RestoreWatch

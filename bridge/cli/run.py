@@ -11,8 +11,8 @@ from typing import Annotated
 
 import typer
 
-from bridge.cli.approvals_api import Approvals, Json
 from bridge.cli.support import client_settings, fail
+from bridge.gate.approvals_api import Approvals, Json
 from bridge.settings import environment
 from channels.text.plain import visible
 
@@ -49,7 +49,7 @@ def run(
     )
     if result["decision"] != "allow":
         fail(f"Not approved. {visible(result['message'])}", NOT_APPROVED)
-    from bridge.cli import child  # it needs POSIX, and `askbridge --help` does not
+    from bridge.cli.support import child  # it needs POSIX, and `askbridge --help` does not
 
     try:
         code = child.run(program, command)

@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from bridge.cli.api import Api
 from bridge.cli.support import client_settings, fail, plain_errors
+from bridge.cli.support.api import Api
 from channels.values import MAX_ATTACHED_BYTES, MEGABYTE
 
 

@@ -7,9 +7,10 @@ from typing import Any
 from bridge.core import access, events
 from bridge.core.signing import hash_secret
 from bridge.core.transaction import Core, Tx
-from bridge.delivery import handlers
+from bridge.delivery.jobs import cards
 from bridge.inbox import open_questions, sign_in
-from bridge.questions import answering, asking, offers
+from bridge.questions import asking, offers
+from bridge.questions.replies import answering
 from bridge.questions.views import sent_card_of
 from channels.values import Prompt, Queue, Receipt, Reply, Sender, SentCard
 from storage.queries import deliveries, files, sent_copies, state
@@ -102,7 +103,7 @@ class CoreChannelHost:
         return sign_in.sign_in_link(self._core, person, sent_to=(sender.via, sender.address)) if person else None
 
     async def bounced(self, delivery_id: str, reason: str, key: str) -> None:
-        await self._core.write(handlers.bounced, delivery_id, reason, key)
+        await self._core.write(cards.bounced, delivery_id, reason, key)
 
     async def acquire_lease(self, name: str, seconds: float) -> bool:
         def take(tx: Tx) -> bool:

@@ -11,9 +11,10 @@ from mcp.server.context import ServerRequestContext
 from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 
 from bridge.core.transaction import Core
-from bridge.questions import answering, routing
+from bridge.questions import routing
 from bridge.questions import tools as question_tools
 from bridge.questions.arguments import AskArguments
+from bridge.questions.replies import answering
 from bridge.questions.views import prompt_of
 from bridge.questions.waiting import Caller
 from channels.text import fields

@@ -7,10 +7,10 @@ from typing import Any
 
 import mcp_types as types
 
-from bridge.approvals import permissions
 from bridge.core.arguments import Arguments, flat_schema
 from bridge.core.transaction import Core
 from bridge.decisions.arguments import DecisionArguments
+from bridge.hooks import prompts
 from bridge.questions import tools as question_tools
 from bridge.questions.arguments import AskArguments, CancelArguments, RelayArguments, WaitArguments
 from bridge.questions.waiting import Caller
@@ -151,8 +151,8 @@ _TOOLS = (
     Tool(
         "request_permission",
         "Ask permission for a tool call",
-        permissions.PermissionArguments,
-        permissions.request_permission,
+        prompts.PermissionArguments,
+        prompts.request_permission,
         "For Claude Code's --permission-prompt-tool, which calls it by itself. Don't call it; use request_input.",
         idempotent=False,
         reaches_people=True,

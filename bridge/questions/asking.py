@@ -11,9 +11,11 @@ from bridge.core import access, events
 from bridge.core.agents import Agent
 from bridge.core.errors import Refusal, invalid
 from bridge.core.transaction import Tx
-from bridge.questions import answering, cards, closing, field_arguments, files, followups, routing
+from bridge.questions import cards, closing, field_arguments, files, routing
 from bridge.questions.arguments import AskArguments, RelayArguments
+from bridge.questions.deadlines import reminders
 from bridge.questions.kinds import KINDS, rules_of
+from bridge.questions.replies import answering
 from bridge.questions.views import prompt_of
 from channels.text.plain import storable
 from channels.text.replies import read_chat
@@ -153,9 +155,9 @@ def create(
     placed = cards.fan_out(tx, question, route, routed.people, tx.now + delay)
     if question.expires_at is not None:
         timers.put(tx.conn, question.id, TimerKind.EXPIRE, question.expires_at)
-    followups.plan(tx, question, min((delivery.due_at for delivery in placed), default=tx.now))
+    reminders.plan(tx, question, min((delivery.due_at for delivery in placed), default=tx.now))
     if not placed:
-        followups.escalate_if_unreached(tx, question.id)
+        reminders.escalate_if_unreached(tx, question.id)
     return question
 
 

@@ -6,8 +6,8 @@ from functools import cached_property
 from bridge.core import access, events
 from bridge.core.team import Person
 from bridge.core.transaction import Tx
-from bridge.questions import votes
 from bridge.questions.kinds import rules_of
+from bridge.questions.replies import votes
 from bridge.questions.views import prompt_of
 from channels import traits
 from channels.values import Prompt

@@ -6,7 +6,8 @@ from bridge.core import events
 from bridge.core.agents import Agent
 from bridge.core.events import iso
 from bridge.core.transaction import Tx
-from bridge.questions import defaults, leases, routing
+from bridge.questions import leases, routing
+from bridge.questions.deadlines import defaults
 from bridge.questions.kinds import permission, rules_of
 from bridge.questions.shapes import Answer, Credentials, ListedQuestion, QuestionResult
 from bridge.questions.views import awaiting

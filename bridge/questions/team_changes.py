@@ -6,7 +6,9 @@ from bridge.core import access, connections, events, roster
 from bridge.core.roster import Change
 from bridge.core.team import DEFAULT_ROUTE, Team
 from bridge.core.transaction import Tx
-from bridge.questions import cards, closing, followups, grants, votes
+from bridge.questions import cards, closing, grants
+from bridge.questions.deadlines import reminders
+from bridge.questions.replies import votes
 from storage.models import Question
 from storage.queries import deliveries, keys, placements, questions, rosters, signatures
 from storage.types import DeliveryState, Roster
@@ -106,7 +108,7 @@ def _follow_people(tx: Tx, question: Question, change: Change) -> Question:
     }
     if all(getattr(question, name) == value for name, value in values.items()):
         return question
-    followups.rename_snoozes(tx, question, change)
+    reminders.rename_snoozes(tx, question, change)
     for delivery in deliveries.of_question(tx.conn, question.id):
         giver = change.name_now(delivery.handed_by) if delivery.handed_by else None
         deliveries.update(tx.conn, delivery.id, people=change.handles_now(delivery.people), handed_by=giver)
@@ -119,7 +121,7 @@ def _find_people(tx: Tx, question: Question) -> None:
     if len(left) >= question.quorum or access.open_workspace(tx.team, question):
         return
     if people := [tx.team.people[name] for name in tx.team.routes[question.route].ask if name not in left]:
-        followups.add_people(tx, question, people)
+        reminders.add_people(tx, question, people)
         events.record(tx, "escalated", question, people=[person.name for person in people], reason="replaced")
 
 

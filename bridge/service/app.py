@@ -13,10 +13,11 @@ from bridge.core import agents, outbox, replicas
 from bridge.core.transaction import Clock
 from bridge.delivery import dispatcher
 from bridge.delivery.channel_host import CoreChannelHost
-from bridge.delivery.handlers import CardHandlers
-from bridge.delivery.webhooks import Webhooks
+from bridge.delivery.jobs.cards import CardHandlers
+from bridge.delivery.jobs.webhooks import Webhooks
 from bridge.mcp.server import McpEndpoint
-from bridge.questions import cards, team_changes, unstored
+from bridge.questions import cards, team_changes
+from bridge.questions.replies import unsaved
 from bridge.questions.waiting import SafetyNet
 from bridge.service import recovery, retention, signing_secret, timers
 from bridge.service.clock import SteadyClock
@@ -138,7 +139,7 @@ class Bridge:
         sweeps.every(timers.SWEEP_SECONDS, "outbox", self.dispatcher.sweep)
         sweeps.every(dispatcher.RENEW_SECONDS, "leases", self.dispatcher.renew)
         sweeps.every(POLL_SECONDS, "wake-ups", SafetyNet(core).sweep)
-        sweeps.every(POLL_SECONDS, "attempts", partial(unstored.sweep, core))
+        sweeps.every(POLL_SECONDS, "attempts", partial(unsaved.sweep, core))
         sweeps.every(POLL_SECONDS, "restores", self._watch_for_restores)
         sweeps.every(TIDY_SECONDS, "retention", partial(retention.tidy, core, self.channels))
         if self.settings.team_file:

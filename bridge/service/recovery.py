@@ -3,12 +3,15 @@
 from collections.abc import Sequence
 from typing import Any
 
-from bridge.approvals import decisions, inner_patches
+from bridge.approvals import outcomes
 from bridge.core import events, outbox
 from bridge.core.transaction import Tx
+from bridge.hooks import inner_patches
 from bridge.inbox import sign_in
-from bridge.questions import cards, closing, followups, grants, team_changes, votes
+from bridge.questions import cards, closing, grants, team_changes
+from bridge.questions.deadlines import reminders
 from bridge.questions.kinds import rules_of
+from bridge.questions.replies import votes
 from bridge.service.witness import Seen
 from storage.models import Question
 from storage.queries import keys, lineage, oauth_tokens, questions, state
@@ -32,7 +35,7 @@ def recover(tx: Tx, seen: Sequence[Seen], *, is_sure: bool) -> None:
     oauth_tokens.remove_all(tx.conn)
     sign_in.end_all(tx)
     grants.end_on(tx, None, "restored", f"The grant ended when {_WHY}")
-    decisions.void_allows(tx)
+    outcomes.void_allows(tx)
     inner_patches.forget_all(tx)
     questions.mark_all_returned(tx.conn, tx.now)
     stored_jobs.mark_unsure(tx.conn, outbox.SEND.name)
@@ -101,6 +104,6 @@ def _ask_again(tx: Tx, question: Question) -> None:
     text = f"{_WHY}, so {events.ref(question)} is open. If you have answered or voted, please do so again."
     for delivery in placed:
         if delivery.state == DeliveryState.SENT and delivery.people:
-            followups.queue_reminder(tx, delivery, {"people": delivery.people, "text": text})
+            reminders.queue_reminder(tx, delivery, {"people": delivery.people, "text": text})
         elif delivery.state == DeliveryState.SENT:
             cards.note(tx, delivery, "restored", text)

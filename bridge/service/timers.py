@@ -4,9 +4,10 @@ import asyncio
 import logging
 from collections.abc import Callable, Mapping
 
-from bridge.approvals import abandonment, decisions
+from bridge.approvals import abandonment, outcomes
 from bridge.core.transaction import Core, Tx
-from bridge.questions import expiry, followups, grants, leases
+from bridge.questions import grants, leases
+from bridge.questions.deadlines import expiry, reminders
 from bridge.tasks import reviews
 from channels.protocol import Channel
 from storage.engine.database import StorageError
@@ -24,12 +25,12 @@ BATCH = 2_000
 RETRY_SECONDS = 60
 
 _RULES: dict[TimerKind, Callable[[Tx, Timer], None]] = {
-    TimerKind.REMIND: followups.remind,
-    TimerKind.ESCALATE: followups.escalate,
-    TimerKind.SNOOZE: followups.end_snooze,
+    TimerKind.REMIND: reminders.remind,
+    TimerKind.ESCALATE: reminders.escalate,
+    TimerKind.SNOOZE: reminders.end_snooze,
     TimerKind.LEASE: leases.release_if_silent,
     TimerKind.REVIEW: reviews.bring_back,
-    TimerKind.UNCLAIMED: decisions.not_picked_up,
+    TimerKind.UNCLAIMED: outcomes.not_picked_up,
     TimerKind.GRANT: grants.expire,
     TimerKind.GRANT_USES: grants.show_uses,
     TimerKind.ABANDONED: abandonment.look,

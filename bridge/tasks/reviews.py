@@ -7,9 +7,10 @@ from bridge.core.agents import Agent, agent_named
 from bridge.core.errors import invalid, relay_not_allowed
 from bridge.core.transaction import Tx
 from bridge.decisions.arguments import DecisionArguments
-from bridge.questions import answering, asking, files, leases, routing
+from bridge.questions import asking, files, leases, routing
 from bridge.questions.arguments import AskArguments
 from bridge.questions.kinds import rules_of
+from bridge.questions.replies import answering
 from bridge.tasks import tasks
 from bridge.tasks.arguments import CompleteArguments
 from bridge.tasks.shapes import Reviewed

@@ -15,7 +15,8 @@ from bridge.core.signing import same
 from bridge.core.team import Person
 from bridge.core.transaction import Core
 from bridge.inbox import sign_in
-from bridge.web import forms, pages
+from bridge.web import pages
+from bridge.web.answer import forms
 from channels import traits
 from channels.values import Sender
 

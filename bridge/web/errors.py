@@ -9,7 +9,7 @@ from starlette.responses import JSONResponse, PlainTextResponse
 
 from bridge.core.errors import Refusal, invalid, unavailable
 from bridge.web import auth, pages
-from bridge.web.forms import Filled
+from bridge.web.answer.forms import Filled
 from storage.engine.database import StorageError
 
 log = logging.getLogger(__name__)

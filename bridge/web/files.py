@@ -10,8 +10,8 @@ from fastapi.responses import JSONResponse
 
 from bridge.core.errors import Refusal
 from bridge.questions import files
+from bridge.web.api.openapi import described
 from bridge.web.auth import CallingAgent
-from bridge.web.openapi import described
 from bridge.web.services import Services
 from channels.values import MAX_ATTACHED_BYTES, Prompt
 

@@ -5,23 +5,10 @@ from starlette.types import ASGIApp
 
 from bridge import __version__
 from bridge.core.errors import Code, Refusal
-from bridge.web import (
-    agent_hooks,
-    approvals,
-    auth,
-    errors,
-    files,
-    health,
-    inbox,
-    inbox_grants,
-    inbox_records,
-    links,
-    metrics,
-    pages,
-    rest,
-    root_app,
-    sessions,
-)
+from bridge.web import auth, errors, files, pages, root_app
+from bridge.web.answer import links
+from bridge.web.api import agent_hooks, approvals, health, metrics, rest
+from bridge.web.inbox import grants, open_questions, records, sessions
 from bridge.web.oauth import consent
 from bridge.web.oauth import routes as oauth_routes
 from bridge.web.services import Services
@@ -33,9 +20,9 @@ _GUARDS = {
     files: [Depends(auth.calling_agent)],
     agent_hooks: [Depends(auth.calling_agent)],
     metrics: [Depends(auth.calling_agent)],
-    inbox: [Depends(auth.signed_in)],
-    inbox_grants: [Depends(auth.signed_in)],
-    inbox_records: [Depends(auth.signed_in)],
+    open_questions: [Depends(auth.signed_in)],
+    grants: [Depends(auth.signed_in)],
+    records: [Depends(auth.signed_in)],
     links: [],
     sessions: [],
     health: [],

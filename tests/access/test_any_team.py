@@ -9,7 +9,7 @@ import pytest
 from bridge.core import access
 from bridge.inbox import decisions, open_questions, sign_in
 from bridge.questions import grants
-from bridge.questions.answering import submit_answer
+from bridge.questions.replies.answering import submit_answer
 from channels.values import Choose, Reply, Sender
 from storage.queries import questions
 from tests.access.teams import edit

@@ -7,7 +7,7 @@ import sys
 import pytest
 import tomlkit
 
-from bridge.cli.setups.base import commented_json
+from bridge.connect.base import commented_json
 from tests.agents.programs import ClaudeCode, Codex, Gemini
 from tests.agents.terminal import Terminal
 from tests.cli.test_gate import node_server

@@ -5,11 +5,11 @@ import json
 
 import pytest
 
-from bridge.approvals import server_names
-from bridge.approvals.tool_names import is_gated
-from bridge.cli.setups.base import Connection
-from bridge.cli.setups.clients import CLIENTS
+from bridge.connect.base import Connection
+from bridge.connect.clients import CLIENTS
 from bridge.core.errors import invalid
+from bridge.hooks import server_names
+from bridge.hooks.tool_names import is_gated
 from tests.approvals.test_grants import grant_button
 from tests.approvals.test_permissions import BASH, hook, hook_input, run_hook
 from tests.fakes import slack_rules as rules

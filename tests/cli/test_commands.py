@@ -14,8 +14,9 @@ import jsonschema
 import pytest
 from mcp import Client, StdioServerParameters
 
-from bridge.cli import ask_context, demo, init
-from bridge.cli.setups.clients import CLIENTS
+from bridge.cli import demo, init
+from bridge.cli.support import ask_context
+from bridge.connect.clients import CLIENTS
 from bridge.mcp.tools import TOOLS, listing
 from bridge.settings import environment
 from tests.fakes import slack as fake

@@ -9,7 +9,7 @@ import tomllib
 
 import pytest
 
-from bridge.cli.setups.clients import CLIENTS
+from bridge.connect.clients import CLIENTS
 from tests.fakes.machine import free_port
 
 pytestmark = pytest.mark.slow

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bridge.cli.setups.base import commented_json, loose_json
-from bridge.cli.setups.documents import Toml
-from bridge.cli.setups.edits import Entries, Value
+from bridge.connect.base import commented_json, loose_json
+from bridge.connect.documents import Toml
+from bridge.connect.edits import Entries, Value
 
 words = st.text('ab/*,"\\]}é ', max_size=6)
 values = st.recursive(

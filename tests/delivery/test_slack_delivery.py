@@ -6,7 +6,7 @@ import json
 import pytest
 
 from bridge.delivery.dispatcher import LEASE_SECONDS, Dispatcher
-from bridge.delivery.handlers import CardHandlers
+from bridge.delivery.jobs.cards import CardHandlers
 from channels.slack.manifest import SCOPES
 from tests.fakes import slack_rules as rules
 from tests.fakes.slack import ANA, CHANNEL

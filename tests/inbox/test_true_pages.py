@@ -139,7 +139,7 @@ async def test_an_open_row_goes_when_its_route_is_lost(world, phone):
 
 async def test_still_being_sent_gives_way_to_what_happened(world, phone, monkeypatch):
     await start(world, TEAM)
-    monkeypatch.setattr("bridge.web.inbox.RETRY_SECONDS", 0)
+    monkeypatch.setattr("bridge.web.inbox.open_questions.RETRY_SECONDS", 0)
     world.slack.fail("chat.postMessage", "channel_not_found")
     await world.ask(to="ana")
     await world.settle()

@@ -23,7 +23,7 @@ def impatient(monkeypatch):
     def patch():
         for name in ("database", "postgres", "sqlite"):
             monkeypatch.setattr(f"storage.engine.{name}.PATIENCE", 1)
-        monkeypatch.setattr("bridge.web.health.PROBE_SECONDS", 0.3)
+        monkeypatch.setattr("bridge.web.api.health.PROBE_SECONDS", 0.3)
 
     return patch
 

@@ -14,9 +14,10 @@ from bridge.core import access, connections
 from bridge.core.errors import Refusal, invalid
 from bridge.core.team import DEFAULT_ROUTE
 from bridge.core.transaction import Tx
-from bridge.web import forms, pages
+from bridge.web import pages
+from bridge.web.answer import forms
 from bridge.web.auth import Session, SignedIn, TurnedAway
-from bridge.web.inbox_page import render
+from bridge.web.inbox.page import render
 from bridge.web.oauth import clients
 from bridge.web.oauth.provider import Asked
 from bridge.web.services import Services

@@ -8,7 +8,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from lxml import html
 
-from bridge.cli import ask_context
+from bridge.cli.support import ask_context
 from bridge.core.arguments import parse
 from bridge.questions.arguments import AskArguments
 from channels.slack.mrkdwn import markdown_sections

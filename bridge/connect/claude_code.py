@@ -1,0 +1,107 @@
+"""Claude Code."""
+
+from collections.abc import Mapping, Sequence
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Any
+
+from bridge.connect import gates
+from bridge.connect.base import (
+    CALL_SECONDS,
+    Client,
+    ConfigFile,
+    Connection,
+    home,
+    hook_group,
+    hooks,
+    our_hooks,
+    server,
+    strict_json,
+)
+from bridge.connect.documents import value_at
+from bridge.connect.edits import Edit, Entries, Value
+from bridge.hooks.formats import PROMPT_EVENT, RAN_EVENTS
+from bridge.hooks.tool_names import own_tool_names
+from channels.values import CheckResult
+
+REPORT_SECONDS = 10
+_OTHER_SHELLS = ("PowerShell", "Monitor")
+_TURN_ON = "Remove `disableAllHooks` from it."
+
+
+def _files(connection: Connection) -> list[ConfigFile]:
+    # Without `alwaysLoad`, the tools are hidden behind a search.
+    entry = {"type": "http", **connection.remote, "timeout": CALL_SECONDS * 1_000, "alwaysLoad": True}
+    matcher = gates.matcher(_with_every_shell(connection.gates))
+    # VS Code runs this hook too, and ignores its matcher.
+    gate = hook_group(connection.hook_command("--match", matcher), connection.hook_seconds, matcher)
+    prompt = hook_group(connection.hook_command("--delay", f"{connection.delay:g}"), connection.hook_seconds)
+    ran = hook_group(connection.hook_command(blocks=False), REPORT_SECONDS)
+    settings: list[Edit] = [
+        # Under -p, allow rules count in the user's settings, and not in those of a folder that is not yet trusted.
+        Entries(("permissions", "allow"), own_tool_names("claude-code")),
+        # Otherwise a call goes to the background after two minutes, and the model carries on without the answer.
+        Value(("env", "CLAUDE_CODE_MCP_AUTO_BACKGROUND_MS"), "0"),
+        hooks("PreToolUse", gate if connection.gates else None),
+        hooks(PROMPT_EVENT, prompt if connection.approvals else None),
+        *(hooks(event, ran if connection.approvals else None) for event in RAN_EVENTS),
+    ]
+    return [
+        ConfigFile(
+            home("CLAUDE_CONFIG_DIR", "") / ".claude.json",
+            strict_json,
+            [server("mcpServers", entry)],
+            paste_into=".mcp.json, and keep that file out of git",
+        ),
+        ConfigFile(home("CLAUDE_CONFIG_DIR", ".claude") / "settings.json", strict_json, settings),
+    ]
+
+
+def _with_every_shell(patterns: Sequence[str]) -> list[str]:
+    """Add the other tools that run a command, without which a gate on Bash would stop nothing."""
+    gates_bash = any(fnmatchcase("Bash", pattern) for pattern in patterns)
+    return list(dict.fromkeys([*patterns, *(_OTHER_SHELLS if gates_bash else ())]))
+
+
+def _notes(connection: Connection) -> list[str]:
+    if connection.file:
+        return []
+    header = f'--header "Authorization: Bearer {connection.key}"'
+    return [
+        f"In place of .mcp.json, you can run: claude mcp add --transport http askbridge {connection.url}/mcp {header}"
+    ]
+
+
+def _checks(files: Mapping[Path, dict[str, Any]]) -> list[CheckResult]:
+    found = []
+    has_hooks = any(any(our_hooks(data)) for data in files.values())
+    for path, data in files.items():
+        if has_hooks and data.get("disableAllHooks"):
+            found.append(CheckResult("Hooks", f"{path} turns every hook off, so nothing is gated", _TURN_ON))
+        for kind in ("deny", "ask"):  # both outrank an allow rule
+            for rule in filter(_covers_asking, value_at(data, ("permissions", kind)) or []):
+                found.append(
+                    CheckResult("Tools", f"{path} has the {kind} rule `{rule}`, so the agent cannot ask", "Remove it.")
+                )
+    return found
+
+
+def _covers_asking(rule: object) -> bool:
+    return isinstance(rule, str) and (rule == "mcp__askbridge" or fnmatchcase("mcp__askbridge__request_input", rule))
+
+
+CLIENT = Client(
+    name="claude-code",
+    title="Claude Code",
+    files=_files,
+    in_folder=(".mcp.json", ".claude/settings.json", ".claude/settings.local.json"),
+    has_approvals=True,
+    gated_tools=(
+        *("Bash", "PowerShell", "Monitor", "Edit", "Write", "NotebookEdit", "Read", "Glob", "Grep", "WebFetch"),
+        *("WebSearch", "Agent", "Skill", "Workflow", "AskUserQuestion", "ExitPlanMode"),
+    ),
+    aliases={"shell": "Bash"},
+    mcp_prefix="mcp__",
+    notes=_notes,
+    checks=_checks,
+)

@@ -1,0 +1,1 @@
+"""Each agent program's hook format, on the server and in `askbridge hook`."""

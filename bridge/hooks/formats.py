@@ -1,0 +1,185 @@
+"""The hook formats of the agent programs: what comes in, and what a decision looks like.
+
+`askbridge hook` uses this before every gated tool call, so it imports nothing heavy.
+"""
+
+import re
+from typing import Any, Literal, NamedTuple, NotRequired, TypedDict
+
+from bridge.hooks.tool_names import CURSOR_SHELL, MCP_PREFIXES, QUESTION_TOOLS, SERVER_NAME, Client, own_tool_names
+
+Json = dict[str, Any]
+
+PROMPT_EVENT = "PermissionRequest"
+CURSOR_TOOL_EVENT = "preToolUse"
+EVENTS: dict[str, Client] = {
+    "PreToolUse": "claude-code",
+    PROMPT_EVENT: "claude-code",
+    "BeforeTool": "gemini",
+    "beforeShellExecution": "cursor",
+    "beforeMCPExecution": "cursor",
+    CURSOR_TOOL_EVENT: "cursor",
+}
+RAN_EVENTS = ("PostToolUse", "PostToolUseFailure")
+CHECK_EVENT = "AskbridgeCheck"  # `doctor --client` sends it, to see that a hook starts and reaches the server
+RESTARTING = "askbridge is restarting."  # the server says so with a 503, and the hook asks again
+APPROVAL_HEADER = "Askbridge-Approval"  # names the approval of an Allow, for a hook that must still block its call
+REAL_PATHS = "askbridge_real_paths"  # the hook adds this field, since the server cannot see the files
+
+_DECISION_FIELD = {"gemini": "decision", "cursor": "permission"}
+_NOT_BEFORE_A_TOOL = (
+    r"(?i)(post|after).*|.*Stop|PermissionDenied|Pre(Compact|Compress|ModelSwitch)"
+    r"|Before(Agent|Model|ToolSelection|SubmitPrompt)"
+)
+_TOOL_FIELDS = {"tool_name", "tool_input", "toolName", "toolArgs", "command"}
+
+
+class Decision(TypedDict):
+    """A decision, as Claude Code's prompt tool takes it."""
+
+    behavior: Literal["allow", "deny"]
+    updatedInput: NotRequired[object]
+    message: NotRequired[str]
+
+
+class ToolCall(NamedTuple):
+    """A hook's input, in the same words for every client. `tool` and `input` are not yet checked."""
+
+    client: Client
+    event: str
+    tool: Any
+    input: Any
+    call_id: Any
+    session: str
+    folder: str
+    is_mcp: bool
+    server: str | None  # its name, URL or command, where the tool's name does not say it
+
+
+def event_of(body: Json) -> object:
+    return body.get("hook_event_name", body.get("hookEventName"))
+
+
+def read(body: Json) -> ToolCall:
+    """Read the input of one of `EVENTS` or `RAN_EVENTS`."""
+    event = str(event_of(body))
+    client = _client_of(event, body)
+    tool, given = body.get("tool_name"), body.get("tool_input")
+    if event == "beforeShellExecution":
+        tool = CURSOR_SHELL
+        given = {name: body[name] for name in ("command", "sandbox") if name in body}
+    session = str(body.get("session_id") or body.get("sessionId") or body.get("conversation_id") or "")
+    folder = str(body.get("cwd") or "")
+    is_mcp = event == "beforeMCPExecution" or "mcp_context" in body or str(tool).startswith(MCP_PREFIXES[client])
+    server = _server_of(body) if is_mcp else None
+    return ToolCall(client, event, tool, given, body.get("tool_use_id"), session, folder, is_mcp, server)
+
+
+def _client_of(event: str, body: Json) -> Client:
+    """Tell apart the programs that have Claude Code's events, by the fields that they add."""
+    client = EVENTS.get(event, "claude-code")
+    if client != "claude-code":
+        return client
+    if "turn_id" in body:
+        return "codex"
+    if "cursor_version" in body:
+        return "cursor"
+    is_vs_code = "hookEventName" in body or ("timestamp" in body and "permission_mode" not in body)
+    return "vscode" if is_vs_code else client
+
+
+def _server_of(body: Json) -> str | None:
+    context = body.get("mcp_context")
+    if isinstance(context, dict):
+        return str(context.get("server_name"))
+    server = body.get("mcp_server_name") or body.get("url") or body.get("command")
+    return str(server) if server else None
+
+
+def is_own(call: ToolCall, server_url: str) -> bool:
+    """Whether it is one of askbridge's tools. Those never need an approval, which would make two cards of a question.
+
+    Gemini's and Cursor's tool names do not say for certain which server is meant, but their other fields may.
+    """
+    if not call.is_mcp:
+        return False
+    tool = str(call.tool).removeprefix(MCP_PREFIXES["cursor"])
+    if is_of_unknown_server(call):  # another server may well have a `complete_task`
+        return tool in QUESTION_TOOLS
+    return tool in own_tool_names(call.client) and call.server in (None, SERVER_NAME, f"{server_url}/mcp")
+
+
+def is_of_unknown_server(call: ToolCall) -> bool:
+    return call.client == "cursor" and call.is_mcp and call.server is None
+
+
+def is_only_a_review(call: ToolCall, body: Json) -> bool:
+    """Whether Codex is looking at a call that it will not make."""
+    return call.client == "codex" and body.get("review_only") is True
+
+
+def knows_folder(call: ToolCall, body: Json) -> bool:
+    """Whether `folder` is where the call runs. VS Code, and some versions of Codex, name only the session's."""
+    if call.is_mcp:
+        return True
+    if call.client == "codex":
+        return call.tool != "Bash" and not body.get("parent_tool_use_id")
+    return call.client != "vscode" and bool(call.folder)
+
+
+def may_precede_a_tool(body: Json) -> bool:
+    """Whether silence on an event that is not one of `EVENTS` could let a tool run."""
+    event = str(event_of(body))
+    if re.fullmatch(_NOT_BEFORE_A_TOOL, event):
+        return False
+    return bool(re.search(r"(?i)^(pre|before)|tool|permission", event) or body.keys() & _TOOL_FIELDS)
+
+
+def takes_edits(call: ToolCall) -> bool:
+    """Whether the client is sure to run changed input.
+
+    Codex voids a prompt's decision that has any. VS Code runs the original if it does not like the change.
+    """
+    if call.client == "cursor":
+        return call.event == CURSOR_TOOL_EVENT and not call.is_mcp
+    return call.client != "vscode" and (call.client, call.event) != ("codex", PROMPT_EVENT)
+
+
+def allow(given: object, edits: str | None = None) -> Decision:
+    """`edits` tells the model what the person has changed."""
+    decision: Decision = {"behavior": "allow", "updatedInput": given}
+    return decision | {"message": edits} if edits else decision
+
+
+def told(event: str, text: str) -> Json:
+    return {"hookSpecificOutput": {"hookEventName": event, "additionalContext": text}}
+
+
+def deny(message: str) -> Decision:
+    return {"behavior": "deny", "message": message}
+
+
+def output(call: ToolCall, decision: Decision) -> Json:
+    """Put a decision from `allow` or `deny` in the client's format."""
+    behavior, reason = decision["behavior"], decision.get("message", "Answered through askbridge.")
+    edit: Json
+    is_edited = behavior == "allow" and "message" in decision
+    if call.client == "gemini":
+        edit = {"hookSpecificOutput": {"hookEventName": call.event, "tool_input": decision.get("updatedInput")}}
+        return {"decision": behavior, "reason": reason} | (edit if is_edited else {})
+    if call.client == "cursor":
+        edit = {"updated_input": decision["updatedInput"]} if is_edited else {}
+        return {"permission": behavior, "user_message": reason, "agent_message": reason} | edit
+    if call.event == PROMPT_EVENT:
+        if call.client == "codex" and behavior == "allow":  # it voids a decision that has `updatedInput`
+            decision = {"behavior": behavior}
+        elif is_edited:
+            decision = allow(decision["updatedInput"])
+        return {"hookSpecificOutput": {"hookEventName": call.event, "decision": decision}}
+    verdict = {"hookEventName": call.event, "permissionDecision": behavior, "permissionDecisionReason": reason}
+    verdict |= {"additionalContext": reason} if is_edited else {}
+    return {"hookSpecificOutput": verdict | ({"updatedInput": decision["updatedInput"]} if behavior == "allow" else {})}
+
+
+def is_decision(call: ToolCall, answer: Json) -> bool:
+    return _DECISION_FIELD.get(call.client, "hookSpecificOutput") in answer

@@ -1,0 +1,1 @@
+"""What happens to an open question as time passes: reminders, escalation, hand-overs, expiry and defaults."""

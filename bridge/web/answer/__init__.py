@@ -1,0 +1,1 @@
+"""The answer form, and the page that a mail's button opens."""

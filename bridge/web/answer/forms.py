@@ -1,0 +1,197 @@
+"""The answer form, which the email's page and the inbox share: what it holds, and the `Reply` that it means."""
+
+import secrets
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+from urllib.parse import urlencode
+
+from starlette.datastructures import FormData
+
+from bridge.core.errors import invalid
+from bridge.questions.replies.sent_forms import FINAL
+from channels.text import fields
+from channels.values import (
+    Action,
+    Choose,
+    Confirm,
+    Delegate,
+    Dismiss,
+    Entry,
+    Field,
+    Prompt,
+    Receipt,
+    Rejection,
+    Reply,
+    Revoke,
+    Sender,
+    Snooze,
+    Words,
+)
+
+MOST_PRESET = 100
+_STATUS = {"unclear": 422, "refused": 403}
+_NOT_FOR_WORDS = {"dismiss": "Dismiss", "later": "Remind me later", "hand": "Hand over"}
+NO_ACTION = Receipt("unclear", "Nothing was chosen, so nothing was changed.")
+
+
+def text_of(form: FormData, name: str) -> str:
+    value = form.get(name)
+    return value.replace("\r\n", "\n") if isinstance(value, str) else ""
+
+
+def choices_of(values: list[Any]) -> tuple[int, ...]:
+    """Read options' positions. What is not a position becomes one that no option has."""
+    return tuple(
+        int(value) if isinstance(value, str) and value.isdecimal() and len(value) < 4 else -1
+        for value in values
+        if value != "none"
+    )
+
+
+@dataclass(frozen=True, slots=True)
+class Filled:
+    """An answer form as a link has preset it or a person has filled it in."""
+
+    action: str = ""
+    choices: tuple[int, ...] = ()
+    text: str = ""
+    confirmation: str = ""
+    read_back: str = ""
+    to: str = ""
+    form: str | None = None  # names the drawn form, which acts once
+    entered: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # in the fields, by name
+    question: str = ""  # the id of the question for which it was drawn
+
+    @classmethod
+    def read(cls, form: FormData) -> "Filled":
+        action, text, confirmation, read_back, to = (text_of(form, n) for n in ("do", "text", "confirm", "r", "to"))
+        text = text if text.strip() else ""
+        if action == "hand" and "to" not in form:  # as 0.1.0 posts it
+            text, to = "", text
+        name = text_of(form, "form")
+        is_name = name.isascii() and name.isalnum() and len(name) <= 64
+        entered = {
+            key.removeprefix("f."): tuple(str(value).replace("\r\n", "\n") for value in form.getlist(key) if value)
+            for key in form
+            if key.startswith("f.")
+        }
+        choices, question = choices_of(form.getlist("o")), text_of(form, "question")
+        return cls(action, choices, text, confirmation, read_back, to, name if is_name else None, entered, question)
+
+    def reply(self, prompt: Prompt, sender: Sender, delivery_id: str | None = None) -> Reply | None:
+        if self.question not in ("", prompt.id):
+            raise invalid(f"This page was drawn for another question than {prompt.ref} is now, so nothing was changed.")
+        action = self._action(prompt)
+        names = {each.name for each in prompt.fields} if isinstance(action, Snooze | Delegate) else set()
+        kept = {name: values for name, values in self.entered.items() if name in names}
+        return Reply(prompt.id, sender, action, delivery_id, form=self.form, kept=kept) if action else None
+
+    def presets(self) -> list[tuple[str, str]]:
+        """Give what a link can preset of it."""
+        given = [
+            ("do", self.action),
+            ("r", self.read_back),
+            *(("o", str(index)) for index in self.choices[:MOST_PRESET]),
+        ]
+        return [(name, value[:20]) for name, value in given if value]
+
+    def as_query(self) -> str:
+        return f"?{urlencode(presets)}" if (presets := self.presets()) else ""
+
+    def with_entries(self, entered: Mapping[str, Sequence[str]]) -> "Filled":
+        return replace(self, entered={name: tuple(values) for name, values in entered.items()})
+
+    def _action(self, prompt: Prompt) -> Action | None:
+        # A phone's keyboard may give another dash, or none.
+        confirmed = "".join(filter(str.isalnum, self.confirmation.upper())) == prompt.ref.replace("-", "")
+        if self.action in _NOT_FOR_WORDS and self.text.strip():
+            why = (
+                f"“{_NOT_FOR_WORDS[self.action]}” passes on no words. Empty the box, or send them to the agent instead."
+            )
+            return Rejection("unsent_words", f"Nothing was changed. {why}")
+        only_words = not self.choices and prompt.allow_text and (self.text.strip() or not prompt.options)
+        actions: dict[str, Action] = {
+            "choose": Words(self.text, confirmed) if only_words else Choose(self.choices, self.text, confirmed),
+            "words": Words(self.text, confirmed),
+            "signature": Confirm(self.read_back, as_signature=True),
+            "send": Confirm(self.read_back, as_signature=False),
+            "dismiss": Dismiss(),
+            "later": Snooze(),
+            "revoke": Revoke(),
+            "take_back": Revoke(means_the_call=True),
+            "hand": Delegate(self.to),
+        }
+        if prompt.fields and (self.action == "choose" or (self.action == "words" and self.text.strip())):
+            return Choose(self.choices, self.text, confirmed, tuple(self.entries(prompt)))
+        return actions.get(self.action)
+
+    def entries(self, prompt: Prompt) -> Iterator[Entry]:
+        for each in (each for each in prompt.fields if each.name in self.entered):
+            values = self.entered[each.name]
+            yield each.name, values if each.type == "choices" else values[-1] if values else None
+
+    def leads_on(self, receipt: Receipt) -> bool:
+        """Say whether to redirect to the receipt. A program's POST names no form, and gets the page at once."""
+        return self.form is not None and receipt.kind in FINAL
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Drawn:
+    """All that the template needs to draw a question with its form."""
+
+    prompt: Prompt
+    timezone: str
+    url: str  # where the form posts
+    filled: Filled = Filled()
+    receipt: Receipt | None = None
+    csrf: str = ""
+    may_answer: bool = True
+    sign_in_at: str | None = None  # the address of whoever must sign in before they can do more than refuse
+    is_local: bool = False
+    name: str = field(default_factory=lambda: secrets.token_hex(12))
+
+    @property
+    def status(self) -> int:
+        return _STATUS.get(self.receipt.kind, 200) if self.receipt else 200
+
+    @property
+    def chosen(self) -> list[int]:
+        """The options that are selected: those that they have picked, or else their vote."""
+        options, vote = self.prompt.options, self.prompt.own_vote
+        if self.filled.action == "edit":
+            return [0]
+        if self.filled.action or self.filled.choices or vote is None:
+            return [index for index in self.filled.choices if 0 <= index < len(options)]
+        return [index for index, option in enumerate(options) if option.label == vote.text]
+
+    @property
+    def bare_vetoes(self) -> list[int]:
+        return [index for index, option in enumerate(self.prompt.options) if option.veto and not option.needs_note]
+
+    @property
+    def unsent(self) -> str:
+        """Words that came too late, which are shown so that they are not lost."""
+        return (self.receipt.words if self.receipt else "") or self.filled.text
+
+    @property
+    def has_edits(self) -> bool:
+        form = fields.check(self.prompt.fields, tuple(self.filled.entries(self.prompt)))
+        return bool(form.edited or form.errors)
+
+    @property
+    def errors(self) -> dict[str, str]:
+        return dict(self.receipt.errors) if self.receipt else {}
+
+    def entered(self, of: Field) -> tuple[str, ...]:
+        """Give what a field's input holds: what they entered, or else its default."""
+        if of.name in self.filled.entered:
+            return self.filled.entered[of.name] or ("",)
+        if isinstance(of.default, tuple):
+            return of.default
+        return (str(of.default) if of.options and of.default else fields.as_typed(of, of.default),)
+
+
+def still_filled(filled: Filled, receipt: Receipt) -> Filled:
+    """Give what the form holds after a POST: nothing if it acted, and otherwise all that it held."""
+    return Filled() if receipt.kind in ("accepted", "noted") else filled

@@ -1,0 +1,79 @@
+"""The agent programs' hook: hook JSON in, decision out. `askbridge hook` posts here too."""
+
+import math
+from dataclasses import replace
+from functools import partial
+from pathlib import PurePath
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Request, Response
+
+from bridge.approvals import scopes
+from bridge.core.arguments import parse
+from bridge.core.errors import Refusal, invalid
+from bridge.hooks import formats, inner_patches, prompts, server_names, terminal
+from bridge.hooks.formats import Json, ToolCall
+from bridge.questions.waiting import Caller
+from bridge.web.auth import CallingAgent
+from bridge.web.calls import ExactJsonBody, ascii_json, while_connected
+from bridge.web.services import Services
+
+
+def routes(services: Services) -> APIRouter:
+    router = APIRouter(include_in_schema=False)
+    core = services.core
+
+    @router.post("/hooks/claude-code")
+    async def hook(
+        request: Request,
+        agent: CallingAgent,
+        body: ExactJsonBody,
+        delay: Annotated[float, Query(ge=0, le=3_600)] = 0,
+        wait: Annotated[float, Query(ge=0)] = math.inf,
+        waiter: Annotated[str | None, Query(pattern="^[0-9a-f]{32}$")] = None,
+    ) -> Response:
+        if formats.event_of(body) not in [*formats.EVENTS, *formats.RAN_EVENTS]:
+            raise invalid(f"`hook_event_name` must be one of {', '.join(formats.EVENTS)}.")
+        call = formats.read(body)
+        given = {"tool_name": call.tool, "input": call.input, "tool_use_id": call.call_id}
+        arguments = parse(prompts.PermissionArguments, given)
+        prompt = partial(terminal.prompt_key, agent, call.session, body.get("agent_id"), call.tool)
+        if call.event in formats.RAN_EVENTS:
+            edits = await terminal.tool_ran(core, prompt(arguments.input))
+            return ascii_json(formats.told(call.event, edits) if edits else {})
+        if formats.is_only_a_review(call, body):
+            return ascii_json({})
+        is_own = formats.is_own(call, services.settings.base_url)
+        if is_own or await inner_patches.was_allowed(core, agent.name, call, body):
+            return ascii_json(formats.output(call, formats.allow(call.input)))
+        if call.client == "cursor":  # its key is capped for its MCP calls, and its hooks wait longer than those
+            agent = replace(agent, max_hold=None)
+        prompt_key = prompt if call.event == formats.PROMPT_EVENT else None
+        origin = replace(_origin(call, body), waiter=waiter, delay=delay, wait=wait, prompt_key=prompt_key)
+        allowed: list[str] = []
+        origin = replace(origin, on_allow=allowed.append)
+        try:
+            asking = prompts.request_permission(core, Caller(agent, "request_permission"), arguments, origin)
+            decision = await while_connected(request, asking)
+        except prompts.Restarting:
+            raise Refusal("unavailable", formats.RESTARTING) from None
+        await inner_patches.note_allowed(core, agent.name, call, decision.get("updatedInput"))
+        response = ascii_json(formats.output(call, decision))
+        if allowed:
+            response.headers[formats.APPROVAL_HEADER] = allowed[0]
+        return response
+
+    return router
+
+
+def _origin(call: ToolCall, body: Json) -> prompts.Origin:
+    return prompts.Origin(
+        # With no session there is no grant, which could not tell one server's tool from another's.
+        session="" if formats.is_of_unknown_server(call) else call.session,
+        session_label=f"{PurePath(call.folder).name[:40]} {call.session[:36]}",
+        folder=call.folder,
+        server=server_names.shown(call.server) if call.server else None,
+        real_paths=body.get(formats.REAL_PATHS, {}),
+        hooked=scopes.Hooked(not call.is_mcp, formats.knows_folder(call, body)),
+        editable=formats.takes_edits(call),
+    )

@@ -1,0 +1,77 @@
+"""The inbox's Grants tab: the grants on a person's routes, and the agents that they have connected."""
+
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Query, Response
+from fastapi.responses import RedirectResponse
+
+from bridge.core import access, connections, events
+from bridge.core.errors import Refusal
+from bridge.core.transaction import Tx
+from bridge.inbox import open_questions
+from bridge.questions import grants
+from bridge.web.auth import Session, SignedIn
+from bridge.web.inbox.page import render
+from bridge.web.services import Services
+from storage.queries import marks
+
+PAGE = 30
+Page = Annotated[int, Query(ge=1, le=1_000_000)]
+
+
+def routes(services: Services) -> APIRouter:
+    router = APIRouter(prefix="/inbox", include_in_schema=False)
+    core = services.core
+
+    @router.get("/grants")
+    async def in_force(
+        session: SignedIn,
+        revoked: Annotated[str, Query(pattern=r"^(Q-\d+)?$")] = "",
+        disconnected: str = "",
+        page: Page = 1,
+    ) -> Response:
+        """`revoked` and `disconnected` name what has just been ended. Each is confirmed only if it is so."""
+
+        def load(tx: Tx) -> dict[str, Any]:
+            routes = access.readable_routes(tx.team, session.sender)
+            theirs = grants.listed(tx, routes, (page - 1) * PAGE, PAGE + 1)
+            told = marks.find(tx.conn, _told_key(session, revoked))
+            ended = [key.name for key in connections.owned_by(tx, session.person) if key.revoked_at is not None]
+            return {
+                "grants": theirs[:PAGE],
+                "page": page,
+                "has_more": len(theirs) > PAGE,
+                "connected": connections.in_use(tx, session.person),
+                "oauth_is_on": services.settings.mcp_oauth,
+                "revoked": told.details["message"] if told and told.details else "",
+                "disconnected": disconnected if disconnected in ended else "",
+            }
+
+        return await render(services, session, "grants", **await core.read(load))
+
+    @router.post("/agents/{name}/revoke")
+    async def disconnect(session: SignedIn, name: str) -> Response:
+        def end(tx: Tx) -> None:
+            key = next((key for key in connections.owned_by(tx, session.person) if key.name == name), None)
+            if key is None:
+                raise Refusal("not_found", "You have connected no such agent.")
+            connections.disconnect(tx, key)
+
+        await core.write(end)
+        return RedirectResponse(f"/inbox/grants?disconnected={name}", 303)
+
+    @router.post("/grants/{name}/revoke")
+    async def revoke(session: SignedIn, name: str, page: Page = 1) -> Response:
+        def end(tx: Tx) -> str:
+            question = open_questions.visible(tx, session.sender, name)
+            receipt, ref = grants.revoke(tx, question, session.person.name), events.ref(question)
+            marks.first_time(tx.conn, _told_key(session, ref), tx.now, question.id, {"message": receipt.message})
+            return ref
+
+        return RedirectResponse(f"/inbox/grants?revoked={await core.write(end)}&page={page}", 303)
+
+    return router
+
+
+def _told_key(session: Session, ref: str) -> str:
+    return f"revoked:{session.id}:{ref}"
