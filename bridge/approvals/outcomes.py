@@ -6,6 +6,7 @@ from bridge.approvals import abandonment, edits
 from bridge.approvals.arguments import ApprovalResult, ReportArguments
 from bridge.core import events, exact_json
 from bridge.core.errors import invalid
+from bridge.core.event_types.approvals import CallEnded, CallOutcome, CallUnclaimed
 from bridge.core.transaction import Tx
 from bridge.questions import cards, results
 from bridge.questions.kinds import permission
@@ -173,7 +174,7 @@ def not_picked_up(tx: Tx, timer: Timer) -> None:
         _conclude(tx, question, "not_made", "The agent had gone, and did not come back for it.")
         abandonment.free_call_id(tx, question)
         return
-    events.record(tx, "call_unclaimed", question)
+    events.record(tx, question, CallUnclaimed())
     if question.idempotency_key and not approval.ends_if_abandoned:
         _tell(tx, question, "unclaimed", f"{_NOT_WAITING} It runs if the agent comes back for it.")
     else:
@@ -182,10 +183,11 @@ def not_picked_up(tx: Tx, timer: Timer) -> None:
         timers.put(tx.conn, question.id, TimerKind.UNCLAIMED, (question.closed_at or 0) + KEPT_SECONDS, step=1)
 
 
-def _conclude(tx: Tx, question: Question, outcome: str, detail: str) -> None:
+def _conclude(tx: Tx, question: Question, outcome: CallOutcome, detail: str) -> None:
     approvals.update(tx.conn, question.id, reported=outcome)
-    events.record(tx, "call_ended", question, outcome=outcome, detail=detail or None)
-    _tell(tx, question, "ended", f"{permission.REPORTS[outcome]} {detail}".rstrip())
+    ended = CallEnded(outcome=outcome, detail=detail or None)
+    events.record(tx, question, ended)
+    _tell(tx, question, "ended", ended.summary(question))
 
 
 def _tell(tx: Tx, question: Question, purpose: str, text: str) -> None:

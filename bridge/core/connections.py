@@ -12,6 +12,7 @@ from typing import Any, Literal
 from bridge.core import access, agents, events
 from bridge.core.agents import Agent
 from bridge.core.errors import invalid
+from bridge.core.event_types.records import AgentConnected
 from bridge.core.roster import Change
 from bridge.core.signing import hash_secret
 from bridge.core.team import Person
@@ -65,7 +66,7 @@ def connect(tx: Tx, person: Person, client: str, client_name: str, name: str, ro
     name = earlier.name if earlier else name
     if earlier is None or earlier.revoked_at is not None:
         agents.add(tx, name, max_hold=MAX_HOLD)
-    events.record_for(tx, "agent_connected", name, by=person.name, client=client_name, routes=list(routes))
+    events.record_for(tx, name, AgentConnected(by=person.name, client=client_name, routes=list(routes)))
     return keys.change(tx.conn, name, owner=person.name, client=client, client_name=client_name, routes=list(routes))
 
 

@@ -3,15 +3,16 @@
 from datetime import UTC, datetime
 from typing import Any, overload
 
-from bridge.core import outbox
+from bridge.core import event_types, outbox
+from bridge.core.event_types.base import EventType, QuestionEvent
 from bridge.core.transaction import Tx
 from storage.models import Event, Question
 from storage.queries import events, placements, questions
 
 ANY_TOPIC = "events"
 ANY_QUESTION_TOPIC = "questions"
-# What a held call may have to return for.
-_WAKING = frozenset({"answered", "declined", "expired", "cancelled", "commented", "delivery_failed"})
+_ABOUT_A_QUESTION = {each.type: each for each in event_types.ABOUT_A_QUESTION}
+_WAKING = {each.type for each in event_types.ABOUT_A_QUESTION if each.wakes_held_calls}
 
 
 @overload
@@ -37,13 +38,18 @@ def topics_of(event: Event | events.Change) -> list[str]:
     return topics
 
 
-def record(tx: Tx, type_: str, question: Question, /, **details: Any) -> Event:
-    return _append(tx, type_, question.agent, question.id, {"ref": ref(question), **details})
+def record(tx: Tx, question: Question, happened: QuestionEvent) -> Event:
+    return _append(tx, happened.type, question.agent, question.id, {"ref": ref(question), **happened.details()})
 
 
-def record_for(tx: Tx, type_: str, agent: str | None, /, **details: Any) -> None:
+def record_for(tx: Tx, agent: str | None, happened: EventType) -> None:
     """Record an event that is about no question."""
-    _append(tx, type_, agent, None, details)
+    _append(tx, happened.type, agent, None, happened.details())
+
+
+def typed(event: Event) -> QuestionEvent:
+    """Give a stored event about a question as its dataclass."""
+    return _ABOUT_A_QUESTION[event.type].from_details(event.details)
 
 
 def _append(tx: Tx, type_: str, agent: str | None, question_id: str | None, details: dict[str, Any]) -> Event:
@@ -58,10 +64,13 @@ def routes_of(tx: Tx, event: Event) -> set[str]:
     """Give the routes of the question, the decision or the task that an event is about."""
     if question := questions.find(tx.conn, event.question_id):
         return {question.route}
-    subject = event.details.get("decisionId") or event.details.get("taskId")
-    return set(placements.routes_of(tx.conn, subject) if subject else ())
+    if subject := event.details.get("decisionId") or event.details.get("taskId"):
+        return set(placements.routes_of(tx.conn, subject))
+    return set()
 
 
 def as_json(event: Event) -> dict[str, Any]:
-    about = {"questionId": event.question_id} if event.question_id else {}
-    return {"id": event.id, "type": event.type, "at": iso(event.at), "agent": event.agent, **about, **event.details}
+    shared = {"id": event.id, "type": event.type, "at": iso(event.at), "agent": event.agent}
+    if event.question_id:
+        shared["questionId"] = event.question_id
+    return shared | event.details

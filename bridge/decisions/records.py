@@ -9,6 +9,7 @@ from typing import Any, TypedDict
 from bridge.core import access, events
 from bridge.core.agents import Agent
 from bridge.core.errors import Refusal, invalid
+from bridge.core.event_types.records import DecisionRecorded
 from bridge.core.events import iso
 from bridge.core.transaction import Tx
 from bridge.decisions.arguments import DecisionArguments
@@ -98,8 +99,16 @@ def store(tx: Tx, agent: str, routes: Sequence[str], /, **fields: Any) -> Decisi
         tx.conn, id=str(uuid.uuid4()), words=" ".join(decisions.terms(text)), created_at=tx.now, **fields
     )
     placements.add(tx.conn, decision.id, routes)
-    about = {"taskId": decision.task_id, "kind": decision.kind, "status": decision.status, "title": decision.title}
-    events.record_for(tx, "decision_recorded", agent, decisionId=decision.id, by=decision.by, via=decision.via, **about)
+    recorded = DecisionRecorded(
+        decision_id=decision.id,
+        by=decision.by,
+        via=decision.via,
+        task_id=decision.task_id,
+        kind=decision.kind,
+        status=decision.status,
+        title=decision.title,
+    )
+    events.record_for(tx, agent, recorded)
     return decision
 
 

@@ -9,6 +9,7 @@ from typing import Any
 
 from bridge.core import events
 from bridge.core.agents import Agent
+from bridge.core.event_types.approvals import RanAnyway
 from bridge.core.signing import hash_secret
 from bridge.core.transaction import Core, Tx
 from bridge.questions import asking, cards, results
@@ -63,7 +64,7 @@ def _settle(tx: Tx, key: str) -> None:
             results.return_to_agent(tx, asking.cancel(tx, question, ANSWERED_THERE))
         elif needs_allow and _was_refused(question):
             # An outcome is final, so the record is put right by what follows it.
-            events.record(tx, "ran_anyway", question)
+            events.record(tx, question, RanAnyway())
             text = f"The call in {events.ref(question)} has run all the same: it was allowed at the terminal."
             for delivery in deliveries.of_question(tx.conn, question.id):
                 if delivery.state == DeliveryState.SENT:

@@ -10,6 +10,7 @@ from typing import Any, cast
 from bridge.core import access, events
 from bridge.core.agents import Agent
 from bridge.core.errors import Refusal, invalid
+from bridge.core.event_types.questions import Asked
 from bridge.core.transaction import Tx
 from bridge.questions import cards, closing, field_arguments, files, routing
 from bridge.questions.arguments import AskArguments, RelayArguments
@@ -149,9 +150,7 @@ def create(
     )
     if attachments:
         stored_files.use(tx.conn, question.id, [file["id"] for file in attachments])
-    events.record(
-        tx, "asked", question, question=question.question, kind=kind, route=route.name, people=question.people
-    )
+    events.record(tx, question, Asked(question=question.question, kind=kind, route=route.name, people=question.people))
     placed = cards.fan_out(tx, question, route, routed.people, tx.now + delay)
     if question.expires_at is not None:
         timers.put(tx.conn, question.id, TimerKind.EXPIRE, question.expires_at)

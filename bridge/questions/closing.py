@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from bridge.core import events, outbox
+from bridge.core.event_types.questions import Answered, Cancelled, Closed, Declined, Expired
 from bridge.core.transaction import Tx
 from bridge.questions import cards
 from bridge.questions.kinds import rules_of
@@ -14,6 +15,13 @@ from channels.values import BY_SERVER
 from storage.models import Delivery, Question
 from storage.queries import deliveries, timers
 from storage.types import DeliveryState, Status, StoredOutcome
+
+_EVENTS: dict[Status, type[Closed]] = {
+    Status.ANSWERED: Answered,
+    Status.DECLINED: Declined,
+    Status.EXPIRED: Expired,
+    Status.CANCELLED: Cancelled,
+}
 
 
 def close(
@@ -31,10 +39,9 @@ def close(
 ) -> Question:
     """Store the outcome, stop all that was planned, and queue what makes every card true."""
     outcome = StoredOutcome(text=text, values=list(values), note=note, by=by, via=via)
-    logged = {name: value for name, value in outcome.items() if value}
     if form:
-        outcome["fields"] = logged["fields"] = {n: [*v] if isinstance(v, tuple) else v for n, v in form.values.items()}
-        outcome["edited"] = logged["edited"] = form.edited
+        outcome["fields"] = {n: [*v] if isinstance(v, tuple) else v for n, v in form.values.items()}
+        outcome["edited"] = form.edited
     if said is not None:
         outcome["said"] = said
     was_held = (question.held_until or 0) > tx.now
@@ -42,7 +49,7 @@ def close(
         tx, question, status=status, outcome=outcome, closed_at=tx.now, held_until=None, waiting=None
     )
     timers.clear(tx.conn, question.id)
-    events.record(tx, status, question, **logged)
+    events.record(tx, question, _event_of(status, outcome))
     if on_close := rules_of(question).on_close:
         question = on_close(tx, question, was_held)
     for delivery in placed:
@@ -70,3 +77,15 @@ def tell_outcome(tx: Tx, question: Question, delivery: Delivery) -> None:
     if not traits(delivery.channel).can_redraw and not delivery.digest and not their_own:
         line = f"{events.ref(question)} is closed; nothing is needed from you. {wording.outcome_line(outcome)}"
         cards.note(tx, delivery, "closed", line, priority=outbox.LAST)
+
+
+def _event_of(status: Status, outcome: StoredOutcome) -> Closed:
+    return _EVENTS[status](
+        text=outcome["text"] or None,
+        values=outcome["values"] or None,
+        note=outcome["note"] or None,
+        by=outcome["by"],
+        via=outcome["via"],
+        fields=outcome.get("fields"),
+        edited=outcome.get("edited"),
+    )

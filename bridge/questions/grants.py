@@ -5,6 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from bridge.core import access, events
+from bridge.core.event_types.approvals import CallEnded, GrantEnded, GrantEnding, GrantUsed
 from bridge.core.roster import Change
 from bridge.core.transaction import Tx
 from bridge.questions import cards, closing
@@ -40,7 +41,7 @@ def covering(tx: Tx, scope: str) -> Question | None:
 def use(tx: Tx, question: Question, tool: str, call: str) -> Question:
     """Count a call that a grant has allowed. `call` is its input, as JSON."""
     uses = (question.grant_uses or 0) + 1
-    events.record(tx, "grant_used", question, grantId=question.id, tool=tool, call=shorten(call, 300))
+    events.record(tx, question, GrantUsed(grant_id=question.id, tool=tool, call=shorten(call, 300)))
     if uses <= USES_SHOWN_AT_ONCE:
         return cards.change(tx, question, grant_uses=uses)[0]
     timers.put(tx.conn, question.id, TimerKind.GRANT_USES, math.ceil(tx.now / RECOUNT_SECONDS) * RECOUNT_SECONDS)
@@ -115,7 +116,7 @@ def _take_back(tx: Tx, approval: Approval, by: str) -> str:
     approvals.update(tx.conn, question.id, reported=permission.TAKEN_BACK)
     timers.take(tx.conn, question.id, TimerKind.UNCLAIMED)
     cards.change(tx, question, unclaimed=None, taken_back=True, afterword=f"The call was never made: {detail}")
-    events.record(tx, "call_ended", question, outcome="not_made", detail=detail)
+    events.record(tx, question, CallEnded(outcome="not_made", detail=detail))
     return f"The Allow of {events.ref(question)} is taken back, so its call will not be made."
 
 
@@ -134,18 +135,18 @@ def follow_team(tx: Tx, change: Change) -> None:
             questions.update(tx.conn, question.id, granted_by=giver)
 
 
-def end_on(tx: Tx, route: str | None, reason: str, told: str) -> None:
+def end_on(tx: Tx, route: str | None, reason: GrantEnding, told: str) -> None:
     """End the grants on one route, or on all."""
     for question in approvals.granted(tx.conn):
         if route in (None, question.route):
             _end(tx, question, reason, told)
 
 
-def _end(tx: Tx, question: Question, reason: str, told: str, **more: str) -> None:
+def _end(tx: Tx, question: Question, reason: GrantEnding, told: str, by: str | None = None) -> None:
     uses = question.grant_uses or 0
     timers.take(tx.conn, question.id, TimerKind.GRANT)
     cards.change(tx, question, granted_until=None, afterword=f"{told}, after {uses} further use{'s' * (uses != 1)}.")
-    events.record(tx, "grant_ended", question, grantId=question.id, reason=reason, **more)
+    events.record(tx, question, GrantEnded(grant_id=question.id, reason=reason, by=by))
 
 
 def holds(tx: Tx, question: Question) -> bool:

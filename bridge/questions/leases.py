@@ -9,6 +9,7 @@ import uuid
 from bridge.core import access, events
 from bridge.core.agents import Agent
 from bridge.core.errors import Refusal
+from bridge.core.event_types.records import TaskReleased, TaskStarted
 from bridge.core.signing import same
 from bridge.core.transaction import Tx
 from bridge.questions.shapes import Credentials
@@ -38,7 +39,7 @@ def start(tx: Tx, agent: Agent, task: Task) -> Run:
     )
     tasks.change(tx.conn, task.id, status=TaskStatus.CLAIMED, run_id=run.id, agent=agent.name, updated_at=tx.now)
     timers.put(tx.conn, run.id, TimerKind.LEASE, lease_until)
-    events.record_for(tx, "task_started", agent.name, taskId=task.id, title=task.title)
+    events.record_for(tx, agent.name, TaskStarted(task_id=task.id, title=task.title))
     return run
 
 
@@ -47,7 +48,7 @@ def end(tx: Tx, run: Run, how: RunEnding) -> None:
     tasks.change(tx.conn, run.task_id, status=TaskStatus.OPEN, run_id=None, updated_at=tx.now)
     timers.clear(tx.conn, run.id)
     if how != RunEnding.COMPLETED:
-        events.record_for(tx, "task_released", run.agent, taskId=run.task_id, reason=how)
+        events.record_for(tx, run.agent, TaskReleased(task_id=run.task_id, reason=how))
 
 
 def asked_by(tx: Tx, run: Run) -> list[Question]:

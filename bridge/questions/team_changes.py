@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from bridge.core import access, connections, events, roster
+from bridge.core.event_types.questions import Escalated
 from bridge.core.roster import Change
 from bridge.core.team import DEFAULT_ROUTE, Team
 from bridge.core.transaction import Tx
@@ -122,7 +123,7 @@ def _find_people(tx: Tx, question: Question) -> None:
         return
     if people := [tx.team.people[name] for name in tx.team.routes[question.route].ask if name not in left]:
         reminders.add_people(tx, question, people)
-        events.record(tx, "escalated", question, people=[person.name for person in people], reason="replaced")
+        events.record(tx, question, Escalated(people=[person.name for person in people], reason="replaced"))
 
 
 def _follow_cards(tx: Tx) -> None:

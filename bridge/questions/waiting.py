@@ -8,6 +8,7 @@ from functools import partial
 from bridge.core import agents, events
 from bridge.core.agents import Agent
 from bridge.core.errors import Refusal
+from bridge.core.event_types.questions import Parked
 from bridge.core.signals import Watch
 from bridge.core.transaction import Core, Tx
 from bridge.questions import results
@@ -66,8 +67,8 @@ def begin(tx: Tx, caller: Caller, question: Question, seconds: float, *, repeat:
             hold.parked = stored_events.last_id(tx.conn)
             tx.topics.add(events.ANY_QUESTION_TOPIC)
         else:
-            about = {"tool": caller.tool, "prompt": question.question, "holdSeconds": seconds}
-            hold.parked = events.record(tx, "park", question, **about).id
+            parked = Parked(tool=caller.tool, prompt=question.question, hold_seconds=seconds)
+            hold.parked = events.record(tx, question, parked).id
     return hold
 
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from bridge.approvals import outcomes
 from bridge.core import events, outbox
+from bridge.core.event_types.records import Restored
 from bridge.core.transaction import Tx
 from bridge.hooks import inner_patches
 from bridge.inbox import sign_in
@@ -46,9 +47,9 @@ def recover(tx: Tx, seen: Sequence[Seen], *, is_sure: bool) -> None:
         else:
             _ask_again(tx, question)
     withdrawn = sum(rules_of(question).is_approval for question in still_open)
-    counts = {"withdrawn": withdrawn, "reopened": len(still_open) - withdrawn, "keysAreKnown": is_sure}
-    events.record_for(tx, "restored", None, **counts)
-    state.put(tx.conn, _KEY, counts)
+    restored = Restored(withdrawn=withdrawn, reopened=len(still_open) - withdrawn, keys_are_known=is_sure)
+    events.record_for(tx, None, restored)
+    state.put(tx.conn, _KEY, restored.details())
 
 
 def report(tx: Tx) -> list[str]:

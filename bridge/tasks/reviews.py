@@ -5,6 +5,7 @@ import uuid
 from bridge.core import access, events
 from bridge.core.agents import Agent, agent_named
 from bridge.core.errors import invalid, relay_not_allowed
+from bridge.core.event_types.records import TaskCompleted
 from bridge.core.transaction import Tx
 from bridge.decisions.arguments import DecisionArguments
 from bridge.questions import asking, files, leases, routing
@@ -44,7 +45,7 @@ def complete_task(tx: Tx, agent: Agent, arguments: CompleteArguments) -> Reviewe
     reviewed = arguments.needs_review or tasks.route_of(tx, agent, task).strict
     ending = {"status": TaskStatus.REVIEW} if reviewed else {"status": TaskStatus.DONE, "finished_at": tx.now}
     task = stored_tasks.change(tx.conn, task.id, work=work, verdict=None, rework=None, review_id=None, **ending)
-    events.record_for(tx, "task_completed", agent.name, taskId=task.id, title=task.title, needsReview=reviewed)
+    events.record_for(tx, agent.name, TaskCompleted(task_id=task.id, title=task.title, needs_review=reviewed))
     if not reviewed:
         files.to_attach(tx, agent, arguments.attachments)  # nobody is shown them, but a wrong id is still a mistake
         return _result(tx, agent, task, "The task is done.")

@@ -5,11 +5,12 @@ from dataclasses import replace
 from functools import partial
 
 from bridge.core import events, outbox
+from bridge.core.event_types.deliveries import Delivered, DeliveryDelayed, DeliveryFailed, RedrawFailed
 from bridge.core.transaction import Core, Tx
 from bridge.delivery.dispatcher import Handler, Record
 from bridge.delivery.jobs import uploads
 from bridge.delivery.jobs.notes import NoteHandlers
-from bridge.delivery.jobs.sending import Drawn, channel_of, draw, is_overdue, is_reached, place_of
+from bridge.delivery.jobs.sending import Drawn, channel_of, draw, is_overdue, is_reached
 from bridge.questions import cards, closing
 from bridge.questions.deadlines import hand_overs, reminders
 from channels import traits
@@ -111,7 +112,9 @@ def _sent(tx: Tx, job: Job, drawn: Drawn | None, message_id: str | None) -> None
             deliveries.update(
                 tx.conn, delivery.id, state=DeliveryState.SENT, error=None, message_id=message_id, unsure_since=since
             )
-            events.record(tx, "delivered", question, **place_of(delivery), people=delivery.people)
+            events.record(
+                tx, question, Delivered(channel=delivery.channel, to=delivery.address, people=delivery.people)
+            )
             if traits(delivery.channel).uploads_files:
                 uploads.queue(tx, delivery, question)
             # The question may have moved on while the card was under way, or the card was found from an earlier try.
@@ -145,7 +148,7 @@ def _update_failed(tx: Tx, job: Job, error: DeliveryError, final: bool) -> None:
     for delivery in _standing(tx, job):
         if final or delivery.error is None:
             question = questions.get(tx.conn, delivery.question_id)
-            events.record(tx, "redraw_failed", question, **place_of(delivery), error=problem)
+            events.record(tx, question, RedrawFailed(channel=delivery.channel, to=delivery.address, error=problem))
         deliveries.update(tx.conn, delivery.id, error=problem)
 
 
@@ -162,7 +165,9 @@ def _send_failed(tx: Tx, job: Job, error: DeliveryError, final: bool) -> None:
             deliveries.update(tx.conn, delivery.id, error=str(error))
             if delivery.error is None:
                 question = questions.get(tx.conn, delivery.question_id)
-                events.record(tx, "delivery_delayed", question, **place_of(delivery), error=str(error))
+                events.record(
+                    tx, question, DeliveryDelayed(channel=delivery.channel, to=delivery.address, error=str(error))
+                )
             if delivery.handed_by and is_overdue(tx, job):
                 hand_overs.did_not_arrive(tx, delivery, str(error))
 
@@ -181,7 +186,7 @@ def bounced(tx: Tx, delivery_id: str, reason: str, key: str) -> None:
             if may_be_a_file:
                 error = f"{reason} It is sent again without its files."
                 cards.send_again(tx, deliveries.change(tx.conn, part.id, without_files=True, error=error))
-                events.record(tx, "delivery_delayed", question, **place_of(part), error=error)
+                events.record(tx, question, DeliveryDelayed(channel=part.channel, to=part.address, error=error))
             else:
                 _fail(tx, part, reason)
 
@@ -189,7 +194,7 @@ def bounced(tx: Tx, delivery_id: str, reason: str, key: str) -> None:
 def _fail(tx: Tx, delivery: Delivery, reason: str) -> None:
     deliveries.update(tx.conn, delivery.id, state=DeliveryState.FAILED, error=reason)
     question = questions.get(tx.conn, delivery.question_id)
-    events.record(tx, "delivery_failed", question, **place_of(delivery), error=reason)
+    events.record(tx, question, DeliveryFailed(channel=delivery.channel, to=delivery.address, error=reason))
     if delivery.handed_by:
         hand_overs.did_not_arrive(tx, delivery, reason)
     reminders.escalate_if_unreached(tx, question.id)

@@ -5,10 +5,11 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from bridge.core import access, events, outbox
+from bridge.core.event_types.deliveries import ReminderFailed
 from bridge.core.team import unnamed
 from bridge.core.transaction import Core, Tx
 from bridge.delivery.dispatcher import Handler
-from bridge.delivery.jobs.sending import Drawn, channel_of, draw, is_overdue, is_reached, mentions_of, place_of
+from bridge.delivery.jobs.sending import Drawn, channel_of, draw, is_overdue, is_reached, mentions_of
 from bridge.inbox import sign_in
 from bridge.questions.deadlines import hand_overs, reminders
 from bridge.questions.views import read_back_of
@@ -106,6 +107,8 @@ def _reminder_failed(tx: Tx, job: Job, error: DeliveryError, final: bool) -> Non
     delivery = deliveries.find(tx.conn, payload["delivery"])
     if delivery and (final or job.attempts == 1):
         question = questions.get(tx.conn, delivery.question_id)
-        events.record(tx, "reminder_failed", question, **place_of(delivery), error=str(error), final=final)
+        events.record(
+            tx, question, ReminderFailed(channel=delivery.channel, to=delivery.address, error=str(error), final=final)
+        )
     if delivery and "handed_by" in payload and (final or is_overdue(tx, job)):
         hand_overs.did_not_arrive(tx, delivery, str(error))

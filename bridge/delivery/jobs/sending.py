@@ -74,8 +74,3 @@ def is_reached(tx: Tx, delivery: Delivery) -> bool:
 def is_overdue(tx: Tx, job: Job) -> bool:
     """Say whether a hand-over has been retried for so long that its giver should be told."""
     return tx.now - (job.first_tried_at or tx.now) >= HAND_BACK_AFTER
-
-
-def place_of(delivery: Delivery) -> dict[str, str]:
-    """Give the fields by which an event says where a delivery goes."""
-    return {"channel": delivery.channel, "to": delivery.address}

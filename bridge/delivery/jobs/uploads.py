@@ -8,9 +8,10 @@ import asyncio
 from collections.abc import Mapping
 
 from bridge.core import events, outbox
+from bridge.core.event_types.deliveries import UploadFailed
 from bridge.core.transaction import Core, Tx
 from bridge.delivery.dispatcher import Handler, Record
-from bridge.delivery.jobs.sending import channel_of, is_reached, place_of
+from bridge.delivery.jobs.sending import channel_of, is_reached
 from bridge.questions import cards, offers
 from channels.protocol import SEND_SECONDS, Channel
 from channels.values import Attachment, DeliveryError
@@ -75,7 +76,9 @@ def _failed(tx: Tx, job: Job, error: DeliveryError, final: bool) -> None:
     if final and (found := _find(tx, outbox.UPLOAD.payload(job))):
         delivery, file = found
         question = questions.get(tx.conn, delivery.question_id)
-        events.record(tx, "upload_failed", question, **place_of(delivery), name=file.name, error=str(error))
+        events.record(
+            tx, question, UploadFailed(channel=delivery.channel, to=delivery.address, name=file.name, error=str(error))
+        )
         if marks.first_time(tx.conn, f"upload-failed:{delivery.id}", tx.now, question.id):
             page = offers.page_of(tx, question)
             text = f"{file.name} could not be put in this thread. All files are at {page} ({error})"

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from bridge.core import access, events
+from bridge.core.event_types.questions import Commented, DefaultWithdrawn
 from bridge.core.transaction import Tx
 from bridge.questions import cards
 from channels.text.plain import one_line, shorten, storable
@@ -44,9 +45,9 @@ def _withdraw(tx: Tx, question: Question, by: str, via: str, words: str = "") ->
     marks.first_time(tx.conn, _key(question), tx.now, question.id, {"by": by})
     comment = StoredComment(text=storable(shorten(words, MAX_ANSWER_CHARS)), by=by, via=via, at=tx.now)
     cards.change(tx, question, default_option=None, comments=[*question.comments, *([comment] if words else [])])
-    events.record(tx, "default_withdrawn", question, by=by, via=via)
+    events.record(tx, question, DefaultWithdrawn(by=by, via=via))
     if words:
-        events.record(tx, "commented", question, text=comment["text"], by=by, via=via)
+        events.record(tx, question, Commented(text=comment["text"], by=by, via=via))
 
 
 def withdrawn_by(tx: Tx, question: Question) -> str | None:

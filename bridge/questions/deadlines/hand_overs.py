@@ -1,6 +1,7 @@
 """Handing a question to someone else. The giver can still answer, or a quorum could become impossible."""
 
 from bridge.core import events
+from bridge.core.event_types.questions import Escalated, HandOverFailed
 from bridge.core.team import Person
 from bridge.core.transaction import Tx
 from bridge.questions import offers
@@ -33,7 +34,7 @@ def delegate(tx: Tx, question: Question, giver: Person, name: str) -> Receipt:
         if delivery.state != DeliveryState.FAILED:
             deliveries.update(tx.conn, delivery.id, handed_by=giver.name)
             due.append(delivery.due_at)
-    events.record(tx, "escalated", question, people=[target.name], reason="handed", by=giver.name)
+    events.record(tx, question, Escalated(people=[target.name], reason="handed", by=giver.name))
     later = f", who gets it on {wording.when(min(due), giver.timezone)}, after quiet hours" if min(due) > tx.now else ""
     return Receipt(
         "noted", f"{prompt.ref} was handed to {target.name}{later}. You are told if it does not arrive.", prompt
@@ -51,7 +52,7 @@ def did_not_arrive(tx: Tx, delivery: Delivery, error: str) -> None:
     name = target.name if target else delivery.address
     paused = {each: until for each, until in question.paused.items() if each != giver.name}
     questions.update(tx.conn, question.id, paused=paused)
-    events.record(tx, "hand_over_failed", question, by=giver.name, people=[name], error=error)
+    events.record(tx, question, HandOverFailed(by=giver.name, people=[name], error=error))
     text = f"{events.ref(question)} did not reach {name}, so it is still waiting for you. {error}"
     for own in reminders.where_to_remind(tx, question, giver):
         if own.state == DeliveryState.SENT:

@@ -1,6 +1,7 @@
 """Reminders, escalation and "Remind me later". Closing a question removes its timers."""
 
 from bridge.core import access, events, outbox, quiet_hours
+from bridge.core.event_types.questions import Escalated, EscalationReason, Reminded
 from bridge.core.roster import Change
 from bridge.core.team import Person
 from bridge.core.transaction import Tx
@@ -48,7 +49,7 @@ def _queue_reminders(tx: Tx, question: Question, people: list[Person]) -> bool:
             queue_reminder(tx, delivery, {"people": names})
             reminded.update(dict.fromkeys(names))
     if reminded:
-        events.record(tx, "reminded", question, people=list(reminded))
+        events.record(tx, question, Reminded(people=list(reminded)))
     return bool(reminded)
 
 
@@ -71,12 +72,12 @@ def escalate_if_unreached(tx: Tx, question_id: str) -> None:
         _take_steps(tx, question, timer.step, 1, tx.now - question.rules["escalate"][timer.step]["after"], "unreached")
 
 
-def _take_steps(tx: Tx, question: Question, first: int, count: int, started: float, reason: str) -> None:
+def _take_steps(tx: Tx, question: Question, first: int, count: int, started: float, reason: EscalationReason) -> None:
     steps = question.rules["escalate"]
     names = [name for step in steps[first : first + count] for name in step["ask"]]
     people = access.still_on(tx.team, question, names)
     add_people(tx, question, people)
-    events.record(tx, "escalated", question, people=[person.name for person in people], reason=reason)
+    events.record(tx, question, Escalated(people=[person.name for person in people], reason=reason))
     if (following := first + count) < len(steps):
         timers.put(tx.conn, question.id, TimerKind.ESCALATE, started + steps[following]["after"], step=following)
 
@@ -100,7 +101,7 @@ def end_snooze(tx: Tx, timer: Timer) -> None:
     if sent and access.counts(tx.team, question, timer.person) and is_awaited(tx, question, person):
         for delivery in sent:
             queue_reminder(tx, delivery, {"people": [timer.person], "asked_for": True})
-        events.record(tx, "reminded", question, people=[timer.person])
+        events.record(tx, question, Reminded(people=[timer.person]))
 
 
 def rename_snoozes(tx: Tx, question: Question, change: Change) -> None:

@@ -8,12 +8,6 @@ from storage.types import TimerKind
 ALLOW, DENY, ALLOW_SESSION = "allow", "deny", "allow_session"
 TAKEN_BACK = "taken_back"
 TIME_RAN_OUT = "Time ran out, and nothing ran."
-REPORTS = {
-    "ran": "The call ran.",
-    "failed": "The call failed.",
-    "unknown": "The call was made, and how it ended is not known.",
-    "not_made": "The call was never made.",
-}
 PICK_UP_SECONDS = 3  # a caller that polls is back within this time
 
 

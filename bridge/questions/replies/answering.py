@@ -7,6 +7,7 @@ is nobody's reply, and `expiry` applies it.
 from dataclasses import replace
 
 from bridge.core import access, events
+from bridge.core.event_types.questions import Refused
 from bridge.core.team import Person, place
 from bridge.core.transaction import Core, Tx
 from bridge.questions import cards, grants, offers, routing, waiting
@@ -77,7 +78,7 @@ def decide(tx: Tx, reply: Reply) -> Receipt:
         purpose = f"{receipt.kind}:{receipt.message}"
     except NotTaken as refusal:
         receipt, purpose = refusal.receipt, refusal.reason
-        events.record(tx, "refused", question, reason=refusal.reason, by=reply.sender.address, via=reply.sender.via)
+        events.record(tx, question, Refused(reason=refusal.reason, by=reply.sender.address, via=reply.sender.via))
     if question.default_option is not None and receipt.kind != "accepted":
         receipt = defaults.after_attempt(tx, question, reply, receipt)
     receipt = sent_forms.keep(tx, question, reply, receipt)

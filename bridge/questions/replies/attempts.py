@@ -4,6 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 from bridge.core import events
+from bridge.core.event_types.questions import Commented
 from bridge.core.team import Person
 from bridge.core.transaction import Tx
 from bridge.questions import cards, closing, grants
@@ -199,7 +200,7 @@ def words(attempt: Attempt, action: Words, *, withdraws_vote: bool = False) -> R
         raise attempt.ask_again("too_many_comments", f"It has {MAX_COMMENTS} comments, which is the limit.")
     comment = StoredComment(text=text, by=attempt.person.name, via=attempt.sender.via, at=tx.now)
     question, _ = cards.change(tx, _without_waiting(attempt), comments=[*question.comments, comment])
-    events.record(tx, "commented", question, text=text, by=comment["by"], via=comment["via"])
+    events.record(tx, question, Commented(text=text, by=comment["by"], via=comment["via"]))
     until = "an option is chosen" if prompt.options else "the form is sent"
     message = f"Your words went to the agent as a comment. {prompt.ref} stays open until {until}."
     if votes.of(question, attempt.person) and (withdraws_vote or prompt.is_approval):

@@ -1,6 +1,7 @@
 """Keeping a reply on its question, while a mail shows it to its writer."""
 
 from bridge.core import events
+from bridge.core.event_types.questions import ReadBack
 from bridge.core.signing import hash_secret
 from bridge.questions import cards
 from bridge.questions.replies.attempts import Attempt
@@ -35,7 +36,7 @@ def send(attempt: Attempt, kept: list[StoredWaiting], waiting: StoredWaiting, re
     tx, prompt, delivery_id = attempt.tx, attempt.prompt, reply.delivery_id
     assert delivery_id
     questions.update(tx.conn, prompt.id, waiting=[*kept, waiting])
-    events.record(tx, "read_back", attempt.question, by=attempt.person.name, via=attempt.sender.via)
+    events.record(tx, attempt.question, ReadBack(by=attempt.person.name, via=attempt.sender.via))
     if prompt.irreversible:
         token = tx.tokens.read_back(delivery_id, waiting["id"])
         deliveries.add_token(tx.conn, delivery_id, hash_secret(token), waiting["id"])

@@ -1,6 +1,7 @@
 """Counting towards a quorum."""
 
 from bridge.core import access, events
+from bridge.core.event_types.questions import Voted, VoteWithdrawn
 from bridge.core.team import Person
 from bridge.core.transaction import Tx
 from bridge.questions import cards
@@ -21,7 +22,7 @@ def cast(tx: Tx, question: Question, person: Person, vote: StoredVote, note: str
         vote = {**vote, "note": note}
     votes = [*(each for each in question.votes if each["by"] not in person.handles), vote]
     question, _ = cards.change(tx, question, votes=votes)
-    events.record(tx, "voted", question, **{name: value for name, value in vote.items() if name != "at"})
+    events.record(tx, question, Voted(by=vote["by"], via=vote["via"], value=vote["value"], note=vote.get("note")))
     # By who they are now, in case two names have since turned out to be one person.
     alike = [each["by"] for each in votes if each["value"] == vote["value"] and each["by"] not in in_doubt(question)]
     return question, len({(tx.team.find(name) or Person(name)).name for name in alike}) >= question.quorum
@@ -53,5 +54,5 @@ def drop_leavers(tx: Tx, question: Question) -> Question:
 def keep(tx: Tx, question: Question, votes: list[StoredVote]) -> Question:
     for vote in question.votes:
         if vote not in votes:
-            events.record(tx, "vote_withdrawn", question, by=vote["by"])
+            events.record(tx, question, VoteWithdrawn(by=vote["by"]))
     return question if len(votes) == len(question.votes) else cards.change(tx, question, votes=votes)[0]

@@ -1,0 +1,71 @@
+"""The events that follow an approval's answer."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from bridge.core.event_types.base import QuestionEvent
+from storage.models import Question
+
+CallOutcome = Literal["ran", "failed", "unknown", "not_made"]
+GrantEnding = Literal["revoked", "expired", "giver_left", "route_changed", "restored"]
+
+_CALL_OUTCOMES: dict[CallOutcome, str] = {
+    "ran": "The call ran.",
+    "failed": "The call failed.",
+    "unknown": "The call was made, and how it ended is not known.",
+    "not_made": "The call was never made.",
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class CallUnclaimed(QuestionEvent):
+    type = "call_unclaimed"
+
+    def summary(self, question: Question) -> str:
+        return "Nothing ran: the agent had stopped waiting"
+
+
+@dataclass(frozen=True, kw_only=True)
+class CallEnded(QuestionEvent):
+    type = "call_ended"
+
+    outcome: CallOutcome
+    detail: str | None
+
+    def summary(self, question: Question) -> str:
+        return f"{_CALL_OUTCOMES[self.outcome]} {self.detail or ''}".rstrip()
+
+
+@dataclass(frozen=True, kw_only=True)
+class RanAnyway(QuestionEvent):
+    type = "ran_anyway"
+
+    def summary(self, question: Question) -> str:
+        return "The call ran all the same: it was allowed at the terminal"
+
+
+@dataclass(frozen=True, kw_only=True)
+class GrantUsed(QuestionEvent):
+    type = "grant_used"
+
+    grant_id: str
+    tool: str
+    call: str
+
+    def summary(self, question: Question) -> str:
+        return f"Its grant allowed {self.tool}: {self.call}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class GrantEnded(QuestionEvent):
+    type = "grant_ended"
+
+    grant_id: str
+    reason: GrantEnding
+    by: str | None = None
+
+    def summary(self, question: Question) -> str:
+        ended = f"Its grant ended: {self.reason.replace('_', ' ')}"
+        if self.by is None:
+            return ended
+        return f"{ended} by {self.by}"
