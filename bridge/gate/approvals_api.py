@@ -108,8 +108,8 @@ class Approvals:
         )
         if response.status_code >= 500:
             raise _Away(problem, was_reached=False)
-        if response.status_code == 404 and path == "/approvals" and answer.get("message") == "Not Found":
-            problem = f"the server at {self._url} is too old for approvals. Upgrade it."
+        if response.status_code == 404:  # the address may be wrong, so it is shown
+            problem = f"{problem} (404 from {response.url})"
         return answer if response.is_success and "decision" in answer else _denial(problem)
 
 

@@ -158,9 +158,9 @@ def test_broken_responses_are_retried_under_one_key(monkeypatch):
 
 
 @respx.mock
-def test_a_server_that_is_too_old_or_stays_away_is_named():
+def test_a_server_that_lacks_the_route_or_stays_away_is_named():
     respx.post(f"{URL}/api/v1/approvals").respond(404, json={"code": "not_found", "message": "Not Found"})
-    with pytest.raises(Refused, match="too old for approvals"):
+    with pytest.raises(Refused, match=f"404 from {URL}"):
         Client(URL, KEY).approve("t", {})
     respx.post(f"{URL}/api/v1/questions").respond(json=OPEN)
     respx.route(path__startswith="/api/v1/questions/q").respond(

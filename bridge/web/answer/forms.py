@@ -65,10 +65,7 @@ class Filled:
 
     @classmethod
     def read(cls, form: FormData) -> "Filled":
-        action, text, confirmation, read_back, to = (text_of(form, n) for n in ("do", "text", "confirm", "r", "to"))
-        text = text if text.strip() else ""
-        if action == "hand" and "to" not in form:  # as 0.1.0 posts it
-            text, to = "", text
+        text = text_of(form, "text")
         name = text_of(form, "form")
         is_name = name.isascii() and name.isalnum() and len(name) <= 64
         entered = {
@@ -76,8 +73,17 @@ class Filled:
             for key in form
             if key.startswith("f.")
         }
-        choices, question = choices_of(form.getlist("o")), text_of(form, "question")
-        return cls(action, choices, text, confirmation, read_back, to, name if is_name else None, entered, question)
+        return cls(
+            action=text_of(form, "do"),
+            choices=choices_of(form.getlist("o")),
+            text=text if text.strip() else "",
+            confirmation=text_of(form, "confirm"),
+            read_back=text_of(form, "r"),
+            to=text_of(form, "to"),
+            form=name if is_name else None,
+            entered=entered,
+            question=text_of(form, "question"),
+        )
 
     def reply(self, prompt: Prompt, sender: Sender, delivery_id: str | None = None) -> Reply | None:
         if self.question not in ("", prompt.id):

@@ -155,7 +155,7 @@ class Session:
                     fix = "Start `askbridge serve`, or set ASKBRIDGE_URL."
                     raise Unavailable("unavailable", f"No server answers at {self._url} ({problem}). {fix}") from error
             else:
-                problem = self._problem_of(request, response)
+                problem = self._problem_of(response)
                 with suppress(ValueError, KeyError, TypeError):
                     if response.is_success:
                         value, self._was_reached = read(response.json()), True
@@ -166,16 +166,15 @@ class Session:
                 raise Unavailable("unavailable", f"The server at {self._url} has failed for {patience:g} s: {problem}")
             yield RETRY_SECONDS
 
-    def _problem_of(self, request: Request, response: httpx.Response) -> str:
+    def _problem_of(self, response: httpx.Response) -> str:
         """Raise a refusal, or say what is wrong with a response if it turns out to be no result."""
         code = message = ""
         with suppress(ValueError, KeyError, TypeError):
             code, message = (str(response.json()[name]) for name in ("code", "message"))
         if response.status_code == 401 and code:
             raise Refused(code, f"The server at {self._url} refused the key. Check ASKBRIDGE_API_KEY. {message}")
-        if response.status_code == 404 and message == "Not Found":
-            what = request.path.strip("/")
-            raise Refused("not_supported", f"The server at {self._url} is too old for {what}. Upgrade askbridge there.")
+        if response.status_code == 404 and code:  # the address may be wrong, so it is shown
+            raise Refused(code, f"{message} (404 from {response.url})")
         if response.is_client_error and code:
             raise Refused(code, message)
         return message or f"its answer (HTTP {response.status_code}) is not askbridge's. Check ASKBRIDGE_URL."
