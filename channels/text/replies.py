@@ -11,13 +11,13 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from channels.text import form_lines, signatures
-from channels.text.picks import AGREEING, Pick, Picker, fold, trim, without_confirm
+from channels.text.picks import AGREEING_EMOJI, Pick, Picker, fold, trim, without_confirm
 from channels.text.signatures import Names, line_key
 from channels.values import Action, Delegate, Dismiss, Entry, Prompt, Snooze
 
 MOST_LINES = 300  # more than this is no pick with a signature
 
-_BARE_THANKS = re.compile(rf"(?:(?:thanks|thank you|thx|ty|cheers|please|{AGREEING})[ ,.!]*)+")
+_BARE_THANKS = re.compile(rf"(?:(?:thanks|thank you|thx|ty|cheers|please|{AGREEING_EMOJI})[ ,.!]*)+")
 _SHORTCODE = re.compile(r":[a-z0-9_+'-]*[a-z+-][a-z0-9_+'-]*:|:100:")
 # In lower case, since a footer may well begin with "If" or "Only".
 _GOES_ON = re.compile(
