@@ -1,7 +1,7 @@
 """A team whose file is edited while it works."""
 
 from tests.fakes.slack import ANA, BEN, CTO
-from tests.questions.test_teams import edit, start
+from tests.questions.teams import edit, start
 
 __all__ = ["ANA", "BEN", "CTO", "HR", "OPS", "PEOPLE", "TEAM", "edit", "signed_in_as", "start", "text_of"]
 

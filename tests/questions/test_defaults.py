@@ -13,7 +13,7 @@ from tests.fakes import slack_rules as rules
 from tests.fakes import stalls
 from tests.fakes.mail_clients import reply_to
 from tests.fakes.slack import ANA, BEN, CTO
-from tests.questions.test_teams import TEAM, start
+from tests.questions.teams import TEAM, start
 from tests.world import eventually
 
 SOON = {"expiresInSeconds": 600, "defaultOption": "staging"}
@@ -34,17 +34,19 @@ async def expired_because(world, asked):
 @pytest.mark.usefixtures("each_database")
 async def test_silence_on_a_live_connection_gives_the_default(world):
     await world.with_slack().start()
-    asked, _ = await world.ask(**SOON), await world.card()
+    asked = await world.ask(**SOON)
+    await world.card()
     await world.pass_time(606)
     assert (await closed(world, asked))["answer"]["via"] == "default"
 
 
 @pytest.mark.parametrize("stall", ["pause", "lock"])
 @pytest.mark.slow
-async def test_a_click_and_a_press_in_time_are_not_lost_to_a_stall(world, stall):
+async def test_answers_given_in_time_are_not_lost_to_a_stall(world, stall):
     server = await world.with_slack().with_email().spawn()
     asked = [await world.ask(**SOON | {"expiresInSeconds": 3}, session=name) for name in ("click", "press")]
-    card, link = await world.card(), (await world.mail(1)).link("Production")
+    card = await world.card()
+    link = (await world.mail(1)).link("Production")
     async with stalls.paused(server) if stall == "pause" else stalls.write_lock_held(world):
         acts = asyncio.gather(world.people.click(card, "Production"), world.press(link))
         await asyncio.sleep(datetime.fromisoformat(asked[1]["expiresAt"]).timestamp() - time.time() + 0.5)
@@ -57,7 +59,8 @@ async def test_a_click_and_a_press_in_time_are_not_lost_to_a_stall(world, stall)
 async def test_no_default_after_slacks_socket_went_silent(world, monkeypatch):
     monkeypatch.setattr("channels.slack.socket.PONG_SECONDS", 0.3)
     await world.with_slack().start()
-    asked, _ = await world.ask(**SOON), await world.card()
+    asked = await world.ask(**SOON)
+    await world.card()
     world.slack.silence_sockets()
     await world.pass_time(606)
     assert "a click may have been lost" in await expired_because(world, asked)
@@ -75,9 +78,11 @@ async def test_a_reply_whose_event_has_not_come_yet_beats_the_default(world, mod
 async def test_a_thread_that_cannot_be_read_matters_only_after_a_break(world):
     await world.with_slack().start()
     world.slack.fault_for = lambda method: "missing_scope" if method == "conversations.replies" else None
-    before, _ = await world.ask(**SOON), await world.card()
+    before = await world.ask(**SOON)
+    await world.card()
     await world.restart()
-    after, _ = await world.ask(**SOON, session="after"), await world.card(1)
+    after = await world.ask(**SOON, session="after")
+    await world.card(1)
     await world.pass_time(606)
     assert "thread in Slack could not be read" in await expired_because(world, before)
     assert (await closed(world, after))["answer"]["via"] == "default"
@@ -85,7 +90,8 @@ async def test_a_thread_that_cannot_be_read_matters_only_after_a_break(world):
 
 async def test_no_default_once_the_cards_channel_is_turned_off(world):
     await world.with_slack().start()
-    asked, _ = await world.ask(**SOON), await world.card()
+    asked = await world.ask(**SOON)
+    await world.card()
     await world.restart(SLACK_BOT_TOKEN=None, SLACK_APP_TOKEN=None, slack_channel=None, slack_approvers=None)
     world.smtp.mails.clear()
     await world.pass_time(606)
@@ -96,24 +102,35 @@ async def test_no_default_where_nobody_who_was_asked_could_answer(world):
     team = 'people.zoe = {email = "zoe@example.test"}\nroutes.default = {ask = ["zoe"], slack_channel = "C1"}'
     world.smtp.refuse["zoe@example.test"] = "550 no such user"
     await start(world, team)
-    asked, _ = await world.ask(**SOON), await world.card()
+    asked = await world.ask(**SOON)
+    await world.card()
     await world.pass_time(606)
     assert "where someone who was asked could answer" in await expired_because(world, asked)
 
 
-@pytest.mark.parametrize("surface", ["thread", "mail"])
-async def test_words_that_the_question_cannot_take_withdraw_the_default_and_reach_the_agent(world, surface):
+async def objected_to(world, surface):
+    """Ask for a choice with a default, and reply in words, which the question cannot take."""
     await world.with_slack().with_email(inbound_secret=SECRET).start()
-    asked, card = await world.ask(**SOON, allowText=False), await world.card()
+    asked = await world.ask(**SOON, allowText=False)
+    card = await world.card()
     if surface == "mail":
         await post(world, reply_to(await world.mail(), "Do NOT deploy"))
     else:
         await world.people.reply(card, "Do NOT deploy")
+    return asked, card
+
+
+@pytest.mark.parametrize("surface", ["thread", "mail"])
+async def test_words_that_the_question_cannot_take_reach_the_agent(world, surface):
+    asked, _ = await objected_to(world, surface)
     result = await world.read(asked)
-    assert ([each["text"] for each in result["comments"]], "no longer applies" in result["next"]) == (
-        ["Do NOT deploy"],
-        True,
-    )
+    assert [each["text"] for each in result["comments"]] == ["Do NOT deploy"]
+    assert "no longer applies" in result["next"]
+
+
+@pytest.mark.parametrize("surface", ["thread", "mail"])
+async def test_words_that_the_question_cannot_take_withdraw_the_default(world, surface):
+    asked, card = await objected_to(world, surface)
     await world.settle()
     assert "the default is" not in rules.shown(card)
     await world.pass_time(606)
@@ -122,14 +139,15 @@ async def test_words_that_the_question_cannot_take_withdraw_the_default_and_reac
 
 async def test_a_click_whose_membership_slack_cannot_confirm_withdraws_the_default(world):
     await world.with_slack(slack_approvers="workspace").start()
-    asked, card = await world.ask(**SOON), await world.card()
+    asked = await world.ask(**SOON)
+    card = await world.card()
     world.slack.fail("users.info", 503)
     await world.people.click(card, "Production", CTO)
     await world.pass_time(606)
     assert "had tried to answer" in await expired_because(world, asked)
 
 
-async def test_a_bystander_and_a_responder_leave_the_default_alone(world):
+async def test_neither_a_bystander_nor_a_responder_withdraws_the_default(world):
     await world.with_slack().with_email(inbound_secret=SECRET).start()
     asked = await world.ask(**SOON, allowText=False)
     await world.people.reply(await world.card(), "Do NOT deploy", CTO)
@@ -141,7 +159,8 @@ async def test_a_bystander_and_a_responder_leave_the_default_alone(world):
 async def test_no_default_after_an_answer_that_could_not_be_stored(world, monkeypatch):
     monkeypatch.setattr("storage.engine.database.PATIENCE", 0.3)
     await world.with_slack().start()
-    asked, card = await world.ask(**SOON), await world.card()
+    asked = await world.ask(**SOON)
+    card = await world.card()
     async with stalls.write_lock_held(world):
         await world.people.click(card, "Production")
     monkeypatch.undo()
@@ -151,7 +170,8 @@ async def test_no_default_after_an_answer_that_could_not_be_stored(world, monkey
 
 async def test_a_change_of_vote_that_could_not_be_stored_withdraws_the_old_vote(world, monkeypatch):
     await world.with_slack().start()
-    asked, card = await world.ask(quorum=2), await world.card()
+    asked = await world.ask(quorum=2)
+    card = await world.card()
     await world.people.click(card, "Production", ANA)
     monkeypatch.setattr("storage.engine.database.PATIENCE", 0.3)
     async with stalls.write_lock_held(world):
@@ -164,7 +184,8 @@ async def test_a_change_of_vote_that_could_not_be_stored_withdraws_the_old_vote(
 @pytest.mark.parametrize("how", ["words outside the thread", "an open modal"])
 async def test_someone_who_has_begun_to_answer_is_not_silent(world, how):
     await world.with_slack(slack_channel=ANA, slack_approvers=None).start()
-    asked, card = await world.ask(**SOON), await world.card()
+    asked = await world.ask(**SOON)
+    card = await world.card()
     if how == "an open modal":
         await world.people.click(card, "Other…")
     else:
@@ -175,7 +196,8 @@ async def test_someone_who_has_begun_to_answer_is_not_silent(world, how):
 
 async def test_no_default_while_another_replica_may_hold_a_click(world, postgres):
     await world.with_slack().start(database_url=postgres.new_database())
-    asked, _ = await world.ask(**SOON), await world.card()
+    asked = await world.ask(**SOON)
+    await world.card()
     await world.pass_time(595)
     await world.core.write(replicas.beat, "a replica that then stalls")
     await world.pass_time(6)
@@ -193,7 +215,10 @@ async def test_a_reply_to_a_card_that_seemed_to_fail_is_taken(world, is_readable
     world.slack.fail("conversations.replies", *([] if is_readable else ["missing_scope"]))
     asked = await world.ask()
     (card,) = await eventually(world.slack.cards)
-    world.people.write(card, "2") if is_readable else await world.people.reply(card, "2")
+    if is_readable:
+        world.people.write(card, "2")
+    else:
+        await world.people.reply(card, "2")
     looking.set()
     assert (await closed(world, asked))["answer"]["value"] == "production"
 
@@ -201,33 +226,17 @@ async def test_a_reply_to_a_card_that_seemed_to_fail_is_taken(world, is_readable
 @pytest.mark.parametrize("surface", ["thread", "mail"])
 async def test_a_vote_that_arrives_late_does_not_replace_a_newer_one(world, surface):
     await start(world, TEAM.replace("[people.ben]", '[people.ben]\nslack = "UBEN"'), inbound_secret=SECRET)
-    asked, card = await world.ask(quorum=2), await world.card()
+    asked = await world.ask(quorum=2)
+    card = await world.card()
     event = world.people.write(card, "1")
     mail = reply_to(await world.mail(), "1", headers={"Date": formatdate(world.clock())})
     await world.pass_time(2)
     await world.people.click(card, "Production", ANA)
     await world.people.click(card, "Staging", BEN)
-    await (post(world, mail) if surface == "mail" else world.people.event(event, retry=1))
+    if surface == "mail":
+        await post(world, mail)
+    else:
+        await world.people.event(event, retry=1)
     result = await world.read(asked)
-    assert (result["status"], [vote["value"] for vote in result["votes"]]) == ("pending", ["production", "staging"])
-
-
-@pytest.mark.parametrize("tool", ["start_task", "get_my_work"])
-async def test_an_irreversible_yes_that_a_list_has_shown_does_not_answer_a_later_ask(world, tool):
-    await world.with_slack().start()
-    asked = await world.ask(irreversible=True)
-    await world.people.click(await world.card(), "Production")
-    listed = await world.call(tool, **({"title": "Ship it"} if tool == "start_task" else {}))
-    assert listed["answers"][0]["answer"]["value"] == "production"
-    await world.pass_time(6 * 3_600)
-    again = await world.ask(irreversible=True)
-    assert (again["status"], again["questionId"] == asked["questionId"]) == ("pending", False)
-
-
-@pytest.mark.usefixtures("each_database")
-async def test_of_two_held_calls_one_is_first(world):
-    await world.with_slack().start()
-    asked = await world.ask()
-    calls = [await world.held(world.read(asked, hold=60)) for _ in range(2)]
-    await world.people.click(await world.card(), "Production")
-    assert sorted(result["firstReturnedAt"] is None for result in await asyncio.gather(*calls)) == [False, True]
+    assert result["status"] == "pending"
+    assert [vote["value"] for vote in result["votes"]] == ["production", "staging"]

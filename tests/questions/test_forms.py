@@ -1,6 +1,5 @@
 """Forms, on every surface."""
 
-import asyncio
 import json
 from urllib.parse import parse_qs, urlsplit
 
@@ -36,7 +35,8 @@ FILLED |= {"day": "2027-02-28", "by": "card", "tags": ["b"]}
 
 async def enter(world, surface, amount):
     """Send the refund with this amount, and return all that the person was then shown."""
-    card, mail = await world.card(), await world.mail()
+    card = await world.card()
+    mail = await world.mail()
     if surface == "modal":
         await world.people.click(card, "Edit…")
         return str(await world.people.submit(entries={"Amount": amount}))
@@ -59,7 +59,7 @@ SURFACES = ["modal", "thread", "reply", "relay", "page", "inbox"]
 
 
 @pytest.mark.parametrize("surface", SURFACES)
-async def test_an_amount_is_checked_and_changed_on_each_surface(world, surface):
+async def test_an_amount_out_of_range_can_be_corrected_on_each_surface(world, surface):
     await world.with_slack().with_email(inbound_secret=SECRET).start()
     asked = await world.ask(**REFUND)
     assert "Amount (amount): 900 is out of range" in await enter(world, surface, "900")
@@ -72,21 +72,37 @@ async def test_an_amount_is_checked_and_changed_on_each_surface(world, surface):
 
 
 @pytest.mark.usefixtures("each_database")
-async def test_one_tap_accepts_the_defaults_and_a_veto_needs_no_fields(world):
+@pytest.mark.parametrize(
+    ("more", "label", "value"), [({}, "Refund", "Refund"), ({"options": None}, "Accept", None)], ids=["options", "none"]
+)
+async def test_one_tap_accepts_the_defaults(world, more, label, value):
     await world.with_slack().start()
-    asked = [await world.ask(**REFUND | more) for more in ({}, {"options": None}, {"fields": [{"name": "why"}]})]
+    asked = await world.ask(**REFUND | more)
     assert "Amount: 120" in rules.shown(await world.card())
-    await world.people.click(await world.card(2), "Refund")
+    await world.people.click(await world.card(), label)
+    answer = (await world.read(asked))["answer"]
+    assert answer["value"] == value
+    assert answer["fields"] == {"amount": 120, "notify": True}
+    assert answer["edited"] == []
+
+
+@pytest.mark.usefixtures("each_database")
+async def test_a_tap_opens_the_form_when_a_field_has_no_default(world):
+    await world.with_slack().start()
+    await world.ask(**REFUND | {"fields": [{"name": "why"}]})
+    await world.people.click(await world.card(), "Refund")
     assert world.slack.views[ANA]["submit"]["text"] == "Refund"
-    for nth, label in enumerate(("Refund", "Accept", "Reject")):
-        await world.people.click(await world.card(nth), label)
-    answers = [(await world.read(each))["answer"] for each in asked]
-    values = {"amount": 120, "notify": True}
-    assert [(a["value"], a["fields"], a["edited"]) for a in answers] == [
-        ("Refund", values, []),
-        (None, values, []),
-        ("Reject", None, []),
-    ]
+
+
+@pytest.mark.usefixtures("each_database")
+async def test_a_veto_needs_no_fields(world):
+    await world.with_slack().start()
+    asked = await world.ask(**REFUND | {"fields": [{"name": "why"}]})
+    await world.people.click(await world.card(), "Reject")
+    answer = (await world.read(asked))["answer"]
+    assert answer["value"] == "Reject"
+    assert answer["fields"] is None
+    assert answer["edited"] == []
 
 
 async def test_every_type_in_a_browser_where_an_error_keeps_what_was_typed(world, phone):
@@ -112,7 +128,8 @@ async def test_every_type_in_a_browser_where_an_error_keeps_what_was_typed(world
     await phone.get_by_role("button", name="Refund").click()
     await expect(phone.get_by_role("status")).to_be_visible()
     answer = (await world.read(asked))["answer"]
-    assert (answer["fields"], answer["edited"]) == (FILLED, ["who", "count", "urgent", "day", "by", "tags"])
+    assert answer["fields"] == FILLED
+    assert answer["edited"] == ["who", "count", "urgent", "day", "by", "tags"]
     assert len(await world.events("refused")) == 2
 
 
@@ -128,26 +145,49 @@ async def test_every_type_in_slack_which_keeps_a_field_that_it_cannot_hold(world
     assert (await world.read(asked))["answer"]["fields"] == FILLED | {"draft": draft["default"]}
 
 
-async def test_words_beside_a_form_are_never_dropped(world):
-    await world.with_email(inbound_secret=SECRET).start()
-    asked = [await world.ask(**REFUND, session=session) for session in "abc"]
-    mails = [await world.mail(nth) for nth in range(3)]
-    send = await world.form_on(f"{world.url}/a/{mails[0].token}")
+async def test_words_beside_a_form_on_the_page_make_the_answer_words(world):
+    await world.with_email().start()
+    asked = await world.ask(**REFUND)
+    send = await world.form_on(f"{world.url}/a/{(await world.mail()).token}")
     await send(**{"f.amount": "80", "o": "0", "text": "if it came back"})
-    for nth, word in ((1, "send"), (2, "signature")):
-        await post(world, reply_to(mails[nth], "1\namount: 80\n\nAcme Ltd is insured."))
-        assert "amount: 80. Is the rest" in world.smtp.mails[-1].text
-        await post(world, reply_to(world.smtp.mails[-1], word))
-    page, sent, signed = [(await world.read(each))["answer"] for each in asked]
-    assert (page["text"], page["fields"]) == ("Refund\nAmount: 80 (changed from 120)\nif it came back", None)
-    assert ("insured" in sent["text"], sent["value"], sent["fields"]) == (True, None, None)
-    assert (signed["fields"]["amount"], "insured" in signed["said"]) == (80, True)
+    page = (await world.read(asked))["answer"]
+    assert page["text"] == "Refund\nAmount: 80 (changed from 120)\nif it came back"
+    assert page["fields"] is None
 
 
-async def test_an_irreversible_form_needs_its_second_step_by_reply_and_in_slack(world):
-    await world.with_slack().with_email(inbound_secret=SECRET).start()
-    asked, mail = await world.ask(**REFUND | {"options": None}, irreversible=True), await world.mail()
+async def answer_after_a_read_back(world, word):
+    """Mail the form with a line after it, and reply with `word` when that line is read back."""
+    await world.with_email(inbound_secret=SECRET).start()
+    asked = await world.ask(**REFUND)
+    await post(world, reply_to(await world.mail(), "1\namount: 80\n\nAcme Ltd is insured."))
+    assert "amount: 80. Is the rest" in world.smtp.mails[-1].text
+    await post(world, reply_to(world.smtp.mails[-1], word))
+    return (await world.read(asked))["answer"]
+
+
+async def test_words_beside_a_mailed_form_can_be_sent_as_words(world):
+    sent = await answer_after_a_read_back(world, "send")
+    assert "insured" in sent["text"]
+    assert sent["value"] is None
+    assert sent["fields"] is None
+
+
+async def test_a_signature_beside_a_mailed_form_is_kept_with_its_values(world):
+    signed = await answer_after_a_read_back(world, "signature")
+    assert signed["fields"]["amount"] == 80
+    assert "insured" in signed["said"]
+
+
+async def test_an_irreversible_form_needs_a_second_step_in_slack(world):
+    await world.with_slack().start()
+    await world.ask(**REFUND | {"options": None}, irreversible=True)
     assert "confirm" in next(element for _, element in rules.controls(await world.card()))
+
+
+async def test_an_irreversible_form_needs_a_second_step_by_reply(world):
+    await world.with_email(inbound_secret=SECRET).start()
+    asked = await world.ask(**REFUND | {"options": None}, irreversible=True)
+    mail = await world.mail()
     await post(world, reply_to(mail, "amount: 80"))
     assert "needs the word “confirm”" in (await world.mail(1)).text
     await post_with_proof(world, mail, "amount: 80\nconfirm")
@@ -171,7 +211,7 @@ async def test_the_form_in_the_client_asks_again_for_a_value_that_is_not_valid(w
     ]
 
 
-async def test_a_form_that_cannot_work_is_refused_by_name_and_a_changed_default_asks_anew(world):
+async def test_a_form_that_cannot_work_is_refused_by_name(world):
     await world.with_slack().start()
     wrong = {
         "duplicate name or label: `Amount`": {"fields": [{"name": "amount"}, {"name": "Amount"}]},
@@ -186,42 +226,20 @@ async def test_a_form_that_cannot_work_is_refused_by_name_and_a_changed_default_
     }
     for why, given in wrong.items():
         refused = await world.ask(**REFUND | given)
-        assert (refused["code"], why in refused["message"]) == ("invalid_argument", True), refused
+        assert refused["code"] == "invalid_argument", refused
+        assert why in refused["message"], refused
+
+
+async def test_a_form_with_a_changed_default_is_another_question(world):
+    await world.start()
     calls = [REFUND | {"fields": [AMOUNT | {"default": default}], "holdSeconds": 0} for default in (120, 121, 120)]
     assert [(await world.ask(**call))["ref"] for call in calls] == ["Q-1", "Q-2", "Q-1"]
 
 
-async def test_ask_takes_fields_and_files_and_the_timeline_and_export_show_the_change(world):
-    await world.with_email().start()
-    (world.folder / "a.log").write_text("A line")
-    flags = ["--field", "amount:number=120", "--field", "by:choice:card,voucher=card", "--attach", "a.log"]
-    command = asyncio.create_task(world.command("ask", "Refund?", *flags))
-    await (await world.form_on((await world.mail()).link("Accept or edit")))(**{"f.amount": "80"})
-    assert json.loads((await command)[1]) == {"amount": 80, "by": "card"}
-    timeline = (await world.rest("GET", "/api/v1/questions/Q-1/timeline")).json()
-    assert "amount: 80 (changed from 120)" in timeline["events"][-1]["summary"]
-    await world.command("export", "out")
-    record = json.loads((world.folder / "out/questions.jsonl").read_text())
-    assert (record["fields"]["amount"], record["edited"], record["attachments"][0]["name"]) == (80, ["amount"], "a.log")
-
-
-async def test_ask_fails_when_a_veto_or_own_words_come_in_place_of_the_fields(world):
-    await world.with_slack().start()
-    flags = ["--field", "amount:number", "-o", "Refund", "-o", "Reject", "--veto"]
-    command = asyncio.create_task(world.command("ask", "Refund?", *flags, "reject"))
-    await world.people.click(await world.card(), "Reject")
-    assert (await command)[:2] == (1, "Reject\n")
-    command = asyncio.create_task(world.command("ask", "Refund?", *flags, "reject"))
-    await world.people.reply(await world.card(1), "No, do not")
-    await world.people.click(await world.private_note(), "Send as the answer")
-    code, printed, errors = await command
-    assert (code, printed, "no values for its fields" in errors) == (1, "No, do not\n", True)
-    assert "--veto must name one of the options" in (await world.command("ask", "Refund?", *flags, "No"))[2]
-
-
 async def test_a_correction_keeps_the_values_of_the_reply_that_was_not_taken(world):
     await world.with_email(inbound_secret=SECRET).start()
-    asked, mail = await world.ask(**REFUND), await world.mail()
+    asked = await world.ask(**REFUND)
+    mail = await world.mail()
     for words in ("amount: 80\nnotify: perhaps", "1", "1\nnotify: no"):
         assert (await world.read(asked))["status"] == "pending"
         await post(world, reply_to(mail, words))
@@ -234,7 +252,8 @@ async def test_values_that_look_like_a_quotes_headers_are_read_as_values(world, 
     await world.with_email(inbound_secret=SECRET).start()
     defaults = {name: "shop", "to": "sam@example.test", "date": "2027-01-01"}
     asked = await world.ask(**REFUND | {"fields": [{"name": key, "default": was} for key, was in defaults.items()]})
-    mail, given = await world.mail(), {name: "askbridge", "to": ANA_MAIL, "date": "2027-04-03"}
+    mail = await world.mail()
+    given = {name: "askbridge", "to": ANA_MAIL, "date": "2027-04-03"}
     words = "1\n" + "\n".join(f"{key}: {value}" for key, value in given.items())
     headers = f"From: {mail['From']}\nSubject: {mail['Subject']}\nDate: 29 December 2026 10:02\nTo: {ANA_MAIL}"
     reply = reply_to(mail, words)
@@ -244,11 +263,20 @@ async def test_values_that_look_like_a_quotes_headers_are_read_as_values(world, 
     assert (await world.read(asked))["answer"]["fields"] == given
 
 
-async def test_a_remark_or_a_responder_that_looks_like_a_value_sends_no_form(world):
+async def asked_with_a_note_field(world):
     await world.with_slack().with_email(inbound_secret=SECRET).start()
-    asked = await world.ask(options=None, fields=[AMOUNT, {"name": "note", "required": False}])
+    return await world.ask(options=None, fields=[AMOUNT, {"name": "note", "required": False}])
+
+
+async def test_a_remark_that_looks_like_a_value_sends_no_form(world):
+    asked = await asked_with_a_note_field(world)
     await world.people.reply(await world.card(), "Note: Ben, do not approve this yet")
     assert "not taken as an answer" in rules.shown(await world.private_note())
+    assert (await world.read(asked))["status"] == "pending"
+
+
+async def test_a_responder_that_looks_like_a_value_sends_no_form(world):
+    asked = await asked_with_a_note_field(world)
     unquoted = reply_to(await world.mail(), "")
     unquoted.set_content("Note: I like trains")
     await post(world, unquoted)

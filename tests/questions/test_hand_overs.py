@@ -18,16 +18,40 @@ async def team(world):
     return await world.with_email(email_to=None).start(team_file=world.folder / "team.toml")
 
 
-@pytest.mark.parametrize(
+each_earlier_state = pytest.mark.parametrize(
     ("given", "nth"), [({"to": "ana"}, 0), ({}, 1), ({"urgency": "low"}, 0)], ids=["new", "sent", "in a digest"]
 )
-async def test_a_hand_over_is_a_mail_that_names_its_giver_and_can_be_answered_from(team, given, nth):
-    asked, mail = await team.ask(**given), await team.mail()
+
+
+async def handed_to_ben(team, given):
+    asked = await team.ask(**given)
+    mail = await team.mail()
     assert "was handed to ben" in (await (await team.form_on(mail.link("Hand to…")))(to="ben")).text
+    return asked
+
+
+@each_earlier_state
+async def test_a_hand_over_is_a_mail_that_names_its_giver(team, given, nth):
+    await handed_to_ben(team, given)
     assert "ana handed Q-1 to you" in (await team.mail(nth, BEN_MAIL)).html
+
+
+@each_earlier_state
+async def test_reminders_follow_a_hand_over(team, given, nth):
+    await handed_to_ben(team, given)
+    await team.mail(nth, BEN_MAIL)
     await team.pass_time(7_201)
     reminder = await team.mail(nth + 1, BEN_MAIL)
-    assert ("ana handed Q-1 to you" in reminder.text, len(team.smtp.to(ANA_MAIL))) == (True, 1)
+    assert "ana handed Q-1 to you" in reminder.text
+    assert len(team.smtp.to(ANA_MAIL)) == 1
+
+
+@each_earlier_state
+async def test_a_hand_overs_mail_still_answers_after_a_reminder(team, given, nth):
+    asked = await handed_to_ben(team, given)
+    await team.mail(nth, BEN_MAIL)
+    await team.pass_time(7_201)
+    await team.mail(nth + 1, BEN_MAIL)
     await team.press(team.smtp.to(BEN_MAIL)[nth].link("Staging"))
     assert (await team.read(asked))["answer"]["by"] == "ben"
 
@@ -38,7 +62,8 @@ async def test_only_those_who_can_be_reached_are_offered_or_taken(team, name, wh
     link = (await team.mail()).link("Hand to…")
     assert f">{name}</option>" not in (await team.http.get(link)).text
     refused = await team.press(link, to=name)
-    assert (refused.status_code, why in refused.text) == (422, True)
+    assert refused.status_code == 422
+    assert why in refused.text
     await team.pass_time(7_201)
     assert "Reminder" in (await team.mail(1)).text
 
@@ -62,7 +87,8 @@ async def test_a_hand_over_that_does_not_arrive_goes_back_to_its_giver(team, giv
 async def test_no_reminder_is_offered_or_promised_after_a_vote_or_past_the_deadline(team):
     await team.ask(expiresInSeconds=600)
     await team.ask(quorum=2)
-    soon, voted = await team.mail(0), await team.mail(1)
+    soon = await team.mail(0)
+    voted = await team.mail(1)
     await team.press(voted.link("Staging"))
     assert "Remind me" not in soon.html
     for mail in (soon, voted):

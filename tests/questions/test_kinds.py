@@ -17,4 +17,5 @@ def test_every_kind_answers_every_point():
 def test_no_other_module_tests_for_a_kind():
     test = re.compile(r"""kind (==|!=|is|in|not in) (not )?\(?(Kind\.|"(question|review|permission)")""")
     sources = [path for folder in ("bridge", "channels") for path in (ROOT / folder).rglob("*.py")]
-    assert (len(sources) > 50, [path.name for path in sources if test.search(path.read_text())]) == (True, [])
+    assert len(sources) > 50
+    assert [path.name for path in sources if test.search(path.read_text())] == []
