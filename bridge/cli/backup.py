@@ -1,15 +1,14 @@
 """`askbridge backup`."""
 
-import time
 from pathlib import Path
 from typing import Annotated
 
 import typer
-from sqlalchemy import URL
 
 from bridge.cli.support import fail, plain_errors
 from bridge.cli.support.beside_server import server_settings
 from storage.backup import back_up
+from storage.backup import dated_name as dated_name
 from storage.engine.urls import parse_url
 
 
@@ -28,8 +27,3 @@ def backup(target: Annotated[Path, typer.Argument(help="A new file, or a folder 
         except OSError as error:
             fail(f"Cannot write {target}: {error.strerror}.")
     typer.echo(target)
-
-
-def dated_name(stem: str, url: URL) -> str:
-    kind = "db" if url.get_backend_name() == "sqlite" else "dump"
-    return f"{stem}-{time.strftime('%Y%m%d-%H%M%S', time.gmtime())}.{kind}"

@@ -1,15 +1,22 @@
 """`askbridge doctor`."""
 
 import asyncio
+import time
 from collections.abc import Collection
+from contextlib import closing
+from datetime import datetime
 from pathlib import Path
 from typing import Annotated
+from zoneinfo import ZoneInfo
 
 import httpx
 import typer
 
 from bridge.cli.support import plain_errors
 from bridge.connect import checks, clients
+from bridge.core import backup_record
+from bridge.core.backup_record import BackupRecord
+from bridge.core.daily import DailyTime
 from bridge.core.team import Team
 from bridge.service.open_core import open_core
 from bridge.settings import environment
@@ -18,12 +25,14 @@ from bridge.settings.team_loader import TeamLoader
 from channels.values import CheckResult
 from storage import schema
 
+BACKUP_GRACE_SECONDS = 3_600  # a backup has this long to finish before it is overdue
+
 
 def doctor(
     round_trip: Annotated[bool, typer.Option("--round-trip", help="Send a mail and see it arrive by IMAP.")] = False,
     client: Annotated[str | None, typer.Option(help="Check this client's set-up instead, from its side.")] = None,
 ) -> None:
-    """Check the set-up, and say how to mend it. Covers the settings, the database, the server and each channel."""
+    """Check the set-up, and say how to mend it. Covers the settings, database, backups, server and channels."""
 
     if client:
         with plain_errors():
@@ -37,18 +46,42 @@ def doctor(
     source = (
         f"read from {env_file} and" if env_file.is_file() else f"there is no .env in {env_file.parent}, so read from"
     )
-    results = [CheckResult("Settings", f"valid; {source} the environment"), database]
+    results = [CheckResult("Settings", f"valid; {source} the environment"), *database]
     results += examine_server(url, tuple(settings.setups_on()))
     results += asyncio.run(examine_channels(settings, team, round_trip=round_trip))
     raise typer.Exit(0 if report(results) else 1)
 
 
-def _examine_database(settings: Settings) -> tuple[CheckResult, Team]:
+def _examine_database(settings: Settings) -> tuple[list[CheckResult], Team]:
     if not schema.exists(settings.database):
-        return CheckResult("Database", "there is none yet. `askbridge serve` makes it"), TeamLoader(settings).team()
+        return [CheckResult("Database", "there is none yet. `askbridge serve` makes it")], TeamLoader(settings).team()
     core = open_core(settings)
-    core.db.close()
-    return CheckResult("Database", core.db.label), core.team
+    with closing(core.db), core.reading() as tx:
+        record = backup_record.get(tx)
+    results = [CheckResult("Database", core.db.label)]
+    if settings.backup_at:
+        results.append(examine_backups(record, settings.backup_at, time.time()))
+    return results, core.team
+
+
+def examine_backups(record: BackupRecord, schedule: DailyTime, now: float) -> CheckResult:
+    """Show the last daily backup. It fails if the latest attempt did, or if a backup is overdue."""
+    if record.covered_until is None:
+        return CheckResult("Backup", "no server has run with ASKBRIDGE_BACKUP_AT yet", "Start or restart the server.")
+    last = "none has been taken yet"
+    if success := record.success:
+        last = f"the last was taken at {_shown(success.at, schedule)}, to {success.path} on {success.host}"
+    if failure := record.failure:
+        detail = f"it failed at {_shown(failure.at, schedule)} on {failure.host} ({failure.error}); {last}"
+        return CheckResult("Backup", detail, "Mend that. The server tries again within an hour, and when it starts.")
+    if now > record.due_at(schedule, now) + BACKUP_GRACE_SECONDS:
+        fix = "Start the server, which takes it at once. If it is running, see its log."
+        return CheckResult("Backup", f"it is overdue; {last}", fix)
+    return CheckResult("Backup", f"daily at {schedule}; {last}")
+
+
+def _shown(moment: float, schedule: DailyTime) -> str:
+    return f"{datetime.fromtimestamp(moment, ZoneInfo(schedule.timezone)):%Y-%m-%d %H:%M %Z}"
 
 
 def examine_server(url: str, channels: Collection[str]) -> list[CheckResult]:

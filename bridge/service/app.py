@@ -1,15 +1,18 @@
-"""The running service: the core, the channels, the sweeps and the surfaces, wired together."""
+"""The running service: the core, the channels, the sweeps, the calendar and the surfaces, wired together."""
 
 import asyncio
 import logging
 import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from datetime import UTC
 from functools import partial
 
+from apscheduler.triggers.interval import IntervalTrigger
 from starlette.types import ASGIApp
 
-from bridge.core import agents, outbox, replicas
+from bridge.core import agents, backup_record, outbox, replicas
+from bridge.core.daily_trigger import DailyTrigger
 from bridge.core.transaction import Clock
 from bridge.delivery import dispatcher
 from bridge.delivery.channel_host import CoreChannelHost
@@ -19,8 +22,9 @@ from bridge.mcp.server import McpEndpoint
 from bridge.questions import cards, team_changes
 from bridge.questions.replies import unsaved
 from bridge.questions.waiting import SafetyNet
-from bridge.service import recovery, retention, signing_secret, timers
+from bridge.service import calendar, recovery, retention, signing_secret, timers
 from bridge.service.clock import SteadyClock
+from bridge.service.daily_backups import DailyBackups
 from bridge.service.open_core import LISTENING, open_core
 from bridge.service.restores import RestoreWatch
 from bridge.service.sweeps import Sweeps
@@ -38,7 +42,6 @@ from storage.queries import state
 log = logging.getLogger(__name__)
 
 POLL_SECONDS = 1
-TIDY_SECONDS = 3_600
 LOOK_UP_SECONDS = 5
 SHUTDOWN_GRACE = 1
 
@@ -57,6 +60,7 @@ class Bridge:
         self.core = open_core(settings, clock or SteadyClock(time.time), self.team_loader, to_serve=True)
         self._team_edition, self._following = self.team_loader.edition, asyncio.Lock()
         self.sweeps = Sweeps()
+        self.calendar = calendar.Calendar()
         self.channels: dict[str, Channel] = {}
         self._restores = RestoreWatch(self.core, settings.data_dir)
         try:
@@ -87,6 +91,8 @@ class Bridge:
             cards.send_failed_again(tx)
             outbox.retry_now(tx)
             self.after_restore = recovery.report(tx)
+            if self.after_restore:
+                backup_record.reset_after_restore(tx)
             recovery.note_as_reported(tx)
         self._restores.record()
 
@@ -101,6 +107,7 @@ class Bridge:
             await self._start_channels(stack, host)
             await self._start_outbox(stack)
             stack.callback(asyncio.create_task(core.db.listen()).cancel)
+            self._start_calendar(stack)
             await self._start_sweeps(stack)
             mcp = McpEndpoint(core, self.settings)
             await stack.enter_async_context(mcp.running())
@@ -126,6 +133,15 @@ class Bridge:
         stack.push_async_callback(self.dispatcher.stop, SHUTDOWN_GRACE)
         await self.dispatcher.start()
 
+    def _start_calendar(self, stack: AsyncExitStack) -> None:
+        hourly = IntervalTrigger(hours=1, timezone=UTC)
+        self.calendar.add("retention", hourly, partial(retention.tidy, self.core, self.channels))
+        if backup_at := self.settings.backup_at:
+            backups = DailyBackups(self.core, self.settings, backup_at)
+            self.calendar.add("backup", DailyTrigger(backup_at.wall_time, backup_at.timezone), backups.run)
+        self.calendar.start()
+        stack.push_async_callback(self.calendar.stop)
+
     async def _start_sweeps(self, stack: AsyncExitStack) -> None:
         core, sweeps = self.core, self.sweeps
         self.timers = timers.Timers(core, self.channels)
@@ -141,7 +157,7 @@ class Bridge:
         sweeps.every(POLL_SECONDS, "wake-ups", SafetyNet(core).sweep)
         sweeps.every(POLL_SECONDS, "attempts", partial(unsaved.sweep, core))
         sweeps.every(POLL_SECONDS, "restores", self._watch_for_restores)
-        sweeps.every(TIDY_SECONDS, "retention", partial(retention.tidy, core, self.channels))
+        sweeps.every(calendar.WATCH_SECONDS, "clock", self.calendar.watch_clock)
         if self.settings.team_file:
             sweeps.every(timers.SWEEP_SECONDS, "team file", self.reload_team)
             for name, channel in self.channels.items():
@@ -170,6 +186,8 @@ class Bridge:
             log.warning("database.restored", extra={"effect": " ".join(await self.core.read(recovery.report))})
             self._team_edition = -1
             await self._follow_team()
+            await self.core.write(backup_record.reset_after_restore)
+            self.calendar.run_all()
 
     async def _witness_the_end(self) -> None:
         with suppress(StorageError, TimeoutError):

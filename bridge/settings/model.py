@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar, cast
 from urllib.parse import urlsplit
 
-from pydantic import Field, SerializeAsAny, ValidationError
+from pydantic import BeforeValidator, Field, SerializeAsAny, ValidationError
 
 from bridge.core.agents import new_key
-from bridge.settings import environment
+from bridge.core.daily import DailyTime
+from bridge.settings import environment, times
 from bridge.settings.environment import ConfigError
 from bridge.settings.types import DatabaseUrl, Duration, DurationOrOff, WebhookSecret
 from channels import CHANNELS, setup_class
@@ -36,6 +37,8 @@ class Settings(SettingsModel):
     permission_seconds: Duration = Field(540, le=3_600)
     grant_seconds: DurationOrOff = Field(3_600, le=86_400)
     retention_days: float | None = Field(None, ge=2)
+    backup_at: Annotated[DailyTime, BeforeValidator(times.daily_time)] | None = None
+    backup_keep: int = Field(7, ge=1)
     file_quota_mb: float = Field(200, ge=0)
     team_file: Path | None = None
     client_forms: bool = False
@@ -62,6 +65,10 @@ class Settings(SettingsModel):
     @property
     def database(self) -> str:
         return self.database_url or f"sqlite:///{self.data_dir / environment.DATABASE_FILE}"
+
+    @property
+    def backup_dir(self) -> Path:
+        return self.data_dir / "backups"
 
     def default_key(self) -> str:
         return self.api_key or environment.stored_secret(self.data_dir / environment.API_KEY_FILE, new_key)
@@ -96,6 +103,7 @@ class Settings(SettingsModel):
             yield from setup.problems()
         yield from self.needs("webhook_url", "webhook_secret")
         yield from self.needs("webhook_secret", "webhook_url")
+        yield from self.needs("backup_keep", "backup_at")
         url = urlsplit(self.base_url)
         if self.mcp_oauth and url.scheme != "https" and url.hostname not in environment.LOOPBACK:
             yield "ASKBRIDGE_MCP_OAUTH needs an https ASKBRIDGE_PUBLIC_URL, unless the server is reached on loopback."

@@ -3,10 +3,8 @@
 import difflib
 import re
 import tomllib
-import zoneinfo
 from collections.abc import Iterator, Mapping
 from datetime import time
-from functools import cache
 from pathlib import Path
 from types import GenericAlias
 from typing import Annotated, Any
@@ -24,6 +22,7 @@ from pydantic import (
 from pydantic_core import ErrorDetails
 
 from bridge.core.team import Person, Route, Step, Team
+from bridge.settings import times
 from bridge.settings.environment import ConfigError
 from bridge.settings.types import Duration
 from channels import CHANNELS, traits
@@ -31,31 +30,11 @@ from channels import CHANNELS, traits
 _NAME = re.compile(r"\w[\w. -]{0,59}")
 
 
-def _wall_time(value: Any) -> time:
-    match = re.fullmatch(r"\s*([01]?\d|2[0-3]):([0-5]\d)(?::00)?\s*", str(value))
-    if not match:
-        raise ValueError(f'{value!r} is not a time of day. Write it like "09:00"')
-    return time(int(match[1]), int(match[2]))
-
-
 def _quiet(value: Any) -> tuple[time, time]:
-    ends = [_wall_time(part) for part in re.split("[-–—]", str(value))]
+    ends = [times.wall_time(part) for part in re.split("[-–—]", str(value))]
     if len(ends) != 2 or ends[0] == ends[1]:
         raise ValueError('write a start and a different end, like "22:00-07:00"')
     return ends[0], ends[1]
-
-
-@cache
-def _zones() -> dict[str, str]:
-    return {name.lower(): name for name in zoneinfo.available_timezones()}
-
-
-def _timezone(value: str) -> str:
-    if zone := _zones().get(value.strip().lower()):
-        return zone
-    raise ValueError(
-        f"{value!r} is not a time zone. {_suggest(value, _zones().values()) or 'Write one like Europe/Lisbon.'}"
-    )
 
 
 def _suggest(value: str, known: Any) -> str:
@@ -72,9 +51,9 @@ class _Entry(BaseModel):
 
 
 class _Person(_Entry):
-    timezone: Annotated[str, AfterValidator(_timezone)] = "UTC"
+    timezone: Annotated[str, AfterValidator(times.timezone)] = "UTC"
     quiet: Annotated[tuple[time, time], BeforeValidator(_quiet)] | None = None
-    digest_at: Annotated[time, BeforeValidator(_wall_time)] | None = None
+    digest_at: Annotated[time, BeforeValidator(times.wall_time)] | None = None
 
 
 class _Step(_Entry):

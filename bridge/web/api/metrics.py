@@ -8,6 +8,7 @@ from fastapi import APIRouter, Response
 from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, ProcessCollector, generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeHistogramMetricFamily, GaugeMetricFamily, Metric
 
+from bridge.core import backup_record
 from bridge.core.transaction import Tx
 from bridge.web.services import Services
 from channels import CHANNELS
@@ -64,6 +65,19 @@ def _stored(tx: Tx) -> list[Metric]:
         ),
         GaugeMetricFamily("askbridge_failed_deliveries", "Of open questions, failed for good.", failed),
         GaugeHistogramMetricFamily("askbridge_time_to_answer_seconds", to_answer, buckets, sum(seconds)),
+        *_backups(tx),
+    ]
+
+
+def _backups(tx: Tx) -> list[Metric]:
+    record = backup_record.get(tx)
+    last_success = record.success.at if record.success else 0
+    failures = record.failure.attempts if record.failure else 0
+    return [
+        GaugeMetricFamily(
+            "askbridge_backup_last_success_timestamp_seconds", "When the last daily backup ended, or 0.", last_success
+        ),
+        GaugeMetricFamily("askbridge_backup_failures", "Attempts at it that have failed since.", failures),
     ]
 
 
