@@ -4,10 +4,11 @@ import re
 
 from channels.text import fields
 from channels.text.picks import fold
-from channels.values import Entry, Field, Prompt
+from channels.values import Entry, Prompt
 
 ACCEPT = "/accept"  # takes every default, for a form that has no options
 LONGEST_PREFILLED = 60  # a mail client would wrap a longer line, and its end would be no part of the value
+_LONGEST_NAME = 200  # no more of a line is searched for its colon
 _COLON = re.compile("[:：]")
 
 
@@ -15,29 +16,37 @@ def entry_on(line: str, prompt: Prompt) -> Entry | None:
     """Read a line that begins with a field's name or label, and a colon."""
     if not prompt.is_form:
         return None
-    known = {fold(name): field.name for field in prompt.fields for name in (field.label, field.name)}
-    for colon in _COLON.finditer(line[:200]):  # a label may hold one too
-        if name := known.get(fold(line[: colon.start()])):
+    names = {}  # by what may be typed for each
+    for field in prompt.fields:
+        names[fold(field.label)] = field.name
+        names[fold(field.name)] = field.name
+    for colon in _COLON.finditer(line[:_LONGEST_NAME]):  # a label may hold one too
+        if name := names.get(fold(line[: colon.start()])):
             return name, line[colon.end() :].strip()
     return None
 
 
 def is_firm(line: str, prompt: Prompt) -> bool:
-    """Say whether an entry could be nothing else. "Note: …" or "Phone: …" may as well be a remark or a signature."""
+    """Say whether a line can only be a form's entry. "Note: …" or "Phone: …" may as well be a remark or a signature."""
     entry = entry_on(line, prompt)
-    field = next((field for field in prompt.fields if entry and field.name == entry[0]), None)
-    if field is None:
+    if entry is None:
         return False
-    return field.type not in ("text", "longtext") or (
-        line.strip().startswith(field.name) and not field.name[0].isupper()
-    )
+    name, _ = entry
+    field = next(field for field in prompt.fields if field.name == name)
+    if field.type not in ("text", "longtext"):
+        return True
+    # As we prefill it, and not as a sentence or a signature's line would begin.
+    return line.strip().startswith(name) and not name[0].isupper()
 
 
 def prefilled(prompt: Prompt) -> list[str]:
     """Give the lines of a reply that changes nothing yet. A long default is left out, and so stays as it is."""
-    return [line for field in prompt.fields if prompt.is_form and (line := _prefilled(field))]
-
-
-def _prefilled(field: Field) -> str | None:
-    line = f"{field.name}: {fields.as_typed(field, field.default)}"
-    return line if field.default is None or (len(line) <= LONGEST_PREFILLED and "\n" not in line) else None
+    if not prompt.is_form:
+        return []
+    lines = []
+    for field in prompt.fields:
+        line = f"{field.name}: {fields.as_typed(field, field.default)}"
+        fits = len(line) <= LONGEST_PREFILLED and "\n" not in line
+        if fits or field.default is None:
+            lines.append(line)
+    return lines

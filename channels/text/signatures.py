@@ -5,14 +5,13 @@ these lists are short and closed, and match only whole lines. A line that they m
 """
 
 import re
-from bisect import bisect_left
 from collections.abc import Collection, Sequence
-from itertools import accumulate
 
 from channels.text.picks import fold
 
 LONGEST_LINE = 120
 LONGEST_CONTACT_PARAGRAPH = 7  # lines
+_MOST_TITLES = 2  # words beside a full name
 
 GREETING = re.compile(
     r"(?:hi|hello|hey|dear|good (?:morning|afternoon|evening)|hallo|guten (?:tag|morgen)|bonjour|salut|hola|olá|"
@@ -38,14 +37,14 @@ _DEVICE_FOOTER = re.compile(
     rf"(?:get|sent from|gesendet von|obtenir|obtener|obter|ottieni) {_APP}"
 )
 # A rule, the standard delimiter, or where a picture stood.
-_FURNITURE = re.compile(r"[-_—–=*]{2,}|[—–]|\[cid:[\w.@-]+\]")
+_DECORATION = re.compile(r"[-_—–=*]{2,}|[—–]|\[cid:[\w.@-]+\]")
 _LINK_TARGET = re.compile(r" ?<(?:https?|mailto|tel):[!-;=?-~]+>")
 _CONTACT = re.compile(
     r"[\w.+-]+@[\w-]+\.[\w.]+|(?:https?://|www\.)[!-~]+|[a-z0-9-]+\.(?:com|org|net|io|dev|eu|de|fr|co\.uk)\b|"
     r"(?!\d{4}-\d\d-\d\d|\d\d?[./]\d\d?[./]\d\d)(?<![\d.-])\+?\(?\d(?:[ ().-]{0,2}\d){6,}"
 )
 _CONTACT_LABEL = re.compile(r"\b(?:tel|tél|phone|mobile?|mobil|cell|fax|e-?mail|web|office|direct|[tmpdefow])\b")
-# These only ever make askbridge more careful.
+# Words that may put a condition on an answer. They only ever make askbridge more careful.
 CONDITION = re.compile(
     r"\b(?:but|only|not|no|don't|never|unless|until|till|after|before|if|when|once|provided|except|wait|hold|stop|"
     r"cancel|abort|skip|ignore|instead|actually|however|first|later|pending|subject to|assuming|without|please|ask|"
@@ -54,85 +53,142 @@ CONDITION = re.compile(
     r"seulement|pas|après|sauf|pero|solo|sólo|después|mas|só|não|depois|maar|alleen|niet|ikke|inte|но|только|не)\b|\?"
 )
 
-# The list knows no conditions in other scripts, in emoji or in figures.
-_BEYOND_THE_LIST = re.compile(r"[^\x00-\u024f\u2010-\u2027]|[%$€£]|\d[.:]\d")
+# `CONDITION` knows no conditions in other scripts, in emoji or in figures.
+_UNREADABLE = re.compile(r"[^\x00-\u024f\u2010-\u2027]|[%$€£]|\d[.:]\d")
 _SEPARATOR = re.compile(r" ?[|·•] ?| [-–—] ")
+_NAME_WORD = re.compile(r"[^\s\d.,_+()\"*-]+")
+_DIGIT = re.compile(r"\d")
+_WORD_CHARACTER = re.compile(r"\w")
 
 
 def line_key(line: str) -> str:
-    """The form in which lines are compared and remembered. Clients and gateways change links' targets."""
-    return fold(_LINK_TARGET.sub("", line.lstrip("> "))) or fold(line)
+    """Normalize a line for comparing and remembering. Links' targets go, since clients and gateways change them."""
+    without_targets = _LINK_TARGET.sub("", line.lstrip("> "))
+    return fold(without_targets) or fold(line)
 
 
 def among(keys: Sequence[str], known: Sequence[str]) -> set[int]:
     """Find the lines that are whole lines of a known text, however either was wrapped."""
-    lines, pieces = [key.replace(" ", "") for key in keys], [line.replace(" ", "") for line in known]
-    text, edges = "".join(pieces), list(accumulate(map(len, pieces), initial=0))
-    starts: dict[str, list[int]] = {}
-    for at, piece in zip(edges, pieces, strict=False):
-        starts.setdefault(piece[:1], []).append(at)
+    lines = [key.replace(" ", "") for key in keys]
+    text = _UnwrappedText(known)
     found: set[int] = set()
     for first, line in enumerate(lines):
-        for at in starts.get(line[0], ()) if line else ():
-            end = first
-            while end < len(lines) and lines[end] and text.startswith(lines[end], at):
-                end, at = end + 1, at + len(lines[end])
-                if edges[bisect_left(edges, at)] == at:
-                    found.update(range(first, end))
-                    break
+        for offset in text.line_starts.get(line[:1], ()):
+            found.update(text.match(lines, first, offset))
     return found
 
 
+class _UnwrappedText:
+    """Lines joined with no spaces or breaks, and the offsets at which they began and ended."""
+
+    def __init__(self, lines: Sequence[str]) -> None:
+        self._text = "".join(lines).replace(" ", "")
+        self._line_ends: set[int] = set()
+        self.line_starts: dict[str, list[int]] = {}  # by the line's first character
+        offset = 0
+        for line in lines:
+            if packed := line.replace(" ", ""):
+                self.line_starts.setdefault(packed[0], []).append(offset)
+                offset += len(packed)
+                self._line_ends.add(offset)
+
+    def match(self, lines: Sequence[str], first: int, offset: int) -> range:
+        """Find the fewest `lines`, from `first` on, that spell the text from `offset` to the end of a line of it."""
+        for last in range(first, len(lines)):
+            line = lines[last]
+            if not line or not self._text.startswith(line, offset):
+                break
+            offset += len(line)
+            if offset in self._line_ends:
+                return range(first, last + 1)
+        return range(0)
+
+
 def is_device_footer(key: str) -> bool:
-    return bool(_DEVICE_FOOTER.fullmatch(key.removesuffix(".")) or _FURNITURE.fullmatch(key))
+    """Say whether a mail client wrote this line: "Sent from my iPhone", a rule, or a picture's place."""
+    return bool(_DEVICE_FOOTER.fullmatch(key.removesuffix(".")) or _DECORATION.fullmatch(key))
 
 
 def name_words(text: str) -> list[str]:
-    return re.findall(r"[^\s\d.,_+()\"*-]+", fold(text))
+    """Split a name, or the start of an address, into folded words."""
+    return _NAME_WORD.findall(fold(text))
 
 
 class Names:
     """What a writer is called: the name on their mail, their name in the team, and their addresses."""
 
     def __init__(self, names: Collection[str]) -> None:
-        each = [name_words(name.partition("@")[0]) for name in names]
-        self._full = [set(words) for words in each if len(words) > 1 or (words and not words[0].islower())]
-        self._words = {word for words in each for word in words if not CONDITION.fullmatch(word)}
-        self._initials = {"".join(word[0] for word in words) for words in each if len(words) > 1}
+        self._full_names: list[set[str]] = []
+        self._words: set[str] = set()
+        self._initials: set[str] = set()
+        for name in names:
+            words = name_words(name.partition("@")[0])
+            self._words.update(word for word in words if not CONDITION.fullmatch(word))
+            if _is_full_name(words):
+                self._full_names.append(set(words))
+            if len(words) > 1:
+                self._initials.add("".join(word[0] for word in words))
 
     def is_name(self, key: str) -> bool:
         """Say whether a line is only the writer's name: `Ana`, `-Ana`, `Ana B.` or `AB`."""
         words = name_words(key.lstrip("-–—/ "))
-        if not words or re.search(r"\d", key):
+        if not words or _DIGIT.search(key):
             return False
-        if "".join(words) in self._initials:
-            return not CONDITION.fullmatch("".join(words))
-        letters = {word[0] for word in self._words}
-        return words[0] in self._words and all(word in self._words or word in letters for word in words)
+        joined = "".join(words)
+        if joined in self._initials:
+            return not CONDITION.fullmatch(joined)
+        if words[0] not in self._words:
+            return False
+        first_letters = {word[0] for word in self._words}
+        return all(word in self._words or word in first_letters for word in words)
 
     def may_open_a_signature(self, key: str) -> bool:
         """Say whether a line is the writer's full name with a title or two, as in `Dr. Ana Berg, PhD`."""
-        words = set(name_words(_SEPARATOR.split(key)[0]))
-        return any(full <= words and len(words - full) <= 2 for full in self._full)
+        first_part = _SEPARATOR.split(key)[0]
+        words = set(name_words(first_part))
+        return any(name <= words and len(words - name) <= _MOST_TITLES for name in self._full_names)
 
     def is_sign_off(self, key: str) -> bool:
         """Say whether a line is a sign-off, the writer's name, or the one and then the other."""
         key = key.strip("*_")
-        match = _SIGN_OFF.match(key)
-        return self.is_name(key[match.end() :] if match else key) or bool(match and match.end() == len(key))
+        sign_off = _SIGN_OFF.match(key)
+        if not sign_off:
+            return self.is_name(key)
+        rest = key[sign_off.end() :]
+        return not rest or self.is_name(rest)
 
     def contact_paragraph(self, keys: Sequence[str], start: int, labels: Collection[str]) -> range:
         """Find the lines from the writer's full name at `start` to their contact details. A blank line is ""."""
-        pieces = _SEPARATOR.split(keys[start])
-        if set(name_words(pieces[0])) not in self._full:
+        name, *beside_name = _SEPARATOR.split(keys[start])
+        if set(name_words(name)) not in self._full_names:
             return range(0)
         end = start
         for index, key in enumerate(keys[start : start + LONGEST_CONTACT_PARAGRAPH], start):
-            words = _CONTACT.sub(" ", key[:LONGEST_LINE])
-            labelled = any(re.search(rf"(?<!\w){re.escape(label)}(?!\w)", words) for label in labels)
-            unreadable = _BEYOND_THE_LIST.search(words if index > start else "".join(pieces[1:]))
-            if not key or len(key) > LONGEST_LINE or labelled or unreadable or CONDITION.search(words):
+            if not key or len(key) > LONGEST_LINE:
                 break
-            if words != key and not re.search(r"\w", _CONTACT_LABEL.sub("", words)):
+            words = _CONTACT.sub(" ", key)
+            if CONDITION.search(words) or _has_label(words, labels):
+                break
+            must_be_readable = "".join(beside_name) if index == start else words  # a name may be in any script
+            if _UNREADABLE.search(must_be_readable):
+                break
+            has_contact = words != key
+            if has_contact and _is_only_contact_labels(words):
                 end = index + 1
         return range(start, end)
+
+
+def _is_full_name(words: Sequence[str]) -> bool:
+    """Say whether a name has several words, or one in a script that has no case, where names are not spaced."""
+    if len(words) == 1:
+        return not words[0].islower()
+    return len(words) > 1
+
+
+def _has_label(text: str, labels: Collection[str]) -> bool:
+    return any(re.search(rf"(?<!\w){re.escape(label)}(?!\w)", text) for label in labels)
+
+
+def _is_only_contact_labels(text: str) -> bool:
+    """Say whether text has no words but those such as "Tel" and "Fax"."""
+    return not _WORD_CHARACTER.search(_CONTACT_LABEL.sub("", text))

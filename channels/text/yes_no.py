@@ -25,7 +25,18 @@ _WORD = re.compile(r"[^\W_]+(?:'[^\W_]+)?")
 
 def refusals(labels: Sequence[str]) -> list[str]:
     """Give the labels that are the no of a yes and a no. "Cancel" or "No cache" may be just one choice among others."""
-    words = {label: _WORD.findall(fold(label)) or [""] for label in labels}
-    if any(first in _YES for first, *_ in words.values()):
-        return [label for label, (first, *_) in words.items() if first in _NO]
-    return [label for label, (first, *more) in words.items() if first in _PLAIN_NO and not more]
+    distinct = dict.fromkeys(labels)
+    has_a_yes = any(_first_word(label) in _YES for label in distinct)
+    if has_a_yes:
+        return [label for label in distinct if _first_word(label) in _NO]
+    return [label for label in distinct if _is_plain_no(label)]
+
+
+def _first_word(label: str) -> str:
+    word = _WORD.search(fold(label))
+    return word[0] if word else ""
+
+
+def _is_plain_no(label: str) -> bool:
+    words = _WORD.findall(fold(label))
+    return len(words) == 1 and words[0] in _PLAIN_NO
