@@ -16,6 +16,7 @@ def spell_out(context: str) -> str:
     """Spell out the blanks of each removed or added line that would look like a line on the other side."""
     if not _MAY_HIDE.search(context):
         return context
+    # The blanks of the changed lines, by their side and their words.
     by_words: dict[tuple[str, str], set[tuple[str, frozenset[str]]]] = defaultdict(set)
     for line in _CHANGED.findall(context):
         by_words[line[0], _words(line)].add(_blanks(line))
@@ -39,7 +40,9 @@ def without_blank_end(context: str) -> str:
     kept = context.rstrip()
     last_line = kept[kept.rfind("\n") + 1 :]
     ending, line_break, _ = context[len(kept) :].partition("\n")
-    if last_line.startswith(("-", "+")) and (ending or "\r" in kept):
+    may_be_a_change = last_line.startswith(("-", "+"))
+    ending_may_matter = bool(ending) or "\r" in kept
+    if may_be_a_change and ending_may_matter:
         return kept + ending + line_break
     return kept
 

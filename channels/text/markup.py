@@ -15,24 +15,25 @@ from typing import Literal
 from channels.text import blank_changes
 from channels.text.plain import visible
 
-# What comes after this many blocks is shown as it was written.
-FREE_BLOCKS, CHARACTERS_A_BLOCK = 50, 200
-BLOCKS_A_TABLE = 3
+# What comes after the allowed number of blocks is shown as it was written.
+_FREE_BLOCKS = 50
+_CHARACTERS_PER_BLOCK = 200  # a longer text is allowed one more block for each of these
+_BLOCKS_PER_TABLE = 3
 
 # Marks in a block's text. `visible` has spelled out any control code of the agent's own.
 BOLD, END_BOLD, CODE, END_CODE, CELL = "\x01\x02\x03\x04\x05"
-_HIDE, _RESTORE = str.maketrans("*[|", "\x06\x07\x08"), str.maketrans("\x06\x07\x08", "*[|")
+# Characters that must not be taken as markup are swapped for control codes while a block is read.
+_HIDE = str.maketrans("*[|", "\x06\x07\x08")
+_RESTORE = str.maketrans("\x06\x07\x08", "*[|")
 
 _DIFF_START = r"diff --?\w|--- \S.*\n\+\+\+ |@@ -\d"
 _DIFF_LINE = r"[-+ @\\]|diff |index |(?:new|old|deleted) (?:file|mode)|(?:dis)?similarity |rename |copy |Binary files "
-_SPECIAL = re.compile(
-    r"^(?:(?P<fence> {0,8}`{3,}+)(?P<info>[^`\n]*+)$(?P<code>(?:\n(?!(?P=fence)`* *$).*)*+)(?:\n.*)?"
-    rf"|(?P<diff>(?:{_DIFF_START}).*(?:\n(?:{_DIFF_LINE}).*|\n++(?!- \w)[-+ @].*)*+)"
-    r"|(?P<head>[^|\n]*+\|.*+)\n(?=[ :-]*+\|)(?=[ :|]*+-)[ :|-]++$(?P<rows>(?:\n[^|\n]*+\|.*)*+)"
-    r"|(?:#{2,6}|\A#) (?P<title>[^\W_a-z].{0,150})$(?!\s*+[a-z./$#])"
-    r"|(?:[ \t]*+\n)++)",
-    re.MULTILINE,
-)
+_FENCED = r"(?P<fence> {0,8}`{3,}+)(?P<info>[^`\n]*+)$(?P<code>(?:\n(?!(?P=fence)`* *$).*)*+)(?:\n.*)?"
+_DIFF = rf"(?P<diff>(?:{_DIFF_START}).*(?:\n(?:{_DIFF_LINE}).*|\n++(?!- \w)[-+ @].*)*+)"
+_TABLE = r"(?P<head>[^|\n]*+\|.*+)\n(?=[ :-]*+\|)(?=[ :|]*+-)[ :|-]++$(?P<rows>(?:\n[^|\n]*+\|.*)*+)"
+_HEADING = r"(?:#{2,6}|\A#) (?P<title>[^\W_a-z].{0,150})$(?!\s*+[a-z./$#])"
+_BLANK_LINES = r"(?:[ \t]*+\n)++"
+_ENDS_PARAGRAPH = re.compile(f"^(?:{_FENCED}|{_DIFF}|{_TABLE}|{_HEADING}|{_BLANK_LINES})", re.MULTILINE)
 # Any other word after a fence is shown, since it may be the start of a command.
 _LANGUAGE = re.compile(
     r"|diff|patch|text|txt|plain(?:text)?|log|console|shell|(?:ba|z)?sh|powershell|py(?:thon)?|[jt]sx?|(?:java|type)script"
@@ -42,7 +43,8 @@ _LANGUAGE = re.compile(
 )
 _HAS_DIFF_HEADER = re.compile(rf"^(?:{_DIFF_START})", re.MULTILINE)
 _CHANGED_LINE = re.compile(r"^[-+ ]", re.MULTILINE)
-_LEFT_OF_A_DIFF = re.compile(r"^[-+](?:\t|  )", re.MULTILINE)
+_NOT_A_DIFF_LINE = re.compile(r"^[^-+ \n]", re.MULTILINE)
+_INDENTED_CHANGE = re.compile(r"^[-+](?:\t|  )", re.MULTILINE)
 ITEM = r"[ \t]*+(?:[-*•]|\d{1,9}[.)]) "
 _FIRST_ITEM = re.compile(f"^{ITEM}", re.MULTILINE)
 _TABLE_EDGE = re.compile(r"^ *+\| *+|(?<![\\ ]) *+\| *+$", re.MULTILINE)
@@ -56,8 +58,8 @@ _BOLD = re.compile(rf"(?<![^\s({CELL}])\*\*((?:[^\W_]|{CODE})[^*\n{CELL}]*+)(?<!
 _GLOB_IN_A_CLAUSE = re.compile(
     rf"((?:^(?:{ITEM})?|{CELL} *+|: )[a-z][^\n{CELL}:*]*+(?<= )\*\*[^\s*]++\*\*[^\n{CELL}:]*+)", re.MULTILINE
 )
-_LABELLED = re.compile(rf"(?<![^\s({BOLD}{CELL}])\[([^\[\]\n{CELL}]++)\](?=\(https?://)")
-_IN_CODE = re.compile(rf"{CODE}[^{END_CODE}]*+{END_CODE}|https?://\S++")
+_LINK_LABEL = re.compile(rf"(?<![^\s({BOLD}{CELL}])\[([^\[\]\n{CELL}]++)\](?=\(https?://)")
+_CODE_OR_ADDRESS = re.compile(rf"{CODE}[^{END_CODE}]*+{END_CODE}|https?://\S++")
 _SHELL_SIGNS = re.compile(r"\A[a-z./~$]|(?<!\S)--?[A-Za-z]|[|\\]|&&|\$[A-Za-z_({]|\w=\S|;$", re.MULTILINE)
 
 # For text that is escaped, in HTML or for Slack. An address with a user name is no link: it can pose as another host.
@@ -88,18 +90,26 @@ def as_shown(context: str) -> str:
 
 
 def blocks(context: str) -> Iterator[Block]:
-    text, at = as_shown(context), 0
-    allowed = FREE_BLOCKS + len(text) // CHARACTERS_A_BLOCK
+    """Split a context into its blocks."""
+    text = as_shown(context)
+    allowed = _FREE_BLOCKS + len(text) // _CHARACTERS_PER_BLOCK
+    offset = 0
     while allowed > 0:
-        found = _SPECIAL.search(text, at)
-        plain = text[at : found.start() if found else None].strip("\n")
-        read = [*(_paragraph(plain) if plain else ()), *([_special(found)] if found and found.lastgroup else ())]
-        yield from read
+        found = _ENDS_PARAGRAPH.search(text, offset)
         if found is None:
+            yield from _paragraph(text[offset:])
             return
-        allowed -= len(read) + (BLOCKS_A_TABLE - 1) * bool(found["head"])
-        at = found.end() + text.startswith("\n", found.end())
-    if rest := text[at:].strip("\n"):
+        read = _paragraph(text[offset : found.start()])
+        if found.lastgroup:  # blank lines have no group, and are no block
+            read.append(_matched_block(found))
+        yield from read
+        allowed -= len(read)
+        if found["head"]:
+            allowed -= _BLOCKS_PER_TABLE - 1
+        offset = found.end()
+        if text.startswith("\n", offset):
+            offset += 1
+    if rest := text[offset:].strip("\n"):
         yield Block("text", rest)
 
 
@@ -109,10 +119,12 @@ def with_links(escaped: str, draw: Callable[[str], str]) -> str:
 
 
 def addresses(escaped: str) -> list[str]:
+    """List the http(s) addresses in escaped text, each once."""
     return list(dict.fromkeys(_ADDRESS.findall(escaped)))
 
 
 def without_addresses(escaped: str) -> str:
+    """Replace each http(s) address in escaped text with a letter."""
     return _ADDRESS.sub("x", escaped)
 
 
@@ -123,63 +135,101 @@ def each_match(pattern: re.Pattern[str], text: str, draw: Callable[[str], str]) 
     return "".join(parts)
 
 
-def _special(found: re.Match[str]) -> Block:
+def _matched_block(found: re.Match[str]) -> Block:
+    """Read the fenced code, diff, table or heading that ended a paragraph."""
     if found["fence"]:
         return _fenced(found["info"].strip(), found["code"][1:])
     if found["diff"]:
         return Block("diff", found["diff"])
     if found["head"]:
         return _table(found["head"] + found["rows"], found[0])
-    heading = _marked("heading", _with_code(found["title"]))
-    return Block("code", found[0]) if heading.may_be_a_command else heading
+    heading = _prose("heading", _mark_code(found["title"]))
+    if heading.may_be_a_command:
+        return Block("code", found[0])
+    return heading
 
 
 def _fenced(info: str, code: str) -> Block:
-    if not (code.strip() and _LANGUAGE.fullmatch(info)):  # what follows the fence is not a language, so it is shown
+    """Read fenced code. `info` is what follows the opening fence, which is shown unless it is a language."""
+    if not code.strip() or not _LANGUAGE.fullmatch(info):
         return Block("code", f"{info}\n{code}".strip("\n"))
-    if info in ("diff", "patch") or (info in ("", "text") and _is_whole_diff(code)):
+    if info in ("diff", "patch"):
         return Block("diff", code)
-    return Block("text" if info == "text" else "code", code, is_shell=info in ("sh", "bash", "shell"))
+    if info in ("", "text") and _is_whole_diff(code):
+        return Block("diff", code)
+    if info == "text":
+        return Block("text", code)
+    return Block("code", code, is_shell=info in ("sh", "bash", "shell"))
 
 
 def _is_whole_diff(code: str) -> bool:
-    return bool(_HAS_DIFF_HEADER.search(code)) or (not re.search(r"(?m)^[^-+ \n]", code) and _has_changes(code))
+    if _HAS_DIFF_HEADER.search(code):
+        return True
+    return not _NOT_A_DIFF_LINE.search(code) and _has_changes(code)
 
 
 def _has_changes(text: str) -> bool:
-    """Tell the lines of a diff that has no header from a list."""
+    """Say whether text holds the lines of a diff that has no header, and not just a list."""
+    if _INDENTED_CHANGE.search(text):
+        return True
     lines = "\n" + text
-    return bool(_LEFT_OF_A_DIFF.search(text)) or lines.count("\n+") + ("\n+" in lines and "\n-" in lines) > 1
+    added = lines.count("\n+")
+    if added == 1:
+        return "\n-" in lines
+    return added > 1
 
 
-def _paragraph(text: str) -> Iterator[Block]:
-    is_diff = _has_changes(text)
-    start = (_CHANGED_LINE if is_diff else _FIRST_ITEM).search(text)
-    lead = text[: start.start()].rstrip("\n") if start else text
-    if lead.strip():
-        yield Block("code", lead) if _INDENTED.search(lead) else _marked("paragraph", _with_code(lead))
-    if start:
-        rest = text[start.start() :]
-        yield Block("diff", rest) if is_diff else _marked("list", _with_code(rest))
+def _paragraph(text: str) -> list[Block]:
+    """Read lines that have no blank one among them: prose, and then perhaps a diff or a list."""
+    text = text.strip("\n")
+    if not text:
+        return []
+    if _has_changes(text):
+        lead, diff = _split_before(_CHANGED_LINE, text)
+        return [*_lead(lead), Block("diff", diff)]
+    lead, items = _split_before(_FIRST_ITEM, text)
+    if not items:
+        return _lead(lead)
+    return [*_lead(lead), _prose("list", _mark_code(items))]
+
+
+def _split_before(line_start: re.Pattern[str], text: str) -> tuple[str, str]:
+    found = line_start.search(text)
+    if found is None:
+        return text, ""
+    return text[: found.start()].rstrip("\n"), text[found.start() :]
+
+
+def _lead(text: str) -> list[Block]:
+    """Read the start of a paragraph, which is code if a line of it is indented."""
+    if not text.strip():
+        return []
+    if _INDENTED.search(text):
+        return [Block("code", text)]
+    return [_prose("paragraph", _mark_code(text))]
 
 
 def _table(rows: str, source: str) -> Block:
-    cells = _BETWEEN_CELLS.sub(CELL, _TABLE_EDGE.sub("", _with_code(rows)))
-    if len(set(map(methodcaller("count", CELL), cells.split("\n")))) > 1:  # a cell may hold a pipe, so nothing is sure
+    without_edges = _TABLE_EDGE.sub("", _mark_code(rows))
+    cells = _BETWEEN_CELLS.sub(CELL, without_edges)
+    widths = {row.count(CELL) for row in cells.split("\n")}
+    if len(widths) > 1:  # a cell may hold a pipe, so nothing is sure
         return Block("code", source)
-    return Block("table", _marked("paragraph", CELL + cells).text[1:], source)
+    marked = _prose("paragraph", CELL + cells)  # so that the first cell begins as the others do
+    return Block("table", marked.text[1:], source)
 
 
-def _with_code(text: str) -> str:
-    parts = _CODE_SPAN.split(text)
-    parts[1::2] = map(f"{CODE}{{}}{END_CODE}".format, map(methodcaller("translate", _HIDE), parts[1::2]))
-    return "".join(parts)
+def _mark_code(text: str) -> str:
+    """Mark the spans in backticks, and hide what would be markup in them."""
+    return each_match(_CODE_SPAN, text, lambda code: f"{CODE}{code.translate(_HIDE)}{END_CODE}")
 
 
-def _marked(kind: Literal["paragraph", "heading", "list"], text: str) -> Block:
+def _prose(kind: Literal["paragraph", "heading", "list"], text: str) -> Block:
     """Mark bold words and links' labels, unless the text looks like a command."""
-    is_command = bool(_SHELL_SIGNS.search(_IN_CODE.sub("X", text)))
+    outside_code = _CODE_OR_ADDRESS.sub("X", text)
+    is_command = bool(_SHELL_SIGNS.search(outside_code))
     if not is_command:
         text = each_match(_GLOB_IN_A_CLAUSE, text, methodcaller("translate", _HIDE))
-        text = each_match(_LABELLED, each_match(_BOLD, text, f"{BOLD}{{}}{END_BOLD}".format), "{} ".format)
+        text = each_match(_BOLD, text, f"{BOLD}{{}}{END_BOLD}".format)
+        text = each_match(_LINK_LABEL, text, "{} ".format)
     return Block(kind, text.translate(_RESTORE), may_be_a_command=is_command)

@@ -11,6 +11,8 @@ from channels.text.plain import visible
 
 
 class _Attributes(NamedTuple):
+    """What is added to each kind of element."""
+
     link: str = ' rel="noreferrer noopener" target="_blank"'
     prose: str = ""
     list: str = ""
@@ -42,7 +44,9 @@ _MAIL = _Attributes(
 # Backticks stay, since in a command they run what is between them.
 _MARKS = str.maketrans({BOLD: "<strong>", END_BOLD: "</strong>", CODE: "`<code>", END_CODE: "</code>`"})
 _NEXT_ITEM = re.compile(f"\n(?={markup.ITEM})")
-_RUNS = {mark: re.compile(rf"^({mark}.*+(?:\n{mark}.*+)*+)", re.MULTILINE) for mark in (r"\+", "-", "@")}
+_ADDED_LINES = re.compile(r"^(\+.*+(?:\n\+.*+)*+)", re.MULTILINE)
+_REMOVED_LINES = re.compile(r"^(-.*+(?:\n-.*+)*+)", re.MULTILINE)
+_HUNK_HEADERS = re.compile(r"^(@.*+(?:\n@.*+)*+)", re.MULTILINE)
 # A browser would break a line after the hyphen of a date or a flag, and at the spaces inside a number.
 _IN_A_WORD = rf"[^\s{CELL}<>/]"
 _WITH_HYPHEN = rf"[^\s{CELL}<>/-]*+-{_IN_A_WORD}*+"
@@ -51,13 +55,19 @@ _BREAKABLE = re.compile(rf"(?<![^\s{CELL}])({_WITH_SPACES}|{_WITH_HYPHEN})(?![^\
 
 
 def to_html(context: str, *, inline_styles: bool = False) -> Markup:
-    attributes = _MAIL if inline_styles else _PAGE
+    """Draw a context's blocks as HTML."""
+    attributes = _attributes(inline_styles)
     return Markup("\n".join([_block(block, attributes) for block in markup.blocks(context)]))
 
 
 def linked(text: str, *, inline_styles: bool = False) -> Markup:
     """Draw plain text, in which only the addresses are links."""
-    return Markup(_with_links(str(escape(visible(text))), _MAIL if inline_styles else _PAGE))
+    escaped = str(escape(visible(text)))
+    return Markup(_with_links(escaped, _attributes(inline_styles)))
+
+
+def _attributes(inline_styles: bool) -> _Attributes:
+    return _MAIL if inline_styles else _PAGE
 
 
 def _with_links(escaped: str, attributes: _Attributes) -> str:
@@ -75,16 +85,21 @@ def _block(block: Block, attributes: _Attributes) -> str:
         case "paragraph":
             return f"<p{attributes.prose}>" + html.replace("\n", "<br>") + "</p>"
         case "list":
-            return f"<ul{attributes.list}><li>" + _NEXT_ITEM.sub("</li><li>", html).replace("\n", "<br>") + "</li></ul>"
+            items = _NEXT_ITEM.sub("</li><li>", html).replace("\n", "<br>")
+            return f"<ul{attributes.list}><li>{items}</li></ul>"
         case "table":
             return _table(html, attributes)
         case "code" if block.is_shell:
             html = html.replace("\n", f"{attributes.line_end}\n")
         case "diff":
-            styles = (("add", attributes.add), ("del", attributes.remove), ("hunk", attributes.hunk))
-            for run, (name, style) in zip(_RUNS.values(), styles, strict=True):
-                html = markup.each_match(run, html, f'<span class="{name}"{style}>{{}}</span>'.format)
+            html = _in_spans(_ADDED_LINES, html, "add", attributes.add)
+            html = _in_spans(_REMOVED_LINES, html, "del", attributes.remove)
+            html = _in_spans(_HUNK_HEADERS, html, "hunk", attributes.hunk)
     return f"<pre{attributes.pre}>{html}</pre>"
+
+
+def _in_spans(lines: re.Pattern[str], html: str, css_class: str, style: str) -> str:
+    return markup.each_match(lines, html, f'<span class="{css_class}"{style}>{{}}</span>'.format)
 
 
 def _table(html: str, attributes: _Attributes) -> str:

@@ -13,75 +13,96 @@ _DECEPTIVE = re.compile(
 _NOT_PLAIN_ASCII = re.compile(r"[^\n\t -~]")
 _BLANK_AT_AN_END = re.compile(r"[ \t]$|\A\n|\n\Z", re.MULTILINE)
 # Letters and marks by category, yet they draw nothing.
-_BLANK = re.compile(
+_DRAWS_NOTHING = re.compile(
     r"[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u2800\u3164\ufe00-\ufe0f\uffa0\U000e0100-\U000e01ef]"
 )
+_SURROGATE = re.compile(r"[\ud800-\udfff]")
+_BACKTICKS = re.compile("`+")
 
 
 def spelled(characters: str) -> str:
+    """Write characters as their code points, as in `⟨U+202E⟩`."""
     return "".join(f"⟨U+{ord(character):04X}⟩" for character in characters)
 
 
-def _code_point(match: re.Match[str]) -> str:
+def _spell_match(match: re.Match[str]) -> str:
     return spelled(match[0])
 
 
 def visible(text: str) -> str:
     """Spell out control and direction-changing characters. Joiners stay, since emoji and some scripts need them."""
-    return _DECEPTIVE.sub(_code_point, text.replace("\r\n", "\n"))
+    return _DECEPTIVE.sub(_spell_match, text.replace("\r\n", "\n"))
 
 
 def exact(text: str) -> str:
     """Spell out every character that a reader could not see, for a command that is about to run."""
 
     def spell(match: re.Match[str]) -> str:
-        hidden = unicodedata.category(match[0])[0] in "CZ" or _BLANK.match(match[0])
+        character = match[0]
+        is_control_or_space = unicodedata.category(character)[0] in "CZ"
+        is_hidden = is_control_or_space or _DRAWS_NOTHING.match(character)
         poses_as_spelled = text.startswith("⟨U+", match.start())
-        return _code_point(match) if hidden or poses_as_spelled else match[0]
+        if is_hidden or poses_as_spelled:
+            return spelled(character)
+        return character
 
     return _NOT_PLAIN_ASCII.sub(spell, text)
 
 
 def exact_block(text: str) -> str:
-    """Like `exact`, and also spell out a blank that ends a line, and a line break that begins or ends the text."""
-    return _BLANK_AT_AN_END.sub(_code_point, exact(text))
+    """Spell out what `exact` does, and also a blank that ends a line, and a line break at either end of the text."""
+    return _BLANK_AT_AN_END.sub(_spell_match, exact(text))
 
 
 def storable(text: str) -> str:
     """Replace what a database would refuse: NUL, and half a surrogate pair."""
-    return re.sub(r"[\ud800-\udfff]", "\ufffd", text.replace("\x00", "␀"))
+    return _SURROGATE.sub("\ufffd", text.replace("\x00", "␀"))
 
 
 def one_line(text: str) -> str:
+    """Put text on one line, with single spaces and no hidden characters."""
     return visible(" ".join(text.split()))
 
 
 def shorten(text: str, width: int) -> str:
-    return text if len(text) <= width else text[: width - 1].rstrip() + "…"
+    """Cut text to `width` characters, ending in an ellipsis if it was longer."""
+    if len(text) <= width:
+        return text
+    return text[: width - 1].rstrip() + "…"
 
 
 def tell_apart(labels: Sequence[str], width: int) -> list[str]:
     """Shorten labels so that each keeps the place where it differs from the one most like it."""
     short = []
     for index, label in enumerate(labels):
-        shared = max((len(os.path.commonprefix([label, o])) for i, o in enumerate(labels) if i != index), default=0)
-        if len(label) <= width or shared < width - 4:
-            short.append(shorten(label, width))
-            continue
-        head = width // 3
-        room = width - head - 1
-        start = max(head, min(shared - room // 3, len(label) - room))
-        short.append(label[:head].rstrip() + "…" + shorten(label[start:], room))
+        others = [*labels[:index], *labels[index + 1 :]]
+        shared = max((len(os.path.commonprefix([label, other])) for other in others), default=0)
+        short.append(_shorten_around(label, shared, width))
     return short
 
 
+def _shorten_around(label: str, position: int, width: int) -> str:
+    """Shorten a label, cutting from its middle if that is needed to keep the character at `position`."""
+    if len(label) <= width or position < width - 4:
+        return shorten(label, width)
+    head = width // 3
+    room = width - head - 1
+    start = min(position - room // 3, len(label) - room)
+    start = max(head, start)
+    return label[:head].rstrip() + "…" + shorten(label[start:], room)
+
+
 def fenced(text: str, language: str = "") -> str:
-    """A Markdown code block that nothing in `text` can close."""
-    fence = "`" * max(3, 1 + max((len(run) for run in re.findall("`+", text)), default=0))
+    """Put text in a Markdown code block that nothing in it can close."""
+    longest_run = max(map(len, _BACKTICKS.findall(text)), default=0)
+    fence = "`" * max(3, longest_run + 1)
     return f"{fence}{language}\n{text}\n{fence}"
 
 
 def attached(name: str, detail: str = "") -> str:
-    """The line that stands for a file in a reply. The agent does not get the file, but learns that there was one."""
-    parts = dict.fromkeys(shorten(one_line(part), 200) for part in (name or "no name", detail) if part)
-    return f"[Attached file: {', '.join(parts)}]"
+    """Write the line that stands for a file in a reply. The agent learns that there was one, but does not get it."""
+    about = shorten(one_line(name or "no name"), 200)
+    shown_detail = shorten(one_line(detail), 200)
+    if detail and shown_detail != about:
+        about += f", {shown_detail}"
+    return f"[Attached file: {about}]"
