@@ -2,28 +2,22 @@
 
 import re
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from email.message import EmailMessage
 from email.policy import SMTP
 from email.utils import formatdate
 from functools import partial
 from pathlib import Path
-from urllib.parse import quote
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, select_autoescape
 
-from channels.email import attachments, links
+from channels.email import attachments, card_items, links
 from channels.email.settings import EmailSettings
-from channels.text import fields, form_lines, markup, markup_html, wording
-from channels.text.picks import markers
+from channels.text import fields, markup, markup_html, wording
 from channels.text.plain import one_line, shorten, visible
-from channels.values import Card, Field, Note, Prompt, ReadBack
+from channels.values import Attachment, Card, Note, Prompt, ReadBack
 
-# Gmail clips a mail at about 102 KB, and markup multiplies the size of text.
-CONTEXT_CHARS, CONTEXT_LINES = 6_000, 120
-FIELDS_CHARS = 4_000
 CONTEXT_ABOVE_BUTTONS = 1_200
-MOST_HAND_TO_LINKS = 6
 # Our text begins and ends with these. The first shows where a quote with no marks starts.
 OPENING = "Sent by askbridge"
 CLOSING = "askbridge reference"
@@ -48,62 +42,34 @@ _templates.globals.update(wording=wording, hint=fields.hint_for_typing, OPENING=
 _POLICY = SMTP.clone(max_line_length=78, cte_type="7bit", refold_source="none")
 
 
-@dataclass(frozen=True, slots=True)
-class _Item:
-    """One question in a mail."""
-
-    prompt: Prompt
-    reference: str
-    choices: list[dict[str, object]]
-    extras: list[tuple[str, str]]
-    context: str
-    cut: bool
-    page: str | None
-    fields: list[tuple[Field, str]]  # each with as much of its default as is shown
-    form_buttons: list[tuple[str, str]]  # of a form with no options
-
-
 def card_mail(
     settings: EmailSettings, card: Card, now: float, files: Collection[str], *, reminder: Note | None = None
 ) -> EmailMessage:
     """Draw a card. `files` are the ids of those to attach, whose bytes `attachments.flattened` puts in."""
     mail = _envelope(settings, card, now, reminder)
-    card = replace(card, digest=False) if reminder else card  # that is about one question, and can be replied to
-    share = len(card.prompts) * 2 if card.digest else 1
-    items = [
-        _item(settings, card, prompt, token, share) for prompt, token in zip(card.prompts, card.tokens, strict=True)
-    ]
-    several = f"{len(items)} question{'s' * (len(items) != 1)} for you" if card.digest else ""
-    handed = wording.handed(card.handed_by, card.prompt) if card.handed_by and not card.digest else ""
+    if reminder:  # it is about one question, and can be replied to
+        card = replace(card, digest=False)
+    items = card_items.items(settings, card)
     _fill(
         mail,
         "card",
         settings,
         card,
         items=items,
-        lead=reminder.text if reminder else several or handed,
+        lead=_lead(card, reminder),
         above=CONTEXT_ABOVE_BUTTONS,
         attached=files,
         is_reminder=reminder is not None,
     )
-    for file in {file.id: file for prompt in card.prompts for file in prompt.attachments if file.id in files}.values():
-        # A mail client may draw any other type as part of the mail.
-        is_safe = file.is_picture or file.media_type == "application/pdf"
-        kind, _, subtype = (file.media_type if is_safe else "application/octet-stream").partition("/")
-        content_id = f"<{file.id}@askbridge>" if file.is_picture else None
-        mail.add_attachment(attachments.stand_in(file.id), kind, subtype, filename=file.name, cid=content_id)
+    for file in _files_to_attach(card, files):
+        _attach_file(mail, file)
     for item in items:
-        if item.cut:
-            mail.add_attachment(markup.as_shown(item.prompt.context or ""), filename=f"{item.prompt.ref}-context.txt")
-        if long := [
-            (field.label, whole) for field, shown in item.fields if shown != (whole := wording.proposed(field))
-        ]:
-            text = "\n\n".join(f"{label}:\n{whole}" for label, whole in long)
-            mail.add_attachment(text, filename=f"{item.prompt.ref}-fields.txt")
+        _attach_what_was_cut(mail, item)
     return mail
 
 
 def note_mail(settings: EmailSettings, card: Card, note: Note, now: float) -> EmailMessage:
+    """Draw a note in a card's thread: a reminder, a read-back, or a few words."""
     if note.reminder:  # with the buttons again, so that nobody has to look for the first mail
         return card_mail(settings, card, now, {}, reminder=note)
     mail = _envelope(settings, card, now, note)
@@ -117,55 +83,64 @@ def note_mail(settings: EmailSettings, card: Card, note: Note, now: float) -> Em
 
 
 def subject_of(prompt: Prompt) -> str:
+    """Give the subject of a question's card."""
     # Python would decode an encoded word in the agent's text, line breaks and all.
     return f"[{prompt.ref}] {shorten(one_line(prompt.question), 120)}".replace("=?", "= ?")
 
 
 def with_reminder(subject: str, lead: str) -> str:
+    """Put a reminder's lead into a card's subject, after the ref."""
     return subject.replace("] ", f"] {lead} ", 1)
 
 
 def subject_answered(prompt: Prompt, theirs: str) -> str:
     """Give the subject of our mail to which one with this subject is a reply: the card's, or a reminder's."""
-    ours, lead = subject_of(prompt), _REMINDER.search(" ".join(theirs.split()))
-    return with_reminder(ours, lead[0]) if lead and lead[0] not in ours else ours
+    ours = subject_of(prompt)
+    lead = _REMINDER.search(" ".join(theirs.split()))
+    if lead and lead[0] not in ours:
+        return with_reminder(ours, lead[0])
+    return ours
 
 
 def plain_mail(settings: EmailSettings, to: str, subject: str, text: str, unique: str, now: float) -> EmailMessage:
-    """A mail that is about no question."""
+    """Write a mail that is about no question."""
     mail = _stamped(settings, to, subject, links.message_id(settings, None, unique), now)
     mail.set_content(text)
     return mail
 
 
 def _fill(mail: EmailMessage, name: str, settings: EmailSettings, card: Card, **values: object) -> None:
+    """Give a mail its text and its HTML, from the two templates that have this name."""
     values |= {"card": card, "replies": settings.receives and not card.digest}
     mail.set_content(_templates.get_template(f"{name}.txt").render(values), cte="quoted-printable")
     mail.add_alternative(_templates.get_template(f"{name}.html").render(values), subtype="html", cte="quoted-printable")
 
 
 def _fill_proof(mail: EmailMessage, settings: EmailSettings, card: Card, read_back: ReadBack) -> None:
-    prompt, token, said = card.prompt, card.tokens[0], read_back.said
-    again = links.mailto(settings, token, prompt.ref, said.replace("\n", "\r\n"), read_back.id)
-    shown = "\n".join([said, "", "It would be taken as:", *read_back.rest])
-    values = {
-        "shown": visible(shown if read_back.rest else said),
-        "again": again if len(again) <= links.LONGEST_MAILTO else None,
-    }
-    _fill(mail, "proof", settings, card, prompt=prompt, reference=links.reference(token, read_back.id), **values)
+    """Write the mail that asks for a reply to be sent again, as proof of who wrote it."""
+    prompt = card.prompt
+    token = card.tokens[0]
+    shown = read_back.said
+    if read_back.rest:
+        shown += "\n\nIt would be taken as:\n" + "\n".join(read_back.rest)
+    same_reply = read_back.said.replace("\n", "\r\n")
+    link = links.mailto(settings, token, prompt.ref, same_reply, read_back.id)
+    again = link if len(link) <= links.LONGEST_MAILTO else None
+    reference = links.reference(token, read_back.id)
+    _fill(mail, "proof", settings, card, prompt=prompt, reference=reference, shown=visible(shown), again=again)
 
 
 def _fill_read_back(mail: EmailMessage, settings: EmailSettings, card: Card, read_back: ReadBack) -> None:
-    prompt, token = card.prompt, card.tokens[0]
-    buttons = [
-        (
-            button,
-            links.mailto(settings, token, prompt.ref, button.word, read_back.id)
-            if settings.mailto_buttons
-            else links.page(settings, token, f"?r={read_back.id}&do={button.action}"),
-        )
-        for button in wording.read_back_buttons(read_back, prompt)
-    ]
+    """Write the mail that asks what a reply meant."""
+    prompt = card.prompt
+    token = card.tokens[0]
+    buttons = []
+    for button in wording.read_back_buttons(read_back, prompt):
+        if settings.mailto_buttons:
+            url = links.mailto(settings, token, prompt.ref, button.word, read_back.id)
+        else:
+            url = links.page(settings, token, f"?r={read_back.id}&do={button.action}")
+        buttons.append((button, url))
     shown = visible("\n".join(read_back.rest) or read_back.said)
     _fill(
         mail,
@@ -181,95 +156,99 @@ def _fill_read_back(mail: EmailMessage, settings: EmailSettings, card: Card, rea
     )
 
 
-def _item(settings: EmailSettings, card: Card, prompt: Prompt, token: str, share: int) -> _Item:
-    by_mail = settings.mailto_buttons
-    choices: list[dict[str, object]] = []
-    lines = _lines_that_fit(settings, prompt, token)
-    for index, (mark, option) in enumerate(zip(markers(prompt), prompt.options, strict=True)):
-        typed = f"{mark}: " if option.needs_note else mark if option.veto else "\r\n".join([mark, *lines])
-        url = (
-            links.mailto(settings, token, prompt.ref, typed) if by_mail else links.page(settings, token, f"?o={index}")
-        )
-        choices.append({"mark": mark, "option": option, "url": url, "tags": wording.tags(prompt, option)})
-    whole = markup.as_shown(prompt.context or "")
-    context = "\n".join(whole[: CONTEXT_CHARS // share].split("\n")[: CONTEXT_LINES // share])
-    page = None if by_mail else links.page(settings, token)
-    room = FIELDS_CHARS // share // max(1, len(prompt.fields))
-    shown = [(field, shorten(wording.proposed(field), room)) for field in prompt.fields if prompt.is_form]
-    buttons = []
-    if prompt.fields and not prompt.options:
-        label = "Accept or edit" if fields.have_defaults(prompt.fields) else "Fill in"
-        buttons.append(
-            (label, page or links.mailto(settings, token, prompt.ref, "\r\n".join(lines) or form_lines.ACCEPT))
-        )
-    # Where the other buttons open the page, a reply is taken too.
-    if prompt.is_form and settings.receives and not by_mail and not card.digest:
-        sending = [choice["mark"] for choice, option in zip(choices, prompt.options, strict=True) if not option.veto]
-        typed = "\r\n".join([*map(str, sending[:1] if len(sending) == 1 else ()), *lines]) or form_lines.ACCEPT
-        buttons.append(("Fill in by reply", links.mailto(settings, token, prompt.ref, typed)))
-    extras = _extras(settings, card, prompt, token)
-    return _Item(prompt, links.reference(token), choices, extras, context, context != whole, page, shown, buttons)
+def _lead(card: Card, reminder: Note | None) -> str:
+    """Give the line above a card's questions, if it has one."""
+    if reminder:
+        return reminder.text
+    if card.digest:
+        return f"{wording.counted(len(card.prompts), 'question')} for you"
+    if card.handed_by:
+        return wording.handed(card.handed_by, card.prompt)
+    return ""
 
 
-def _lines_that_fit(settings: EmailSettings, prompt: Prompt, token: str) -> list[str]:
-    """Give as many of a form's lines as a `mailto:` link holds, first those that must be filled in.
-
-    A field that is left out keeps its default, and the mail still shows how to write it.
-    """
-    lines, kept = form_lines.prefilled(prompt), set()
-    room = links.LONGEST_MAILTO - len(links.mailto(settings, token, prompt.ref, "25\r\n"))
-    to_fill_in = {f"{field.name}: " for field in prompt.fields if field.required and field.default is None}
-    for line in sorted(lines, key=lambda line: line not in to_fill_in):
-        if (size := len(quote(f"{line}\r\n"))) <= room:
-            kept.add(line)
-            room -= size
-    return [line for line in lines if line in kept]
+def _files_to_attach(card: Card, ids: Collection[str]) -> list[Attachment]:
+    """List the files with these ids, each once, though several questions of a digest may have it."""
+    by_id = {}
+    for prompt in card.prompts:
+        for file in prompt.attachments:
+            if file.id in ids:
+                by_id[file.id] = file
+    return list(by_id.values())
 
 
-def _extras(settings: EmailSettings, card: Card, prompt: Prompt, token: str) -> list[tuple[str, str]]:
-    """Give the label and address of each link under the options."""
-    beside_choices = "Comment" if prompt.words_are_comments else "Other…"
-    words = beside_choices if prompt.options or prompt.fields else "Write an answer"
-    others = [name for name in prompt.hand_to if name not in card.recipients]
-    by_name = settings.mailto_buttons and len(others) <= MOST_HAND_TO_LINKS
-    offered = (
-        ("Edit…", "edit", "", bool(prompt.fields) and not prompt.is_form and not settings.mailto_buttons),
-        (words, "words", "", prompt.allow_text),
-        ("Dismiss", "dismiss", "/dismiss", prompt.can_dismiss),
-        ("Remind me later", "later", "/later", prompt.can_snooze),
-        ("Hand to…", "hand", "/hand ", bool(others)),
-        *((name, "hand", f"/hand {name}", by_name) for name in others),
-    )
-    if settings.mailto_buttons:
-        return [
-            (label, links.mailto(settings, token, prompt.ref, typed)) for label, _, typed, shown in offered if shown
-        ]
-    return [(label, links.page(settings, token, f"?do={name}")) for label, name, _, shown in offered if shown]
+def _attach_file(mail: EmailMessage, file: Attachment) -> None:
+    # A mail client may draw any other type as part of the mail.
+    is_safe = file.is_picture or file.media_type == "application/pdf"
+    media_type = file.media_type if is_safe else "application/octet-stream"
+    kind, _, subtype = media_type.partition("/")
+    content_id = f"<{file.id}@askbridge>" if file.is_picture else None
+    mail.add_attachment(attachments.stand_in(file.id), kind, subtype, filename=file.name, cid=content_id)
+
+
+def _attach_what_was_cut(mail: EmailMessage, item: card_items.Item) -> None:
+    """Attach the whole of a context, and of any default, that the mail shows only in part."""
+    prompt = item.prompt
+    if item.cut:
+        mail.add_attachment(markup.as_shown(prompt.context or ""), filename=f"{prompt.ref}-context.txt")
+    cut_fields = []
+    for field, shown in item.fields:
+        whole = wording.proposed(field)
+        if shown != whole:
+            cut_fields.append(f"{field.label}:\n{whole}")
+    if cut_fields:
+        mail.add_attachment("\n\n".join(cut_fields), filename=f"{prompt.ref}-fields.txt")
 
 
 def _envelope(settings: EmailSettings, card: Card, now: float, note: Note | None) -> EmailMessage:
-    # A reply to a digest could be about any of its questions, so its headers name none.
-    token = None if card.digest and note is None else (note and note.token) or card.tokens[0]
-    subject = subject_of(card.prompt) if token else "Your askbridge digest"
-    if note and note.reminder:  # Gmail folds away what a thread has had before, and a thread has one subject
-        subject = with_reminder(subject, f"Reminder ({wording.when(now, card.timezone)}):")
-    elif note:
-        subject = f"Re: {subject}"
-    read_back = note.read_back.id if note and note.read_back else None
-    card_id = f"0{card.id}" if card.without_files else card.id  # or it could be dropped as a copy of the first
-    own_id = links.message_id(settings, token, note.id if note else card_id, read_back)
-    mail = _stamped(settings, card.address, subject, own_id, now)
+    """Start the mail of a card, or of a note in its thread, with all its headers."""
+    token = _reply_token(card, note)
+    if note:
+        read_back_id = note.read_back.id if note.read_back else None
+        own_id = links.message_id(settings, token, note.id, read_back_id)
+    else:
+        own_id = _card_message_id(settings, card)
+    mail = _stamped(settings, card.address, _subject(card, note, now), own_id, now)
     if token and settings.receives:
         mail["Reply-To"] = links.reply_address(settings, token)
-    first_id = links.message_id(settings, None if card.digest else card.tokens[0], card_id)
-    thread = [first_id, note.in_reply_to] if note else []
-    if parents := [parent for parent in thread if parent]:
+    if note:
+        parents = [_card_message_id(settings, card)]
+        if note.in_reply_to:
+            parents.append(note.in_reply_to)
         mail.set_raw("In-Reply-To", parents[-1])
         mail.set_raw("References", "\r\n ".join(parents))
     return mail
 
 
+def _reply_token(card: Card, note: Note | None) -> str | None:
+    """Give the token that a mail's headers carry. A reply to a digest could be about any question, so it has none."""
+    if note:
+        return note.token or card.tokens[0]
+    if card.digest:
+        return None
+    return card.tokens[0]
+
+
+def _card_message_id(settings: EmailSettings, card: Card) -> str:
+    unique = card.id
+    if card.without_files:  # it is sent again, and could be dropped as a copy of the first
+        unique = f"0{card.id}"
+    return links.message_id(settings, _reply_token(card, None), unique)
+
+
+def _subject(card: Card, note: Note | None, now: float) -> str:
+    if card.digest and note is None:
+        return "Your askbridge digest"
+    subject = subject_of(card.prompt)
+    if note is None:
+        return subject
+    if note.reminder:  # Gmail folds away what a thread has had before, and a thread has one subject
+        return with_reminder(subject, f"Reminder ({wording.when(now, card.timezone)}):")
+    return f"Re: {subject}"
+
+
 def _stamped(settings: EmailSettings, to: str, subject: str, own_id: str, now: float) -> EmailMessage:
+    """Start a mail with the headers that all of ours have, which also ask that no machine replies."""
     mail = EmailMessage(policy=_POLICY)
     mail["From"] = settings.sender if "<" in settings.sender else f"askbridge <{settings.sender}>"
     mail["To"] = to
