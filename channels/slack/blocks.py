@@ -24,56 +24,66 @@ from channels.text.plain import one_line, shorten, visible
 from channels.values import Card, Outcome, Prompt, Remark
 
 MESSAGE_SIZE = 9_500  # Slack refuses a message from about 11,000
+MESSAGE_BLOCKS = 50
 CONTEXT_BLOCKS = 12
 SHOWN_COMMENTS = 3
+_SHARES = (1, 0.6, 0.35, 0.2, 0.1)  # of each part's usual room, tried in turn until the card fits
+_UNLIMITED = 100_000  # as room for a line
 _SLACK_ID = re.compile(r"[UW][A-Z0-9]{2,}")
 _ICONS = {"answered": "✅", "declined": "🚫", "expired": "⌛", "cancelled": "↩️", "default": "⌛", "relayed": "🤖"}
 
 
 def size(blocks: list[Json]) -> int:
+    """Measure blocks as Slack does for its limit on a message."""
     return units(json.dumps(blocks, ensure_ascii=False))
 
 
 def small(*elements: Json) -> Json:
+    """Draw a line of small print, which Slack calls a context block."""
     return {"type": "context", "elements": list(elements)}
 
 
 def marker(card: Card) -> str:
-    """The block id by which a card is found again in a channel's history."""
-    return f"digest:{card.id}" if card.digest else f"card:{card.prompt.id}"
+    """Give the block id by which a card is found again in a channel's history."""
+    if card.digest:
+        return f"digest:{card.id}"
+    return f"card:{card.prompt.id}"
 
 
 def versions(card: Card) -> Iterator[Json]:
-    """The message, then simpler ones for when Slack refuses it. The last has no blocks, and is answered by reply."""
-    prompt = card.prompt
+    """Yield a card's message, then simpler ones in case Slack refuses it. The last is answered by reply alone."""
     if card.digest:
-        text = f"Your digest: {len(card.prompts)} question{'s' * (len(card.prompts) != 1)}"
+        text = f"Your digest: {wording.counted(len(card.prompts), 'question')}"
         yield {"text": text, "blocks": _digest(card, text)}
         yield {"text": f"{text}. Open this app's Home tab to answer. ({marker(card)})", "blocks": []}
         return
+    prompt = card.prompt
     text = fallback(f"{prompt.ref}: {prompt.question}")
     if prompt.outcome:
-        text = f"{text} — {fallback(wording.outcome_line(prompt.outcome))}"
-    yield {"text": text, "blocks": _card(card)}
-    yield {"text": text, "blocks": _simple(card)}
+        text += f" — {fallback(wording.outcome_line(prompt.outcome))}"
+    yield {"text": text, "blocks": _full_card(card)}
+    yield {"text": text, "blocks": _short_card(card)}
     if not prompt.outcome:
-        options = "".join(f"\n{fallback(label, 100)}" for label in controls.numbered_labels(prompt, 60))
-        text = f"{text}{options}\nIn this thread: {fallback(wording.how_to_reply(prompt))}"
+        for label in controls.numbered_labels(prompt, 60):
+            text += f"\n{fallback(label, 100)}"
+        text += f"\nIn this thread: {fallback(wording.how_to_reply(prompt))}"
     yield {"text": f"{text}\n({marker(card)})", "blocks": []}
 
 
-def _card(card: Card) -> list[Json]:
-    for share in (1, 0.6, 0.35, 0.2, 0.1):
+def _full_card(card: Card) -> list[Json]:
+    """Draw as much of a card as fits in a message."""
+    for share in _SHARES:
         blocks = draw(card.prompt, share, card.mentions)
         if card.handed_by and not card.prompt.outcome:
             blocks.insert(1, small(plain(f"👉 {wording.handed(card.handed_by, card.prompt)}", 300)))
         if size(blocks) <= MESSAGE_SIZE:
             blocks[0]["block_id"] = marker(card)
             return blocks
-    return _simple(card)
+    return _short_card(card)
 
 
-def _simple(card: Card) -> list[Json]:
+def _short_card(card: Card) -> list[Json]:
+    """Draw only the question, with its buttons or its outcome."""
     prompt = card.prompt
     head = section(plain(f"{prompt.ref} · {wording.asker(prompt)}\n{prompt.question}", 600), block_id=marker(card))
     if prompt.outcome:
@@ -86,65 +96,99 @@ def _simple(card: Card) -> list[Json]:
 
 
 def draw(prompt: Prompt, share: float, mentions: tuple[str, ...] = (), *, threaded: bool = True) -> list[Json]:
-    """One question, each part cut to `share` of its usual room. It is `threaded` if it has a thread to itself."""
+    """Draw one question, each part cut to `share` of its usual room. It is `threaded` if it has a thread to itself."""
     room = int(SECTION * share)
-    blocks = [heading(prompt, () if prompt.outcome else mentions), section(plain(prompt.question, room))]
-    cut, context_cut = not fits(visible(prompt.question), room), False
+    blocks = [heading(prompt, mentions), section(plain(prompt.question, room))]
+    is_cut = not fits(visible(prompt.question), room)
     if links := links_of(prompt.question, room // 3):
         blocks.append(small(formatted(links)))
-    if prompt.context:
-        context, context_cut = _context(prompt.context, room)
-        blocks += context
+    context, context_is_cut = _context(prompt.context, room)
+    blocks += context
     blocks += attached(prompt, room)
-    if prompt.is_form and not prompt.outcome:
+    if prompt.outcome:
+        return blocks + _closed_part(prompt, prompt.outcome, room, is_cut=is_cut or context_is_cut)
+
+    lists, lists_are_cut = _fields_and_options(prompt, room)
+    blocks += lists
+    is_cut |= lists_are_cut
+    if is_cut:  # a context marks its own cut
+        blocks.append(small(formatted("✂️ *Cut to fit.* Press *Read all* for the whole question.")))
+    blocks += votes_and_comments(prompt, room // 10)
+    blocks += controls.controls(prompt, read_all=is_cut or context_is_cut)
+    return blocks + footer(prompt, threaded=threaded)
+
+
+def _fields_and_options(prompt: Prompt, room: int) -> tuple[list[Json], bool]:
+    """Draw the lists of an open question's fields and options, and say whether either was cut."""
+    blocks = []
+    is_cut = False
+    if prompt.is_form:
         listing = field_lines(prompt)
         if not fits(listing, room):
-            listing, cut = field_lines(prompt, max(20, room // len(prompt.fields) - 1)), True
+            listing = field_lines(prompt, max(20, room // len(prompt.fields) - 1))
+            is_cut = True
         blocks += plain_sections(listing)
-    if prompt.outcome:
-        blocks += settled(prompt.outcome, room)
-        cut = cut or not fits(visible(said(prompt.outcome)), room - 3)
-        if voters := wording.voters(prompt):
-            blocks.append(small(plain(voters, 600)))
-        read_all = [controls.button("Read all", "read")] if cut or context_cut else []
-        if prompt.afterword:
-            blocks.append(small(plain(prompt.afterword, 600)))
-        if prompt.granted_until:
-            in_force = f"Its grant is in force until {_date(prompt.granted_until)}. {wording.grant_uses(prompt)}"
-            blocks.append(small(formatted(in_force)))
-        return blocks + controls.actions("more", prompt.id, [*read_all, *controls.way_back(prompt)])
-    if needs_list(prompt):
+    if needs_option_list(prompt):
         listing = option_lines(prompt)
         if not fits(listing, room):
-            listing, cut = option_lines(prompt, room // len(prompt.options)), True
+            listing = option_lines(prompt, room // len(prompt.options))
+            is_cut = True
         blocks += plain_sections(listing)
-    if cut:
-        blocks.append(small(formatted("✂️ *Cut to fit.* Press *Read all* for the whole question.")))
-    buttons = controls.controls(prompt, read_all=cut or context_cut)
-    return blocks + progress(prompt, room // 10) + buttons + footer(prompt, threaded)
+    return blocks, is_cut
+
+
+def _closed_part(prompt: Prompt, outcome: Outcome, room: int, *, is_cut: bool) -> list[Json]:
+    """Draw what takes the place of the buttons once a question has closed."""
+    blocks = outcome_blocks(outcome, room)
+    if voters := wording.voters(prompt):
+        blocks.append(small(plain(voters, 600)))
+    if prompt.afterword:
+        blocks.append(small(plain(prompt.afterword, 600)))
+    if prompt.granted_until:
+        in_force = f"Its grant is in force until {_date(prompt.granted_until)}. {wording.grant_uses(prompt)}"
+        blocks.append(small(formatted(in_force)))
+    buttons = []
+    answer_is_cut = not fits(visible(answer_text(outcome)), room - 3)
+    if is_cut or answer_is_cut:
+        buttons.append(controls.button("Read all", "read"))
+    buttons += controls.revoke_button(prompt)
+    return blocks + controls.actions("more", prompt.id, buttons)
 
 
 def heading(prompt: Prompt, mentions: tuple[str, ...] = ()) -> Json:
-    lead = " ".join([*(f"<@{user}>" for user in mentions[:30]), f"*{prompt.ref}*"])
-    warning = [formatted("⚠️ *Cannot be undone*")] if prompt.irreversible and not prompt.outcome else []
-    return small(formatted(lead), plain(wording.asker(prompt), 400), *warning)
+    """Draw a card's first line. Only an open question mentions people, or warns that it cannot be undone."""
+    ref = f"*{prompt.ref}*"
+    asker = plain(wording.asker(prompt), 400)
+    if prompt.outcome:
+        return small(formatted(ref), asker)
+    mentioned = "".join(f"<@{user}> " for user in mentions[:30])
+    elements = [formatted(mentioned + ref), asker]
+    if prompt.irreversible:
+        elements.append(formatted("⚠️ *Cannot be undone*"))
+    return small(*elements)
 
 
-def _context(context: str, room: int) -> tuple[list[Json], bool]:
+def _context(context: str | None, room: int) -> tuple[list[Json], bool]:
     """Draw as much of a context as there is room for, and say whether it was cut. A line marks the cut."""
+    if not context:
+        return [], False
     shown: list[Json] = []
     left = room
     for block in markdown_sections(context, max(100, room // 2)):
         left -= units(block["text"]["text"])
         if left < 0 or len(shown) == CONTEXT_BLOCKS:
-            lines = context.count("\n") + 1
-            whole = f"{lines:,} lines" if lines > CONTEXT_BLOCKS else f"{len(context):,} characters"
-            return [
-                *shown,
-                small(formatted(f"✂️ *Cut to fit:* the context goes on from here. Press *Read all* for its {whole}.")),
-            ], True
+            cut = f"✂️ *Cut to fit:* the context goes on from here. Press *Read all* for its {_length(context)}."
+            shown.append(small(formatted(cut)))
+            return shown, True
         shown.append(block)
     return shown, False
+
+
+def _length(context: str) -> str:
+    lines = context.count("\n") + 1
+    if lines > CONTEXT_BLOCKS:
+        return f"{lines:,} lines"
+    return f"{len(context):,} characters"
 
 
 def attached(prompt: Prompt, room: int = SECTION) -> list[Json]:
@@ -156,65 +200,101 @@ def attached(prompt: Prompt, room: int = SECTION) -> list[Json]:
 
 
 def field_lines(prompt: Prompt, room_each: int | None = None) -> str:
-    # Further lines are indented, so that a default cannot pose as another field.
-    lines = [f"• {field.label}: {wording.proposed(field)}".replace("\n", "\n    │ ") for field in prompt.fields]
-    return "\n".join(shorten(line, room_each) if room_each else line for line in lines)
+    """List a form's fields with their defaults."""
+    lines = []
+    for field in prompt.fields:
+        line = f"• {field.label}: {wording.proposed(field)}"
+        line = line.replace("\n", "\n    │ ")  # so that a default cannot pose as another field
+        if room_each:
+            line = shorten(line, room_each)
+        lines.append(line)
+    return "\n".join(lines)
 
 
-def needs_list(prompt: Prompt) -> bool:
-    """Whether the buttons alone leave something unsaid."""
+def needs_option_list(prompt: Prompt) -> bool:
+    """Say whether the options must be listed, since their buttons alone leave something unsaid."""
     described = any(option.description or wording.tags(prompt, option) for option in prompt.options)
     return described or not controls.fit_buttons(prompt)
 
 
 def option_lines(prompt: Prompt, room_each: int | None = None) -> str:
-    labels = controls.numbered_labels(prompt, room_each or 10_000, max(40, room_each or 100_000))
+    """List the options, each with its tags and as much of its description as there is room for."""
+    room = room_each or _UNLIMITED
+    labels = controls.numbered_labels(prompt, room, max(40, room))
     lines = []
     for label, option in zip(labels, prompt.options, strict=True):
         line = label + "".join(f" ({tag})" for tag in wording.tags(prompt, option))
-        left = room_each - len(line) if room_each else 100_000
-        lines.append(
-            f"{line} — {shorten(one_line(option.description), left)}" if option.description and left > 20 else line
-        )
+        left = room - len(line)
+        if option.description and left > 20:
+            line += f" — {shorten(one_line(option.description), left)}"
+        lines.append(line)
     return "\n".join(lines)
 
 
-def progress(prompt: Prompt, room: int) -> list[Json]:
-    blocks = [small(plain(wording.tally(prompt), max(200, room * 3)))] if prompt.quorum > 1 else []
+def votes_and_comments(prompt: Prompt, room: int) -> list[Json]:
+    """Draw the tally of an open question, and its latest comments."""
+    blocks = []
+    if prompt.quorum > 1:
+        blocks.append(small(plain(wording.tally(prompt), max(200, room * 3))))
     notes = [Remark(f"{vote.by} ({vote.text})", vote.note) for vote in prompt.votes if vote.note]
-    comments = [*prompt.comments, *notes][-SHOWN_COMMENTS:]
-    return blocks + [small(plain(f"💬 {comment.by}: {one_line(comment.text)}", max(60, room))) for comment in comments]
+    comments = [*prompt.comments, *notes]
+    for comment in comments[-SHOWN_COMMENTS:]:
+        blocks.append(small(plain(f"💬 {comment.by}: {one_line(comment.text)}", max(60, room))))
+    return blocks
 
 
-def footer(prompt: Prompt, threaded: bool) -> list[Json]:
-    hint = "Or reply in the thread."
-    if prompt.is_form:
-        hint = f"Or in the thread: {wording.how_to_reply(prompt)}"
-    elif prompt.options and not needs_list(prompt) and len(prompt.options) <= controls.MOST_BUTTONS:
-        hint = f"Or reply in the thread: {'   '.join(controls.numbered_labels(prompt, controls.BUTTON_WIDTH, 200))}"
-    elements = [plain(hint, 600)] if threaded else []
+def footer(prompt: Prompt, *, threaded: bool) -> list[Json]:
+    """Draw an open question's small print: how to reply, its deadline and its default."""
+    elements = []
+    if threaded:
+        elements.append(plain(_reply_hint(prompt), 600))
     if prompt.expires_at:
         elements.append(formatted(f"Expires {_date(prompt.expires_at)}"))
     if prompt.default:
         elements.append(plain(f"Default: {one_line(prompt.default)}", 100))
-    return [small(*elements)] if elements else []
+    if not elements:
+        return []
+    return [small(*elements)]
 
 
-def said(outcome: Outcome) -> str:
+def _reply_hint(prompt: Prompt) -> str:
+    if prompt.is_form:
+        return f"Or in the thread: {wording.how_to_reply(prompt)}"
+    has_buttons = 0 < len(prompt.options) <= controls.MOST_BUTTONS
+    if has_buttons and not needs_option_list(prompt):  # nothing else shows the options' numbers
+        labels = controls.numbered_labels(prompt, controls.BUTTON_WIDTH, 200)
+        return f"Or reply in the thread: {'   '.join(labels)}"
+    return "Or reply in the thread."
+
+
+def answer_text(outcome: Outcome) -> str:
+    """Give what was answered, with any note on a line of its own."""
     return "\n".join(wording.what_was_said(outcome))
 
 
-def settled(outcome: Outcome, room: int = SECTION) -> list[Json]:
+def outcome_blocks(outcome: Outcome, room: int = SECTION) -> list[Json]:
+    """Draw an outcome: what was answered, and then by whom, where and when."""
+    headline = answer_text(outcome) or wording.closed_as(outcome)
+    how = f"{wording.how_closed(outcome, _closer(outcome))} · {_date(outcome.at)}"
+    return [section(plain(f"{_icon(outcome)} {headline}", room)), small(formatted(how))]
+
+
+def _closer(outcome: Outcome) -> str:
+    """Name who closed a question, as a link if they did so in Slack."""
     by = outcome.by or ""
-    linked = f"<@{by}>" if outcome.via == "slack" and _SLACK_ID.fullmatch(by) else escape(by)
-    icon = _ICONS.get(outcome.via or "") or _ICONS["declined" if outcome.denies else outcome.status]
+    if outcome.via == "slack" and _SLACK_ID.fullmatch(by):
+        return f"<@{by}>"
+    return escape(by)
+
+
+def _icon(outcome: Outcome) -> str:
     if outcome.taken_back:
-        icon = _ICONS["cancelled"]
-    how = formatted(f"{wording.how_closed(outcome, linked)} · {_date(outcome.at)}")
-    return [
-        section(plain(f"{icon} {said(outcome) or wording.how_closed(outcome).partition(' by ')[0]}", room)),
-        small(how),
-    ]
+        return _ICONS["cancelled"]
+    if outcome.via in _ICONS:
+        return _ICONS[outcome.via]
+    if outcome.denies:
+        return _ICONS["declined"]
+    return _ICONS[outcome.status]
 
 
 def _date(at: float) -> str:
@@ -222,7 +302,7 @@ def _date(at: float) -> str:
 
 
 def line(prompt: Prompt, room: int) -> Json:
-    """A question in one block, for lists. Its button opens the whole question."""
+    """Draw a question in one block, for lists. Its button opens the whole question."""
     if prompt.outcome:
         asked = shorten(one_line(prompt.question), room // 3)
         return section(plain(f"{prompt.ref} {asked}\n{wording.outcome_line(prompt.outcome)}", room))
@@ -231,11 +311,12 @@ def line(prompt: Prompt, room: int) -> Json:
 
 
 def _digest(card: Card, title: str) -> list[Json]:
+    """Draw each question as a small card, or as a line if the cards do not fit in one message."""
     head = section(formatted(f"*{title}*"), block_id=marker(card))
-    blocks = [
-        head,
-        *(block for prompt in card.prompts for block in ({"type": "divider"}, *draw(prompt, 0.2, threaded=False))),
-    ]
-    if len(blocks) <= 50 and size(blocks) <= MESSAGE_SIZE:
+    blocks = [head]
+    for prompt in card.prompts:
+        blocks.append({"type": "divider"})
+        blocks += draw(prompt, 0.2, threaded=False)
+    if len(blocks) <= MESSAGE_BLOCKS and size(blocks) <= MESSAGE_SIZE:
         return blocks
     return [head, *(line(prompt, 80) for prompt in card.prompts)]

@@ -13,17 +13,23 @@ MOST_BUTTONS = 5
 MOST_CHECKBOXES = 10
 LABEL_LIMIT = LONGEST_BUTTON
 BUTTON_WIDTH = 30  # Slack clips a button near here
+_MARKER_WIDTH = 3  # of "1. "
 
 
 def button(label: str, action_id: str, value: str = "-", **more: object) -> Json:
+    """Draw a button."""
     return {"type": "button", "text": plain(label, LABEL_LIMIT), "action_id": action_id, "value": value, **more}
 
 
 def actions(name: str, question_id: str, elements: list[Json]) -> list[Json]:
-    return [{"type": "actions", "block_id": f"{name}:{question_id}", "elements": elements}] if elements else []
+    """Put buttons in a row. With no buttons there is no row, since Slack refuses an empty one."""
+    if not elements:
+        return []
+    return [{"type": "actions", "block_id": f"{name}:{question_id}", "elements": elements}]
 
 
 def confirmation(text: str, title: str = "This cannot be undone", confirm: str = "Confirm") -> Json:
+    """Draw the dialog that Slack shows before it sends a click."""
     return {
         "title": plain(title),
         "text": plain(text, 300),
@@ -34,7 +40,7 @@ def confirmation(text: str, title: str = "This cannot be undone", confirm: str =
 
 
 def numbered_labels(prompt: Prompt, width: int, limit: int = LABEL_LIMIT) -> list[str]:
-    """Each option with its number, as wide as the limit allows."""
+    """Give each option's label with its number, cut to `width`, or shorter if Slack's `limit` needs that."""
     labels = [one_line(option.label) for option in prompt.options]
     while True:
         short = [f"{mark}. {label}" for mark, label in zip(markers(prompt), tell_apart(labels, width), strict=True)]
@@ -44,20 +50,47 @@ def numbered_labels(prompt: Prompt, width: int, limit: int = LABEL_LIMIT) -> lis
 
 
 def fit_buttons(prompt: Prompt) -> bool:
+    """Say whether every option's label can be read whole on a button."""
     labels = [one_line(option.label) for option in prompt.options]
     return all(len(label) <= BUTTON_WIDTH and fits(label, LABEL_LIMIT) for label in labels)
 
 
-def pickers(prompt: Prompt) -> list[Json]:
-    edit = [button("Edit…", "fill")] if prompt.fields and not needs_filling(prompt) else []
-    if prompt.fields and not prompt.options:
-        confirm = {"confirm": confirmation(f"Accept the values of {prompt.ref}?")} if prompt.irreversible else {}
-        first = button("Accept", "accept") | confirm if edit else button("Fill in…", "fill")
-        return actions("pick", prompt.id, [first | {"style": "primary"}, *edit])
+def _option_blocks(prompt: Prompt) -> list[Json]:
+    """Draw the controls that choose an option, or that send a form which has none."""
     if not prompt.options:
+        return actions("pick", prompt.id, _form_buttons(prompt))
+    if prompt.multiple:
+        return _multiple_choice(prompt)
+    if len(prompt.options) > MOST_BUTTONS:
+        return actions("pick", prompt.id, [_menu(prompt), *_edit_button(prompt)])
+    return actions("pick", prompt.id, [*_option_buttons(prompt), *_edit_button(prompt)])
+
+
+def _form_buttons(prompt: Prompt) -> list[Json]:
+    if not prompt.fields:
         return []
-    one_click = not prompt.multiple and len(prompt.options) <= MOST_BUTTONS
-    return actions("pick", prompt.id, [*(_buttons(prompt) if one_click else _menu(prompt)), *edit])
+    if needs_filling(prompt):
+        return [button("Fill in…", "fill", style="primary")]
+    accept = _confirm_if_irreversible(button("Accept", "accept"), prompt, f"Accept the values of {prompt.ref}?")
+    accept["style"] = "primary"
+    return [accept, *_edit_button(prompt)]
+
+
+def _edit_button(prompt: Prompt) -> list[Json]:
+    if prompt.fields and not needs_filling(prompt):
+        return [button("Edit…", "fill")]
+    return []
+
+
+def _confirm_if_irreversible(element: Json, prompt: Prompt, text: str) -> Json:
+    if prompt.irreversible:
+        return element | {"confirm": confirmation(text)}
+    return element
+
+
+def confirm_sending(element: Json, prompt: Prompt) -> Json:
+    """Make a control ask before it sends an answer, if that answer cannot be undone."""
+    return _confirm_if_irreversible(element, prompt, f"Send this as your answer to {prompt.ref}?")
 
 
 def needs_filling(prompt: Prompt) -> bool:
@@ -65,69 +98,87 @@ def needs_filling(prompt: Prompt) -> bool:
     return prompt.is_form and not fields.have_defaults(prompt.fields)
 
 
-def _buttons(prompt: Prompt) -> list[Json]:
-    whole = [one_line(option.label) for option in prompt.options]
-    labels = whole if prompt.is_approval or fit_buttons(prompt) else numbered_labels(prompt, BUTTON_WIDTH - 3)
-    in_dialog = numbered_labels(prompt, 200, 250) if prompt.irreversible else []
+def _option_buttons(prompt: Prompt) -> list[Json]:
+    labels = _button_labels(prompt)
+    labels_in_dialog = numbered_labels(prompt, 200, 250) if prompt.irreversible else []
     elements = []
     for index, option in enumerate(prompt.options):
         opens_form = needs_filling(prompt) and not option.veto
-        element = button(labels[index], f"{'fill' if opens_form else 'choose'}:{index}", str(index))
+        action = "fill" if opens_form else "choose"
+        element = button(labels[index], f"{action}:{index}", str(index))
         if option.value == prompt.recommended:
             element["style"] = "primary"
-        if prompt.needs_confirming([index]) and not (option.needs_note or opens_form):
-            element["confirm"] = confirmation(f"You are choosing: {in_dialog[index]}")
+        opens_modal = opens_form or option.needs_note  # which is itself the second step
+        if prompt.needs_confirming([index]) and not opens_modal:
+            element["confirm"] = confirmation(f"You are choosing: {labels_in_dialog[index]}")
         elements.append(element)
     return elements
 
 
+def _button_labels(prompt: Prompt) -> list[str]:
+    if prompt.is_approval or fit_buttons(prompt):
+        return [one_line(option.label) for option in prompt.options]
+    return numbered_labels(prompt, BUTTON_WIDTH - _MARKER_WIDTH)
+
+
 def menu_options(prompt: Prompt) -> list[Json]:
+    """Draw a question's options as the entries of a menu."""
     labels = numbered_labels(prompt, LABEL_LIMIT - 4)
     return [{"text": plain(label, LABEL_LIMIT), "value": str(index)} for index, label in enumerate(labels)]
 
 
-def _menu(prompt: Prompt) -> list[Json]:
+def _menu(prompt: Prompt) -> Json:
+    action_id = "fill:menu" if needs_filling(prompt) else "select"
+    hint = plain("Choose an option")
+    menu = {"type": "static_select", "action_id": action_id, "placeholder": hint, "options": menu_options(prompt)}
+    return confirm_sending(menu, prompt)
+
+
+def _multiple_choice(prompt: Prompt) -> list[Json]:
+    """Draw checkboxes, or a menu where there are too many options for those, and a Submit button."""
     options = menu_options(prompt)
-    confirm = {"confirm": confirmation(f"Send this as your answer to {prompt.ref}?")} if prompt.irreversible else {}
-    if not prompt.multiple:
-        hint, name = plain("Choose an option"), "fill:menu" if needs_filling(prompt) else "select"
-        return [{"type": "static_select", "action_id": name, "placeholder": hint, "options": options, **confirm}]
-    ticks: Json = {"type": "checkboxes", "action_id": "tick", "options": options}
-    if len(options) > MOST_CHECKBOXES:
-        ticks |= {"type": "multi_static_select", "placeholder": plain("Choose options")}
-    # A multi-select is not allowed in an actions block; `controls` moves it into a section.
-    return [ticks, button("Submit", "submit", style="primary") | confirm]
+    submit = confirm_sending(button("Submit", "submit", style="primary"), prompt)
+    buttons = [submit, *_edit_button(prompt)]
+    if len(options) <= MOST_CHECKBOXES:
+        checkboxes = {"type": "checkboxes", "action_id": "tick", "options": options}
+        return actions("pick", prompt.id, [checkboxes, *buttons])
+    # Slack does not allow a multi-select in an actions block, so it goes in a section.
+    placeholder = plain("Choose options")
+    menu = {"type": "multi_static_select", "action_id": "tick", "options": options, "placeholder": placeholder}
+    hint = plain("Choose one or more, then press Submit.")
+    menu_block = {"type": "section", "block_id": f"menu:{prompt.id}", "text": hint, "accessory": menu}
+    return [menu_block, *actions("pick", prompt.id, buttons)]
 
 
-def way_back(prompt: Prompt) -> list[Json]:
-    """Draw the button that ends what a closed approval still allows."""
+def revoke_button(prompt: Prompt) -> list[Json]:
+    """Draw the button that ends what a closed approval still allows, if it allows anything."""
     if prompt.can_take_back:
         return [button("Take back", "revoke", "call", style="danger")]
-    return [button("Revoke", "revoke", style="danger")] if prompt.granted_until else []
+    if prompt.granted_until:
+        return [button("Revoke", "revoke", style="danger")]
+    return []
 
 
 def controls(prompt: Prompt, *, read_all: bool = False) -> list[Json]:
     """Draw all of a question's buttons. `read_all` adds the button that opens the whole question."""
-    blocks = pickers(prompt)
-    if blocks and blocks[0]["elements"][0]["type"] == "multi_static_select":
-        menu = blocks[0]["elements"].pop(0)
-        hint = plain("Choose one or more, then press Submit.")
-        blocks.insert(0, {"type": "section", "block_id": f"menu:{prompt.id}", "text": hint, "accessory": menu})
-    more = [button("Read all", "read")] if read_all else []
+    more = []
+    if read_all:
+        more.append(button("Read all", "read"))
     if prompt.allow_text:
-        more.append(
-            button("Other…", "other")
-            if prompt.options or prompt.fields
-            else button("Answer…", "other", style="primary")
-        )
+        more.append(_own_words_button(prompt))
     elif prompt.takes_notes:
         more.append(button("With a note…", "other"))
     if prompt.can_dismiss:
-        more.append(
-            button("Dismiss", "dismiss", confirm=confirmation(wording.dismissing(prompt), "Dismiss it?", "Dismiss"))
-        )
+        warning = confirmation(wording.dismissing(prompt), "Dismiss it?", "Dismiss")
+        more.append(button("Dismiss", "dismiss", confirm=warning))
     if prompt.can_snooze:
         more.append(button("Remind me later", "later"))
     if prompt.hand_to:
         more.append(button("Hand to…", "hand"))
-    return blocks + actions("more", prompt.id, more)
+    return _option_blocks(prompt) + actions("more", prompt.id, more)
+
+
+def _own_words_button(prompt: Prompt) -> Json:
+    if prompt.options or prompt.fields:
+        return button("Other…", "other")
+    return button("Answer…", "other", style="primary")

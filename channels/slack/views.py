@@ -1,6 +1,7 @@
 """Modals for reading, the Home tab and private messages. Pure functions."""
 
 import json
+import math
 
 from channels.slack import blocks, controls
 from channels.slack.blocks import small
@@ -18,23 +19,28 @@ from channels.slack.mrkdwn import (
 from channels.text import wording
 from channels.values import Prompt, Queue
 
-PAGE_SIZE, PAGE_BLOCKS = 24_000, 80
-HOME_CARDS, HOME_PAGE = 6, 26
+PAGE_SIZE = 24_000
+PAGE_BLOCKS = 80
+HOME_CARDS = 6
+HOME_CARD_BLOCKS = 9
+HOME_PAGE = 26
 LISTED = 15
 SHORT_OUTCOME = 300
-VIEW_BYTES, PAGE_BYTES = 240_000, 120_000  # Slack refuses a view of over 250 KB
+VIEW_BYTES = 240_000  # Slack refuses a view of over 250 KB
+PAGE_BYTES = 120_000
 
 
-def size(part: object) -> int:
+def _bytes(part: object) -> int:
     """Count bytes as they are sent, where a character that is not ASCII takes six or twelve."""
     return len(json.dumps(part))
 
 
 def fits_in_slack(view: Json) -> bool:
-    return size(view) <= VIEW_BYTES
+    return _bytes(view) <= VIEW_BYTES
 
 
 def too_large(prompt: Prompt) -> Json:
+    """Draw the modal that stands in for a form which Slack would refuse."""
     link = section(formatted(f"<{prompt.page}>"))
     return modal(prompt.ref, [section(plain("This form is too large for Slack. Answer it on its page:")), link])
 
@@ -44,94 +50,158 @@ def modal(title: str, body: list[Json], **more: object) -> Json:
 
 
 def notice(text: str, unsent: str = "") -> Json:
-    kept = [small(plain("What you wrote was not sent:")), *plain_sections(unsent)] if unsent else []
-    return modal("askbridge", [section(plain(text)), *kept])
+    """Draw a modal with a message. `unsent` is what the person wrote in vain, which they may want to copy."""
+    body = [section(plain(text))]
+    if unsent:
+        body.append(small(plain("What you wrote was not sent:")))
+        body += plain_sections(unsent)
+    return modal("askbridge", body)
 
 
 def reader(prompt: Prompt, page: int = 0) -> Json:
-    """The whole question, a page at a time."""
-    whole = plain_sections(prompt.question)
-    whole += [small(formatted(links))] if (links := links_of(prompt.question)) else []
-    if blocks.needs_list(prompt):
-        whole += plain_sections(blocks.option_lines(prompt))
-    pages: list[list[Json]] = [[]]
-    used = sent = 0
-    whole += [*markdown_sections(prompt.context or ""), *blocks.attached(prompt)]
-    if prompt.outcome and not fits(blocks.said(prompt.outcome), SHORT_OUTCOME):
-        whole += plain_sections(f"The answer:\n{blocks.said(prompt.outcome)}")
-    elif prompt.is_form and not prompt.outcome:
-        whole += plain_sections(blocks.field_lines(prompt))
-    for block in whole:
-        used, sent = used + blocks.size([block]), sent + size(block)
-        if used > PAGE_SIZE or sent > PAGE_BYTES or len(pages[-1]) == PAGE_BLOCKS:
-            pages.append([])
-            used, sent = blocks.size([block]), size(block)
-        pages[-1].append(block)
-    page = min(max(page, 0), len(pages) - 1)
+    """Draw the whole question, a page at a time."""
+    pages = _paginate(_whole_question(prompt))
+    last_page = len(pages) - 1
+    page = min(max(page, 0), last_page)
     body = [blocks.heading(prompt), *pages[page]]
-    if len(pages) > 1:
-        turns = [("Previous", "page:previous", page - 1), ("Next", "page:next", page + 1)]
-        buttons = [controls.button(label, name, str(to)) for label, name, to in turns if 0 <= to < len(pages)]
-        body += [small(plain(f"Page {page + 1} of {len(pages)}")), *controls.actions("pages", prompt.id, buttons)]
+    if last_page > 0:
+        body += _reader_pager(prompt, page, last_page)
     if prompt.outcome:
-        return modal(prompt.ref, body + blocks.settled(prompt.outcome, SHORT_OUTCOME + 3))
-    if prompt.is_approval and page < len(pages) - 1:  # all of the action comes before Allow
-        return modal(prompt.ref, [*body, small(plain("The buttons are on the last page."))])
-    return modal(
-        prompt.ref, body + blocks.progress(prompt, 300) + controls.controls(prompt) + blocks.footer(prompt, False)
-    )
+        body += blocks.outcome_blocks(prompt.outcome, SHORT_OUTCOME + 3)
+    elif prompt.is_approval and page < last_page:  # all of the action comes before Allow
+        body.append(small(plain("The buttons are on the last page.")))
+    else:
+        body += blocks.votes_and_comments(prompt, 300)
+        body += controls.controls(prompt)
+        body += blocks.footer(prompt, threaded=False)
+    return modal(prompt.ref, body)
+
+
+def _whole_question(prompt: Prompt) -> list[Json]:
+    body = plain_sections(prompt.question)
+    if links := links_of(prompt.question):
+        body.append(small(formatted(links)))
+    if blocks.needs_option_list(prompt):
+        body += plain_sections(blocks.option_lines(prompt))
+    body += markdown_sections(prompt.context or "")
+    body += blocks.attached(prompt)
+    if prompt.outcome:
+        answer = blocks.answer_text(prompt.outcome)
+        if not fits(answer, SHORT_OUTCOME):
+            body += plain_sections(f"The answer:\n{answer}")
+    elif prompt.is_form:
+        body += plain_sections(blocks.field_lines(prompt))
+    return body
+
+
+def _paginate(body: list[Json]) -> list[list[Json]]:
+    """Split blocks into pages that are each within Slack's limits on characters, bytes and blocks."""
+    pages: list[list[Json]] = [[]]
+    page_size = 0
+    page_bytes = 0
+    for block in body:
+        block_size = blocks.size([block])
+        block_bytes = _bytes(block)
+        overflows = page_size + block_size > PAGE_SIZE or page_bytes + block_bytes > PAGE_BYTES
+        if overflows or len(pages[-1]) == PAGE_BLOCKS:
+            pages.append([])
+            page_size = 0
+            page_bytes = 0
+        pages[-1].append(block)
+        page_size += block_size
+        page_bytes += block_bytes
+    return pages
+
+
+def _reader_pager(prompt: Prompt, page: int, last_page: int) -> list[Json]:
+    buttons = []
+    if page > 0:
+        buttons.append(controls.button("Previous", "page:previous", str(page - 1)))
+    if page < last_page:
+        buttons.append(controls.button("Next", "page:next", str(page + 1)))
+    position = small(plain(f"Page {page + 1} of {last_page + 1}"))
+    return [position, *controls.actions("pages", prompt.id, buttons)]
 
 
 def home(queue: Queue, banner: str = "", *, has_inbox: bool = False) -> Json:
+    """Draw the Home tab: the first open questions as cards, more as lines, and recent outcomes."""
     # The second line is always there, so that a receipt does not push the buttons down.
-    body = [{"type": "header", "text": plain(_waiting(queue))}, small(plain(banner or "This tab updates by itself."))]
+    body = [_header(_how_many_wait(queue)), small(plain(banner or "This tab updates by itself."))]
     for prompt in queue.open[:HOME_CARDS]:
-        card = blocks.draw(prompt, 0.15, threaded=False)
-        body += [
-            *(card if len(card) < 10 and size(card) <= PAGE_BYTES // HOME_CARDS else [blocks.line(prompt, 300)]),
-            {"type": "divider"},
-        ]
+        body += _home_card(prompt)
+        body.append({"type": "divider"})
     body += [blocks.line(prompt, 200) for prompt in queue.open[HOME_CARDS : HOME_CARDS + HOME_PAGE]]
     if queue.count > HOME_PAGE:
-        turns = [("Previous", queue.start - HOME_PAGE), ("Next", queue.start + HOME_PAGE)]
-        buttons = [controls.button(label, f"home:{label}", str(to)) for label, to in turns if 0 <= to < queue.count]
-        where = f"Page {queue.start // HOME_PAGE + 1} of {-(-queue.count // HOME_PAGE)}"
-        body += [small(plain(where)), *controls.actions("pages", "home", buttons)]
-    if recent := queue.recent:
-        body += [{"type": "header", "text": plain("Recent outcomes")}, *(blocks.line(p, 400) for p in recent)]
+        body += _home_pager(queue)
+    if queue.recent:
+        body.append(_header("Recent outcomes"))
+        body += [blocks.line(prompt, 400) for prompt in queue.recent]
     if has_inbox:
         body.append(small(plain("For history and search, type /askbridge inbox.")))
     return {"type": "home", "blocks": body}
 
 
+def _header(text: str) -> Json:
+    return {"type": "header", "text": plain(text)}
+
+
+def _home_card(prompt: Prompt) -> list[Json]:
+    """Draw a small card, or only a line if the card would take more than its share of the tab."""
+    card = blocks.draw(prompt, 0.15, threaded=False)
+    if len(card) <= HOME_CARD_BLOCKS and _bytes(card) <= PAGE_BYTES // HOME_CARDS:
+        return card
+    return [blocks.line(prompt, 300)]
+
+
+def _home_pager(queue: Queue) -> list[Json]:
+    starts = {"Previous": queue.start - HOME_PAGE, "Next": queue.start + HOME_PAGE}
+    buttons = []
+    for label, start in starts.items():
+        if 0 <= start < queue.count:
+            buttons.append(controls.button(label, f"home:{label}", str(start)))
+    page = queue.start // HOME_PAGE + 1
+    pages = math.ceil(queue.count / HOME_PAGE)
+    return [small(plain(f"Page {page} of {pages}")), *controls.actions("pages", "home", buttons)]
+
+
 def listing(queue: Queue) -> Json:
-    """The reply to the slash command."""
-    body = [section(formatted(f"*{_waiting(queue)}*")), *(blocks.line(prompt, 150) for prompt in queue.open[:LISTED])]
+    """Draw the reply to the slash command."""
+    title = _how_many_wait(queue)
+    body = [section(formatted(f"*{title}*"))]
+    body += [blocks.line(prompt, 150) for prompt in queue.open[:LISTED]]
     if queue.count > LISTED:
         body.append(small(plain(f"These are the first {LISTED}. The app's Home tab has them all.")))
-    return {"text": _waiting(queue), "blocks": body}
+    return {"text": title, "blocks": body}
 
 
-def _waiting(queue: Queue) -> str:
-    count = queue.count
-    return (
-        f"{count} question{'s are' if count > 1 else ' is'} waiting for you" if count else "Nothing is waiting for you"
-    )
+def _how_many_wait(queue: Queue) -> str:
+    if queue.count == 0:
+        return "Nothing is waiting for you"
+    if queue.count == 1:
+        return "1 question is waiting for you"
+    return f"{queue.count} questions are waiting for you"
 
 
 def private(text: str) -> Json:
+    """Draw a message that only one person sees."""
     return {"text": fallback(text, 1_000), "blocks": [section(plain(text))]}
 
 
 def offer(prompt: Prompt, words: str, draft: str) -> Json:
-    """Asks the author of a message in a channel's thread whether it was meant for the agent."""
+    """Ask the author of a message in a channel's thread whether it was meant for the agent."""
+    text = f"Was that your answer to {prompt.ref}? Nothing has been sent. {_effect_of_sending(prompt)}"
     send = controls.button("Send as the answer", "send_draft", draft, style="primary")
-    effect = "It goes to the agent as a comment." if prompt.words_are_comments else "It will close the question."
-    if prompt.is_approval and not prompt.words_are_comments:
-        effect = "Words deny the request, whatever they say. To allow it, press Allow."
-    if prompt.irreversible and not prompt.words_are_comments:
-        send["confirm"] = controls.confirmation(f"Send this as your answer to {prompt.ref}?")
-    text = f"Was that your answer to {prompt.ref}? Nothing has been sent. {effect}"
-    hint = [small(plain(wording.how_to_reply(prompt)))] if prompt.words_are_comments else []
-    body = [section(plain(text)), section(plain(words, 1_500)), *controls.actions("offer", prompt.id, [send]), *hint]
+    if not prompt.words_are_comments:
+        send = controls.confirm_sending(send, prompt)
+    body = [section(plain(text)), section(plain(words, 1_500)), *controls.actions("offer", prompt.id, [send])]
+    if prompt.words_are_comments:
+        body.append(small(plain(wording.how_to_reply(prompt))))
     return {"text": text, "blocks": body}
+
+
+def _effect_of_sending(prompt: Prompt) -> str:
+    if prompt.words_are_comments:
+        return "It goes to the agent as a comment."
+    if prompt.is_approval:
+        return "Words deny the request, whatever they say. To allow it, press Allow."
+    return "It will close the question."

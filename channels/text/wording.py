@@ -13,7 +13,6 @@ from channels.values import BY_SERVER, MEGABYTE, OUT_OF_REACH, Attachment, Field
 IS_IT_YOURS = "Did you write this?"
 _KILOBYTE = 1_024
 _PLACES = {"web": "in the inbox", "client": "in the agent's own window"}
-_WITHDRAWN = {BY_SERVER: "Withdrawn by askbridge", OUT_OF_REACH: "No longer yours"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -257,27 +256,37 @@ def dismissing(prompt: Prompt) -> str:
 # A closed question
 
 
-def how_closed(outcome: Outcome, by: str | None = None) -> str:
-    """Say who closed a question and where. `by` replaces the name, for a surface that links to people."""
-    by = by or outcome.by
-    via = outcome.via or ""
+def closed_as(outcome: Outcome) -> str:
+    """Say how a question closed, without who closed it."""
     if outcome.status == "expired":
         return "Expired with no answer"
     if outcome.status == "cancelled":
-        return _WITHDRAWN.get(via, "Withdrawn by the agent")
-    if via == "default":
+        return "No longer yours" if outcome.via == OUT_OF_REACH else "Withdrawn"
+    if outcome.via == "default":
         return "Nobody answered in time, so the default was applied"
-    if via == "relayed":
-        return f"Relayed by the agent {by}, not given by a person here"
-    return f"{_closing_verb(outcome)} by {by} {_place(via)}".rstrip()
-
-
-def _closing_verb(outcome: Outcome) -> str:
+    if outcome.via == "relayed":
+        return "Relayed"
     if outcome.status == "declined":
         return "Dismissed"
     if outcome.denies:
         return "Denied"
     return "Answered"
+
+
+def how_closed(outcome: Outcome, by: str | None = None) -> str:
+    """Say who closed a question and where. `by` replaces the name, for a surface that links to people."""
+    closed = closed_as(outcome)
+    if outcome.status == "cancelled":
+        if outcome.via == OUT_OF_REACH:
+            return closed
+        withdrawer = "askbridge" if outcome.via == BY_SERVER else "the agent"
+        return f"{closed} by {withdrawer}"
+    if outcome.status == "expired" or outcome.via == "default":
+        return closed
+    by = by or outcome.by
+    if outcome.via == "relayed":
+        return f"{closed} by the agent {by}, not given by a person here"
+    return f"{closed} by {by} {_place(outcome.via or '')}".rstrip()
 
 
 def _place(via: str) -> str:
