@@ -7,7 +7,7 @@ import pytest
 
 from bridge.core import agents
 from storage.engine.database import StorageError
-from tests.approvals.test_permissions import hook, hook_input
+from tests.approvals.test_hooks import hook, hook_input
 from tests.channels.email.webhook import SECRET, post
 from tests.fakes import slack_rules as rules
 from tests.fakes.mail_clients import reply_to

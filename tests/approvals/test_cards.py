@@ -6,7 +6,7 @@ import pytest
 from playwright.async_api import expect
 
 from tests.approvals.test_approvals import REFUND, approve
-from tests.approvals.test_permissions import hook
+from tests.approvals.test_hooks import hook
 from tests.channels.email.webhook import SECRET, post
 from tests.fakes import slack_rules as rules
 from tests.fakes.mail_clients import reply_to

@@ -7,7 +7,7 @@ import os
 import pytest
 
 from tests.approvals.test_approvals import approve, grant
-from tests.approvals.test_permissions import BASH, hook, hook_input, run_hook
+from tests.approvals.test_hooks import BASH, hook, hook_input, run_hook
 from tests.fakes import slack_rules as rules
 from tests.world import eventually
 

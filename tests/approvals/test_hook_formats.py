@@ -11,7 +11,7 @@ from bridge.core.errors import invalid
 from bridge.hooks import server_names
 from bridge.hooks.tool_names import is_gated
 from tests.approvals.test_grants import grant_button
-from tests.approvals.test_permissions import BASH, hook, hook_input, run_hook
+from tests.approvals.test_hooks import BASH, hook, hook_input, run_hook
 from tests.fakes import slack_rules as rules
 
 CURSOR = {"conversation_id": "c1", "cursor_version": "2.4", "cwd": "/srv"}

@@ -9,8 +9,8 @@ from channels.email.settings import Server, provider_pace
 from tests.channels.email.webhook import SECRET, asked_by_mail, post, written_by
 from tests.fakes.mail_clients import CLIENTS, reply_to
 from tests.fakes.stalls import Relay
-from tests.questions.test_files import upload
 from tests.questions.teams import start
+from tests.questions.test_files import upload
 from tests.world import ANA_MAIL, eventually
 
 EIGHT = ",".join(f"p{n}@example.test" for n in range(8))
