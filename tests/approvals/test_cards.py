@@ -5,8 +5,8 @@ import copy
 import pytest
 from playwright.async_api import expect
 
+from tests.approvals.hooks import hook
 from tests.approvals.test_approvals import REFUND, approve
-from tests.approvals.test_hooks import hook
 from tests.channels.email.webhook import SECRET, post
 from tests.fakes import slack_rules as rules
 from tests.fakes.mail_clients import reply_to
@@ -33,10 +33,7 @@ async def _running(world):
 async def open_page(world, phone, where, label="Allow"):
     link = (await world.mail()).link(label)
     if where == "inbox":
-        await world.sign_in(ANA_MAIL)
-        await phone.context.add_cookies(
-            [{"name": n, "value": v, "url": world.url} for n, v in world.http.cookies.items()]
-        )
+        await world.sign_in(ANA_MAIL, phone)
         link = f"{world.url}/inbox/q/Q-1"
     await phone.goto(link)
 
@@ -124,19 +121,26 @@ async def test_slacks_reader_has_allow_only_on_its_last_page(world):
     (first,) = world.slack.views.values()
     await world.people.click(first, "Next")
     (last,) = world.slack.views.values()
-    assert ("Allow" in rules.labels(first), "Allow" in rules.labels(last)) == (False, True)
+    assert "Allow" not in rules.labels(first)
+    assert "Allow" in rules.labels(last)
 
 
-async def test_take_back_is_on_the_card_at_once_and_the_card_is_true_afterwards(world):
+async def take_back_at_once(world):
     await approve(world)
     await world.people.click(await world.card(), "Allow")
     await world.people.click(await world.card(), "Take back")
+
+
+async def test_a_card_whose_allow_was_taken_back_no_longer_shows_it(world):
+    await take_back_at_once(world)
     shown = rules.shown(await world.card())
-    assert ("↩️ Taken back" in shown, "✅" in shown, "Allow" in (await world.card())["text"].split("—")[1]) == (
-        True,
-        False,
-        False,
-    )
+    assert "↩️ Taken back" in shown
+    assert "✅" not in shown
+    assert "Allow" not in (await world.card())["text"].split("—")[1]
+
+
+async def test_the_agent_is_told_that_an_allow_was_taken_back(world):
+    await take_back_at_once(world)
     assert (await world.read({"questionId": "Q-1"}))["next"] == "The Allow was taken back. Do not run the call."
 
 
@@ -153,10 +157,12 @@ async def test_take_back_that_comes_too_late_is_no_success(world):
     await approve(world)
     link = (await world.mail()).link("Allow")
     await world.press(link)
-    take_back, stale = await world.form_on(link), copy.deepcopy(await world.card())
+    take_back = await world.form_on(link)
+    stale = copy.deepcopy(await world.card())
     assert (await approve(world))["decision"] == "allow"
     page = (await take_back()).text
-    assert ("Too late to take back Q-1" in page, 'class="notice good"' in page) == (True, False)
+    assert "Too late to take back Q-1" in page
+    assert 'class="notice good"' not in page
     await world.people.click(stale, "Take back")
     assert "Too late" in rules.shown(await world.private_note())
 
@@ -183,7 +189,8 @@ async def test_deny_on_an_irreversible_approvals_page_needs_no_ref(world, phone)
 async def test_deny_on_an_irreversible_card_has_no_dialog(world):
     await approve(world, irreversible=True)
     buttons = {element["text"]["text"]: element for _, element in rules.controls(await world.card())}
-    assert ("confirm" in buttons["Allow"], "confirm" in buttons["Deny"]) == (True, False)
+    assert "confirm" in buttons["Allow"]
+    assert "confirm" not in buttons["Deny"]
 
 
 @pytest.mark.parametrize(("typed", "decision"), [("2", "deny"), ("Deny", "deny"), ("1", "pending")])
@@ -204,7 +211,8 @@ async def test_an_approval_that_expires_says_that_nothing_ran(world):
 async def test_a_repeat_of_a_returned_answer_leads_with_that(world):
     await world.ask()
     await world.people.click(await world.card(), "Staging")
-    first, second = await world.ask(), await world.ask()
+    first = await world.ask()
+    second = await world.ask()
     assert first["next"] == "Go on as the answer says."
     assert second["next"].startswith("This outcome was already returned")
 

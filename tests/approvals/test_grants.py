@@ -6,8 +6,8 @@ import os
 
 import pytest
 
+from tests.approvals.hooks import BASH, hook, hook_input, run_hook
 from tests.approvals.test_approvals import approve, grant
-from tests.approvals.test_hooks import BASH, hook, hook_input, run_hook
 from tests.fakes import slack_rules as rules
 from tests.world import eventually
 
@@ -114,7 +114,7 @@ async def test_a_grant_allows_the_calls_that_wait_already(world):
     other.cancel()
 
 
-async def test_revoking_a_grant_takes_back_what_it_allowed_and_no_call_has_taken(world):
+async def test_revoking_a_grant_takes_back_its_unused_allows(world):
     for call_id in ("c1", "c2"):
         await approve(world, REFUND, callId=call_id)
     await world.card(1)
@@ -165,7 +165,8 @@ async def test_an_allow_under_a_call_id_is_used_up(world, by_grant, ending):
     else:
         await approve(world, call)
         await world.people.click(await world.card(), "Allow")
-    first, retry = await approve(world, call), await approve(world, call)
+    first = await approve(world, call)
+    retry = await approve(world, call)
     assert (first["next"], retry["decision"]) == ("Run exactly `input`, once.", "allow")
     assert retry["next"].startswith("This Allow was already returned")
     if ending == "ten minutes":
@@ -173,14 +174,17 @@ async def test_an_allow_under_a_call_id_is_used_up(world, by_grant, ending):
     else:
         await report(world, first, **({"callId": "c1"} if "callId" in ending else {}))
     used = await approve(world, call)
-    assert (used["decision"], "input" in used, "was used" in used["message"]) == ("deny", False, True)
+    assert used["decision"] == "deny"
+    assert "input" not in used
+    assert "was used" in used["message"]
 
 
 async def test_the_report_of_a_granted_call_is_not_taken_for_another(world):
     await grant(world, REFUND)
     first, _ = [await approve(world, REFUND, callId=call_id) for call_id in ("c1", "c2")]
     await report(world, first, callId="c1", outcome="failed")
-    assert ((await approve(world, REFUND, callId="c2"))["decision"], await world.events("call_ended")) == ("allow", [])
+    assert (await approve(world, REFUND, callId="c2"))["decision"] == "allow"
+    assert await world.events("call_ended") == []
 
 
 async def test_a_revoked_grant_returns_no_allow_again(world):

@@ -10,8 +10,8 @@ from bridge.connect.clients import CLIENTS
 from bridge.core.errors import invalid
 from bridge.hooks import server_names
 from bridge.hooks.tool_names import is_gated
+from tests.approvals.hooks import BASH, hook, hook_input, run_hook
 from tests.approvals.test_grants import grant_button
-from tests.approvals.test_hooks import BASH, hook, hook_input, run_hook
 from tests.fakes import slack_rules as rules
 
 CURSOR = {"conversation_id": "c1", "cursor_version": "2.4", "cwd": "/srv"}
@@ -122,13 +122,17 @@ async def test_a_tool_whose_server_cursor_does_not_name_gets_no_grant(world):
 )
 def test_a_servers_name_holds_no_secret_yet_differs_with_it(address):
     names = [server_names.shown(address.format(secret)) for secret in ("hunter", "swordfish")]
-    assert ("hunter" in names[0], "bank.test" in names[0], names[0] == names[1]) == (False, True, False)
+    assert "hunter" not in names[0]
+    assert "bank.test" in names[0]
+    assert names[0] != names[1]
 
 
 async def test_a_review_of_codexs_sends_no_card(world):
     await world.with_slack().start()
     body = hook_input(turn_id="t", review_only=True)
-    assert (await run_hook(world, body), await post(world, body), await world.events("asked")) == ((0, {}), {}, [])
+    assert await run_hook(world, body) == (0, {})
+    assert await post(world, body) == {}
+    assert await world.events("asked") == []
 
 
 async def test_a_patch_inside_an_allowed_command_needs_no_second_card(world):
@@ -177,7 +181,5 @@ async def test_ask_user_question_whose_write_is_run_twice_is_one_set_of_cards(wo
     call = await world.held(hook(world, "PermissionRequest", "AskUserQuestion", given))
     for nth in range(2):
         await world.people.click(await world.card(nth), "B")
-    assert ((await call)["decision"]["updatedInput"]["answers"], len(world.slack.cards())) == (
-        {"0?": "B", "1?": "B"},
-        2,
-    )
+    assert (await call)["decision"]["updatedInput"]["answers"] == {"0?": "B", "1?": "B"}
+    assert len(world.slack.cards()) == 2

@@ -65,7 +65,8 @@ async def test_over_rest(running):
 
 
 async def test_through_a_gate(running):
-    client, inputs = await LineClient.gate(running), near_misses.inputs(11, COUNT)
+    client = await LineClient.gate(running)
+    inputs = near_misses.inputs(11, COUNT)
     for number, text in enumerate(inputs):
         params = with_input({"name": "refund"}, "arguments", text)
         client.send(with_input({"jsonrpc": "2.0", "id": f"c{number}", "method": "tools/call"}, "params", params))
@@ -88,7 +89,7 @@ async def test_through_the_clients_decorator(running):
 
 
 @pytest.mark.parametrize("tool", ["Bash", "Edit", "Write", "MultiEdit", "apply_patch", "run", "refund"])
-def test_thousands_of_near_misses_are_drawn_and_granted_apart(tool):
+def test_thousands_of_near_misses_are_told_apart(tool):
     by_text, by_grant = defaultdict(list), defaultdict(list)
     for text in near_misses.inputs(len(tool), 1_500):
         call = parse(ApprovalArguments, {"tool": tool, "input": text})

@@ -6,7 +6,7 @@ import re
 import pytest
 
 from storage.models import SentCopy, table_of
-from tests.approvals.test_hooks import prompt_tool
+from tests.approvals.hooks import prompt_tool
 from tests.channels.email.webhook import SECRET, asked_by_mail, post, post_with_proof, refusals, written_by
 from tests.fakes.mail_clients import CLIENTS, reply_to
 from tests.world import ANA_MAIL, BEN_MAIL
