@@ -11,12 +11,13 @@ import httpx
 
 from bridge.core import exact_json
 from bridge.settings.environment import may_use_proxy
+from channels.retry import SERVER_RESTART, Retry
 
 Json = dict[str, Any]
 
 HOLD_SECONDS = 25  # of one request, which a proxy will let last
 RESTART_SECONDS = 600
-RETRY_SECONDS = 0.5
+POLL_SECONDS = 0.5  # the least time from one held request to the next
 REPORT_SECONDS = 30
 
 
@@ -50,42 +51,61 @@ class Approvals:
 
         A server that is away from the start is a denial at once. One that goes away later is waited for.
         """
-        call, until = {**call, "waiterId": uuid.uuid4().hex}, time.monotonic() + seconds
-        last: Json | None = None
-        was_reached, away_since = False, None
-        while True:
-            # The first request returns at once, so that it is known whether a card is out.
-            started, hold = time.monotonic(), max(0, min(HOLD_SECONDS, until - time.monotonic())) if last else 0
+        call = {**call, "waiterId": uuid.uuid4().hex}
+        until = time.monotonic() + seconds
+        retry = Retry(SERVER_RESTART, on=_Away, patience=RESTART_SECONDS)
+        try:
+            result = await self._request(call, until, retry)
+            while result["decision"] == "pending":
+                on_pending(result)
+                if time.monotonic() >= until:
+                    break
+                result = await retry.run(self._hold, call, until, result)
+        except _Away as error:
+            return _denial(str(error))
+        return result
+
+    async def _request(self, call: Json, until: float, retry: Retry) -> Json:
+        """Make the first request. It is not held, so that it is soon known whether a card is out."""
+        was_reached = False
+
+        async def attempt() -> Json:
+            nonlocal was_reached
+            is_last_attempt = time.monotonic() >= until
             try:
-                last = await self._post("/approvals", {**call, "holdSeconds": hold})
-                was_reached, away_since = True, None
-                if last["decision"] != "pending":
-                    return last
-                on_pending(last)
+                return await self._post("/approvals", {**call, "holdSeconds": 0})
             except _Away as error:
-                was_reached, away_since = was_reached or error.was_reached, away_since or time.monotonic()
-                if (
-                    not was_reached
-                    or time.monotonic() - away_since > RESTART_SECONDS
-                    or (not last and started >= until)
-                ):
+                was_reached = was_reached or error.was_reached
+                if is_last_attempt or not was_reached:
                     return _denial(str(error))
-            if last and time.monotonic() >= until:
-                return last
-            if hold or away_since:  # a key's --max-hold, a comment or a restart may end a request early
-                await asyncio.sleep(max(0, min(RETRY_SECONDS - (time.monotonic() - started), until - time.monotonic())))
+                raise
+
+        return await retry.run(attempt)
+
+    async def _hold(self, call: Json, until: float, pending: Json) -> Json:
+        """Make one held request. If the server is away when the time is up, the approval is still `pending`."""
+        started = time.monotonic()
+        hold = max(0, min(HOLD_SECONDS, until - started))
+        try:
+            result = await self._post("/approvals", {**call, "holdSeconds": hold})
+        except _Away:
+            if time.monotonic() >= until:
+                return pending
+            raise
+        if result["decision"] == "pending":  # a key's --max-hold, a comment or a restart may end a request early
+            next_request_at = min(started + POLL_SECONDS, until)
+            await asyncio.sleep(max(0, next_request_at - time.monotonic()))
+        return result
 
     async def report(self, result: Json, outcome: str, detail: str = "", *, seconds: float = REPORT_SECONDS) -> None:
         """Say what became of an allowed call. A granted one had no card to say it on."""
+        if "grantId" in result:
+            return
+        path = f"/approvals/{result['questionId']}/report"
+        body = {"outcome": outcome, "detail": detail[:500]}
         with suppress(TimeoutError):
             async with asyncio.timeout(seconds):
-                while "grantId" not in result:
-                    with suppress(_Away):
-                        await self._post(
-                            f"/approvals/{result['questionId']}/report", {"outcome": outcome, "detail": detail[:500]}
-                        )
-                        return
-                    await asyncio.sleep(RETRY_SECONDS)
+                await Retry(SERVER_RESTART, on=_Away).run(self._post, path, body)
 
     async def withdraw(self, result: Json, reason: str) -> None:
         with suppress(_Away):
@@ -96,21 +116,21 @@ class Approvals:
             response = await self._http.post(path, content=exact_json.dumps(body))
         except httpx.HTTPError as error:
             is_down = isinstance(error, httpx.ConnectError | httpx.ConnectTimeout)
-            problem = (
-                f"the server at {self._url} did not answer ({str(error) or type(error).__name__}). It may be down."
-            )
+            cause = str(error) or type(error).__name__
+            problem = f"the server at {self._url} did not answer ({cause}). It may be down."
             raise _Away(problem, was_reached=not is_down) from None
         answer: Json = {}
         with suppress(ValueError, TypeError):
             answer = dict(exact_json.loads(response.content))
-        problem = (
-            answer.get("message") or f"what answers at {self._url} is not askbridge (HTTP {response.status_code})."
-        )
+        not_ours = f"what answers at {self._url} is not askbridge (HTTP {response.status_code})."
+        problem = answer.get("message") or not_ours
         if response.status_code >= 500:
             raise _Away(problem, was_reached=False)
         if response.status_code == 404:  # the address may be wrong, so it is shown
             problem = f"{problem} (404 from {response.url})"
-        return answer if response.is_success and "decision" in answer else _denial(problem)
+        if response.is_success and "decision" in answer:
+            return answer
+        return _denial(problem)
 
 
 def _denial(problem: str) -> Json:

@@ -1,7 +1,7 @@
 """MCP over standard input and output, forwarded to the running server."""
 
-import asyncio
 import sys
+import time
 from typing import Any
 
 import mcp_types as types
@@ -13,9 +13,9 @@ from bridge import __version__
 from bridge.mcp.client import connect, diagnose
 from bridge.mcp.tools import INSTRUCTIONS, TOOLS, as_result, listing
 from bridge.questions.tools import FORM_HOLD, REPEAT_HOLD
+from channels.retry import SERVER_RESTART, Retry
 
 RESTART_SECONDS = 120
-RETRY_SECONDS = 0.5
 _HOLDING = ("request_input", "wait_for_answer")
 
 
@@ -23,7 +23,8 @@ class Forwarder:
     """An MCP server on standard input and output that passes each call to the running server."""
 
     def __init__(self, url: str, key: str) -> None:
-        self._url, self._key = url, key
+        self._url = url
+        self._key = key
 
     async def run(self) -> None:
         if problem := await diagnose(self._url, self._key):
@@ -48,41 +49,78 @@ class Forwarder:
     async def _call(
         self, context: ServerRequestContext[Any, Any], params: types.CallToolRequestParams
     ) -> types.CallToolResult:
-        loop = asyncio.get_running_loop()
-        started, away_since = loop.time(), None
-        arguments = dict(params.arguments or {})
-        hold = _hold_of(params.name, arguments)
+        return await _ForwardedCall(self._url, self._key, context, params).result()
 
-        async def forward(progress: float, total: float | None, message: str | None) -> None:
-            nonlocal away_since
-            away_since = None
-            # Progress must rise, and two reports can arrive in one millisecond, so the time is not rounded.
-            await context.session.report_progress(loop.time() - started, None, message)
 
-        reached, pending = False, None
-        while True:
-            try:
-                async with connect(self._url, self._key) as client:
-                    reached = True
-                    result = await client.call_tool(params.name, arguments, progress_callback=forward)
-                result.meta = None  # it describes the other connection
-                if not (result.structured_content or {}).get("restarting"):
-                    return result
-                pending = result
-            except Exception:
-                if params.name not in TOOLS:
-                    return as_result(
-                        {"code": "not_found", "message": f"The tools are: {', '.join(TOOLS)}."}, is_error=True
-                    )
-            away_since = away_since or loop.time()
-            left = hold - (loop.time() - started)
-            # A repeat is a wait, so these two can be sent again until the server is back.
-            if not (reached and params.name in _HOLDING and left > 0 and loop.time() - away_since < RESTART_SECONDS):
-                problem = await diagnose(self._url, self._key) or "The connection to askbridge broke. Repeat the call."
-                return pending or as_result({"code": "unavailable", "message": problem}, is_error=True)
-            arguments["holdSeconds"] = left
-            await context.session.report_progress(loop.time() - started, None, "Waiting for askbridge to restart")
-            await asyncio.sleep(RETRY_SECONDS)
+class _Restarting(Exception):
+    """The server has gone away from a call that can be sent again."""
+
+
+class _ForwardedCall:
+    """One tool call on its way to the server. A call that waits for an answer outlasts the server's restart."""
+
+    def __init__(
+        self, url: str, key: str, context: ServerRequestContext[Any, Any], params: types.CallToolRequestParams
+    ) -> None:
+        self._url = url
+        self._key = key
+        self._session = context.session
+        self._tool = params.name
+        self._arguments = dict(params.arguments or {})
+        self._started = time.monotonic()
+        self._until = self._started + _hold_of(self._tool, self._arguments)
+        self._retry = Retry(SERVER_RESTART, on=_Restarting, patience=RESTART_SECONDS)
+        self._was_reached = False
+        self._pending: types.CallToolResult | None = None  # as the server gave it when it stopped
+
+    async def result(self) -> types.CallToolResult:
+        try:
+            return await self._retry.run(self._attempt)
+        except _Restarting:
+            return await self._give_up()
+
+    async def _attempt(self) -> types.CallToolResult:
+        try:
+            result = await self._send()
+            if not (result.structured_content or {}).get("restarting"):
+                return result
+            self._pending = result
+        except Exception:
+            if self._tool not in TOOLS:
+                return _error("not_found", f"The tools are: {', '.join(TOOLS)}.")
+        left = self._until - time.monotonic()
+        # A repeat of a holding call is a wait, so it can be sent again until the server is back.
+        can_repeat = self._was_reached and self._tool in _HOLDING and left > 0
+        if not can_repeat:
+            return await self._give_up()
+        self._arguments["holdSeconds"] = left
+        await self._report_progress("Waiting for askbridge to restart")
+        raise _Restarting
+
+    async def _send(self) -> types.CallToolResult:
+        async with connect(self._url, self._key) as client:
+            self._was_reached = True
+            result = await client.call_tool(self._tool, self._arguments, progress_callback=self._on_progress)
+        result.meta = None  # it describes the other connection
+        return result
+
+    async def _on_progress(self, progress: float, total: float | None, message: str | None) -> None:
+        self._retry.reset()
+        await self._report_progress(message)
+
+    async def _report_progress(self, message: str | None) -> None:
+        # Progress must rise, and two reports can arrive in one millisecond, so the time is not rounded.
+        await self._session.report_progress(time.monotonic() - self._started, None, message)
+
+    async def _give_up(self) -> types.CallToolResult:
+        if self._pending:
+            return self._pending
+        problem = await diagnose(self._url, self._key)
+        return _error("unavailable", problem or "The connection to askbridge broke. Repeat the call.")
+
+
+def _error(code: str, message: str) -> types.CallToolResult:
+    return as_result({"code": code, "message": message}, is_error=True)
 
 
 def _hold_of(tool: str, arguments: dict[str, Any]) -> float:

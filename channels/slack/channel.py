@@ -11,6 +11,7 @@ from slack_bolt.response import BoltResponse
 from slack_sdk.signature import SignatureVerifier
 
 from channels.protocol import Channel, ChannelHost
+from channels.retry import PROVIDER_CALL, Retry
 from channels.slack import blocks, files
 from channels.slack.api import TOO_RICH, Json, SlackApi, SlackError
 from channels.slack.background import BackgroundTasks
@@ -53,7 +54,8 @@ class SlackChannel(Channel):
         self._state = "connecting"
 
     async def start(self) -> None:
-        ready = [self._background.run(self._sign_in())]
+        retry = Retry(PROVIDER_CALL, on=SlackError, log_as="slack.sign_in_failed")
+        ready = [self._background.run(retry.run(self._sign_in))]
         self._background.run(self._listeners.homes.follow())
         if self._socket:
             self._background.run(self._socket.run())
@@ -63,14 +65,12 @@ class SlackChannel(Channel):
         await asyncio.wait(ready, timeout=START_SECONDS)
 
     async def _sign_in(self) -> None:
-        while self._state != "ok":
-            try:
-                await self._api.identity()
-                self._state = "ok"
-            except SlackError as error:
-                self._state = str(error)
-                log.warning("slack.sign_in_failed", extra={"error": self._state})
-                await asyncio.sleep(60 if error.permanent else 5)
+        try:
+            await self._api.identity()
+        except SlackError as error:
+            self._state = str(error)
+            raise
+        self._state = "ok"
 
     async def stop(self) -> None:
         await self._background.stop()

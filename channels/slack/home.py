@@ -1,23 +1,20 @@
 """The Home tab. Slack says when one is opened but not when it is closed, so each is kept up to date for a day."""
 
 import asyncio
-import logging
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from channels.protocol import ChannelHost
+from channels.retry import PROVIDER_CALL, Retry
 from channels.slack import views
 from channels.slack.api import Json, SlackApi, SlackError
 from channels.slack.people import People
 from channels.values import Prompt, Queue, Sender
 
-log = logging.getLogger(__name__)
-
 FOLLOW_SECONDS = 86_400
 BANNER_SECONDS = 60
 GATHER_SECONDS = 1  # changes within this time make one redraw
 BETWEEN_REDRAWS = 0.75  # Slack allows 100 a minute, and people who open a tab need some of them
-RETRY_SECONDS = 5
 _STATE = "slack_homes"
 
 
@@ -60,13 +57,7 @@ class HomeTabs:
         await self._any_open.wait()
         async for _ in self._host.changes():
             await asyncio.sleep(GATHER_SECONDS)
-            while True:
-                try:
-                    await self._redraw_all()
-                    break
-                except Exception as error:  # Slack or the database is away
-                    log.warning("slack.home_failed", extra={"error": str(error)})
-                    await asyncio.sleep(getattr(error, "retry_after", None) or RETRY_SECONDS)
+            await Retry(PROVIDER_CALL, log_as="slack.home_failed").run(self._redraw_all)
 
     async def _redraw_all(self) -> None:
         for user, opened_at in (await self._host.load_state(_STATE)).items():

@@ -4,34 +4,46 @@ The SDK retries a refused URL for ever, so whenever the connection is not up, th
 """
 
 import asyncio
-import logging
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any
+from typing import Any, NoReturn
 
 import aiohttp
 from slack_bolt.adapter.socket_mode.aiohttp import AsyncSocketModeHandler
 from slack_bolt.async_app import AsyncApp
 
-from channels.backoff import backoff
+from channels.retry import SOCKET, Retry
 from channels.slack.api import Json, SlackApi, sdk_log
 from channels.values import DeliveryError
-
-log = logging.getLogger(__name__)
 
 CONNECT_SECONDS = 5
 CHECK_SECONDS = 0.25
 REFRESH_SECONDS = 2  # for the SDK's own reconnection, when Slack asks for one
-LONGEST_PAUSE = 30
 PONG_SECONDS = 3
+
+
+class _Dropped(Exception):
+    """The connection was up, and has ended."""
+
+
+def _state_after(error: Exception) -> str:
+    if isinstance(error, _Dropped):
+        return "reconnecting"
+    if isinstance(error, DeliveryError):
+        return str(error)
+    return f"reconnecting after {type(error).__name__}"
 
 
 class Socket:
     """Keeps one Socket Mode connection up."""
 
     def __init__(self, api: SlackApi, app: AsyncApp, app_token: str, on_hello: Callable[[], None]) -> None:
-        self._api, self._app, self._app_token, self._on_hello = api, app, app_token, on_hello
+        self._api = api
+        self._app = app
+        self._app_token = app_token
+        self._on_hello = on_hello
+        self._retry = Retry(SOCKET, log_as="slack.socket_down", explain=_state_after)
         self.state = "connecting"
         self.greeted = asyncio.Event()
         self._client: Any = None  # while it is connected
@@ -54,20 +66,16 @@ class Socket:
         return True
 
     async def run(self) -> None:
-        failures = 0
-        while True:
-            self.greeted.clear()
-            pause = None
-            try:
-                await self._connect_and_watch()
-                self.state = "reconnecting"
-            except DeliveryError as error:
-                self.state, pause = str(error), LONGEST_PAUSE if error.permanent else error.retry_after
-            except Exception as error:
-                self.state = f"reconnecting after {type(error).__name__}"
-            failures = 0 if self.greeted.is_set() else failures + 1
-            log.warning("slack.socket_down", extra={"state": self.state})
-            await asyncio.sleep(pause or backoff(failures + 1, first=0.25, longest=LONGEST_PAUSE))
+        await self._retry.run(self._stay_connected)
+
+    async def _stay_connected(self) -> NoReturn:
+        self.greeted.clear()
+        try:
+            await self._connect_and_watch()
+            raise _Dropped
+        except Exception as error:
+            self.state = _state_after(error)
+            raise
 
     async def _connect_and_watch(self) -> None:
         url = (await self._api.call("apps.connections.open", as_app=True))["url"]
@@ -100,5 +108,6 @@ class Socket:
     async def _on_message(self, _client: Any, message: Json, _raw: str | None) -> None:
         if message.get("type") == "hello":
             self.state = "ok"
+            self._retry.reset()
             self.greeted.set()
             self._on_hello()

@@ -7,6 +7,7 @@ from collections import deque
 from typing import Any
 
 from channels.protocol import ChannelHost
+from channels.retry import PROVIDER_CALL, Retry
 from channels.slack import views
 from channels.slack.api import Json, SlackApi, SlackError
 from channels.slack.background import BackgroundTasks
@@ -17,7 +18,6 @@ from channels.values import Message, Reply, SentCard, Started, Typed
 
 log = logging.getLogger(__name__)
 
-RETRY_SECONDS = 5
 MOST_REMEMBERED = 500
 _HUMAN_SUBTYPES = (None, "thread_broadcast", "file_share")
 
@@ -29,6 +29,11 @@ def _is_human(message: Json) -> bool:
     """
     from_app = any(message.get(field) for field in ("bot_id", "app_id", "bot_profile"))
     return message.get("subtype") in _HUMAN_SUBTYPES and not from_app and message.get("user") not in (None, "USLACKBOT")
+
+
+def _retry() -> Retry:
+    """Go on trying while Slack or the database is away. The replies stay in their threads meanwhile."""
+    return Retry(PROVIDER_CALL, log_as="slack.threads_failed")
 
 
 class Threads:
@@ -98,19 +103,15 @@ class Threads:
         """Pass on the replies that came before a card was known. Another process may have had them, hence the read."""
         earlier = [message for thread, message in self._unplaced if thread == message_id]
         if earlier or also_read:
-            self._background.run(self._hear_earlier(message_id, earlier))
+            self._background.run(_retry().run(self._hear_earlier, message_id, earlier))
 
     async def _hear_earlier(self, message_id: str, earlier: list[Json]) -> None:
-        while True:
-            try:
-                sent = await self._host.by_message(message_id)
-                if sent and not sent.digest:
-                    for message in earlier:
-                        await self._submit(message_id.partition(":")[0], message, sent)
-                    await self._read_thread(sent, set())
-                return
-            except Exception as error:  # Slack or the database is away; the replies keep
-                await asyncio.sleep(getattr(error, "retry_after", None) or RETRY_SECONDS)
+        sent = await self._host.by_message(message_id)
+        if sent is None or sent.digest:
+            return
+        for message in earlier:
+            await self._submit(message_id.partition(":")[0], message, sent)
+        await self._read_thread(sent, set())
 
     async def read_after_deadline(self, sent: SentCard) -> None:
         """Read a thread once, though an expiry that waits for something else asks again and again."""
@@ -141,18 +142,14 @@ class Threads:
         self._catching_up = self._background.run(self._read_threads())
 
     async def _read_threads(self) -> None:
+        open_cards = await _retry().run(self._host.open_cards, "slack")
+        cards = [sent for sent in open_cards if not sent.digest]
+        unread = {sent.delivery_id for sent in cards}
+        self._unread = unread
         closed_to_us: set[str] = set()
-        waiting: list[SentCard] | None = None
-        while waiting is None or waiting:
-            try:
-                if waiting is None:
-                    waiting = [p for p in await self._host.open_cards("slack") if not p.digest]
-                    self._unread = {sent.delivery_id for sent in waiting}
-                    continue
-                await self._read_thread(waiting[0], closed_to_us)
-                (self._unread or set()).discard(waiting.pop(0).delivery_id)
-            except Exception as error:  # Slack or the database is away; the replies keep
-                await asyncio.sleep(getattr(error, "retry_after", None) or RETRY_SECONDS)
+        for sent in cards:
+            await _retry().run(self._read_thread, sent, closed_to_us)
+            unread.discard(sent.delivery_id)
 
     async def _read_thread(self, sent: SentCard, closed_to_us: set[str]) -> None:
         channel = (sent.message_id or "").partition(":")[0]

@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from sqlalchemy import URL, Text, bindparam, create_engine, event, exc, func, select, text
+from tenacity import AsyncRetrying, RetryCallState, retry_if_exception_type, wait_fixed
 
 from storage.engine.database import (
     ENGINE_OPTIONS,
@@ -157,17 +158,28 @@ class Postgres(Database):
     async def listen(self) -> None:
         import psycopg  # an optional dependency
 
+        reconnecting = AsyncRetrying(
+            retry=retry_if_exception_type((psycopg.Error, ValueError)),
+            wait=wait_fixed(RECONNECT_SECONDS),
+            after=_log_lost_listener,
+        )
+        await reconnecting(self._listen_until_lost)
+
+    async def _listen_until_lost(self) -> None:
+        import psycopg
+
         address = self._engine.url.set(drivername="postgresql").render_as_string(hide_password=False)
         options: dict[str, Any] = _CONNECTING
         while not self._is_pooled:  # a pooler passes on no notifications
-            try:
-                conn = await psycopg.AsyncConnection.connect(address, autocommit=True, **options)
-                async with conn:
-                    await conn.execute(f"LISTEN {NOTIFY_CHANNEL}")
-                    async for notice in conn.notifies():
-                        origin, *topics = json.loads(notice.payload)
-                        if origin != self.origin:
-                            self.on_commit(topics)
-            except (psycopg.Error, ValueError) as error:
-                log.warning("database.listen_lost", extra={"error": type(error).__name__})
-                await asyncio.sleep(RECONNECT_SECONDS)
+            conn = await psycopg.AsyncConnection.connect(address, autocommit=True, **options)
+            async with conn:
+                await conn.execute(f"LISTEN {NOTIFY_CHANNEL}")
+                async for notice in conn.notifies():
+                    origin, *topics = json.loads(notice.payload)
+                    if origin != self.origin:
+                        self.on_commit(topics)
+
+
+def _log_lost_listener(state: RetryCallState) -> None:
+    error = state.outcome and state.outcome.exception()
+    log.warning("database.listen_lost", extra={"error": type(error).__name__})

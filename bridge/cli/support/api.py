@@ -1,14 +1,16 @@
 """The running server's REST API, as the client commands use it."""
 
-import time
 from typing import Any
 
 import httpx
 
 from bridge.cli.support import fail
 from bridge.settings import environment
+from channels.retry import SERVER_RESTART, Retry
 
-RETRY_SECONDS = 0.5
+
+class _Away(Exception):
+    """The server gave no answer, or says that it has failed."""
 
 
 class Api:
@@ -25,19 +27,23 @@ class Api:
 
     def call(self, method: str, path: str, *, patience: float = 0, **request: Any) -> dict[str, Any]:
         """Make a request. `patience` is how long to go on trying while the server is away."""
-        until = None
-        while True:
-            try:
-                response = self._client.request(method, path, **request)
-                if response.status_code < 500:
-                    body = dict(response.json())
-                    return body if response.is_success else fail(body.get("message", f"HTTP {response.status_code}"))
-                problem = f"HTTP {response.status_code}"
-            except httpx.HTTPError as error:
-                problem = str(error) or type(error).__name__
-            except (ValueError, TypeError):
-                fail(f"What answers at {self.url} is not askbridge. Check ASKBRIDGE_URL.")
-            until = until or time.monotonic() + patience
-            if time.monotonic() >= until:
-                fail(f"No server answers at {self.url} ({problem}). Start `askbridge serve`, or set ASKBRIDGE_URL.")
-            time.sleep(RETRY_SECONDS)
+        retry = Retry(SERVER_RESTART, on=_Away, patience=patience)
+        try:
+            response = retry.run_blocking(lambda: self._send(method, path, request))
+            body = dict(response.json())
+        except _Away as error:
+            fail(f"No server answers at {self.url} ({error}). Start `askbridge serve`, or set ASKBRIDGE_URL.")
+        except (ValueError, TypeError):
+            fail(f"What answers at {self.url} is not askbridge. Check ASKBRIDGE_URL.")
+        if not response.is_success:
+            fail(body.get("message", f"HTTP {response.status_code}"))
+        return body
+
+    def _send(self, method: str, path: str, request: dict[str, Any]) -> httpx.Response:
+        try:
+            response = self._client.request(method, path, **request)
+        except httpx.HTTPError as error:
+            raise _Away(str(error) or type(error).__name__) from None
+        if response.status_code >= 500:
+            raise _Away(f"HTTP {response.status_code}")
+        return response

@@ -19,12 +19,12 @@ from typing import Any, TypeVar
 from imapclient import IMAPClient
 from imapclient.exceptions import LoginError
 
-from channels.backoff import backoff
 from channels.email.inbound.receiver import Receiver
 from channels.email.oauth import AccessTokens
 from channels.email.settings import MAX_MESSAGE_BYTES, Server
 from channels.email.smtp import quote_server, tls_context
 from channels.protocol import ChannelHost
+from channels.retry import MAILBOX, Retry
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -35,7 +35,6 @@ FIRST_IDLE_SECONDS = 2  # mail that lands just before IDLE is not announced
 POLL_SECONDS = 5  # for a server without IDLE
 LEASE_SECONDS, RENEW_SECONDS = 15, 4
 TICK = 0.25
-LONGEST_PAUSE = 60
 RETRY_SECONDS = 900  # for a mail that fails; longer than the receiver waits for DNS
 BATCH_MAILS, BATCH_BYTES = 250, 8_000_000
 
@@ -102,7 +101,8 @@ class Mailbox:
         self._name = f"imap:{server.user}@{server.host}/{folder}"
         self._stopping, self._hurry = threading.Event(), threading.Event()
         self._renew_at = 0.0
-        self._retrying = False
+        self._has_failed_mail = False
+        self._retry = Retry(MAILBOX, log_as="imap.failed", explain=explain)
         self.state = "connecting"
 
     def start(self) -> None:
@@ -133,22 +133,22 @@ class Mailbox:
         return time.monotonic() < self._renew_at and not self._stopping.is_set()
 
     def _run(self) -> None:
-        failures = 0
         while not self._stopping.is_set():
-            pause: float = RENEW_SECONDS
-            try:
-                if self._leading():
-                    self._read_while_leading()
-                self.state = "ok"  # another replica reads
-            except Exception as error:
-                if self._stopping.is_set():
-                    return
-                if isinstance(error, LoginError) and self._tokens:
-                    self._tokens.forget()
-                failures = 1 if self.state == "ok" else failures + 1
-                self.state, pause = explain(error), backoff(failures, first=0.5, longest=LONGEST_PAUSE)
-                log.warning("imap.failed", extra={"error": self.state})
-            self._stopping.wait(pause)
+            self._retry.run_blocking(self._read_if_leading, sleep=self._stopping.wait)
+            self._stopping.wait(RENEW_SECONDS)
+
+    def _read_if_leading(self) -> None:
+        try:
+            if self._leading():
+                self._read_while_leading()
+            self.state = "ok"  # another replica reads
+        except Exception as error:
+            if self._stopping.is_set():
+                return
+            if isinstance(error, LoginError) and self._tokens:
+                self._tokens.forget()
+            self.state = explain(error)
+            raise
 
     def _read_while_leading(self) -> None:
         tokens = self._tokens
@@ -157,7 +157,10 @@ class Mailbox:
             while self._leading():
                 self._read_new(client)
                 self.state = "ok"
-                news = self._wait(client, min(seconds, POLL_SECONDS) if self._retrying else seconds)
+                self._retry.reset()
+                if self._has_failed_mail:
+                    seconds = min(seconds, POLL_SECONDS)
+                news = self._wait(client, seconds)
                 seconds = FIRST_IDLE_SECONDS if news else IDLE_SECONDS
 
     def _read_new(self, client: IMAPClient) -> None:
@@ -181,7 +184,7 @@ class Mailbox:
         # A mail that failed may be a reply, so until it is read or given up, no default applies.
         position |= {"failed": failed} if failed else {"failed": {}, "read_at": started}
         self._call(self._host.save_state(self._name, position))
-        self._retrying = bool(failed)
+        self._has_failed_mail = bool(failed)
 
     async def _receive(self, batch: Sequence[_Fetched]) -> list[tuple[int, Exception | None]]:
         """Pass on each mail, and give what it raised. One that fails must not hold up those behind it."""
