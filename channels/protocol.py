@@ -6,9 +6,9 @@ from collections.abc import AsyncIterator, Callable, Collection, Iterable, Mappi
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, NoReturn, Protocol, TypeVar
 
-from channels.settings import SettingsModel
+from channels.settings import Guide, SettingsModel
 from channels.values import (
     Attachment,
     Card,
@@ -230,6 +230,16 @@ class Site(Protocol):
     def unknown_link(self) -> "Response": ...
 
 
+class CommandHost(Protocol):
+    """The command line, as a channel's own command sees it. It is the `obj` of the command's `typer.Context`."""
+
+    def settings(self) -> dict[str, str]:
+        """Give the variables of the environment and of `.env`, unchecked, since the channel may not be set up yet."""
+
+    def fail(self, message: str) -> NoReturn:
+        """End the command with this sentence, and the exit code of a usage error."""
+
+
 S = TypeVar("S", bound=SettingsModel)
 C = TypeVar("C", bound=Channel)
 
@@ -242,6 +252,8 @@ class ChannelSetup(ABC, Generic[S, C]):
 
     traits: ClassVar[Traits]
     settings_model: ClassVar[type[SettingsModel]]
+    guide: ClassVar[Guide | None] = None  # without one, `askbridge init` does not offer the channel
+    commands: ClassVar[Mapping[str, str]] = {}  # its own `askbridge` commands: "module:function", by name
 
     def __init__(self, settings: S, server: ServerFacts) -> None:
         self.settings, self.server = settings, server

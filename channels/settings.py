@@ -1,7 +1,8 @@
-"""What the server's settings and each channel's share: a base model, and some kinds of value."""
+"""What the server's settings and each channel's share: a base model, some kinds of value, and the guided set-up."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass
 from typing import Annotated, Any
 from urllib.parse import urlsplit
 
@@ -33,6 +34,27 @@ class SettingsModel(BaseModel):
         if present and not any(getattr(self, name) for name in one_of.split()):
             wanted = " or ".join(map(self.variable, one_of.split()))
             yield f"{self.variable(present[0])} is set, so set {wanted} {ending}."
+
+
+@dataclass(frozen=True, slots=True)
+class GuidedSetting:
+    """A setting that `askbridge init` asks for."""
+
+    variable: str
+    prompt: str
+    _: KW_ONLY
+    default: str | None = None  # with None it must be entered; with "" it can be left out
+    is_secret: bool = False  # it is not shown as it is typed
+    has_flag: bool = True  # `init` takes ASKBRIDGE_SMTP_HOST as --smtp-host
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Guide:
+    """A channel's part of `askbridge init`."""
+
+    settings: Sequence[GuidedSetting]
+    introduction: str = ""  # shown before the first prompt
+    derive: Callable[[Mapping[str, str]], Mapping[str, str]] = lambda answers: {}  # settings that the answers imply
 
 
 def matching(pattern: str, what: str) -> AfterValidator:

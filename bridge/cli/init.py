@@ -1,95 +1,77 @@
-"""`askbridge init`: a guided set-up."""
+"""`askbridge init`: a guided set-up. Each channel's `Guide` says what is asked, and which flags there are."""
 
 import asyncio
+import inspect
 import sys
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Annotated
 
 import dotenv
 import typer
 
+import channels
 from bridge.cli import demo, doctor
 from bridge.cli.support import fail, plain_errors
 from bridge.settings import environment, known_servers
 from bridge.settings.model import load_settings
 from bridge.settings.team_loader import TeamLoader
-from channels.slack.manifest import creation_link, manifest
+from channels.settings import Guide, GuidedSetting
 
 TEST_QUESTION = {
     "question": "This is askbridge's test question. Does it look right?",
     "options": [{"label": "Yes"}, {"label": "No"}],
 }
-# setting: (what to ask, the default). With an empty default it can be left out; with None it is needed.
-_SLACK = {
-    "SLACK_BOT_TOKEN": ("Bot User OAuth Token (xoxb-…)", None),
-    "SLACK_APP_TOKEN": ("App-level token with connections:write (xapp-…)", None),
-    "ASKBRIDGE_SLACK_CHANNEL": ("Channel id (C…), or your member id (U…) for DMs", None),
-    "ASKBRIDGE_SLACK_APPROVERS": ("Who may answer in a channel: member ids, or `workspace`", ""),
-}
-_EMAIL = {
-    "ASKBRIDGE_SMTP_HOST": ("SMTP host", None),
-    "ASKBRIDGE_SMTP_SECURITY": ("starttls, tls or none", "starttls"),
-    "ASKBRIDGE_SMTP_PORT": ("SMTP port, unless it is the usual one", ""),
-    "ASKBRIDGE_SMTP_USER": ("SMTP user", ""),
-    "ASKBRIDGE_SMTP_PASSWORD": ("SMTP password", ""),
-    "ASKBRIDGE_EMAIL_FROM": ("Send from", None),
-    "ASKBRIDGE_EMAIL_TO": ("Send to (comma-separated)", None),
-    "ASKBRIDGE_PUBLIC_URL": ("The address at which browsers reach askbridge, if there is one", ""),
-    "ASKBRIDGE_IMAP_HOST": ("IMAP host, for answers by reply with the same sign-in", ""),
-}
 
 
+def _guides() -> Iterator[tuple[str, Guide]]:
+    """Give the title and the guide of each channel that has one."""
+    for name in channels.CHANNELS:
+        setup = channels.setup_class(name)
+        if setup.guide:
+            yield setup.traits.title, setup.guide
+
+
+def _flag_variables() -> dict[str, str]:
+    """Give the variable that each of the guides' flags sets, such as ASKBRIDGE_SMTP_HOST for `smtp_host`."""
+    return {
+        setting.variable.removeprefix("ASKBRIDGE_").lower(): setting.variable
+        for _, guide in _guides()
+        for setting in guide.settings
+        if setting.has_flag
+    }
+
+
+def _with_guide_flags(command: Callable[..., None]) -> Callable[..., None]:
+    """Declare the guides' flags in place of `**flags`, since Typer reads a command's flags from its signature."""
+    signature = inspect.signature(command)
+    first, *switches, _flags = signature.parameters.values()
+    flags = [inspect.Parameter(name, first.kind, default=None, annotation=str | None) for name in _flag_variables()]
+    command.__signature__ = signature.replace(parameters=[first, *flags, *switches])  # type: ignore[attr-defined]
+    return command
+
+
+@_with_guide_flags
 def init(
     set_: Annotated[
         list[str] | None, typer.Option("--set", help="NAME=value, for any setting. Nothing is asked.")
     ] = None,
-    slack_bot_token: str | None = None,
-    slack_app_token: str | None = None,
-    slack_channel: str | None = None,
-    slack_approvers: str | None = None,
-    smtp_host: str | None = None,
-    smtp_port: str | None = None,
-    smtp_security: str | None = None,
-    smtp_user: str | None = None,
-    smtp_password: str | None = None,
-    email_from: str | None = None,
-    email_to: str | None = None,
-    public_url: str | None = None,
     force: Annotated[bool, typer.Option("--force", help="Replace values that .env has already.")] = False,
     test: Annotated[bool, typer.Option(help="End with a real test question.")] = True,
+    **flags: str | None,
 ) -> None:
     """Write .env, checking each channel on the way. With any setting given as a flag, nothing is asked."""
-    flags = {
-        "SLACK_BOT_TOKEN": slack_bot_token,
-        "SLACK_APP_TOKEN": slack_app_token,
-        "ASKBRIDGE_SLACK_CHANNEL": slack_channel,
-        "ASKBRIDGE_SLACK_APPROVERS": slack_approvers,
-        "ASKBRIDGE_SMTP_HOST": smtp_host,
-        "ASKBRIDGE_SMTP_SECURITY": smtp_security,
-        "ASKBRIDGE_SMTP_PORT": smtp_port,
-        "ASKBRIDGE_SMTP_USER": smtp_user,
-        "ASKBRIDGE_SMTP_PASSWORD": smtp_password,
-        "ASKBRIDGE_EMAIL_FROM": email_from,
-        "ASKBRIDGE_EMAIL_TO": email_to,
-        "ASKBRIDGE_PUBLIC_URL": public_url,
-    }
-    given = {name: value for name, value in flags.items() if value}
-    for pair in set_ or []:
-        name, equals, value = pair.partition("=")
-        if not equals or not name.startswith(("ASKBRIDGE_", "SLACK_")):
-            fail("--set takes a setting's whole name and a value, like ASKBRIDGE_PORT=9000.")
-        given[name] = value
-    path, guided = Path(".env"), not given
+    given = _given_settings(flags, set_ or [])
+    is_guided = not given
+    path = Path(".env")
     with plain_errors():
         before = environment.load(path)
-        if guided:
+        if is_guided:
             given = _interview(before)
         elif not _works(before | given):
             fail("Nothing was written. Mend the above, and run it again.", 1)
-        stored = environment.read_env_file(path) if path.exists() else {}
-        replaced = ", ".join(name for name, value in given.items() if stored.get(name) not in (None, "", value))
-        if replaced and not force and not (guided and typer.confirm(f".env already sets {replaced}. Replace?")):
-            fail(f".env already sets {replaced}, so nothing was written. --force replaces them.")
+        if not force:
+            _confirm_replacing(path, given, may_ask=is_guided)
         _write(path, given)
         known_servers.remember(as_usual=True)
         typer.echo(f"Wrote {path}. Next: `askbridge serve`, and `askbridge connect CLIENT --write`.")
@@ -97,38 +79,75 @@ def init(
             raise typer.Exit(demo.ask_once(before | given, TEST_QUESTION, browser=True))
 
 
-def _interview(before: dict[str, str]) -> dict[str, str]:
-    given: dict[str, str] = {}
-    for channel, fields in (("Slack", _SLACK), ("email", _EMAIL)):
-        if not typer.confirm(f"Set up {channel}?", default=True):
-            continue
-        if channel == "Slack":
-            typer.echo(
-                f"Create the app with this link, and install it to your workspace:\n{creation_link(manifest(None))}\n"
-            )
-        answers: dict[str, str] = {}
-        while True:
-            for name, (label, default) in fields.items():
-                secret = name.endswith(("TOKEN", "PASSWORD"))
-                default = answers.get(name, default)
-                answers[name] = typer.prompt(
-                    label, default, hide_input=secret and sys.stdin.isatty(), show_default=bool(default) and not secret
-                ).strip()
-            if answers.get("ASKBRIDGE_IMAP_HOST"):
-                answers |= {
-                    f"ASKBRIDGE_IMAP_{part}": answers[f"ASKBRIDGE_SMTP_{part}"] for part in ("USER", "PASSWORD")
-                }
-            filled = {name: value for name, value in answers.items() if value}
-            if _works(before | given | filled):
-                given |= filled
-                break
-            if not typer.confirm(f"Try {channel} again?", default=True):
-                break
+def _given_settings(flags: Mapping[str, str | None], pairs: list[str]) -> dict[str, str]:
+    given = {variable: value for flag, variable in _flag_variables().items() if (value := flags[flag])}
+    for pair in pairs:
+        name, equals, value = pair.partition("=")
+        if not equals or not name.startswith(_prefixes()):
+            fail("--set takes a setting's whole name and a value, like ASKBRIDGE_PORT=9000.")
+        given[name] = value
     return given
 
 
-def _works(values: dict[str, str]) -> bool:
+def _prefixes() -> tuple[str, ...]:
+    """Give what a setting's name can start with. A channel may keep the names that its provider uses."""
+    prefixes = {"ASKBRIDGE_"}
+    for name in channels.CHANNELS:
+        model = channels.setup_class(name).settings_model
+        for field in model.model_fields:
+            first_word = model.variable(field).partition("_")[0]
+            prefixes.add(f"{first_word}_")
+    return tuple(prefixes)
 
+
+def _interview(before: dict[str, str]) -> dict[str, str]:
+    given: dict[str, str] = {}
+    for title, guide in _guides():
+        if typer.confirm(f"Set up {title}?", default=True):
+            given |= _follow_guide(title, guide, before | given)
+    return given
+
+
+def _follow_guide(title: str, guide: Guide, others: dict[str, str]) -> dict[str, str]:
+    """Ask for a channel's settings until they work with the others. Give none if the user gives up."""
+    if guide.introduction:
+        typer.echo(guide.introduction)
+    answers: dict[str, str] = {}
+    while True:
+        for setting in guide.settings:
+            answers[setting.variable] = _prompt(setting, answers.get(setting.variable, setting.default))
+        entered = {**answers, **guide.derive(answers)}
+        filled = {name: value for name, value in entered.items() if value}
+        if _works(others | filled):
+            return filled
+        if not typer.confirm(f"Try {title} again?", default=True):
+            return {}
+
+
+def _prompt(setting: GuidedSetting, default: str | None) -> str:
+    answer: str = typer.prompt(
+        setting.prompt,
+        default,
+        hide_input=setting.is_secret and sys.stdin.isatty(),
+        show_default=bool(default) and not setting.is_secret,
+    )
+    return answer.strip()
+
+
+def _confirm_replacing(path: Path, given: dict[str, str], *, may_ask: bool) -> None:
+    """End the command if the file has other values for these settings, unless the user agrees to replace them."""
+    if not path.exists():
+        return
+    stored = environment.read_env_file(path)
+    replaced = ", ".join(name for name, value in given.items() if stored.get(name) not in (None, "", value))
+    if not replaced:
+        return
+    if may_ask and typer.confirm(f".env already sets {replaced}. Replace?"):
+        return
+    fail(f".env already sets {replaced}, so nothing was written. --force replaces them.")
+
+
+def _works(values: dict[str, str]) -> bool:
     try:
         settings = load_settings(values)
         team = TeamLoader(settings).team()
@@ -140,7 +159,6 @@ def _works(values: dict[str, str]) -> bool:
 
 def _write(path: Path, given: dict[str, str]) -> None:
     """Set these values in the file. Other lines stay as they are."""
-
     path.touch(mode=0o600)
     # Written back without a BOM, which the editor below would keep in the first name.
     path.write_text(environment.read_text(path), encoding="utf-8")

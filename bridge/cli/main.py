@@ -8,7 +8,7 @@ import typer
 
 from bridge import __version__
 
-# In the order that the help lists them.
+# In the order that the help lists them. A channel declares its own commands in its `ChannelSetup`.
 COMMANDS = {
     "serve": "serve:serve",
     "demo": "demo:demo",
@@ -28,7 +28,6 @@ COMMANDS = {
     "export": "export:export",
     "backup": "backup:backup",
     "restore": "restore:restore",
-    "slack-manifest": "manifest:slack_manifest",
     "signatures": "signatures:signatures",
     "keys": "keys:app",
 }
@@ -44,14 +43,27 @@ def run(arguments: Sequence[str]) -> None:
         pretty_exceptions_enable=False,  # they would print local variables, secrets among them
         rich_markup_mode=None,
     )
-    for name in COMMANDS.keys() & arguments[:1] or COMMANDS:
-        command = resolve_name(f"bridge.cli.{COMMANDS[name]}")
-        if isinstance(command, typer.Typer):
-            app.add_typer(command, name=name)
-        else:
-            # All after the command that these two are given is that command's own.
-            app.command(name, context_settings={"allow_interspersed_args": name not in ("run", "gate")})(command)
-    app(arguments, prog_name="askbridge")
+    if arguments and arguments[0] in COMMANDS:
+        _add(app, arguments[0], f"bridge.cli.{COMMANDS[arguments[0]]}")
+        app(arguments, prog_name="askbridge")
+        return
+
+    from bridge.cli.support import channel_commands
+
+    paths = {name: f"bridge.cli.{path}" for name, path in COMMANDS.items()} | channel_commands.declared()
+    named = paths.keys() & arguments[:1]
+    for name in named or paths:
+        _add(app, name, paths[name])
+    app(arguments, prog_name="askbridge", obj=channel_commands.Host())
+
+
+def _add(app: typer.Typer, name: str, path: str) -> None:
+    command = resolve_name(path)
+    if isinstance(command, typer.Typer):
+        app.add_typer(command, name=name)
+    else:
+        # All after the command that these two are given is that command's own.
+        app.command(name, context_settings={"allow_interspersed_args": name not in ("run", "gate")})(command)
 
 
 def _print_version(wanted: bool) -> None:

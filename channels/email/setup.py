@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from channels.email import links
+from channels.email.guide import GUIDE
 from channels.email.settings import EmailSettings, OAuthSettings, Security, Server, provider_pace
 from channels.protocol import Audience, ChannelHost, ChannelSetup, Site, Summary, Traits
 from channels.settings import Host, Lower, Port, SettingsModel, Url, matching
@@ -68,6 +69,7 @@ class EmailSetup(ChannelSetup[EmailVariables, "EmailChannel"]):
     """Email: SMTP or local mail out, and IMAP or a webhook in."""
 
     settings_model = EmailVariables
+    guide = GUIDE
     traits = Traits(
         title="email",
         place="by email",

@@ -1,9 +1,10 @@
 """Slack's entry in the registry."""
 
-from collections.abc import Collection, Iterator
-from typing import TYPE_CHECKING
+from collections.abc import Collection, Iterator, Mapping
+from typing import TYPE_CHECKING, ClassVar
 
 from channels.protocol import Audience, ChannelHost, ChannelSetup, Site, Summary, Traits
+from channels.slack.guide import GUIDE
 from channels.slack.settings import ChannelId, MemberId, SlackSettings, is_member_id
 from channels.values import CheckResult
 
@@ -17,6 +18,8 @@ class SlackSetup(ChannelSetup[SlackSettings, "SlackChannel"]):
     """Slack, by Socket Mode or HTTP."""
 
     settings_model = SlackSettings
+    guide = GUIDE
+    commands: ClassVar[Mapping[str, str]] = {"slack-manifest": "channels.slack.commands:slack_manifest"}
     traits = Traits(
         title="Slack",
         place="in Slack",
