@@ -1,11 +1,15 @@
+import asyncio
+import gc
 import os
 import shutil
 import signal
+import sys
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 from tests.fakes import postgres as pg
+from tests.fakes import shortcuts
 from tests.fakes.machine import missing
 from tests.world import World
 
@@ -18,6 +22,23 @@ settings.load_profile("seeded")
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 CHROMIUM_FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+
+
+def pytest_configure():
+    sys.dont_write_bytecode = False  # or each worker of each run would rewrite every test's assertions anew
+    gc.set_threshold(20_000, 20, 100)  # as `askbridge serve` does
+
+
+def pytest_collection_finish():
+    gc.freeze()  # the modules and the tests stay to the end, so no collection need look through them
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _shortcuts():
+    with pytest.MonkeyPatch.context() as monkeypatch:
+        shortcuts.share_validators(monkeypatch)
+        shortcuts.shorten_shutdown(monkeypatch)
+        yield
 
 
 @pytest.fixture(scope="session")
@@ -50,8 +71,18 @@ def database_url(request, tmp_path):
 
 @pytest.fixture
 async def world(tmp_path):
+    earlier = asyncio.all_tasks()
     async with World(tmp_path) as world:
         yield world
+    await _cancel(asyncio.all_tasks() - earlier)
+
+
+async def _cancel(tasks):
+    """End what a test has left running, since the tests that share a Chromium share its event loop too."""
+    left_over = [task for task in tasks if "TestRunner" not in repr(task.get_coro())]  # anyio's, which awaits this
+    for task in left_over:
+        task.cancel()
+    await asyncio.gather(*left_over, return_exceptions=True)
 
 
 @pytest.fixture
@@ -60,8 +91,8 @@ def each_database(world, database_url):
     world.set(database_url=database_url)
 
 
-@pytest.fixture
-async def browser():
+@pytest.fixture(scope="module")
+async def chromium():
     from playwright.async_api import async_playwright
 
     path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
@@ -71,6 +102,14 @@ async def browser():
         browser = await playwright.chromium.launch(executable_path=path, args=CHROMIUM_FLAGS)
         yield browser
         await browser.close()
+
+
+@pytest.fixture
+async def browser(chromium):
+    """The file's Chromium. A test's pages, cookies and storage are in contexts of its own, which end with it."""
+    yield chromium
+    for context in chromium.contexts:
+        await context.close()
 
 
 @pytest.fixture

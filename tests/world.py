@@ -1,6 +1,7 @@
 """A running askbridge with everything around it, reached only as its users reach it.
 
 `start` runs the server in this process, on a clock that a test can move. `spawn` runs a real server process.
+Likewise, `command` runs the command line in this process, and `command_process` in a real one.
 """
 
 import asyncio
@@ -23,6 +24,7 @@ from bridge.service.app import Bridge
 from bridge.settings.model import load_settings
 from storage.queries import events as stored_events
 from storage.queries import outbox
+from tests.fakes import commands, shortcuts
 from tests.fakes import slack as fake
 from tests.fakes import slack_rules as rules
 from tests.fakes.machine import clean_environment
@@ -45,12 +47,14 @@ def credentials(run):
 async def eventually(condition, seconds=30):
     """The first true value of a condition, which may be async."""
     deadline = time.monotonic() + seconds
+    pause = 0.002
     while True:
         value = condition()
         if value := await value if asyncio.iscoroutine(value) else value:
             return value
         assert time.monotonic() < deadline, "the condition never came true"
-        await asyncio.sleep(0.02)
+        await asyncio.sleep(pause)
+        pause = min(pause * 1.5, 0.02)
 
 
 class Process:
@@ -127,6 +131,7 @@ class World:
 
     async def start(self, clock=None, **settings):
         listener, loaded = http_server.listen(load_settings(self.set(**settings).env))
+        shortcuts.copy_migrated_database(loaded.database)
         self.bridge = Bridge(loaded, lambda to, title, link: self.local_mail.append(link), clock or self.clock)
         self.core = self.bridge.core
         # In a task of its own, since a test and its fixture may not share one.
@@ -176,7 +181,13 @@ class World:
         return await self.start(**settings)
 
     async def command(self, *arguments, stdin=""):
-        """Run the command line. Returns (exit code, standard output, standard error)."""
+        """Run the command line, in this process if it can be. Returns (exit code, standard output, standard error)."""
+        if not commands.can_run_here(arguments):
+            return await self.command_process(*arguments, stdin=stdin)
+        return await commands.run_here(arguments, clean_environment(**self.env), self.folder, stdin)
+
+    async def command_process(self, *arguments, stdin=""):
+        """Do as `command` does, in a real process."""
         pipes = dict.fromkeys(("stdin", "stdout", "stderr"), asyncio.subprocess.PIPE)
         process = await asyncio.create_subprocess_exec(
             *ASKBRIDGE, *arguments, env=clean_environment(**self.env), cwd=self.folder, **pipes

@@ -1,0 +1,58 @@
+"""Work that is the same for every test's server, done once in each process. Nothing that is shared ever changes."""
+
+import asyncio
+import tempfile
+from contextlib import closing
+from functools import cache
+from pathlib import Path
+from types import SimpleNamespace
+
+import uvicorn.server
+from fastapi._compat import v2
+
+from storage.engine.urls import open_database, parse_url
+from storage.schema import migrate
+
+
+@cache
+def _migrated_database():
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "askbridge.db"
+        with closing(open_database(f"sqlite:///{path}")) as db:
+            migrate(db)
+        return path.read_bytes()
+
+
+def copy_migrated_database(url):
+    """Put an empty, migrated database where a SQLite URL names none yet."""
+    parsed = parse_url(url)
+    if parsed.drivername != "sqlite":
+        return
+    path = Path(parsed.database)
+    if not path.exists():
+        open_database(url).close()  # it makes the folder and the file, with their modes
+        path.write_bytes(_migrated_database())
+
+
+def share_validators(monkeypatch):
+    """Have FastAPI build one validator for each type, where it would build one for each route of each server."""
+    build = v2.ModelField.__post_init__
+    validators = {}
+
+    def build_once(field):
+        key = (field.field_info.annotation, repr(v2.asdict(field.field_info)), repr(field.config))
+        if key not in validators:
+            build(field)
+            validators[key] = field._type_adapter
+        field._type_adapter = validators[key]
+
+    monkeypatch.setattr(v2.ModelField, "__post_init__", build_once)
+
+
+def shorten_shutdown(monkeypatch):
+    """Have uvicorn poll ten times as often. It pauses for a tenth of a second, twice, at every stop."""
+
+    async def sleep(seconds):
+        await asyncio.sleep(seconds / 10)
+
+    monkeypatch.setattr(uvicorn.server, "asyncio", SimpleNamespace(**vars(asyncio) | {"sleep": sleep}))
