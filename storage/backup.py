@@ -38,6 +38,7 @@ def back_up(url: URL, target: Path, stop: threading.Event | None = None) -> None
         _sync_folder(target.parent)
     finally:
         draft.unlink(missing_ok=True)
+        draft.with_name(f"{draft.name}-journal").unlink(missing_ok=True)  # SQLite leaves it when the disk is full
 
 
 def _sync_folder(folder: Path) -> None:

@@ -118,6 +118,7 @@ async def make_due(world):
 
 def fail_halfway(url, target, stop):
     target.write_bytes(b"SQLite format 3")
+    Path(f"{target}-journal").touch()
     raise StorageError("database or disk is full")
 
 
