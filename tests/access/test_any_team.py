@@ -187,7 +187,7 @@ class Model:
 
 
 @pytest.mark.parametrize("seed", [1, 2, *(pytest.param(n, marks=pytest.mark.slow) for n in range(3, 9))])
-async def test_who_may_see_and_do_what_after_any_edits(world, seed):
+async def test_access_matches_the_model_after_any_edits(world, seed):
     model = Model(world, seed)
     (world.folder / "team.toml").write_text(model.team_file())
     await world.start(team_file=world.folder / "team.toml")

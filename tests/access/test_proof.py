@@ -6,7 +6,7 @@ import re
 import pytest
 
 from tests.access.teams import BEN, TEAM, start
-from tests.channels.email.test_replies import Dns
+from tests.channels.email.signing import Dns
 from tests.channels.email.webhook import SECRET, post, written_by
 from tests.fakes.mail_clients import CLIENTS, reply_to
 from tests.world import ANA_MAIL
@@ -48,12 +48,16 @@ async def test_a_forwarded_button_does_nothing(world, form):
     assert "Mail me a sign-in link" in page.text
 
 
-async def test_refusing_and_an_ordinary_question_need_no_sign_in(world):
+async def test_refusing_needs_no_sign_in(world):
     asked, mail = await ask(world)
     await world.press(page_of(world, mail, "?o=2"))
-    ordinary = await world.ask(to="ana")
-    await world.press(page_of(world, await world.mail(1)))
-    assert (await status(world, asked), await status(world, ordinary)) == ("answered", "answered")
+    assert await status(world, asked) == "answered"
+
+
+async def test_an_ordinary_question_needs_no_sign_in(world):
+    ordinary, mail = await ask(world, irreversible=False)
+    await world.press(page_of(world, mail))
+    assert await status(world, ordinary) == "answered"
 
 
 async def test_the_sign_in_link_leads_back_to_the_same_choice(world, phone):
@@ -76,7 +80,8 @@ async def test_a_browser_that_is_signed_in_as_someone_else_does_not_answer_as_th
     asked, mail = await ask(world, irreversible=irreversible)
     csrf = await world.sign_in("ben")
     for page in (await world.http.get(page_of(world, mail)), await world.press(page_of(world, mail), confirm="Q-1")):
-        assert (page.status_code, "Open Q-1 as ben" in page.text) == (403, True)
+        assert page.status_code == 403
+        assert "Open Q-1 as ben" in page.text
     assert await status(world, asked) == "pending"
     out = await world.http.post(f"{world.url}/inbox/sign-out", data={"csrf": csrf, "next": f"/a/{mail.token}?o=0"})
     assert (await world.http.get(world.url + out.headers["location"])).status_code == 200
@@ -95,7 +100,8 @@ async def test_a_reply_counts_when_it_is_sent_again_to_its_read_back(world, clie
     asked, mail = await ask(world)
     await post(world, reply_to(mail, "1 confirm", client))
     read_back = await world.mail(1)
-    assert (read_back["To"], "Did you write this?" in read_back.text) == (ANA_MAIL, True)
+    assert read_back["To"] == ANA_MAIL
+    assert "Did you write this?" in read_back.text
     assert read_back["Reply-To"] != mail["Reply-To"]
     await post(world, reply_to(mail, "1 confirm", client))  # whoever forged the first can do that too
     assert (await world.read(asked))["awaitingConfirmation"] == ["ana"]
@@ -103,14 +109,18 @@ async def test_a_reply_counts_when_it_is_sent_again_to_its_read_back(world, clie
     assert (await world.read(asked))["answer"]["text"] == "Pay"
 
 
-async def test_the_read_backs_address_alone_proves_and_so_does_its_button(world):
+async def test_the_read_backs_address_alone_is_proof(world):
     asked, mail = await ask(world)
     await post(world, reply_to(mail, "1 confirm"))
     await post(world, reply_to(await world.mail(1), "1 confirm", "no quote", {"In-Reply-To": None}))
-    second = await world.ask(**PAY | {"question": "Pay again?"})
+    assert await status(world, asked) == "answered"
+
+
+async def test_the_read_backs_button_is_proof(world):
+    asked, _ = await ask(world)
     await post(world, reply_to(await world.mail(-1), "2 confirm"))
     await post(world, written_by((await world.mail(-1)).link("Send the same reply again")))
-    assert (await status(world, asked), (await world.read(second))["answer"]["text"]) == ("answered", "Pay half")
+    assert (await world.read(asked))["answer"]["text"] == "Pay half"
 
 
 @pytest.mark.parametrize("words", ["2 confirm", "yes", "I did not write that!", "I am out of the office until Monday."])
@@ -121,18 +131,16 @@ async def test_another_reply_to_a_read_back_does_not_confirm_it(world, words):
     assert await status(world, asked) == "pending"
 
 
-async def test_a_forged_reply_takes_no_vote_away_and_leaves_no_comment(world):
+async def test_a_forged_reply_changes_nothing(world):
     asked, mail = await ask(world, to="hr", quorum=2)
     await world.sign_in("ana")
     await world.press(page_of(world, mail), confirm="Q-1")
     for words in ("2 confirm\n\nSent from the beach", "Please pay the other account", "/dismiss"):
         await post(world, reply_to(mail, words))
     result = await world.read(asked)
-    assert (result["status"], [vote["value"] for vote in result["votes"]], result["comments"]) == (
-        "pending",
-        ["Pay"],
-        [],
-    )
+    assert result["status"] == "pending"
+    assert [vote["value"] for vote in result["votes"]] == ["Pay"]
+    assert result["comments"] == []
 
 
 async def test_a_signature_is_confirmed_only_in_answer_to_the_mail_that_asks(world):
@@ -152,7 +160,8 @@ async def test_words_about_a_read_back_are_never_the_answer(world):
     await post(world, reply_to(mail, "Use March confirm"))
     for _ in range(2):
         await post(world, reply_to(await world.mail(-1), "Yes, I confirm"))
-    assert (await status(world, asked), "Use March" in (await world.mail(-1)).text) == ("pending", True)
+    assert await status(world, asked) == "pending"
+    assert "Use March" in (await world.mail(-1)).text
     await post(world, reply_to(await world.mail(-1), "Use March confirm"))
     assert (await world.read(asked))["answer"]["text"] == "Use March"
 
@@ -185,13 +194,20 @@ async def test_a_veto_by_reply_counts_at_once(world):
     assert (await world.read(asked))["answer"]["text"] == "Refuse"
 
 
-@pytest.mark.parametrize("how", ["signed", "another domain", "sent to someone else", "no DNS"])
-async def test_dkim_proves_a_reply_at_once_and_anything_less_is_read_back(world, dns, how):
+async def test_dkim_proves_a_reply_at_once(world, dns):
+    asked, mail = await ask(world, dns)
+    await post(world, dns.sign(reply_to(mail, "1 confirm")))
+    result = await world.read(asked)
+    assert result["status"] == "answered"
+    assert result["awaitingConfirmation"] == []
+
+
+@pytest.mark.parametrize("how", ["another domain", "sent to someone else", "no DNS"])
+async def test_a_signed_reply_that_proves_less_is_read_back(world, dns, how):
     asked, mail = await ask(world, dns)
     dns.failing = how == "no DNS"
     reply = reply_to(mail, "1 confirm", headers={"To": "bo@example.test"} if how == "sent to someone else" else None)
     await post(world, dns.sign(reply, b"evil.test" if how == "another domain" else b"example.test"))
     result = await world.read(asked)
-    assert (result["status"], result["awaitingConfirmation"]) == (
-        ("answered", []) if how == "signed" else ("pending", ["ana"])
-    )
+    assert result["status"] == "pending"
+    assert result["awaitingConfirmation"] == ["ana"]

@@ -39,37 +39,69 @@ async def test_a_decision_is_read_only_on_its_route(world, keys, key, project):
         assert ["Salary bands" in await text_of(world, page) for page in pages] == [may] * 3
 
 
-@pytest.mark.slow
-async def test_an_export_of_a_route_has_nothing_of_another(world, keys):
+async def export_default_route(world, keys):
     await record(world, keys["hr"])
     await record(world, keys["ops"], "Deploy on Fridays")
     await world.ask(key=keys["hr"], question="Salary for Sam?")
     await world.ask(key=keys["ops"])
     assert (await world.command("export", "out", "--route", "default"))[0] == 0
+
+
+@pytest.mark.slow
+async def test_an_export_of_a_route_has_nothing_of_another(world, keys):
+    await export_default_route(world, keys)
     written = "".join(path.read_text() for path in (world.folder / "out").rglob("*.*"))
-    assert ("Fridays" in written, "release 2.4" in written, "Salary" in written) == (True, True, False)
+    assert "Fridays" in written
+    assert "release 2.4" in written
+    assert "Salary" not in written
     assert f"routes: {json.dumps(['default'])}" in written
-    assert [(await world.command("export", to, "--route", r))[0] for to, r in (("out", "hr"), ("x", "none"))] == [2, 2]
 
 
-async def test_a_task_is_seen_only_on_its_route_and_asks_there(world, keys):
+@pytest.mark.slow
+async def test_an_export_refuses_another_routes_folder(world, keys):
+    await export_default_route(world, keys)
+    assert (await world.command("export", "out", "--route", "hr"))[0] == 2
+
+
+@pytest.mark.slow
+async def test_an_export_refuses_an_unknown_route(world, keys):
+    assert (await world.command("export", "x", "--route", "none"))[0] == 2
+
+
+async def released_hr_task(world, keys):
     run = await world.call("start_task", keys["hr"], title="Dismiss Sam")
     await world.pass_time(901)
+    return run
+
+
+async def test_a_task_is_seen_only_on_its_route(world, keys):
+    run = await released_hr_task(world, keys)
     assert (await world.call("get_my_work", keys["ops"]))["tasks"] == []
     for tool, arguments in (("get_context", {"taskId": run["id"]}), ("start_task", {"id": run["id"]})):
         assert "may not use" in (await world.call(tool, keys["ops"], **arguments))["message"]
+
+
+async def test_a_task_is_reviewed_on_its_route_whoever_completes_it(world, keys):
+    run = await released_hr_task(world, keys)
     again = await world.call("start_task", id=run["id"])  # by a key that has every route
     await world.call("complete_task", **credentials(again), summary="Done")
     await world.people.click(await world.card(0, f"D{ANA}"), "Accept", ANA)
     assert await titles(world, keys["hr"], taskId=run["id"]) == ["Dismiss Sam"]
 
 
-async def test_a_decision_moves_with_its_project_and_stays_when_the_project_has_no_route(world, keys):
+async def test_a_decision_stays_when_its_project_loses_its_route(world, keys):
     await record(world, None, project="people")
     await edit(world, TEAM.replace('["people"]', "[]"))
-    assert (await titles(world, keys["hr"]), await titles(world, keys["ops"])) == (["Salary bands"], [])
+    assert await titles(world, keys["hr"]) == ["Salary bands"]
+    assert await titles(world, keys["ops"]) == []
+
+
+async def test_a_decision_moves_with_its_project(world, keys):
+    await record(world, None, project="people")
+    await edit(world, TEAM.replace('["people"]', "[]"))
     await edit(world, TEAM.replace('["people"]', "[]").replace('["cto"]', '["cto"], projects = "PEOPLE"'))
-    assert (await titles(world, keys["hr"]), await titles(world, keys["ops"])) == ([], ["Salary bands"])
+    assert await titles(world, keys["hr"]) == []
+    assert await titles(world, keys["ops"]) == ["Salary bands"]
 
 
 async def test_a_key_that_loses_a_route_loses_its_questions_there(world, keys):
