@@ -51,11 +51,12 @@ async def test_each_step_reads_as_many_rows_for_each_person_however_many_there_a
 
     monkeypatch.setattr(Prepared, "run", counting)
     monkeypatch.setattr("channels.email.channel.STALE_SECONDS", -1)  # every mail is drawn twice, not only a late one
-    few, many = await costs(8), await costs(80)
+    few = await costs(8)
+    many = await costs(80)
     assert {name: ratio for name in few if (ratio := many[name] / few[name]) > 12} == {}
 
 
-async def test_a_large_file_is_in_memory_for_one_mail_and_two_uploads_at_a_time(world, monkeypatch):
+async def test_few_copies_of_a_large_file_are_in_memory_at_a_time(world, monkeypatch):
     await start_wide(world, 6)
     under_way, most = {"send": 0, "upload": 0}, {"send": 0, "upload": 0}
 
@@ -76,7 +77,9 @@ async def test_a_large_file_is_in_memory_for_one_mail_and_two_uploads_at_a_time(
     count("slack", "upload")
     await world.ask(attachments=[(await upload(world, "log.txt", b"x" * 1_100_000))["id"]])
     await world.settle()
-    assert (len(world.smtp.mails), most["send"], 1 <= most["upload"] <= 2) == (6, 1, True)
+    assert len(world.smtp.mails) == 6
+    assert most["send"] == 1
+    assert (1 <= most["upload"] <= 2) is True
 
 
 async def test_an_upload_past_the_quota_is_refused_before_it_is_read(world):
@@ -99,7 +102,7 @@ async def test_uploads_are_taken_into_memory_one_at_a_time(world, monkeypatch):
     assert steps == ["read", "stored"] * 6
 
 
-async def test_sign_in_links_are_capped_and_the_newest_always_works(world):
+async def test_the_cap_on_sign_in_links_never_locks_anyone_out(world):
     async def ask_for_a_link():
         await world.http.post(f"{world.url}/inbox/sign-in", data={"email": "ana@example.test"})
         await world.settle()
@@ -116,9 +119,7 @@ async def test_sign_in_links_are_capped_and_the_newest_always_works(world):
     assert len(world.smtp.mails) == count + 1
 
 
-@pytest.mark.usefixtures("each_database")
-@pytest.mark.slow
-async def test_grants_are_paged_and_revoked_in_batches(world, monkeypatch):
+async def give_32_grants(world):
     await world.with_slack().start()
     for nth in range(32):
         await approve(world, NPM_TEST, session=f"s{nth}")
@@ -126,9 +127,21 @@ async def test_grants_are_paged_and_revoked_in_batches(world, monkeypatch):
     await world.settle()
     for card in world.slack.cards():
         await world.people.click(card, "Allow for this session")
+
+
+@pytest.mark.usefixtures("each_database")
+@pytest.mark.slow
+async def test_grants_are_paged(world):
+    await give_32_grants(world)
     await world.sign_in("UANA")
     pages = [(await world.http.get(f"{world.url}/inbox/grants?page={page}")).text for page in (1, 2)]
     assert [(page.count(">Revoke<"), ">Next<" in page) for page in pages] == [(30, True), (2, False)]
+
+
+@pytest.mark.usefixtures("each_database")
+@pytest.mark.slow
+async def test_grants_are_revoked_in_batches(world, monkeypatch):
+    await give_32_grants(world)
     pauses = []
     monkeypatch.setattr(command, "time", type("Clock", (), {"sleep": pauses.append}))
     assert (len(await asyncio.to_thread(command._revoke_all, world.core)), len(pauses)) == (32, 2)

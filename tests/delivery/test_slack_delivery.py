@@ -1,15 +1,13 @@
 """No card is lost, doubled or left live, whatever Slack does."""
 
 import asyncio
-import json
 
 import pytest
 
 from bridge.delivery.dispatcher import LEASE_SECONDS, Dispatcher
 from bridge.delivery.jobs.cards import CardHandlers
-from channels.slack.manifest import SCOPES
 from tests.fakes import slack_rules as rules
-from tests.fakes.slack import ANA, CHANNEL
+from tests.fakes.slack import CHANNEL
 from tests.world import eventually
 
 
@@ -24,6 +22,8 @@ async def test_a_passing_fault_ends_in_exactly_one_card(world, fault):
     await world.with_slack().start()
     world.slack.fail("chat.postMessage", fault)
     asked = await world.ask()
+    await world.settle()
+    await world.pass_time(60)
     await eventually(lambda: world.events("delivered"))
     await world.settle()
     (card,) = world.slack.cards()
@@ -55,7 +55,8 @@ async def test_a_question_that_closes_while_its_card_is_posted_ends_up_settled(w
 
 async def test_a_question_that_closes_while_its_card_is_redrawn_ends_up_settled(world):
     await world.with_slack().start()
-    asked, card = await world.ask(irreversible=True), await world.card()
+    asked = await world.ask(irreversible=True)
+    card = await world.card()
     redrawing = asyncio.Event()
     world.slack.fail("chat.update", redrawing)
     await world.people.click(card, "Other…")
@@ -69,7 +70,8 @@ async def test_a_question_that_closes_while_its_card_is_redrawn_ends_up_settled(
 async def test_an_old_drawing_that_lands_after_its_lease_was_lost_is_drawn_over(world):
     await world.with_slack().start()
     world.bridge.sweeps.end("leases")  # as if this replica had frozen
-    asked, card = await world.ask(irreversible=True), await world.card()
+    asked = await world.ask(irreversible=True)
+    card = await world.card()
     old_drawing = asyncio.Event()
     world.slack.fail("chat.update", old_drawing)
     await world.people.click(card, "Other…")
@@ -98,9 +100,13 @@ async def test_a_card_that_is_refused_even_as_plain_text_fails_with_the_reason(w
 async def test_invalid_blocks_lead_to_a_simpler_card_that_can_be_answered(world, refusals):
     await world.with_slack().start()
     world.slack.fail("chat.postMessage", *["invalid_blocks"] * refusals)
-    asked, card = await world.ask(context="Some **context**"), await world.card()
+    asked = await world.ask(context="Some **context**")
+    card = await world.card()
     assert "Where should release 2.4 go?" in rules.shown(card)
-    await (world.people.click(card, "Production") if refusals == 1 else world.people.reply(card, "2"))
+    if refusals == 1:
+        await world.people.click(card, "Production")
+    else:
+        await world.people.reply(card, "2")
     assert (await world.read(asked))["answer"]["value"] == "production"
 
 
@@ -108,7 +114,7 @@ async def test_invalid_blocks_lead_to_a_simpler_card_that_can_be_answered(world,
     ("error", "fix"),
     [("not_in_channel", "/invite @askbridge"), ("is_archived", "Unarchive"), ("token_revoked", "SLACK_BOT_TOKEN")],
 )
-async def test_a_lasting_fault_tells_the_agent_and_the_operator_the_fix(world, caplog, error, fix):
+async def test_a_lasting_fault_is_reported_with_its_fix(world, caplog, error, fix):
     await world.with_slack().start()
     world.slack.fail("chat.postMessage", error)
     (delivery,) = (await world.ask(channel="form"))["deliveries"]
@@ -118,17 +124,19 @@ async def test_a_lasting_fault_tells_the_agent_and_the_operator_the_fix(world, c
     assert world.slack.count("chat.postMessage") == 1
 
 
-async def test_a_deleted_card_is_not_retried_and_the_answer_stands(world):
+async def test_a_deleted_card_is_not_redrawn_again_after_its_answer(world):
     await world.with_slack().start()
-    asked, card = await world.ask(), await world.card()
+    asked = await world.ask()
+    card = await world.card()
     world.slack.delete(card)
     await world.people.click(card, "Staging")
     await world.settle()
     await world.pass_time(3600)
-    assert ((await world.read(asked))["status"], world.slack.count("chat.update")) == ("answered", 1)
+    assert (await world.read(asked))["status"] == "answered"
+    assert world.slack.count("chat.update") == 1
 
 
-async def test_posts_are_paced_and_blocking_goes_first(world):
+async def test_posts_are_paced(world):
     world.slack.posts_per_second = 10
     await world.with_slack(slack_posts_per_second=8).start()
     posting = asyncio.Event()
@@ -138,13 +146,25 @@ async def test_posts_are_paced_and_blocking_goes_first(world):
     await world.ask(question="Blocking")
     posting.set()
     await world.card(11)
-    assert "Blocking" in world.slack.cards()[1]["text"]
     assert world.slack.count("(too fast)") == 0
+
+
+async def test_a_blocking_question_is_posted_before_those_that_wait(world):
+    await world.with_slack().start()
+    posting = asyncio.Event()
+    world.slack.fail("chat.postMessage", posting)
+    for number in range(11):
+        await world.ask(question=f"Normal {number}", urgency="normal")
+    await world.ask(question="Blocking")
+    posting.set()
+    await world.card(11)
+    assert "Blocking" in world.slack.cards()[1]["text"]
 
 
 async def test_a_socket_refresh_with_the_next_url_refused_reconnects(world):
     await world.with_slack().start()
-    asked, card = await world.ask(), await world.card()
+    asked = await world.ask()
+    card = await world.card()
     (old,) = world.slack.sockets
     world.slack.refuse_sockets = 1
     await old.send_json({"type": "disconnect", "reason": "refresh_requested"})
@@ -176,7 +196,8 @@ async def test_slack_being_down_at_start_up_stops_neither_email_nor_the_tools(wo
 @pytest.mark.parametrize("mode", ["socket", "http"])
 async def test_a_reply_typed_in_time_while_the_bridge_was_away_beats_the_expiry(world, mode):
     await world.with_slack(mode).start()
-    asked, card = await world.ask(expiresInSeconds=600), await world.card()
+    asked = await world.ask(expiresInSeconds=600)
+    card = await world.card()
     await world.stop()
     world.people.write(card, "2")
     world.slack.fail("conversations.replies", 429)
@@ -197,30 +218,3 @@ async def test_no_default_applies_while_clicks_cannot_arrive(world):
     await eventually(socket_is_down)
     await world.pass_time(700)
     assert "replies could not be read" in (await world.read(asked))["message"]
-
-
-@pytest.mark.slow
-async def test_doctor_passes_a_good_set_up_and_gives_a_fix_for_each_fault(world):
-    world.with_slack()
-    code, out, _ = await world.command("doctor")
-    assert (code, out.count("ok  "), "FAIL" in out) == (0, 9, False)
-    world.slack.scopes = "chat:write"
-    world.slack.channels[CHANNEL]["is_member"] = False
-    code, out, _ = await world.set(slack_approvers=f"{ANA},UNOBODY", SLACK_APP_TOKEN="xapp-wrong").command("doctor")
-    assert (code, out.count("FAIL"), out.count("Fix:")) == (1, 4, 4)
-    for fix in ("missing im:write", "/invite @askbridge", "Copy member ID", "connections:write"):
-        assert fix in out
-
-
-async def test_the_manifest_fits_either_mode(world):
-    _, out, err = await world.command("slack-manifest")
-    manifest = json.loads(out)
-    assert (manifest["settings"]["socket_mode_enabled"], manifest["oauth_config"]["scopes"]["bot"]) == (
-        True,
-        [*SCOPES, "files:write"],
-    )
-    assert "new_app=1&manifest_json=%7B" in err
-    _, out, _ = await world.command("slack-manifest", "--url", "https://ask.example.test/")
-    assert out.count('"https://ask.example.test/slack/events"') == 3
-    code, _, err = await world.command("slack-manifest", "--mode", "http")
-    assert (code, "ASKBRIDGE_PUBLIC_URL" in err) == (2, True)

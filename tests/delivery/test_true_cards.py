@@ -24,9 +24,10 @@ async def ask(world, question, key=KEY):
 
 @pytest.mark.parametrize("code", ["token_revoked", "update_failed", "org_login_required", "not_in_channel"])
 @pytest.mark.slow
-async def test_a_redraw_that_fails_is_visible_and_is_made_once_it_can_be(world, code):
+async def test_a_redraw_that_fails_is_visible_until_it_is_made(world, code):
     await world.with_slack().start()
-    asked, card = await world.ask(), await world.card()
+    asked = await world.ask()
+    card = await world.card()
     world.slack.fault_for = lambda method: code if method == "chat.update" else None
     await cancel(world, asked)
     await world.settle()
@@ -37,7 +38,8 @@ async def test_a_redraw_that_fails_is_visible_and_is_made_once_it_can_be(world, 
     world.slack.fault_for = lambda method: None
     await world.restart()
     await world.settle()
-    assert ("Withdrawn" in rules.shown(card), (await world.read(asked))["deliveries"][0]["error"]) == (True, None)
+    assert "Withdrawn" in rules.shown(card)
+    assert (await world.read(asked))["deliveries"][0]["error"] is None
 
 
 async def posted_twice(world, learns_its_id=True, **arguments):
@@ -61,20 +63,32 @@ async def posted_twice(world, learns_its_id=True, **arguments):
 @pytest.mark.parametrize("learns_its_id", [True, False])
 async def test_both_cards_settle_when_a_stalled_replica_posts_after_another(world, learns_its_id):
     asked, twin = await posted_twice(world, learns_its_id)
-    await (world.people.reply(twin, "2") if learns_its_id else world.people.click(twin, "Production"))
+    if learns_its_id:
+        await world.people.reply(twin, "2")
+    else:
+        await world.people.click(twin, "Production")
     assert (await world.read(asked))["answer"]["value"] == "production"
     assert ["Production" in await world.settled(card) for card in world.slack.cards()] == [True, True]
 
 
-@pytest.mark.parametrize("then", ["the deadline", "a restart", "deleting it"])
+@pytest.mark.parametrize("then", ["the deadline", "a restart"])
 async def test_the_thread_of_a_second_copy_is_read_too(world, then):
     asked, twin = await posted_twice(world, expiresInSeconds=600, defaultOption="staging")
-    world.slack.delete(twin) if then == "deleting it" else world.people.write(twin, "2")  # with no event
-    await (world.restart() if then == "a restart" else world.pass_time(606))
+    world.people.write(twin, "2")  # with no event
+    if then == "a restart":
+        await world.restart()
+    else:
+        await world.pass_time(606)
     answer = (await world.read(asked, hold=30))["answer"]
-    assert (answer["value"], answer["via"]) == (
-        ("staging", "default") if then == "deleting it" else ("production", "slack")
-    )
+    assert (answer["value"], answer["via"]) == ("production", "slack")
+
+
+async def test_a_second_copy_that_was_deleted_does_not_stop_the_default(world):
+    asked, twin = await posted_twice(world, expiresInSeconds=600, defaultOption="staging")
+    world.slack.delete(twin)
+    await world.pass_time(606)
+    answer = (await world.read(asked, hold=30))["answer"]
+    assert (answer["value"], answer["via"]) == ("staging", "default")
 
 
 async def test_a_question_that_is_cancelled_during_an_outage_is_not_posted(world):
@@ -85,7 +99,8 @@ async def test_a_question_that_is_cancelled_during_an_outage_is_not_posted(world
     await cancel(world, asked)
     world.slack.fault_for = lambda method: None
     await world.pass_time(120)
-    assert (world.slack.cards(), (await world.read(asked))["deliveries"][0]["state"]) == ([], "failed")
+    assert world.slack.cards() == []
+    assert (await world.read(asked))["deliveries"][0]["state"] == "failed"
 
 
 async def test_a_job_that_keeps_killing_its_process_is_set_aside_for_good(world):
@@ -98,13 +113,16 @@ async def test_a_job_that_keeps_killing_its_process_is_set_aside_for_good(world)
         await world.restart()
         await world.settle()
     (delivery,) = (await world.read(asked))["deliveries"]
-    assert (delivery["state"], delivery["error"].partition(":")[0], world.slack.cards()) == ("failed", "Set aside", [])
+    assert delivery["state"] == "failed"
+    assert delivery["error"].partition(":")[0] == "Set aside"
+    assert world.slack.cards() == []
 
 
-async def test_mail_is_paced_cards_go_before_closing_notes_and_receipts_go_at_once(world, monkeypatch):
+async def test_a_receipt_passes_the_mail_that_waits_for_its_pace(world, monkeypatch):
     monkeypatch.setattr("channels.email.channel.BURST", 4)
     await world.with_email(inbound_secret=SECRET, mails_per_minute=0.001).start()
-    mine, mail = await world.ask(), await eventually(lambda: world.smtp.mails[:1])
+    mine = await world.ask()
+    mail = await eventually(lambda: world.smtp.mails[:1])
     others = [await ask(world, f"{number}?") for number in range(10)]
     await eventually(lambda: len(world.smtp.mails) == 4)  # first, since a card that is withdrawn unsent uses its turn
     for other in others:
@@ -117,12 +135,14 @@ async def test_mail_is_paced_cards_go_before_closing_notes_and_receipts_go_at_on
 
 async def test_closing_notes_give_way_to_cards(world):
     await world.with_email().start()
-    first, _ = await world.ask(), await world.mail()
+    first = await world.ask()
+    await world.mail()
     await world.bridge.dispatcher.stop(0)
     await cancel(world, first)
     await world.ask(session="second", urgency="low")
     await world.bridge.dispatcher.start()
-    assert ("Q-2" in (await world.mail(1))["Subject"], "is closed" in (await world.mail(2)).text) == (True, True)
+    assert "Q-2" in (await world.mail(1))["Subject"]
+    assert "is closed" in (await world.mail(2)).text
 
 
 @pytest.mark.usefixtures("each_database")
@@ -139,13 +159,25 @@ async def test_agents_take_turns_in_a_lane(world):
     assert order == ["busy 0?", "other 0?", "busy 1?", "other 1?", "busy 2?"]
 
 
-async def test_an_unbroken_wait_is_one_event_and_timelines_are_paged(world):
+async def waited_twice(world):
+    """Wait three times on end, and again a minute later."""
     await world.start()
-    asked, _ = await world.ask(), await world.settle()
+    asked = await world.ask()
+    await world.settle()
     for _ in range(3):
         await world.read(asked, hold=0.05)
     await world.pass_time(60)
     await world.read(asked, hold=0.05)
+    return asked
+
+
+async def test_an_unbroken_wait_is_one_event(world):
+    await waited_twice(world)
+    assert len(await world.events("park")) == 2
+
+
+async def test_a_timeline_is_paged(world):
+    asked = await waited_twice(world)
     path = f"/api/v1/questions/{asked['questionId']}/timeline"
     first = (await world.rest("GET", path, params={"limit": 3})).json()
     second = (await world.rest("GET", path, params={"cursor": first["nextCursor"]})).json()
@@ -155,7 +187,10 @@ async def test_an_unbroken_wait_is_one_event_and_timelines_are_paged(world):
 
 async def test_one_query_serves_all_event_streams(world, monkeypatch):
     await world.with_slack().start()
-    other, connected, reads, after = await world.add_key("other"), [], [], events.after
+    other = await world.add_key("other")
+    connected = []
+    reads = []
+    after = events.after
 
     async def first_event(key):
         headers = {"Authorization": f"Bearer {key}"}
