@@ -96,18 +96,35 @@ def _three_channels(monkeypatch, world):
     world.set(team_file=world.folder / "team.toml")
 
 
-@pytest.mark.parametrize("kind", EVERY)
-async def test_a_question_is_asked_answered_and_settled(world, kind):
-    channel = kind(world)
+async def answered_by_ana(world, channel):
+    """Ask both people, and return the held call's result once Ana has chosen."""
     await world.start()
     call = await world.held(world.ask(channel="form"))
     for person in ("ana", "ben"):
         assert "Where should release 2.4 go?" in await channel.shown(person)
     await channel.choose("ana", "Production")
-    result = await call
+    return await call
+
+
+@pytest.mark.parametrize("kind", EVERY)
+async def test_a_choice_returns_to_the_agent(world, kind):
+    channel = kind(world)
+    result = await answered_by_ana(world, channel)
     assert [result["answer"][field] for field in ("value", "by", "via")] == ["production", "ana", channel.name]
     assert {(each["channel"], each["state"]) for each in result["deliveries"]} == {(channel.name, "sent")}
+
+
+@pytest.mark.parametrize("kind", EVERY)
+async def test_an_answer_settles_the_other_persons_card(world, kind):
+    channel = kind(world)
+    await answered_by_ana(world, channel)
     assert "Production" in await channel.outcome("ben")
+
+
+@pytest.mark.parametrize("kind", EVERY)
+async def test_the_timeline_says_where_the_answer_was_given(world, kind):
+    channel = kind(world)
+    await answered_by_ana(world, channel)
     timeline = (await world.rest("GET", "/api/v1/questions/Q-1/timeline")).json()
     assert timeline["events"][-1]["summary"] == f"Answered by ana {channel.place}: Production"
 
@@ -120,10 +137,8 @@ async def test_a_person_counts_once_in_a_quorum_on_however_many_channels(world, 
     for channel in [*every.values(), every[kind]]:
         await channel.choose("ana", "Staging")
     result = await world.read(asked)
-    assert (result["status"], [(vote["by"], vote["via"]) for vote in result["votes"]]) == (
-        "pending",
-        [("ana", kind.name)],
-    )
+    assert result["status"] == "pending"
+    assert [(vote["by"], vote["via"]) for vote in result["votes"]] == [("ana", kind.name)]
     await every[kind].choose("ben", "Staging")
     assert (await world.read(asked))["answer"]["value"] == "staging"
 
@@ -147,16 +162,21 @@ async def test_an_address_counts_only_on_its_own_channel(world):
         assert (await channel.choose("ana", "Staging", nickname)).kind == "refused"
 
 
-async def test_a_new_channel_brings_its_settings_and_its_line_of_the_start_up_text(world):
+async def test_a_new_channel_brings_its_settings(world):
     await world.start(team_file=None, memory_on="true", memory_to="kim")
     assert "went to the chat (kim)" in (await world.ask())["next"]
+
+
+async def test_a_new_channel_brings_its_line_of_the_start_up_text(world):
+    await world.start(team_file=None, memory_on="true", memory_to="kim")
     assert re.search(r"Email +off\n +Chat +in memory", "\n".join(summary(world.bridge)))
 
 
-async def test_the_rules_and_surfaces_name_no_channel():
+async def test_only_the_commands_name_a_channel():
     sources = [path for path in (ROOT / "bridge").rglob("*.py") if path.parent.name != "cli"]
     naming = [path.name for path in sources if re.search(r'== "(slack|email)"|\.(slack|email)\b', path.read_text())]
-    assert (len(sources) > 50, naming) == (True, [])
+    assert len(sources) > 50
+    assert naming == []
 
 
 async def test_a_sender_on_a_channel_that_is_not_registered_is_nobody(world):

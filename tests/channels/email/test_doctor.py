@@ -10,7 +10,7 @@ from channels.values import DeliveryError
 
 
 @pytest.mark.parametrize(("host", "advice"), [("smtp.office365.com", 2), ("smtp.example.test", 0)])
-async def test_microsoft_365_takes_no_password_and_signs_no_colleagues_mail(monkeypatch, host, advice):
+async def test_only_microsoft_365_gets_advice_on_what_it_lacks(monkeypatch, host, advice):
     def unreachable(_):
         raise DeliveryError("no connection is made in a test")
 

@@ -63,13 +63,30 @@ def office(world, servers):
     return Office(world, servers)
 
 
-async def test_a_reply_wakes_the_call_and_the_mailbox_is_left_as_it_was(world, office):
-    server = await world.spawn()
+async def reply_to_a_held_call(world, office):
     call = asyncio.create_task(world.ask(channel="form"))
     office.send(reply_to(await office.mail(), "2\n\nSent from my iPhone"))
-    assert (await call)["answer"]["value"] == "production"
+    return await call
+
+
+async def test_a_reply_wakes_the_call(world, office):
+    await world.start()
+    result = await reply_to_a_held_call(world, office)
+    assert result["answer"]["value"] == "production"
     assert "was recorded" in (await office.mail(1)).text
+
+
+async def test_the_mailbox_is_left_as_it_was(world, office):
+    await world.start()
+    await reply_to_a_held_call(world, office)
+    await office.mail(1)
     assert [b"\\Seen" in message[b"FLAGS"] for message in office.inbox(office.agent)] == [False]
+
+
+async def test_a_replys_words_are_not_logged(world, office):
+    server = await world.spawn()
+    await reply_to_a_held_call(world, office)
+    await office.mail(1)
     assert "iPhone" not in server.output
 
 
@@ -93,9 +110,10 @@ async def test_the_mailbox_is_read_over_tls_only_with_a_trusted_certificate(worl
         await eventually(refused)
 
 
-async def test_mail_from_during_downtime_is_read_once_and_before_the_expiry(world, office):
+async def test_mail_from_during_downtime_is_read_once_before_the_expiry(world, office):
     await world.start()
-    asked, mail = await world.ask(expiresInSeconds=600, defaultOption="staging"), await office.mail()
+    asked = await world.ask(expiresInSeconds=600, defaultOption="staging")
+    mail = await office.mail()
     await world.stop()
     office.send(reply_to(mail, "2"))
     await office.mail(user=office.agent)
@@ -117,7 +135,8 @@ async def test_a_default_applies_once_the_mailbox_has_been_read(world, office):
 
 async def test_one_mailbox_at_both_ends(world, office):
     await world.start(email_to=office.agent)
-    asked, mail = await world.ask(), await office.mail(user=office.agent)
+    asked = await world.ask()
+    mail = await office.mail(user=office.agent)
     now = world.clock()
     await eventually(lambda: world.bridge.channels["email"].heard_until(None, now))
     assert ((await world.read(asked))["status"], await world.events("refused")) == ("pending", [])
@@ -132,12 +151,13 @@ async def test_a_real_bounce_tells_the_agent(world, office):
     assert asked["next"].startswith("Nobody was reached")
 
 
-async def test_a_dropped_connection_and_a_recreated_mailbox_give_one_answer(world, office, monkeypatch):
+async def test_a_mailbox_recreated_after_a_dropped_connection_gives_each_reply_once(world, office, monkeypatch):
     monkeypatch.setattr("channels.email.inbound.dkim_check.vouched_for", lambda *_: True)  # as if they were signed
     with office.open(office.agent) as client:
         client.create_folder("Replies")
     await world.start(imap_folder="Replies")
-    asked, mail = await world.ask(irreversible=True), await office.mail()
+    asked = await world.ask(irreversible=True)
+    mail = await office.mail()
     comment = reply_to(mail, "Is there a backup?").as_bytes()
     office.servers.kick(office.agent)
     with office.open(office.agent) as client:
@@ -169,7 +189,8 @@ async def test_a_stalled_connection_is_replaced(world, office, monkeypatch):
 
     proxy = await asyncio.start_server(relay, "127.0.0.1", 0)
     await world.start(imap_port=proxy.sockets[0].getsockname()[1])
-    asked, mail = await world.ask(), await office.mail()
+    asked = await world.ask()
+    mail = await office.mail()
     await eventually(lambda: world.bridge.channels["email"].heard_until(None, 1))
     pipes[0][0].cancel()  # the socket stays open, and nothing more passes
     office.send(reply_to(mail, "2"))
@@ -190,26 +211,33 @@ async def test_imap_signs_in_with_xoauth2(world, office):
         assert b"grant_type=client_credentials" in router.calls.last.request.content
 
 
-async def test_one_replica_reads_the_mailbox_and_another_takes_over(world, office, postgres):
+async def test_one_replica_at_a_time_reads_the_mailbox(world, office, postgres):
     first = await world.spawn(database_url=postgres.new_database())
     await world.spawn(port=0)
-    asked, mail = await world.ask(), await office.mail()
+    asked = await world.ask()
+    mail = await office.mail()
     assert (office.servers.folder / "dovecot.log").read_text().count(f"Login: user=<{office.agent}>") == 1
     await first.end()
     office.send(reply_to(mail, "2"))
     assert (await world.read(asked, hold=60))["status"] == "answered"
 
 
-async def test_doctor_checks_sign_in_and_a_round_trip(world, office):
+async def test_doctor_sees_a_mail_make_the_round_trip(world, office):
     code, out, _ = await world.command("doctor", "--round-trip")
-    assert (code, "arrived in the mailbox" in out) == (0, True)
+    assert code == 0
+    assert "arrived in the mailbox" in out
+
+
+async def test_doctor_fails_a_wrong_imap_password(world, office):
     code, out, _ = await world.set(imap_password="wrong").command("doctor")
-    assert (code, "FAIL IMAP: IMAP sign-in failed" in out) == (1, True)
+    assert code == 1
+    assert "FAIL IMAP: IMAP sign-in failed" in out
 
 
-async def test_a_mail_that_raises_holds_up_no_other_and_is_tried_again(world, office, monkeypatch):
+async def test_a_mail_that_raises_waits_for_its_retry_while_others_pass(world, office, monkeypatch):
     await world.start()
-    first, second = await world.ask(), await world.ask(session="second")
+    first = await world.ask()
+    second = await world.ask(session="second")
     mails = sorted([await office.mail(0), await office.mail(1)], key=lambda mail: mail["Subject"])
     submit, poisoned = CoreChannelHost.submit, {first["questionId"]}
 

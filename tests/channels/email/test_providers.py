@@ -35,7 +35,7 @@ async def test_a_large_mail_has_time_in_step_with_its_size(world, monkeypatch):
 
 
 @pytest.mark.slow
-async def test_a_mail_that_is_too_slow_is_broken_off_and_goes_once_without_its_file(world, monkeypatch):
+async def test_a_mail_that_is_too_slow_goes_once_without_its_file(world, monkeypatch):
     monkeypatch.setattr(smtp, "MAIL_SECONDS", 2)
     monkeypatch.setattr(smtp, "SLOWEST_BYTES_A_SECOND", 10**9)
     async with Relay(world.smtp.port) as relay:
@@ -45,7 +45,9 @@ async def test_a_mail_that_is_too_slow_is_broken_off_and_goes_once_without_its_f
         mail = await world.mail()
         relay.bytes_a_second = None
         await eventually(lambda: world.smtp.open_sessions == 0)
-        assert (attached(mail), "could not be attached" in mail.text, len(world.smtp.mails)) == ([], True, 1)
+        assert attached(mail) == []
+        assert "could not be attached" in mail.text
+        assert len(world.smtp.mails) == 1
 
 
 @pytest.mark.parametrize(
@@ -63,11 +65,14 @@ async def test_an_account_that_is_over_its_quota_waits_visibly(world, refusal):
     await world.ask(question="And this?")
     await world.pass_time(61)
     (delivery,) = (await world.read(first))["deliveries"]
-    assert (delivery["state"], "quota is used up" in delivery["error"], world.smtp.sessions) == ("queued", True, 1)
+    assert delivery["state"] == "queued"
+    assert "quota is used up" in delivery["error"]
+    assert world.smtp.sessions == 1
     assert "has not yet got through" in (await world.read(first))["next"]
     assert "quota is used up" in (await world.http.get(f"{world.url}/readyz")).text
     await world.pass_time(account.QUOTA_REST_SECONDS)
-    assert (len(world.smtp.mails), "quota" in (await world.http.get(f"{world.url}/readyz")).text) == (2, False)
+    assert len(world.smtp.mails) == 2
+    assert "quota" not in (await world.http.get(f"{world.url}/readyz")).text
 
 
 async def test_a_wrong_sender_at_microsoft_is_final(world):
@@ -78,14 +83,24 @@ async def test_a_wrong_sender_at_microsoft_is_final(world):
     assert (await world.read(asked))["deliveries"][0]["state"] == "failed"
 
 
-async def test_connections_and_pace_fit_the_account(world):
+def test_a_known_provider_has_its_own_pace():
     assert (provider_pace("smtp.office365.com"), provider_pace("mail.example.test")) == (30, None)
+
+
+async def test_a_sign_in_link_passes_the_cards_that_wait_for_the_accounts_pace(world):
     await world.with_email(email_to=EIGHT, smtp_mails_per_minute=7).start()
     await world.ask()
     await eventually(lambda: len(world.smtp.mails) == 5)
     await world.http.post(f"{world.url}/inbox/sign-in", data={"email": "p7@example.test"})
     await eventually(lambda: len(world.smtp.mails) == 6)
-    assert (world.smtp.mails[5]["Subject"], world.smtp.most_open <= 3) == ("Sign in to askbridge", True)
+    assert world.smtp.mails[5]["Subject"] == "Sign in to askbridge"
+
+
+async def test_an_account_has_at_most_three_connections(world):
+    await world.with_email(email_to=EIGHT).start()
+    await world.ask()
+    await eventually(lambda: len(world.smtp.mails) == 8)
+    assert world.smtp.most_open <= 3
 
 
 async def test_a_card_that_has_waited_its_turn_is_not_sent_if_its_question_has_closed(world, monkeypatch):
@@ -125,31 +140,42 @@ async def test_a_mail_with_files_that_bounces_goes_once_more_without_them(world)
     asked = await ask_with(world, "tools.zip")
     assert await bounce(await world.mail(), "552 5.7.0 blocked") == "sent"
     second = await world.mail(1)
-    assert (attached(second), "could not be attached" in second.text) == ([], True)
+    assert attached(second) == []
+    assert "could not be attached" in second.text
     assert second["Message-ID"] != world.smtp.mails[0]["Message-ID"]
     assert (await bounce(second, "550 no such user"), len(world.smtp.mails)) == ("failed", 2)
 
 
-async def test_a_mailto_button_of_a_long_form_fits_and_works(world):
-    fields = [{"name": f"field_{n}", "type": "text", "default": "長い値" * 12} for n in range(19)]
-    asked, mail = await asked_by_mail(world, fields=[*fields, {"name": "why", "type": "text"}])
+LONG_FORM = [{"name": f"field_{n}", "type": "text", "default": "長い値" * 12} for n in range(19)]
+
+
+async def test_a_mailto_button_that_is_cut_to_fit_still_sends_the_whole_form(world):
+    asked, mail = await asked_by_mail(world, fields=[*LONG_FORM, {"name": "why", "type": "text"}])
     assert max(len(url) for _, url in mail.links) <= links.LONGEST_MAILTO
     await post(world, written_by(mail.link("Staging"), "it is time"))
-    assert (await world.read(asked))["answer"]["fields"] == {each["name"]: each["default"] for each in fields} | {
-        "why": "it is time"
-    }
+    defaults = {each["name"]: each["default"] for each in LONG_FORM}
+    assert (await world.read(asked))["answer"]["fields"] == defaults | {"why": "it is time"}
 
 
-@pytest.mark.parametrize("client", ["gmail", *[name for name in CLIENTS if "outlook" in name][:2]])
-async def test_each_reminder_is_a_thread_of_its_own_in_gmail_and_can_be_answered(world, client):
+async def reminded_twice(world):
     team = 'people.ana.email = "ana@example.test"\nroutes.default = {ask = "ana", remind_every = "30m"}'
     await start(world, team, inbound_secret=SECRET)
     asked = await world.ask()
-    for _ in range(3):
-        await world.pass_time(1_801 * bool(world.smtp.mails))
-    mails = world.smtp.to(ANA_MAIL)
+    await world.settle()
+    for _ in range(2):
+        await world.pass_time(1_801)
+    return asked, world.smtp.to(ANA_MAIL)
+
+
+async def test_each_reminder_is_a_thread_of_its_own_only_in_gmail(world):
+    _, mails = await reminded_twice(world)
     assert len({mail["Subject"].removeprefix("Re: ") for mail in mails}) == len(mails) >= 3
     assert mails[0]["Message-ID"] in mails[-1]["References"]  # by which other clients thread it
+
+
+@pytest.mark.parametrize("client", ["gmail", *[name for name in CLIENTS if "outlook" in name][:2]])
+async def test_a_reminder_can_be_answered_by_reply(world, client):
+    asked, mails = await reminded_twice(world)
     await post(world, reply_to(mails[-1], "2", client))
     assert (await world.read(asked))["answer"]["said"] == "2"
 

@@ -38,8 +38,7 @@ def team_file(world):
 
 
 @pytest.mark.usefixtures("each_database")
-@pytest.mark.slow
-async def test_a_confirmed_signature_is_remembered_across_a_restart_until_it_is_forgotten(world):
+async def test_a_read_back_shows_the_lines_in_doubt_only_to_their_writer(world):
     asked, _, back = await read_back(world)
     assert "You chose 2. Production. Is the rest only your signature?" in back.text
     assert "Making things since 1999" in back.html
@@ -47,11 +46,24 @@ async def test_a_confirmed_signature_is_remembered_across_a_restart_until_it_is_
     assert (waiting["status"], waiting["awaitingConfirmation"]) == ("pending", [ANA_MAIL])
     assert "Making things" not in json.dumps([waiting, await world.events()])
 
+
+@pytest.mark.usefixtures("each_database")
+@pytest.mark.slow
+async def test_a_read_back_can_be_confirmed_after_a_restart(world):
+    asked, _, back = await read_back(world)
     await world.restart()
     await post(world, reply_to(back, f"Signature{SIGNED}"))
     result = await world.read(asked)
     assert (result["answer"]["value"], result["answer"]["said"]) == ("production", f"2{SIGNED}")
     assert result["awaitingConfirmation"] == []
+
+
+@pytest.mark.usefixtures("each_database")
+@pytest.mark.slow
+async def test_a_confirmed_signature_is_remembered_until_it_is_forgotten(world):
+    _, _, back = await read_back(world)
+    await world.restart()
+    await post(world, reply_to(back, f"Signature{SIGNED}"))
 
     second = await world.ask(session="second")
     await post(world, reply_to(await world.mail(3), f"1{SIGNED}"))
@@ -66,38 +78,62 @@ async def test_a_confirmed_signature_is_remembered_across_a_restart_until_it_is_
 async def test_a_confirmation_is_read_from_any_client(world):
     await asked_by_mail(world)
     for number, client in enumerate(CLIENTS):
-        asked, signed = await world.ask(session=client), f"\n\nTagline {number}"
+        asked = await world.ask(session=client)
+        signed = f"\n\nTagline {number}"
         await world.settle()
         await post(world, reply_to(world.smtp.mails[-1], f"2{signed}", client))
         await post(world, reply_to(world.smtp.mails[-1], f"signature{signed}", client))
         assert ((await world.read(asked))["answer"] or {}).get("value") == "production", client
 
 
-async def test_send_passes_all_of_it_on_and_remembers_nothing(world):
-    words = "2\n\nAna Berg\nManager approval required"
+WITH_A_CONDITION = "2\n\nAna Berg\nManager approval required"
+
+
+async def sent_as_words(world, words):
     asked, _, back = await read_back(world, words)
     await post(world, written_by(back.link(NO), "\n\nSent from my iPhone"))
+    return asked
+
+
+async def test_send_passes_all_of_it_on(world):
+    words = WITH_A_CONDITION
+    asked = await sent_as_words(world, words)
     answer = (await world.read(asked))["answer"]
     assert (answer["text"], answer["value"], answer["said"]) == (words, None, words)
+
+
+async def test_send_remembers_no_signature(world):
+    await sent_as_words(world, WITH_A_CONDITION)
     code, _, error = await world.command("signatures", "--forget", ANA_MAIL)
-    assert (code, "No signature" in error) == (2, True)
+    assert code == 2
+    assert "No signature" in error
 
 
-async def test_the_buttons_lead_to_a_page_that_acts_once_and_only_on_a_post(world):
+async def read_back_with_a_page(world):
     asked, _, back = await read_back(world, settings={"public_url": "https://ask.example.test"})
     link = back.link(YES).replace("https://ask.example.test", world.url)
+    return asked, link
+
+
+async def test_opening_a_read_backs_page_confirms_nothing(world):
+    asked, link = await read_back_with_a_page(world)
     assert "Making things since 1999" in (await world.http.get(link)).text
     assert (await world.read(asked))["status"] == "pending"
+
+
+async def test_a_read_backs_page_acts_once(world):
+    asked, link = await read_back_with_a_page(world)
     assert "was recorded: Production" in (await world.press(link)).text
     assert "already closed" in (await world.press(link, do="send")).text
     assert (await world.read(asked))["answer"]["value"] == "production"
 
 
-async def test_a_newer_reply_replaces_the_one_that_waits_and_its_buttons(world):
+async def test_a_newer_reply_retires_the_earlier_read_back(world):
     asked, mail, first = await read_back(world)
     await post(world, reply_to(mail, f"1{SIGNED}"))
     await post(world, written_by(first.link(YES)))
-    assert ((await world.read(asked))["status"], await refusals(world)) == ("pending", ["nothing_waits"])
+    assert (await world.read(asked))["status"] == "pending"
+    assert await refusals(world) == ["nothing_waits"]
     await post(world, written_by(world.smtp.mails[2].link(YES)))
     assert (await world.read(asked))["answer"]["value"] == "staging"
 
@@ -107,7 +143,8 @@ async def test_new_lines_beside_a_confirmation_are_read_back_too(world, more):
     asked, _, back = await read_back(world)
     await post(world, reply_to(back, f"signature{more}{SIGNED}"))
     again = world.smtp.mails[2]
-    assert ((await world.read(asked))["status"], "Not before Friday though" in again.text) == ("pending", True)
+    assert (await world.read(asked))["status"] == "pending"
+    assert "Not before Friday though" in again.text
     await post(world, reply_to(again, "send"))
     assert (await world.read(asked))["answer"]["text"].endswith(more.strip())
 
@@ -118,7 +155,8 @@ async def test_new_lines_beside_a_confirmation_are_read_back_too(world, more):
 async def test_what_may_be_about_the_read_back_answers_nothing(world, options, words):
     asked, _, back = await read_back(world, options=options)
     await post(world, reply_to(back, words))
-    assert ((await world.read(asked))["status"], await refusals(world)) == ("pending", ["unclear_confirmation"])
+    assert (await world.read(asked))["status"] == "pending"
+    assert await refusals(world) == ["unclear_confirmation"]
     await post(world, reply_to(world.smtp.mails[2], "signature"))
     assert (await world.read(asked))["answer"]["value"] == options[1]
 
@@ -131,7 +169,7 @@ async def test_an_irreversible_pick_needs_confirm_in_the_first_reply(world):
     assert (await world.read(asked))["answer"]["value"] == "production"
 
 
-async def test_a_permission_is_allowed_only_once_the_signature_is_confirmed(world):
+async def test_an_approval_is_allowed_only_once_the_signature_is_confirmed(world):
     await world.with_email(inbound_secret=SECRET).start()
     call = await world.held(prompt_tool(world))
     await post(world, reply_to(await world.mail(), "1\n\nAna Berg\nHead of Ops\n+1 555 0100"))
@@ -144,7 +182,8 @@ async def test_no_default_applies_while_a_reply_waits(world):
     asked, _, _ = await read_back(world, expiresInSeconds=600, defaultOption="staging")
     await world.pass_time(606)
     result = await world.read(asked)
-    assert (result["status"], f"a reply from {ANA_MAIL} was still waiting" in result["next"]) == ("expired", True)
+    assert result["status"] == "expired"
+    assert f"a reply from {ANA_MAIL} was still waiting" in result["next"]
 
 
 async def test_under_a_quorum_the_vote_counts_from_when_it_was_written(world):
@@ -157,7 +196,8 @@ async def test_under_a_quorum_the_vote_counts_from_when_it_was_written(world):
     await world.pass_time(120)
     await post(world, reply_to(world.smtp.to(ANA_MAIL)[-1], "signature"))
     result = await world.read(asked)
-    assert (result["votes"][-1]["value"], result["votes"][-1]["at"][:18]) == ("production", written_at[:18])
+    assert result["votes"][-1]["value"] == "production"
+    assert result["votes"][-1]["at"][:18] == written_at[:18]
     assert result["awaitingConfirmation"] == []
 
 
@@ -166,11 +206,12 @@ async def test_an_answer_on_another_surface_replaces_the_reply_that_waits(world)
     await world.press(f"{world.url}/a/{mail.token}?o=0")
     await post(world, reply_to(back, "signature"))
     result = await world.read(asked)
-    assert ([vote["value"] for vote in result["votes"]], result["awaitingConfirmation"]) == (["staging"], [])
+    assert [vote["value"] for vote in result["votes"]] == ["staging"]
+    assert result["awaitingConfirmation"] == []
 
 
 @pytest.mark.parametrize("words", ["OOO until Monday.", "Ihre Anfrage wurde unter der Nummer 4821 erfasst."])
-async def test_an_unmarked_responder_closes_nothing_and_replaces_no_pick(world, words):
+async def test_an_unmarked_responder_leaves_a_waiting_pick_alone(world, words):
     asked, mail = await asked_by_mail(world)
     await post(world, reply_to(mail, words, "no quote"))
     await post(world, reply_to(mail, f"2{SIGNED}"))
@@ -195,24 +236,55 @@ async def test_a_responder_whose_mail_holds_a_pick_gets_few_read_backs(world):
     assert (await world.read(asked))["status"] == "pending"
 
 
-async def test_mailto_mail_can_snooze_hand_over_and_dismiss(world):
-    asked, mail = await asked_by_mail(world, team_file(world))
+async def asked_of_the_team(world):
+    return await asked_by_mail(world, team_file(world))
+
+
+def told_to_ana(world):
+    """The first sentence of each mail that she got after the card."""
+    return [re.search(r"\n\n(.*?\.)", each.text)[1] for each in world.smtp.to(ANA_MAIL)[1:]]
+
+
+async def test_a_mailto_mail_offers_what_a_page_does(world):
+    _, mail = await asked_of_the_team(world)
     assert [label for label, _ in mail.links[2:]] == ["Other…", "Dismiss", "Remind me later", "Hand to…", "ben"]
+
+
+async def test_a_mailto_mail_can_snooze(world):
+    _, mail = await asked_of_the_team(world)
     await post(world, written_by(mail.link("Remind me later"), SIGNED))
+    assert told_to_ana(world) == ["You will be reminded of Q-1 in an hour."]
+
+
+async def test_a_mailto_mail_can_hand_over(world):
+    _, mail = await asked_of_the_team(world)
     await post(world, written_by(mail.link("Hand to…")))
     await post(world, written_by(mail.link("ben"), SIGNED))
-    told = [re.search(r"\n\n(.*?\.)", each.text)[1] for each in world.smtp.to(ANA_MAIL)[1:]]
-    assert told == ["You will be reminded of Q-1 in an hour.", "Q-1 can be handed to: ben.", "Q-1 was handed to ben."]
+    assert told_to_ana(world) == ["Q-1 can be handed to: ben.", "Q-1 was handed to ben."]
+
+
+async def test_a_mailto_mail_can_dismiss(world):
+    asked, mail = await asked_of_the_team(world)
     await post(world, written_by(mail.link("Dismiss"), SIGNED))
     await post(world, written_by(world.smtp.to(ANA_MAIL)[-1].link(YES), SIGNED))
     assert (await world.read(asked))["status"] == "declined"
 
 
-async def test_copies_hold_no_token_and_a_card_without_one_still_answers(world):
+async def remove_copies(world):
+    """Delete the stored copies of sent mail, and return their texts."""
+    statement = table_of(SentCopy).delete().returning(SentCopy.texts)
+    return await world.core.write(lambda tx: tx.conn.execute(statement).all())
+
+
+async def test_a_stored_copy_holds_no_token(world):
+    _, mail = await asked_by_mail(world)
+    stored = await remove_copies(world)
+    assert "Where should" in str(stored)
+    assert mail.token not in str(stored)
+
+
+async def test_a_card_without_a_stored_copy_still_answers(world):
     asked, mail = await asked_by_mail(world)
-    stored = await world.core.write(
-        lambda tx: tx.conn.execute(table_of(SentCopy).delete().returning(SentCopy.texts)).all()
-    )
-    assert ("Where should" in str(stored), mail.token in str(stored)) == (True, False)
+    await remove_copies(world)
     await post(world, reply_to(mail, "2", "outlook html"))
     assert (await world.read(asked))["answer"]["value"] == "production"

@@ -37,7 +37,7 @@ def words_of(raw):
 
 @pytest.mark.parametrize("client", CLIENTS)
 @pytest.mark.parametrize("words", WORDS)
-def test_the_words_are_read_whole_and_alone(client, words):
+def test_exactly_the_persons_words_are_read(client, words):
     mail = invoice().mail
     assert words_of(reply_to(mail, words, client).as_bytes()) == words
 
@@ -72,7 +72,7 @@ def test_nothing_that_an_agent_writes_becomes_the_words_of_an_empty_reply(client
         ("shift_jis", "いいえ"),
     ],
 )
-def test_any_charset_and_transfer_encoding(charset, words, cte):
+def test_any_charset_is_read_in_any_transfer_encoding(charset, words, cte):
     assert words_of(reply_to(invoice().mail, words, "no quote", charset=charset, cte=cte).as_bytes()) == words
 
 
@@ -187,7 +187,7 @@ def test_a_figure_or_an_address_that_was_changed_in_the_quote_is_theirs(client, 
 
 
 @pytest.mark.parametrize("client", CLIENTS)
-def test_a_card_with_a_diff_a_table_and_lists_is_all_ours(client):
+def test_a_card_full_of_markdown_is_all_ours(client):
     diff = "".join(f"-    old_{n}(a, b)\n+    pass\n \n" for n in range(60))
     context = f"# Plan\n\n1. one\n2. two\n\n> said\n\n| a | b |\n|---|---|\n| 1 | 2 |\n\n[x](https://x.test)\n```diff\n{diff}```"
     sent = invoice(context)
@@ -234,7 +234,8 @@ def test_a_sentence_put_anywhere_in_an_accepted_reply_is_never_lost(reply, sente
     parts = list(reply_cases.bodies(reply, sent.mail))
     signature = [line_key(line) for line in read(reply, parts, ())[1].rest]
     accepted = read(reply, parts, signature)[1]
-    assert (accepted.choices, accepted.sure) == ((1,), True)
+    assert accepted.choices == (1,)
+    assert accepted.sure is True
 
     where = data.draw(st.sampled_from([n for n in (0, 1) if parts[n]] * 4 + ["subject"]))
     whole = f"Re: {sent.mail['Subject']}" if where == "subject" else parts[where]

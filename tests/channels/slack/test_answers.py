@@ -14,16 +14,33 @@ from tests.world import eventually
 both_modes = pytest.mark.parametrize("mode", ["socket", "http"])
 
 
-@both_modes
-async def test_a_click_answers_and_settles_the_card(world, mode):
+async def asked_with_details(world, mode):
     await world.with_slack(mode).start()
-    asked, card = await world.ask(recommended="staging", project="shop", expiresInSeconds=600), await world.card()
+    asked = await world.ask(recommended="staging", project="shop", expiresInSeconds=600)
+    card = await world.card()
+    return asked, card
+
+
+@both_modes
+async def test_a_card_shows_the_question_to_its_approvers(world, mode):
+    _, card = await asked_with_details(world, mode)
     assert rules.live_markup(card) == ["<@UANA>", "<@UBEN>"]
     assert rules.labels(card)[:4] == ["Staging", "Production", "Other…", "Dismiss"]
     for part in ("default asks · project shop", "1. Staging (recommended)", "Expires <!date^"):
         assert part in rules.shown(card)
+
+
+@both_modes
+async def test_a_click_answers(world, mode):
+    asked, card = await asked_with_details(world, mode)
     await world.people.click(card, "Production", BEN)
     assert (await world.read(asked))["answer"]["by"] == BEN
+
+
+@both_modes
+async def test_a_click_is_confirmed_on_the_card_alone(world, mode):
+    _, card = await asked_with_details(world, mode)
+    await world.people.click(card, "Production", BEN)
     assert "✅ Production\nAnswered by <@UBEN> in Slack · <!date^" in await world.settled(card)
     assert world.slack.private == []
 
@@ -42,7 +59,8 @@ async def test_someone_who_is_not_an_approver_gets_a_private_refusal(world, mode
 
 async def test_workspace_approvers_are_full_members_only(world):
     await world.with_slack(slack_approvers="workspace").start()
-    asked, card = await world.ask(), await world.card()
+    asked = await world.ask()
+    card = await world.card()
     world.slack.fail("users.info", "service_unavailable")
     for nth, user in enumerate((EVE, GUEST, STRANGER)):  # the first while Slack cannot say who she is
         await world.people.click(card, "Production", user)
@@ -53,32 +71,51 @@ async def test_workspace_approvers_are_full_members_only(world):
     assert (await world.read(asked))["answer"]["by"] == EVE
 
 
-@pytest.mark.parametrize(
-    ("count", "multiple", "kind"),
-    [(6, False, "static_select"), (3, True, "checkboxes"), (25, True, "multi_static_select")],
-)
-async def test_menus_and_several_choices(world, count, multiple, kind):
+def regions(count):
+    return [f"Region {letter}" for letter in "abcdefghijklmnopqrstuvwxy"[:count]]
+
+
+async def test_many_options_are_a_menu(world):
     await world.with_slack().start()
-    asked = await world.ask(
-        options=[f"Region {letter}" for letter in "abcdefghijklmnopqrstuvwxy"[:count]], multiple=multiple
-    )
+    asked = await world.ask(options=regions(6))
+    card = await world.card()
+    assert "static_select" in [element["type"] for _, element in rules.controls(card)]
+    await world.people.click(card, "Submit", pick=2)
+    assert (await world.read(asked))["answer"]["values"] == ["Region c"]
+
+
+@pytest.mark.parametrize(("count", "kind"), [(3, "checkboxes"), (25, "multi_static_select")])
+async def test_several_choices_are_submitted_once_some_are_ticked(world, count, kind):
+    await world.with_slack().start()
+    asked = await world.ask(options=regions(count), multiple=True)
     card = await world.card()
     assert kind in [element["type"] for _, element in rules.controls(card)]
-    if multiple:
-        await world.people.click(card, "Submit")
-        assert "at least one option" in rules.shown(await world.private_note())
-    await world.people.click(card, "Submit", **({"ticked": [0, 2]} if multiple else {"pick": 2}))
-    assert (await world.read(asked))["answer"]["values"] == ["Region a", "Region c"][not multiple :]
+    await world.people.click(card, "Submit")
+    assert "at least one option" in rules.shown(await world.private_note())
+    await world.people.click(card, "Submit", ticked=[0, 2])
+    assert (await world.read(asked))["answer"]["values"] == ["Region a", "Region c"]
 
 
 @both_modes
-async def test_the_modal_takes_own_words_and_shows_the_outcome_when_too_late(world, mode):
+async def test_the_modal_takes_own_words_unless_they_are_blank(world, mode):
     await world.with_slack(mode).start()
-    asked, card = await world.ask(), await world.card()
+    asked = await world.ask()
+    card = await world.card()
     await world.people.click(card, "Other…", ANA)
-    await world.people.click(card, "Other…", BEN)
     assert (await world.people.submit("  "))["response_action"] == "errors"
     assert await world.people.submit("Canary <first> & watch") == {}
+    answer = (await world.read(asked))["answer"]
+    assert (answer["text"], answer["value"], answer["by"]) == ("Canary <first> & watch", None, ANA)
+
+
+@both_modes
+async def test_a_modal_that_is_sent_too_late_shows_the_outcome(world, mode):
+    await world.with_slack(mode).start()
+    asked = await world.ask()
+    card = await world.card()
+    await world.people.click(card, "Other…", ANA)
+    await world.people.click(card, "Other…", BEN)
+    await world.people.submit("Canary <first> & watch")
     late = await world.people.submit("Production", BEN)
     assert "already closed" in rules.shown(late["view"])
     assert "Canary <first> & watch" in rules.shown(late["view"])
@@ -86,29 +123,43 @@ async def test_the_modal_takes_own_words_and_shows_the_outcome_when_too_late(wor
     assert (answer["text"], answer["value"], answer["by"]) == ("Canary <first> & watch", None, ANA)
 
 
-async def test_irreversible_options_have_a_dialog_and_words_are_comments(world):
+async def asked_in_a_dm(world, **question):
     await world.with_slack(slack_channel=ANA, slack_approvers=None).start()
-    asked, card = await world.ask(irreversible=True), await world.card()
+    return await world.ask(**question), await world.card()
+
+
+async def test_irreversible_options_have_a_dialog(world):
+    _, card = await asked_in_a_dm(world, irreversible=True)
     assert ["confirm" in element for _, element in rules.controls(card)][:3] == [True, True, False]
+
+
+async def test_words_on_an_irreversible_question_are_comments(world):
+    asked, card = await asked_in_a_dm(world, irreversible=True)
     await world.people.click(card, "Other…")
     await world.people.submit("Is there a backup?")
     await world.people.reply(card, "and a rollback?")
+    result = await world.read(asked)
+    assert result["status"] == "pending"
+    assert [c["text"] for c in result["comments"]] == ["Is there a backup?", "and a rollback?"]
+    await eventually(lambda: "💬 UANA: and a rollback?" in rules.shown(card))
+
+
+async def test_an_irreversible_pick_in_the_thread_needs_the_word_confirm(world):
+    asked, card = await asked_in_a_dm(world, irreversible=True)
     await world.people.reply(card, "2")
     await eventually(lambda: any("“confirm”" in rules.shown(note) for note in world.slack.private))
     result = await world.read(asked)
-    assert (result["status"], [c["text"] for c in result["comments"]]) == (
-        "pending",
-        ["Is there a backup?", "and a rollback?"],
-    )
-    await eventually(lambda: "💬 UANA: and a rollback?" in rules.shown(card))
+    assert result["status"] == "pending"
+    assert result["comments"] == []
     await world.people.reply(card, "2 confirm")
     assert (await world.read(asked))["answer"]["value"] == "production"
 
 
 @both_modes
-async def test_only_the_second_retry_of_a_reply_arrives_and_then_again(world, mode):
+async def test_a_reply_that_arrives_only_as_retries_counts_once(world, mode):
     await world.with_slack(mode).start()
-    asked, card = await world.ask(), await world.card()
+    asked = await world.ask()
+    card = await world.card()
     reply = world.people.write(card, f"<@{BOT_USER}> 2")
     await world.people.event(reply, retry=2)
     await world.people.event(reply, retry=3)
@@ -116,9 +167,10 @@ async def test_only_the_second_retry_of_a_reply_arrives_and_then_again(world, mo
     assert [event["type"] for event in await world.events()] == ["asked", "delivered", "answered"]
 
 
-async def test_edits_unfurls_bots_and_mentions_are_no_answer(world):
+async def test_what_is_not_an_approvers_own_new_reply_is_no_answer(world):
     await world.with_slack().start()
-    asked, card = await world.ask(), await world.card()
+    asked = await world.ask()
+    card = await world.card()
     inner = {"user": ANA, "text": "2", "ts": "1.2", "thread_ts": card["ts"]}
     await world.people.event(
         {"type": "message", "subtype": "message_changed", "channel": "C1", "message": inner, **inner}
@@ -132,7 +184,8 @@ async def test_edits_unfurls_bots_and_mentions_are_no_answer(world):
 
 async def test_chat_in_a_channel_thread_waits_for_its_author_to_send_it(world):
     await world.with_slack().start()
-    asked, card = await world.ask(), await world.card()
+    asked = await world.ask()
+    card = await world.card()
     await world.people.reply(card, "what do you think <@UBEN|ben>?")
     offer = await world.private_note()
     assert (offer["user"], offer["thread_ts"]) == (ANA, card["ts"])
@@ -142,12 +195,16 @@ async def test_chat_in_a_channel_thread_waits_for_its_author_to_send_it(world):
     assert (await world.read(asked))["answer"]["text"] == "what do you think @ben?"
 
 
-async def test_in_a_dm_words_are_taken_directly_and_as_typed(world):
-    await world.with_slack(slack_channel=ANA, slack_approvers=None).start()
-    asked, card = await world.ask(), await world.card()
+async def test_in_a_dm_words_outside_the_thread_are_pointed_to_it(world):
+    asked, card = await asked_in_a_dm(world)
     assert card["channel"] == "DUANA"
     await world.people.event(world.slack.add_message("DUANA", user=ANA, text="2"))
     assert "its own thread" in rules.shown(await world.private_note())
+    assert (await world.read(asked))["status"] == "pending"
+
+
+async def test_in_a_dm_words_are_taken_as_typed(world):
+    asked, card = await asked_in_a_dm(world)
     await world.people.reply(
         card, "a &lt; b &amp;&amp; c, <https://x.test/?a=1&amp;b=2> <http://y.test|y.test> &amp;lt;"
     )
@@ -157,7 +214,8 @@ async def test_in_a_dm_words_are_taken_directly_and_as_typed(world):
 async def test_long_context_is_read_whole_inside_slack(world):
     await world.with_slack().start()
     lines = [f"+ line {number} <&>" for number in range(2_500)]
-    asked, card = await world.ask(context="```diff\n" + "\n".join(lines) + "\n```"), await world.card()
+    asked = await world.ask(context="```diff\n" + "\n".join(lines) + "\n```")
+    card = await world.card()
     assert "Cut to fit" in rules.shown(card)
     await world.people.click(card, "Read all")
     read = rules.shown(world.slack.views[ANA])
@@ -170,20 +228,45 @@ async def test_long_context_is_read_whole_inside_slack(world):
     await eventually(lambda: "was recorded" in rules.shown(world.slack.views[ANA]))
 
 
-@both_modes
-async def test_the_home_tab_and_the_command_list_what_the_viewer_can_answer(world, mode):
+async def two_questions_wait(world, mode):
     await world.with_slack(mode).start()
     await world.ask(question="Not urgent?", urgency="normal")
-    urgent = await world.ask()
+    return await world.ask()
+
+
+async def open_homes(world):
     for user in (ANA, EVE):
         await world.people.event({"type": "app_home_opened", "user": user, "tab": "home"})
     await eventually(lambda: len(world.slack.homes) == 2)
+
+
+@both_modes
+async def test_the_home_tab_lists_nothing_that_the_viewer_cannot_answer(world, mode):
+    await two_questions_wait(world, mode)
+    await open_homes(world)
     assert "Nothing is waiting for you" in rules.shown(world.slack.homes[EVE])
+
+
+@both_modes
+async def test_the_command_lists_only_what_the_viewer_can_answer(world, mode):
+    await two_questions_wait(world, mode)
     assert "2 questions are waiting" in rules.shown(await world.people.command())
     assert "Q-1" not in rules.shown(await world.people.command(user=EVE))
+
+
+@both_modes
+async def test_a_question_is_answered_from_the_home_tab(world, mode):
+    urgent = await two_questions_wait(world, mode)
+    await open_homes(world)
     await world.people.click(world.slack.homes[ANA], "Production")  # blocking comes first
     assert (await world.read(urgent))["answer"]["value"] == "production"
     await eventually(lambda: "Recent outcomes" in rules.shown(world.slack.homes[ANA]))
+
+
+@both_modes
+async def test_a_question_is_opened_from_the_commands_list(world, mode):
+    await world.with_slack(mode).start()
+    await world.ask(question="Not urgent?", urgency="normal")
     await world.people.click(await world.people.command(), "Answer…")
     assert "Not urgent?" in rules.shown(world.slack.views[ANA])
 
@@ -214,19 +297,27 @@ async def test_http_mode_checks_the_signature_before_anything_else(world):
         assert (response.status_code, "abc" in response.text) == (status, status == 200)
 
 
-async def test_at_every_limit_the_card_is_valid_and_the_agent_gets_the_whole_value(world):
+async def test_a_card_at_every_limit_returns_the_whole_value(world):
     await world.with_slack().start()
     labels = [f"{'😀&' * 149}{number:02}" for number in range(25)]
-    asked, card = await world.ask(question="&" * 2_000, context="<" * 50_000, options=labels), await world.card()
+    asked = await world.ask(question="&" * 2_000, context="<" * 50_000, options=labels)
+    card = await world.card()
     await world.people.click(card, pick=24)
     assert (await world.read(asked))["answer"]["value"] == labels[24]
     await world.settled(card)
 
 
-async def test_in_a_dm_emoji_alone_are_ignored_and_a_mention_of_the_bot_is_cut(world):
-    await world.with_slack(slack_channel=ANA, slack_approvers=None).start()
-    asked, card = await world.ask(), await world.card()
+async def test_in_a_dm_emoji_alone_are_ignored(world):
+    asked, card = await asked_in_a_dm(world)
     await world.people.reply(card, ":eyes:")
+    await world.people.reply(card, "2")
+    answer = (await world.read(asked, hold=10))["answer"]
+    assert answer["said"] == "2"
+    assert world.slack.private == []
+
+
+async def test_a_mention_of_the_bot_is_cut(world):
+    asked, card = await asked_in_a_dm(world)
     await world.people.reply(card, "<@UBOT>: 2 :+1:")
     answer = (await world.read(asked, hold=10))["answer"]
     assert (answer["value"], answer["said"], world.slack.private) == ("production", "2 :+1:", [])
@@ -234,7 +325,8 @@ async def test_in_a_dm_emoji_alone_are_ignored_and_a_mention_of_the_bot_is_cut(w
 
 async def test_a_number_with_a_file_is_not_a_pick(world):
     await world.with_slack(slack_channel=ANA, slack_approvers=None).start()
-    asked, card = await world.ask(), await world.card()
+    asked = await world.ask()
+    card = await world.card()
     await world.people.reply(card, "2", subtype="file_share", files=[{"id": "F1", "name": "terms.txt"}])
     answer = (await world.read(asked, hold=10))["answer"]
     assert (answer["value"], answer["text"]) == (None, "2\n[Attached file: terms.txt]")

@@ -62,7 +62,7 @@ prompts = st.builds(
 @settings(max_examples=15)
 @given(prompts, texts(40_000))
 @example(prompt("&" * 2_000, [f"{'😀&' * 148}{n}" for n in range(25)], "&" * 2_000, context="&" * 50_000), "&" * 7_500)
-def test_every_message_and_view_is_valid_and_inert(asked, answer):
+def test_anything_that_is_drawn_is_safe_to_send(asked, answer):
     closed = replace(asked, outcome=Outcome("answered", 2e9, answer, by="ana", via="email"))
     for each in (asked, closed):
         many = tuple(replace(each, id=f"id{n}", context=(each.context or "")[:900]) for n in range(20))

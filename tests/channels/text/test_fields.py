@@ -108,7 +108,8 @@ def test_no_line_beside_the_values_is_dropped(written, kind, sure, entries):
 @pytest.mark.parametrize("written", ["1\nThanks\namount: 80", "1\n\nAna Berg\nFinance\namount: 80\n+45 1234 5678"])
 def test_a_value_in_a_signature_is_read_back_as_a_value(written):
     reading = read_mail(written, FORM, Writer(["Ana Berg"], ["amount: 80"]))
-    assert (reading.sure, reading.entries) == (False, (("amount", "80"),))
+    assert reading.sure is False
+    assert reading.entries == (("amount", "80"),)
 
 
 def test_in_a_chat_another_sentence_makes_it_all_own_words():
@@ -136,7 +137,7 @@ def arguments(draw, nth):
 
 @settings(max_examples=25, phases=[Phase.generate])
 @given(st.tuples(*map(arguments, range(20))), st.sampled_from([0, 1, 5, 25]), st.booleans())
-def test_twenty_fields_at_their_limits_make_a_valid_modal_and_card(given, options, irreversible):
+def test_twenty_fields_at_their_limits_are_drawn_validly(given, options, irreversible):
     asked = parse(AskArguments, {"question": "&" * 2_000, "fields": list(given)})
     prompt = Prompt(
         id="id",

@@ -2,6 +2,7 @@
 
 import re
 import sys
+from functools import cache
 
 import pytest
 from hypothesis import example, given, settings
@@ -54,12 +55,17 @@ def work(text):
     return lines
 
 
+@cache
+def work_of_prose():
+    return work(PROSE[:SIZE])
+
+
 @settings(max_examples=40)
 @given(st.lists(st.sampled_from(PIECES), min_size=1, max_size=6).map("".join))
 @example(WIDE_TABLE)
 @example("a|b\n-|-\n\n")
 def test_any_context_costs_at_most_ten_times_prose(piece):
-    assert work((piece * SIZE)[:SIZE]) <= 10 * work(PROSE[:SIZE])
+    assert work((piece * SIZE)[:SIZE]) <= 10 * work_of_prose()
 
 
 def test_only_what_is_past_the_limit_is_shown_as_written():
@@ -185,7 +191,7 @@ def test_ordinary_markdown_is_drawn():
     ],
 )
 @pytest.mark.parametrize("source", ["argument", "file"])
-def test_a_change_of_blanks_alone_is_spelled_out_and_no_other(tmp_path, source, diff, shown):
+def test_only_a_change_of_blanks_alone_is_spelled_out(tmp_path, source, diff, shown):
     context = f"@@ -1 +1 @@\n{diff}"
     if source == "file":
         (tmp_path / "a.diff").write_bytes(context.encode())

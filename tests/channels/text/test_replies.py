@@ -88,15 +88,18 @@ def is_plain_pick(reading):
 )
 def test_a_number_or_label_picks_its_option(text, signature):
     reading = read(text + signature, DEPLOY)
-    assert (reading.choices, reading.sure) == ((1,), True)
+    assert reading.choices == (1,)
+    assert reading.sure is True
 
 
 @pytest.mark.parametrize("signature", UNKNOWN_SIGNATURES)
 def test_an_unknown_signature_is_read_back_until_it_is_remembered(signature):
     first = read(f"2{signature}", DEPLOY)
-    assert (first.choices, first.sure) == ((1,), False)
+    assert first.choices == (1,)
+    assert first.sure is False
     later = read(f"Staging{signature}", prompt("Staging", "Production", is_approval=True), first.rest)
-    assert (later.choices, later.sure) == ((0,), True)
+    assert later.choices == (0,)
+    assert later.sure is True
     assert read(f"neither, thanks{signature}", DEPLOY, first.rest).text.startswith("neither, thanks")
     assert read(signature, DEPLOY, first.rest).kind == "empty"
 
@@ -104,18 +107,22 @@ def test_an_unknown_signature_is_read_back_until_it_is_remembered(signature):
 @pytest.mark.parametrize("stakes", [{"irreversible": True}, {"quorum": 2}, {"is_approval": True}])
 def test_a_contact_paragraph_is_passed_over_only_on_an_ordinary_question(stakes):
     reading = read("2\n\nAna Berg\nHead of Ops\n+1 555 0100", prompt("Staging", "Production", **stakes))
-    assert (reading.sure, reading.rest) == (False, ("Head of Ops", "+1 555 0100"))
+    assert reading.sure is False
+    assert reading.rest == ("Head of Ops", "+1 555 0100")
 
 
 @pytest.mark.parametrize("line", ["Staging team", "Only in the EU", "1", "Agreed?", "先不要部署", "Canary 10%", "❌"])
-def test_a_contact_paragraph_holds_no_option_and_no_condition(line):
+def test_a_contact_paragraph_holds_nothing_that_may_be_an_answer(line):
     assert not is_plain_pick(read(f"2\n\nAna Berg\n{line}\n+1 555 0100", DEPLOY))
 
 
-def test_a_signature_is_known_however_it_is_wrapped_but_not_in_part():
+def test_a_signature_is_known_however_it_is_wrapped():
     wrapped = textwrap.fill(LEGAL, 40)
     assert is_plain_pick(read(f"2\n\n{wrapped}", DEPLOY, [LEGAL]))
     assert is_plain_pick(read(f"2\n\n{LEGAL}", DEPLOY, wrapped.split("\n")))
+
+
+def test_a_part_of_a_signature_is_not_known():
     assert not is_plain_pick(read("2\n\nnotify the sender.", DEPLOY, [LEGAL]))
 
 
@@ -155,18 +162,22 @@ def test_anything_else_is_own_words(text):
 @given(st.sampled_from(CONDITIONS), st.sampled_from(SIGNATURES), st.sampled_from(["\n", "\n\n"]))
 def test_a_condition_before_the_signature_is_never_dropped(condition, signature, gap):
     reading = read(f"2{gap}{condition}{signature}", DEPLOY)
-    assert (is_plain_pick(reading), condition in (*reading.text.split("\n"), *reading.rest)) == (False, True)
+    assert is_plain_pick(reading) is False
+    assert condition in (*reading.text.split("\n"), *reading.rest)
 
 
 @given(st.sampled_from(CONDITIONS), st.sampled_from(SIGNATURES + UNKNOWN_SIGNATURES))
 def test_a_condition_after_the_signature_is_never_dropped(condition, signature):
     reading = read(f"2{signature}\n\n{condition}", DEPLOY, signature.split("\n"))
-    assert (is_plain_pick(reading), condition in (*reading.text.split("\n"), *reading.rest)) == (False, True)
+    assert is_plain_pick(reading) is False
+    assert condition in (*reading.text.split("\n"), *reading.rest)
 
 
 def test_a_line_that_goes_on_with_the_sentence_makes_own_words_at_once():
     reading = read("2\nbut wait until Friday\n\nSent from my iPhone", DEPLOY)
-    assert (reading.kind, reading.text, reading.sure) == ("words", "2\nbut wait until Friday", True)
+    assert reading.kind == "words"
+    assert reading.text == "2\nbut wait until Friday"
+    assert reading.sure is True
 
 
 @pytest.mark.parametrize("text", [*SIGNATURES, "Ana Berg", "Hi,", "Hello,\n\nThanks,\nAna", " \n"])
@@ -249,7 +260,8 @@ def test_any_text_is_read_without_inventing_words(text):
 )
 def test_what_only_resembles_a_signature_stays(tail):
     reading = read(f"2\n\n{tail}", DEPLOY)
-    assert (reading.sure, tail.split("\n")[-1] in reading.rest) == (False, True)
+    assert reading.sure is False
+    assert tail.split("\n")[-1] in reading.rest
 
 
 @pytest.mark.parametrize(
