@@ -256,7 +256,8 @@ class ChannelSetup(ABC, Generic[S, C]):
     commands: ClassVar[Mapping[str, str]] = {}  # its own `askbridge` commands: "module:function", by name
 
     def __init__(self, settings: S, server: ServerFacts) -> None:
-        self.settings, self.server = settings, server
+        self.settings = settings
+        self.server = server
 
     @staticmethod
     @abstractmethod

@@ -115,7 +115,8 @@ class EmailSetup(ChannelSetup[EmailVariables, "EmailChannel"]):
         return Audience(people=addresses, reached_at=addresses)
 
     def summary(self) -> Summary:
-        email, warnings = self.resolved(), []
+        email = self.resolved()
+        warnings = []
         if email.smtp and not email.public and not email.receives:
             warnings.append(
                 f"Email buttons point at {email.base_url}, which works only on this machine. "
@@ -147,7 +148,8 @@ class EmailSetup(ChannelSetup[EmailVariables, "EmailChannel"]):
 
     def resolved(self) -> EmailSettings:
         """The settings with their defaults filled in, as the rest of the channel takes them."""
-        given, oauth = self.settings, None
+        given = self.settings
+        oauth = None
         if given.oauth_token_url and given.oauth_client_id:
             grant = (given.oauth_client_secret, given.oauth_refresh_token, given.oauth_scope)
             oauth = OAuthSettings(given.oauth_token_url, given.oauth_client_id, *grant)

@@ -47,9 +47,11 @@ class SlackChannel(Channel):
         self._listeners = Listeners(self._api, host, self._people, self._threads, self._background)
         self._app = self._listeners.app()
         self._verifier = SignatureVerifier(settings.signing_secret) if settings.signing_secret else None
-        token = settings.app_token
-        self._socket = Socket(self._api, self._app, token, self._on_connected) if token else None
-        self._host, self._listening_since = host, host.now()
+        self._socket: Socket | None = None
+        if settings.app_token:
+            self._socket = Socket(self._api, self._app, settings.app_token, self._on_connected)
+        self._host = host
+        self._listening_since = host.now()
         self._dms: dict[str, str] = {}
         self._state = "connecting"
 
@@ -77,9 +79,10 @@ class SlackChannel(Channel):
         await self._api.close()
 
     async def health(self) -> dict[str, str]:
-        return {"slack": self._api.token_problem or self._state} | (
-            {"slack_socket": self._socket.state} if self._socket else {}
-        )
+        states = {"slack": self._api.token_problem or self._state}
+        if self._socket:
+            states["slack_socket"] = self._socket.state
+        return states
 
     def _on_connected(self) -> None:
         self._listening_since = self._host.now()
@@ -136,8 +139,11 @@ class SlackChannel(Channel):
 
     async def note(self, card: Card, note: Note) -> None:
         channel, _, ts = (card.message_id or "").partition(":")
-        mentions = " ".join(f"<@{user}>" for user in card.mentions) if note.reminder else ""
-        body = [*([section(formatted(mentions))] if mentions else []), section(plain(note.text))]
+        body = [section(plain(note.text))]
+        mentions = ""
+        if note.reminder and card.mentions:
+            mentions = " ".join(f"<@{user}>" for user in card.mentions)
+            body.insert(0, section(formatted(mentions)))
         text = f"{mentions} {fallback(note.text)}".strip()
         await self._api.call("chat.postMessage", channel=channel, thread_ts=ts, text=text, blocks=body, **_NO_PREVIEWS)
 
@@ -163,7 +169,9 @@ class SlackChannel(Channel):
 
     async def find(self, card: Card) -> list[str]:
         """Look for a card among our own messages, since posting has no idempotency key."""
-        channel, me, wanted = await self._conversation(card.address), await self._api.identity(), blocks.marker(card)
+        channel = await self._conversation(card.address)
+        me = await self._api.identity()
+        wanted = blocks.marker(card)
         oldest = f"{(card.maybe_sent_since or 0) - CLOCK_SKEW:.6f}"
         found = []
         try:

@@ -31,7 +31,9 @@ class HomeTabs:
     """Publishes people's Home tabs, and publishes them again when what they show has changed."""
 
     def __init__(self, api: SlackApi, host: ChannelHost, people: People) -> None:
-        self._api, self._host, self._people = api, host, people
+        self._api = api
+        self._host = host
+        self._people = people
         self._tabs: dict[str, _Tab] = {}
         self._any_open = asyncio.Event()
         self._publishing = asyncio.Lock()  # so that an older view cannot land on a newer one
@@ -74,14 +76,17 @@ class HomeTabs:
         return self._host.now() - opened_at < FOLLOW_SECONDS
 
     async def _publish(self, user: str) -> bool:
-        tab, sender = self._tabs.setdefault(user, _Tab()), await self._people.sender(user)
-        queue = await self._in_place(await self._host.queue(sender, views.HOME_PAGE, tab.start), tab.shown, sender)
+        tab = self._tabs.setdefault(user, _Tab())
+        sender = await self._people.sender(user)
+        latest = await self._host.queue(sender, views.HOME_PAGE, tab.start)
+        queue = await self._in_place(latest, tab.shown, sender)
         banner = tab.banner if self._host.now() < tab.banner_until else ""
         view = await asyncio.to_thread(views.home, queue, banner, has_inbox=bool(self._host.inbox_link(sender)))
         if view == tab.view:
             return False
         await self._api.call("views.publish", user_id=user, view=view)
-        tab.shown, tab.view = queue.open, view
+        tab.shown = queue.open
+        tab.view = view
         return True
 
     async def _in_place(self, queue: Queue, shown: tuple[Prompt, ...], sender: Sender) -> Queue:

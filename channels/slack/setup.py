@@ -50,8 +50,10 @@ class SlackSetup(ChannelSetup[SlackSettings, "SlackChannel"]):
             yield from needs("slack_channel", "slack_approvers", ending)
 
     def audience(self) -> Audience:
-        where, approvers = self.settings.slack_channel, self.settings.slack_approvers
-        named, workspace = tuple(entry for entry in approvers if entry != "workspace"), "workspace" in approvers
+        where = self.settings.slack_channel
+        approvers = self.settings.slack_approvers
+        named = tuple(entry for entry in approvers if entry != "workspace")
+        workspace = "workspace" in approvers
         if where and is_member_id(where):
             return Audience(people=(where, *named), reached_at=(where,), workspace=workspace)
         return Audience(people=named, reached_at=named, group=where, workspace=workspace)

@@ -50,7 +50,8 @@ class Socket:
 
     async def is_alive(self) -> bool:
         """Send a ping and wait for its pong, which comes behind all that Slack sent before. Silence drops the line."""
-        client, sent_at = self._client, time.time()
+        client = self._client
+        sent_at = time.time()
         if client is None or self.state != "ok":
             return False
         try:
@@ -60,7 +61,7 @@ class Socket:
                     await asyncio.sleep(0.02)
         except (OSError, aiohttp.ClientError):
             if self._client is client:
-                self._client, self.state = None, "reconnecting"
+                self._mark_down()
             return False
         await asyncio.sleep(0.02)  # for the last message to reach its listener
         return True
@@ -88,14 +89,10 @@ class Socket:
             async with asyncio.timeout(CONNECT_SECONDS):
                 await client.connect()  # type: ignore[no-untyped-call]
                 await self.greeted.wait()
-            down_for, self._client = 0.0, client
-            while down_for < REFRESH_SECONDS and self._client:
-                await asyncio.sleep(CHECK_SECONDS)
-                connected = self._client and await client.is_connected()
-                down_for = 0 if connected else down_for + CHECK_SECONDS
-                self.state = "ok" if connected else "reconnecting"
+            self._client = client
+            await self._watch(client)
         finally:
-            self._client, self.state = None, "reconnecting"
+            self._mark_down()
             with suppress(Exception):
                 async with asyncio.timeout(1):
                     await client.close()  # type: ignore[no-untyped-call]
@@ -104,6 +101,22 @@ class Socket:
                 if task:
                     task.cancel()
             await client.aiohttp_client_session.close()
+
+    async def _watch(self, client: Any) -> None:
+        """Return when the connection has been dropped, or has been down for longer than a refresh takes."""
+        down_for = 0.0
+        while down_for < REFRESH_SECONDS and self._client:
+            await asyncio.sleep(CHECK_SECONDS)
+            if self._client and await client.is_connected():
+                down_for = 0
+                self.state = "ok"
+            else:
+                down_for += CHECK_SECONDS
+                self.state = "reconnecting"
+
+    def _mark_down(self) -> None:
+        self._client = None
+        self.state = "reconnecting"
 
     async def _on_message(self, _client: Any, message: Json, _raw: str | None) -> None:
         if message.get("type") == "hello":

@@ -31,6 +31,17 @@ def _is_human(message: Json) -> bool:
     return message.get("subtype") in _HUMAN_SUBTYPES and not from_app and message.get("user") not in (None, "USLACKBOT")
 
 
+def _workspace_of(message: Json) -> str | None:
+    return message.get("user_team") or message.get("team")
+
+
+def _is_in(sent: SentCard, channel: str, digest: SentCard | None) -> bool:
+    """Say whether a card is part of this digest or, without one, whether it is in this conversation."""
+    if digest:
+        return sent.card_id == digest.card_id
+    return (sent.message_id or "").startswith(f"{channel}:")
+
+
 def _retry() -> Retry:
     """Go on trying while Slack or the database is away. The replies stay in their threads meanwhile."""
     return Retry(PROVIDER_CALL, log_as="slack.threads_failed")
@@ -40,7 +51,10 @@ class Threads:
     """Passes on replies from cards' threads, and knows which threads are still unread."""
 
     def __init__(self, api: SlackApi, host: ChannelHost, people: People, background: BackgroundTasks) -> None:
-        self._api, self._host, self._people, self._background = api, host, people, background
+        self._api = api
+        self._host = host
+        self._people = people
+        self._background = background
         self._catching_up: asyncio.Task[Any] | None = None
         self._unread: set[str] | None = None  # None until the open cards are known
         # Replies in threads that were not ours, as far as was known then: a post can go through and seem to fail.
@@ -50,7 +64,8 @@ class Threads:
     async def hear(self, channel: str, message: Json) -> None:
         if not _is_human(message):
             return
-        direct, thread = channel.startswith("D"), message.get("thread_ts")
+        direct = channel.startswith("D")
+        thread = message.get("thread_ts")
         sent = await self._host.by_message(f"{channel}:{thread}") if thread else None
         if thread and sent is None:
             self._unplaced.append((f"{channel}:{thread}", message))
@@ -65,9 +80,9 @@ class Threads:
     async def _withdraw_defaults(self, channel: str, message: Json, digest: SentCard | None) -> None:
         """Take words in a DM or under a digest as an attempt at each question that they may be about."""
         for sent in await self._host.open_cards("slack"):
-            is_here = sent.card_id == digest.card_id if digest else (sent.message_id or "").startswith(f"{channel}:")
+            is_here = _is_in(sent, channel, digest)
             if is_here and sent.prompt.default and sent.prompt.asked_at <= float(message["ts"]):
-                sender = await self._people.sender(message["user"], message.get("user_team") or message.get("team"))
+                sender = await self._people.sender(message["user"], _workspace_of(message))
                 await self._host.submit(Reply(sent.prompt.id, sender, Started()))
 
     async def _submit(self, channel: str, message: Json, sent: SentCard) -> None:
@@ -80,11 +95,10 @@ class Threads:
         files = [attached(file.get("name") or "", file.get("title") or "") for file in message.get("files") or ()]
         text = "\n".join([as_typed(text), *files]).strip()
         key = f"slack:{channel}:{message['ts']}"  # a retry may be the only copy, or the third
+        sender = await self._people.answering(sent.prompt.id, message["user"], _workspace_of(message))
         reply = Reply(
             sent.prompt.id,
-            await self._people.answering(
-                sent.prompt.id, message["user"], message.get("user_team") or message.get("team")
-            ),
+            sender,
             Typed(text, in_chat=not channel.startswith("D")),
             message=Message(key=key),
             at=float(message.get("edited", message)["ts"]),

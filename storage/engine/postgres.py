@@ -107,7 +107,7 @@ class Postgres(Database):
 
     async def _in_thread(self, threads: Executor, work: Callable[[], T]) -> T:
         """Give up on a server that has gone silent, and wake the thread that waits for it."""
-        call, loop = _Call(), asyncio.get_running_loop()
+        call = _Call()
 
         def run() -> T:
             self._thread.call = call
@@ -116,7 +116,7 @@ class Postgres(Database):
             finally:
                 call.connection = self._thread.call = None
 
-        running = loop.run_in_executor(threads, run)
+        running = asyncio.get_running_loop().run_in_executor(threads, run)
         try:
             async with asyncio.timeout(PATIENCE):
                 return await running
@@ -137,7 +137,8 @@ class Postgres(Database):
         (serving,) = connection.execute("SELECT pg_backend_pid()").fetchone()
         connection.commit()
         if serving != connection.info.backend_pid:
-            connection.prepare_threshold, self._is_pooled = None, True
+            connection.prepare_threshold = None
+            self._is_pooled = True
 
     def _check(self, connection: Any, *_: object) -> None:
         """Replace a connection that has died in the pool. The pool's own check could not be broken off."""

@@ -33,10 +33,12 @@ SOCKET_SECONDS = 20
 IDLE_SECONDS = 30
 FIRST_IDLE_SECONDS = 2  # mail that lands just before IDLE is not announced
 POLL_SECONDS = 5  # for a server without IDLE
-LEASE_SECONDS, RENEW_SECONDS = 15, 4
+LEASE_SECONDS = 15
+RENEW_SECONDS = 4
 TICK = 0.25
 RETRY_SECONDS = 900  # for a mail that fails; longer than the receiver waits for DNS
-BATCH_MAILS, BATCH_BYTES = 250, 8_000_000
+BATCH_MAILS = 250
+BATCH_BYTES = 8_000_000
 
 
 @contextmanager
@@ -83,12 +85,14 @@ def _batches(client: IMAPClient, uids: Sequence[int]) -> Iterator[list[_Fetched]
             # Of a mail over the limit only the header is read, which is enough to tell its sender so.
             section = "HEADER" if sizes[0] > MAX_MESSAGE_BYTES else ""
             bodies: Any = client.fetch(batch, [f"BODY.PEEK[{section}]"])
-            yield [
-                _Fetched(uid, raw, facts[uid][b"INTERNALDATE"].timestamp(), not section)
-                if uid in facts and (raw := bodies.get(uid, {}).get(f"BODY[{section}]".encode()))
-                else _Fetched(uid)
-                for uid in batch
-            ]
+            mails = []
+            for uid in batch:
+                raw = bodies.get(uid, {}).get(f"BODY[{section}]".encode())
+                if raw and uid in facts:
+                    mails.append(_Fetched(uid, raw, facts[uid][b"INTERNALDATE"].timestamp(), whole=not section))
+                else:
+                    mails.append(_Fetched(uid))
+            yield mails
 
 
 class Mailbox:
@@ -97,9 +101,14 @@ class Mailbox:
     def __init__(
         self, server: Server, folder: str, tokens: AccessTokens | None, host: ChannelHost, receiver: Receiver
     ) -> None:
-        self._server, self._folder, self._tokens, self._host, self._receiver = server, folder, tokens, host, receiver
+        self._server = server
+        self._folder = folder
+        self._tokens = tokens
+        self._host = host
+        self._receiver = receiver
         self._name = f"imap:{server.user}@{server.host}/{folder}"
-        self._stopping, self._hurry = threading.Event(), threading.Event()
+        self._stopping = threading.Event()
+        self._hurry = threading.Event()
         self._renew_at = 0.0
         self._has_failed_mail = False
         self._retry = Retry(MAILBOX, log_as="imap.failed", explain=explain)
@@ -182,7 +191,9 @@ class Mailbox:
                 position["uid"] = max(position["uid"], uid)
             self._call(self._host.save_state(self._name, position | {"failed": failed}))
         # A mail that failed may be a reply, so until it is read or given up, no default applies.
-        position |= {"failed": failed} if failed else {"failed": {}, "read_at": started}
+        if not failed:
+            position["read_at"] = started
+        position["failed"] = failed
         self._call(self._host.save_state(self._name, position))
         self._has_failed_mail = bool(failed)
 
@@ -214,7 +225,8 @@ class Mailbox:
             self._hurry.wait(POLL_SECONDS)
             return False
         client.idle()
-        until, news = time.monotonic() + seconds, False
+        until = time.monotonic() + seconds
+        news = False
         while not news and time.monotonic() < until and self._leading():
             before = time.monotonic()
             # After BYE or a closed socket, idle_check returns at once for ever; leaving IDLE then raises.

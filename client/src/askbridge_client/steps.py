@@ -47,7 +47,8 @@ class Session:
     """One call of the client's. Every request in it can be repeated with no effect."""
 
     def __init__(self, url: str, patience: float) -> None:
-        self._url, self._patience = url, patience
+        self._url = url
+        self._patience = patience
         self._was_reached = False
 
     def upload(self, name: str, content: bytes) -> Steps[str]:
@@ -158,7 +159,8 @@ class Session:
                 problem = self._problem_of(response)
                 with suppress(ValueError, KeyError, TypeError):
                     if response.is_success:
-                        value, self._was_reached = read(response.json()), True
+                        value = read(response.json())
+                        self._was_reached = True
                         return value
             away_since = away_since or time.monotonic()
             patience = self._patience if self._was_reached else FIRST_PATIENCE
