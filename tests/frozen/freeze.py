@@ -17,7 +17,7 @@ from bridge import __version__
 from tests.approvals import test_approvals
 from tests.fakes import postgres as pg
 from tests.questions import test_files, test_forms
-from tests.web import test_oauth
+from tests.web import oauth_client
 from tests.world import ANA_MAIL, DEPLOY, World
 
 SECRET = "frozen-for-tests"
@@ -53,8 +53,10 @@ async def add_what_0_2_0_brought(world):
     await world.call("request_input", **form)
     await test_approvals.grant(world)
     await test_approvals.approve(world, editable=True, callId="c1")
-    client_id = (await test_oauth.register(world))["client_id"]
-    tokens = await test_oauth.token(world, client_id, code=await test_oauth.code_for(world, client_id, person=ANA_MAIL))
+    client_id = (await oauth_client.register(world))["client_id"]
+    tokens = await oauth_client.token(
+        world, client_id, code=await oauth_client.code_for(world, client_id, person=ANA_MAIL)
+    )
     calls = {"granted": test_approvals.NPM_TEST, "approval": test_approvals.REFUND | {"editable": True, "callId": "c1"}}
     return calls | {"form": form, "url": world.url, "client_id": client_id, "tokens": tokens}
 

@@ -8,8 +8,8 @@ from playwright.async_api import expect
 
 from tests.access.teams import ANA, BEN, TEAM, edit, start, text_of
 from tests.approvals.test_approvals import NPM_TEST, approve
-from tests.inbox.test_inbox import signed_in
-from tests.web.test_oauth import connected, works
+from tests.inbox.pages import signed_in
+from tests.web.oauth_client import connected, works
 
 VOTE = {"to": "hr", "quorum": 2, "options": ["Hire", "Wait", {"label": "Reject", "veto": True}]}
 FORM = {"to": "hr", "options": None, "fields": [{"name": "salary", "type": "integer", "default": 50}]}
@@ -21,13 +21,22 @@ async def confirm(phone, label):
     await phone.get_by_role("button", name="Confirm").click()
 
 
-async def test_a_vote_changes_after_back_and_its_receipt_is_true_after_a_reload(world, phone):
+async def change_vote_after_back(world):
     await start(world, TEAM)
     asked = await world.ask(**VOTE)
     send = await world.form_on((await world.mail()).link("Wait"))
     await send()
     changed = await send(o="0")  # the same drawn form, as Back may bring it up
+    return asked, changed
+
+
+async def test_a_vote_changes_after_back(world):
+    asked, _ = await change_vote_after_back(world)
     assert [vote["value"] for vote in (await world.read(asked))["votes"]] == ["Hire"]
+
+
+async def test_a_votes_receipt_is_true_after_a_reload(world, phone):
+    _, changed = await change_vote_after_back(world)
     await phone.goto(str(changed.url))
     await expect(phone.get_by_role("status")).to_contain_text("1 of 2")
     await world.people.click(await world.card(0, f"D{BEN}"), "Hire", BEN)
@@ -36,7 +45,7 @@ async def test_a_vote_changes_after_back_and_its_receipt_is_true_after_a_reload(
     await expect(phone.locator("main")).not_to_contain_text("1 of 2")
 
 
-async def test_an_open_page_drops_a_tally_that_is_out_of_date_and_names_a_veto(world, phone):
+async def test_a_veto_takes_the_place_of_an_open_pages_tally(world, phone):
     await start(world, TEAM)
     await world.ask(**VOTE)
     await signed_in(world, phone, path="/inbox/q/Q-1")
@@ -175,12 +184,20 @@ async def test_a_draft_is_not_shown_to_the_next_person(world, phone, how):
     await expect(phone.get_by_label("Your own words")).to_have_value("")
 
 
-async def test_history_puts_a_ref_first_and_keeps_its_search(world, phone):
+@pytest.fixture
+async def with_history(world):
     await start(world, TEAM)
     for question in ("One?", "Two?", "Three?", "Undo Q-3?"):
         await world.call("cancel_question", questionId=(await world.ask(to="hr", question=question))["questionId"])
-    await signed_in(world, phone, path="/inbox/history?q=Q-3")
+
+
+async def test_history_puts_a_ref_first(world, with_history):
+    await world.sign_in("ana")
     assert html.fromstring(await text_of(world, "/inbox/history?q=Q-3")).xpath("//article/@id") == ["Q-3", "Q-4"]
+
+
+async def test_history_keeps_its_search(world, with_history, phone):
+    await signed_in(world, phone, path="/inbox/history?q=Q-3")
     await phone.get_by_role("link", name="Three?").click()
     await phone.get_by_role("link", name="‹ History").click()
     await expect(phone.get_by_role("searchbox")).to_have_value("Q-3")

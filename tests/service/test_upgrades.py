@@ -12,7 +12,7 @@ from bridge import __version__
 from tests.approvals.test_approvals import approve
 from tests.fakes import slack_rules as rules
 from tests.questions.test_files import PNG
-from tests.web.test_oauth import token, works
+from tests.web.oauth_client import token, works
 from tests.world import ANA_MAIL
 
 FROZEN = sorted((Path(__file__).parents[1] / "frozen").glob("*.sql"))
@@ -46,7 +46,7 @@ def test_this_release_is_frozen_on_both_databases():
 
 
 @pytest.mark.parametrize("frozen", FROZEN, ids=lambda path: path.stem)
-async def test_a_database_of_an_earlier_release_opens_and_its_cards_answer(world, frozen, request):
+async def test_the_cards_of_an_earlier_release_answer(world, frozen, request):
     sent = await start_on(world, frozen, request)
     await world.people.click(world.slack.cards()[0], "Staging")
     await world.press(world.url + sent["link"])
@@ -54,25 +54,54 @@ async def test_a_database_of_an_earlier_release_opens_and_its_cards_answer(world
     assert values == ["staging", "production", "staging"]
     await world.settled(world.slack.cards()[0])
     assert (await world.call("request_input", sent["key"], **sent["call"]))["ref"] == "Q-1"
+
+
+@pytest.mark.parametrize("frozen", FROZEN, ids=lambda path: path.stem)
+async def test_a_run_of_an_earlier_release_goes_on(world, frozen, request):
+    sent = await start_on(world, frozen, request)
     assert not (await world.call("report_progress", sent["key"], **sent["run"]))["isError"]
+
+
+@pytest.mark.parametrize("frozen", FROZEN, ids=lambda path: path.stem)
+async def test_a_decision_of_an_earlier_release_is_found(world, frozen, request):
+    await start_on(world, frozen, request)
     assert len((await world.call("get_context", query="queue"))["decisions"]) == 1
 
 
 @pytest.mark.parametrize("frozen", SINCE_0_2_0, ids=lambda path: path.stem)
-async def test_its_forms_files_grants_approvals_and_tokens_go_on(world, frozen, request):
+async def test_a_form_of_an_earlier_release_answers(world, frozen, request):
     sent = await start_on(world, frozen, request)
-    form, approval = world.slack.cards()[3], world.slack.cards()[5]
+    form = world.slack.cards()[3]
     await world.people.reply(form, "Refund\namount: 80")
     assert (await world.call("request_input", **sent["form"]))["answer"]["fields"] == {"amount": 80, "notify": True}
+
+
+@pytest.mark.parametrize("frozen", SINCE_0_2_0, ids=lambda path: path.stem)
+async def test_a_file_of_an_earlier_release_is_served(world, frozen, request):
+    sent = await start_on(world, frozen, request)
     await world.sign_in(ANA_MAIL)
     assert (await world.http.get(f"{world.url}/inbox/q/Q-4/files/{sent['form']['attachments'][0]}")).content == PNG
 
+
+@pytest.mark.parametrize("frozen", SINCE_0_2_0, ids=lambda path: path.stem)
+async def test_a_grant_of_an_earlier_release_goes_on(world, frozen, request):
+    sent = await start_on(world, frozen, request)
     granted = await approve(world, sent["granted"])
     assert (granted["decision"], granted["ref"], "grantId" in granted) == ("allow", "Q-5", True)
+
+
+@pytest.mark.parametrize("frozen", SINCE_0_2_0, ids=lambda path: path.stem)
+async def test_an_approval_of_an_earlier_release_can_be_allowed(world, frozen, request):
+    sent = await start_on(world, frozen, request)
+    approval = world.slack.cards()[5]
     await world.people.click(approval, "Allow")
     allowed = await approve(world, sent["approval"])
     assert (allowed["ref"], allowed["input"]) == ("Q-6", sent["approval"]["input"])
 
+
+@pytest.mark.parametrize("frozen", SINCE_0_2_0, ids=lambda path: path.stem)
+async def test_the_tokens_of_an_earlier_release_go_on(world, frozen, request):
+    sent = await start_on(world, frozen, request)
     assert await works(world, sent["tokens"])
     assert await works(world, await token(world, sent["client_id"], refresh_token=sent["tokens"]["refresh_token"]))
 

@@ -27,7 +27,7 @@ def fits(shape, body):
 
 
 @pytest.mark.parametrize("surface", ["click", "modal", "thread", "button", "reply", "inbox", "relay"])
-async def test_every_surface_wakes_the_waiter_fires_the_webhook_and_settles_the_cards(world, surface):
+async def test_an_answer_from_any_surface_is_known_everywhere(world, surface):
     async with webhook.Receiver() as receiver:
         world.with_slack().with_email(inbound_secret="s", public_url="http://ask.example.test")
         await world.start(**receiver.settings)
@@ -61,27 +61,52 @@ async def test_every_surface_wakes_the_waiter_fires_the_webhook_and_settles_the_
         assert mail.token not in json.dumps(receiver.events)
 
 
-async def test_results_and_lists_have_the_shapes_that_openapi_gives(world):
+async def test_a_held_read_has_the_shape_that_openapi_gives(world):
     await world.with_slack().start()
-    asked = [(await world.rest("POST", QUESTIONS, json=DEPLOY | {"session": str(n)})).json() for n in range(3)]
-    call = await world.held(world.rest("GET", f"{QUESTIONS}/{asked[0]['questionId']}?wait=60"))
+    asked = (await world.rest("POST", QUESTIONS, json=DEPLOY)).json()
+    call = await world.held(world.rest("GET", f"{QUESTIONS}/{asked['questionId']}?wait=60"))
     await world.people.click(await world.card(), "Dismiss")
     assert ((await call).status_code, (await call).json()["status"]) == (200, "declined")
     assert fits(shapes.QuestionResult, (await call).json())
+
+
+@pytest.fixture
+async def asked(world):
+    """Three open questions."""
+    await world.with_slack().start()
+    return [(await world.rest("POST", QUESTIONS, json=DEPLOY | {"session": str(n)})).json() for n in range(3)]
+
+
+async def test_a_question_can_be_cancelled(world, asked):
     assert (await world.rest("POST", f"{QUESTIONS}/{asked[1]['questionId']}/cancel")).json()["status"] == "cancelled"
+
+
+async def test_a_list_has_pages_with_the_newest_first(world, asked):
     first = (await world.rest("GET", f"{QUESTIONS}?limit=2")).json()
     second = (await world.rest("GET", f"{QUESTIONS}?limit=2&cursor={first['nextCursor']}")).json()
-    assert ([item["ref"] for item in first["items"] + second["items"]], second["nextCursor"]) == (
-        ["Q-3", "Q-2", "Q-1"],
-        None,
-    )
+    assert [item["ref"] for item in first["items"] + second["items"]] == ["Q-3", "Q-2", "Q-1"]
+    assert second["nextCursor"] is None
+
+
+async def test_a_list_has_the_shape_that_openapi_gives(world, asked):
+    await world.people.click(await world.card(2), "Dismiss")
+    first = (await world.rest("GET", f"{QUESTIONS}?limit=2")).json()
     assert fits(shapes.ListedQuestion, first["items"][0])
+    assert fits(shapes.ListedQuestion, first["items"][1])
+
+
+async def test_a_timeline_has_the_shape_that_openapi_gives(world, asked):
+    await world.people.click(await world.card(), "Dismiss")
     assert fits(shapes.Timeline, (await world.rest("GET", f"{QUESTIONS}/Q-1/timeline")).json())
+
+
+async def test_openapi_describes_the_body_of_a_question(world):
+    await world.start()
     described = (await world.http.get(f"{world.url}/openapi.json")).json()["paths"][QUESTIONS]["post"]
     assert "question" in described["requestBody"]["content"]["application/json"]["schema"]["required"]
 
 
-async def test_refusals_have_a_status_a_code_and_a_message(world):
+async def test_every_refusal_has_the_same_form(world):
     await world.start(max_open=1)
     other = await world.add_key("other")
     await world.ask(irreversible=True, idempotencyKey="k")
@@ -106,6 +131,10 @@ async def test_refusals_have_a_status_a_code_and_a_message(world):
             code,
             {"code", "message"},
         )
+
+
+async def test_a_list_has_no_question_of_another_agent(world, asked):
+    other = await world.add_key("other")
     assert (await world.rest("GET", QUESTIONS, other)).json()["items"] == []
 
 
@@ -118,7 +147,17 @@ async def listening(world, **headers):
 
 
 @pytest.mark.usefixtures("each_database")
-async def test_the_event_stream_resumes_with_no_gap_and_shows_only_the_agents_own(world):
+async def test_the_event_stream_shows_only_the_agents_own(world):
+    await world.start()
+    other = await world.add_key("other")
+    async with listening(world) as stream:
+        await world.ask(key=other)
+        await world.ask()
+        assert (await anext(stream))["agent"] == "default"
+
+
+@pytest.mark.usefixtures("each_database")
+async def test_the_event_stream_resumes_with_no_gap(world):
     await world.start()
     other = await world.add_key("other")
     async with listening(world) as stream:
@@ -145,7 +184,7 @@ async def test_a_listener_that_never_reads_holds_up_nothing(world):
     await eventually(lambda: not world.core.signals.watches)
 
 
-async def test_webhooks_are_signed_and_arrive_in_order_once_the_receiver_is_back(world):
+async def test_signed_webhooks_arrive_in_order_once_the_receiver_is_back(world):
     with respx.mock as router:
         route = router.post("http://127.0.0.1:9/hook")
         route.side_effect = [httpx.ConnectError("down"), *[httpx.Response(204)] * 2]
