@@ -25,7 +25,7 @@ def readme_example():
 
 
 @pytest.mark.parametrize("kind", EVERY)
-async def test_an_unattended_run_asks_the_readmes_question_and_gets_the_answer(world, program):
+async def test_an_unattended_run_gets_the_answer_to_the_readmes_question(world, program):
     await program.connect()
     run = asyncio.create_task(program.run([program.own("request_input", **readme_example())]))
     await world.people.click(await program.card(run), "Production")

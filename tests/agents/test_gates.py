@@ -10,7 +10,7 @@ import tomlkit
 from bridge.connect.base import commented_json
 from tests.agents.programs import ClaudeCode, Codex, Gemini
 from tests.agents.terminal import Terminal
-from tests.cli.test_gate import node_server
+from tests.cli.gates import node_server
 from tests.fakes import slack_rules as rules
 from tests.fakes.gate_client import bank, ledger
 from tests.world import KEY, eventually
@@ -48,7 +48,7 @@ async def test_a_gated_command_runs_only_after_allow_though_the_program_allows_i
         ("nobody answers", "Nobody answered"),
     ],
 )
-async def test_a_gate_fails_closed_and_tells_the_model_why(world, program, fault, said):
+async def test_a_gate_fails_closed_with_its_reason(world, program, fault, said):
     await program.connect("--gate", "Bash")
     if fault == "the program is missing":
         for path in [*program.home.rglob("settings.json"), *program.home.rglob("config.toml")]:
@@ -101,7 +101,7 @@ async def test_a_prompt_of_an_unattended_run_goes_to_the_person(world, program):
 
 @pytest.mark.parametrize("kind", [ClaudeCode])
 @pytest.mark.parametrize("command", ["touch ran", "touch ran; sleep 100"], ids=["quick", "slow"])
-async def test_yes_at_the_terminal_settles_the_card_and_never_as_denied(world, program, command):
+async def test_yes_at_the_terminal_settles_the_card_as_no_longer_needed(world, program, command):
     await program.connect("--approvals", "--delay", "0")
     with Terminal(program, [program.shell(command)], *MANUAL) as terminal:
         await terminal.shows(DIALOG)
@@ -125,7 +125,7 @@ async def test_someone_at_their_desk_gets_no_card(world, program):
 
 
 @pytest.mark.parametrize("kind", [ClaudeCode])
-async def test_a_question_and_a_plan_are_answered_from_the_card(world, program):
+async def test_plan_mode_is_answered_from_cards(world, program):
     await program.connect("--approvals", "--delay", "0")
     plans = program.project / "plans"
     settings = program.home / ".claude/settings.json"
@@ -169,7 +169,7 @@ async def test_a_gate_holds_for_another_servers_tool_however_the_program_spells_
 
 
 @pytest.mark.parametrize("kind", GATED)
-async def test_an_edited_command_runs_as_edited_and_a_granted_one_needs_no_card(world, program):
+async def test_commands_run_on_the_terms_that_the_person_set(world, program):
     await program.connect("--gate", "Bash")
     steps = [program.shell(command) for command in ("touch asked", "echo x >> granted", "echo x >> granted")]
     run = asyncio.create_task(program.run(steps, *program.permissive))

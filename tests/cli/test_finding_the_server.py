@@ -86,7 +86,6 @@ async def test_a_server_that_this_user_set_up_is_found_from_any_folder(world, ot
 
 
 @pytest.mark.parametrize("command", ADMIN_COMMANDS, ids=" ".join)
-@pytest.mark.slow
 async def test_a_command_for_the_database_refuses_when_the_server_is_elsewhere(world, command):
     code, _, said = await world.set(url="http://127.0.0.1:9").command(*command)
     assert (code, "Run it on the server's machine" in said, databases(world.folder)) == (2, True, [])
@@ -112,13 +111,11 @@ async def test_a_command_works_when_the_url_is_that_of_the_server_beside_it(worl
 
 
 @pytest.mark.parametrize(("command", "code"), [("grants", 2), ("export", 2), ("doctor", 0)])
-@pytest.mark.slow
 async def test_only_set_up_makes_a_database(world, command, code):
     assert (await world.set(port=free_port()).command(command))[0] == code
     assert not (world.folder / "data").exists()
 
 
-@pytest.mark.slow
 async def test_a_server_is_known_by_the_port_on_which_it_listens(world):
     await world.start()
     assert (await world.set(port=None, url=world.url).command("keys", "list"))[0] == 0

@@ -1,39 +1,17 @@
-"""`askbridge gate` and `askbridge run`."""
+"""`askbridge gate`, in a real process, before real MCP servers."""
 
 import asyncio
 import json
-import shutil
 import signal
-import sys
-from pathlib import Path
 
 import pytest
-from mcp import Client, MCPError, StdioServerParameters
+from mcp import MCPError
 from mcp_types import ElicitResult
 
+from tests.cli.gates import node_server, sdk_client, thread_says
 from tests.fakes import slack_rules as rules
 from tests.fakes.gate_client import LineClient, bank, ledger, text_of
-from tests.fakes.machine import clean_environment, free_port, missing
 from tests.world import ASKBRIDGE, KEY, eventually
-
-NODE_SERVERS = Path(__file__).parents[1] / "mcp/typescript/node_modules/@modelcontextprotocol"
-
-
-def node_server(name, *arguments):
-    script = NODE_SERVERS / f"server-{name}/dist/index.js"
-    if not (shutil.which("node") and script.exists()):
-        missing("Node 22, and `npm install` in tests/mcp/typescript")
-    return [shutil.which("node"), str(script), *map(str, arguments)]
-
-
-def sdk_client(world, *command, **options):
-    env = clean_environment(**world.env)
-    return Client(StdioServerParameters(command=command[0], args=list(command[1:]), env=env), **options)
-
-
-async def thread_says(world, card, words):
-    await eventually(lambda: words in " ".join(note["text"] for note in world.slack.thread(card)))
-    await eventually(lambda: words in rules.shown(card))
 
 
 async def test_all_of_the_everything_server_passes_unchanged(world):
@@ -63,7 +41,7 @@ async def test_all_of_the_everything_server_passes_unchanged(world):
     assert (gated, gated[1], await world.events("asked")) == (direct, [(1, 2)], [])
 
 
-async def test_the_filesystem_server_writes_only_what_was_allowed_and_a_grant_covers_one_file(world):
+async def test_the_filesystem_server_writes_only_what_was_allowed(world):
     await world.with_slack().start()
     gate = (*ASKBRIDGE, "gate", "--pass", "read_*", "--", *node_server("filesystem", world.folder))
     async with sdk_client(world, *gate) as client:
@@ -98,7 +76,7 @@ async def test_an_http_upstream_in_each_era(world, mode):
         await eventually(lambda: not world.core.signals.watches)
 
 
-async def test_an_edit_reaches_the_upstream_and_a_call_that_asks_back_is_one_card(world):
+async def test_an_edited_call_that_asks_back_is_one_card(world):
     await world.with_slack().start()
 
     async def accept(*_):
@@ -112,7 +90,7 @@ async def test_an_edit_reaches_the_upstream_and_a_call_that_asks_back_is_one_car
     assert (ledger(world.folder), len(world.slack.cards())) == ([("ask_back", {"amount": 80, "to": ["ana"]})], 1)
 
 
-async def test_a_client_that_gives_up(world):
+async def test_an_allow_for_a_client_that_gave_up_waits_for_its_repeat(world):
     await world.with_slack().start()
     client = await LineClient.gate(world, "--hold", "1.5")
     assert "Repeat it with the same arguments" in text_of(await client.call("refund", amount=1))
@@ -129,14 +107,21 @@ async def test_a_client_that_gives_up(world):
 
     assert "(Q-2)" in text_of(await client.call("refund", amount=1))
     assert (await client.close())[0] == 0
-    await world.people.click(await world.card(1), "Allow")
+
+
+async def test_an_allow_for_a_client_that_has_gone_is_never_used(world):
+    await world.with_slack().start()
+    client = await LineClient.gate(world, "--hold", "0")
+    assert "(Q-1)" in text_of(await client.call("refund", amount=1))
+    assert (await client.close())[0] == 0
+    await world.people.click(await world.card(), "Allow")
     for seconds in (4, 600):
         await world.pass_time(seconds)
-    await thread_says(world, await world.card(1), "The call was never made.")
-    assert len(ledger(world.folder)) == 1
+    await thread_says(world, await world.card(), "The call was never made.")
+    assert ledger(world.folder) == []
 
 
-async def test_an_upstream_that_fails_hangs_or_dies_and_a_pattern_that_matches_nothing(world):
+async def test_the_card_tells_each_way_in_which_an_upstream_goes_wrong(world):
     await world.with_slack().start()
     client = await LineClient.gate(world, *(f"--ask={pattern}" for pattern in ("fail", "hang", "die", "pay*")))
     await client.request("tools/list")
@@ -156,7 +141,7 @@ async def test_an_upstream_that_fails_hangs_or_dies_and_a_pattern_that_matches_n
     assert (code, "--ask 'pay*' matches no tool" in errors) == (1, True)
 
 
-async def test_nothing_passes_that_the_upstream_could_read_as_a_call_and_every_fault_is_a_denial(world):
+async def test_nothing_passes_that_the_upstream_could_read_as_a_call(world):
     await world.with_slack().start()
     client = await LineClient.gate(world, "--pass", "balance", "--hold", "0")
     call = {"jsonrpc": "2.0", "id": "x", "method": "tools/call", "params": {"name": "refund", "arguments": {}}}
@@ -170,6 +155,12 @@ async def test_nothing_passes_that_the_upstream_could_read_as_a_call_and_every_f
     ):
         client.send(line)
     assert "waits for a person" in text_of(await client.reply_to("x"))
+    assert ((await client.close())[0], ledger(world.folder)) == (0, [])
+
+
+async def test_a_fault_denies_only_gated_calls(world):
+    await world.with_slack().start()
+    client = await LineClient.gate(world, "--pass", "balance", "--hold", "0")
     assert "over the limit of 1 MB" in text_of(await client.call("refund", memo="x" * 2_000_000))
     await world.stop()
     assert "It may be down" in text_of(await client.call("refund"))
@@ -179,7 +170,7 @@ async def test_nothing_passes_that_the_upstream_could_read_as_a_call_and_every_f
 
 @pytest.mark.parametrize("how", [signal.SIGTERM, signal.SIGKILL])
 @pytest.mark.slow
-async def test_a_hook_a_gate_and_run_wait_across_a_restart(world, how):
+async def test_every_kind_of_gate_waits_across_a_restart(world, how):
     server = await world.with_slack().spawn()
     client = await LineClient.gate(world)
     hook = json.dumps({"hook_event_name": "PermissionRequest", "tool_name": "Bash", "tool_input": {"command": "ls"}})
@@ -194,61 +185,3 @@ async def test_a_hook_a_gate_and_run_wait_across_a_restart(world, how):
     assert (text_of(gated), '"allow"' in hooked[1], ran[:2]) == ("refund {}", True, (0, "ran\n"))
     assert len(await world.events("asked")) == 3
     await client.close()
-
-
-async def test_run_passes_arguments_input_signals_and_the_exit_code(world):
-    await world.with_slack().start()
-    script = "import sys; print(sys.argv[1:], sys.stdin.read()); sys.exit(7)"
-    command = ("run", "--reason", "A test", "--", sys.executable, "-c", script, "$HOME; *", "--to")
-    call = asyncio.create_task(world.command(*command, stdin="piped"))
-    card = await world.card()
-    assert all(words in rules.shown(card) for words in ("'$HOME; *' --to", str(world.folder), "A test"))
-    await world.people.click(card, "Allow")
-    assert (await call)[:2] == (7, "['$HOME; *', '--to'] piped\n")
-    await thread_says(world, card, "The call failed. Exit code 7.")
-
-    running = await world.launch("run", "--", "sh", "-c", "echo started; exec sleep 60")
-    await world.people.click(await world.card(1), "Allow")
-    await running.stdout.readuntil(b"started")
-    running.terminate()
-    assert await running.wait() == -signal.SIGTERM
-    await thread_says(world, await world.card(1), "ended by signal 15")
-
-
-async def test_the_card_of_a_run_that_is_killed_settles(world):
-    await world.with_slack().start()
-    waiting = await world.launch("run", "--", "true")
-    await eventually(lambda: world.core.signals.watches)
-    waiting.kill()
-    await waiting.wait()
-
-    async def is_withdrawn():
-        await world.pass_time(11)
-        return await world.events("cancelled")
-
-    await eventually(is_withdrawn)
-    assert "has gone, and nothing ran" in await world.settled(await world.card())
-
-
-@pytest.mark.skipif(sys.platform != "linux", reason="only Linux ends a child with its parent")
-async def test_killing_run_kills_its_command(world):
-    await world.with_slack().start()
-    running = await world.launch("run", "--", "sh", "-c", "echo started; exec sleep 600")
-    await world.people.click(await world.card(), "Allow")
-    await running.stdout.readuntil(b"started\n")
-    running.kill()
-    assert await running.stdout.read() == b""  # the pipe ends only when both have
-
-
-async def test_run_exits_with_125_whenever_it_was_not_approved(world):
-    await world.with_slack().start()
-    touch = ("run", "--", "touch", "ran")
-    denied = asyncio.create_task(world.command(*touch))
-    await world.people.click(await world.card(), "Deny")
-    stopped = await world.launch(*touch)
-    await stopped.stdout.readuntil(b"Q-2")
-    stopped.terminate()
-    assert "Withdrawn" in await world.settled(await world.card(1))
-    assert (await world.command("run", "--", "no-such-program"))[0] == 127
-    away = await world.set(port=free_port()).command(*touch)
-    assert [(await denied)[0], await stopped.wait(), away[0], (world.folder / "ran").exists()] == [125, 125, 125, False]

@@ -8,7 +8,7 @@ import sys
 import pytest
 from aiohttp import web
 
-from tests.cli.test_gate import node_server, sdk_client, thread_says
+from tests.cli.gates import node_server, sdk_client, thread_says
 from tests.fakes import slack_rules as rules
 from tests.fakes.gate_client import LineClient, text_of
 from tests.fakes.machine import clean_environment, free_port
@@ -76,7 +76,7 @@ async def allowed(world, reply, **edits):
 
 
 @pytest.mark.parametrize("transport", ["stdio", "http"])
-async def test_a_number_keeps_every_digit_on_the_card_upstream_and_back(world, upstream, transport):
+async def test_a_number_keeps_every_digit_all_the_way(world, upstream, transport):
     upstream.results["tools/call"] = f'{{"content": [], "structuredContent": {{"n": {NUMBERS}}}}}'
     command = upstream.command if transport == "http" else (*ASKBRIDGE, "gate", "--", sys.executable, "-c", ECHO)
     client = await LineClient.start(world, *command)

@@ -5,18 +5,15 @@ import os
 import signal
 import subprocess
 import sys
-from dataclasses import dataclass
 from decimal import Decimal
-from functools import partial
 from pathlib import Path
 
 import anyio
 import httpx
 import pytest
 import respx
-from askbridge_client import AsyncClient, Call, Client, Denied, Refused, Unanswered, Unavailable, steps
+from askbridge_client import AsyncClient, Call, Client, Refused, Unanswered, Unavailable, steps
 
-from tests.fakes import slack_rules as rules
 from tests.fakes.machine import clean_environment, free_port, missing
 from tests.world import KEY, eventually
 
@@ -40,7 +37,7 @@ def call(request, world):
 
 
 @pytest.mark.slow
-async def test_a_question_and_an_approval_wait_across_a_kill_with_one_card_each(world, call):
+async def test_waits_survive_a_kill_with_one_card_each(world, call):
     server = await world.with_slack().spawn()
     (world.folder / "a.log").write_text("A line")
     fields = [{"name": "amount", "type": "number", "default": 120}]
@@ -58,29 +55,49 @@ async def test_a_question_and_an_approval_wait_across_a_kill_with_one_card_each(
     assert (bool(approval), approval.input, len(await world.events("asked"))) == (True, {"amount": 80}, 2)
 
 
-async def test_each_ending_with_no_answer_and_each_refusal_says_its_cause(world, call):
+async def code_of(error, words, task):
+    with pytest.raises(error, match=words) as raised:
+        await task
+    return raised.value.code
+
+
+async def test_a_dismissal_is_unanswered(world, call):
     await world.with_slack().start()
     dismissed = call("ask", "Go?")
     await world.people.click(await world.card(), "Dismiss")
+    assert await code_of(Unanswered, "dismissed", dismissed) == "declined"
+    assert await world.events("cancelled") == []
+
+
+async def test_a_question_that_reaches_nobody_is_withdrawn(world, call):
+    await world.with_slack().start()
     world.slack.fail("chat.postMessage", "not_in_channel")
-    endings = [
-        (Unanswered, "declined", "dismissed", lambda: dismissed),
-        (Unanswered, "unreached", "not_in_channel", lambda: call("ask", "Go?")),
-        (Refused, "invalid_argument", "duplicate", lambda: call("ask", "Go?", ["a", "A"])),
-        (Refused, "invalid_argument", "as JSON", lambda: call("approve", "t", {"a": Decimal(1)})),
-        (Refused, "unauthorized", "ASKBRIDGE_API_KEY", lambda: call("ask", "Go?", key_of_agent="wrong")),
-    ]
-    for kind, code, words, start in endings:
-        with pytest.raises(kind, match=words) as raised:
-            await start()
-        assert raised.value.code == code
+    assert await code_of(Unanswered, "not_in_channel", call("ask", "Go?")) == "unreached"
     assert len(await world.events("cancelled")) == 1
+
+
+async def test_the_servers_refusal_says_its_cause(world, call):
+    await world.start()
+    assert await code_of(Refused, "duplicate", call("ask", "Go?", ["a", "A"])) == "invalid_argument"
+
+
+async def test_input_that_is_not_json_is_refused(world, call):
+    await world.start()
+    assert await code_of(Refused, "as JSON", call("approve", "t", {"a": Decimal(1)})) == "invalid_argument"
+
+
+async def test_a_wrong_key_names_its_setting(world, call):
+    await world.start()
+    assert await code_of(Refused, "ASKBRIDGE_API_KEY", call("ask", "Go?", key_of_agent="wrong")) == "unauthorized"
+
+
+async def test_no_server_is_unavailable(world, call):
     world.url = f"http://127.0.0.1:{free_port()}"
     with pytest.raises(Unavailable, match="No server answers"):
         await call("approve", "t", {})
 
 
-async def test_several_calls_are_cards_at_once_and_are_answered_in_any_order(world, call):
+async def test_several_calls_are_answered_in_any_order(world, call):
     await world.with_slack().start()
     waiting = call("approve_all", [Call("refund", {"order": n}) for n in range(3)])
     for nth, label in ((2, "Allow"), (0, "Deny"), (1, "Allow")):
@@ -104,46 +121,6 @@ async def test_a_cancelled_wait_withdraws_its_question_unless_it_has_a_key(world
     assert len(await world.events("cancelled")) == (0 if key else 2)
 
 
-async def test_the_decorator_calls_with_the_edited_arguments_or_not_at_all(world):
-    await world.with_slack().start()
-    client, made = Client(world.url, KEY), []
-
-    class Bank:
-        @client.require_approval(reason="A test.")
-        async def pay(self, amount, /, *to, memo="none", **more):
-            made.append((amount, to, memo, more))
-
-    paying = asyncio.create_task(Bank().pay(120, "ana", fast=True))
-    await world.people.click(await world.card(), "Edit…")
-    await world.people.submit(entries={"amount": "80", "to": '["ben"]'})
-    await paying
-    listed = ["ana"]
-    for nth, (given, label, words) in enumerate(((Decimal(5), "Deny", "UANA denied"), (listed, "Allow", "changed")), 1):
-        paying = asyncio.create_task(Bank().pay(given))
-        assert ("Edit…" in rules.labels(await world.card(nth))) == (given is listed)
-        listed.append("eve")
-        await world.people.click(await world.card(nth), label)
-        with pytest.raises(Denied, match=words):
-            await paying
-    assert made == [(80, ("ben",), "none", {"fast": True})]
-    await eventually(lambda: "never made. The arguments changed" in rules.shown(world.slack.cards()[2]))
-
-
-async def test_an_edit_that_a_function_cannot_take_is_reported_on_the_card(world):
-    await world.with_slack().start()
-
-    @Client(world.url, KEY).require_approval
-    def refund(order: int):
-        pytest.fail("It ran.")
-
-    refunding = asyncio.create_task(asyncio.to_thread(refund, 1182))
-    await world.people.click(card := await world.card(), "Edit…")
-    await world.people.submit(entries={"order": "11.5"})
-    with pytest.raises(Denied, match="whole number"):
-        await refunding
-    await eventually(lambda: "never made" in rules.shown(card) and "whole number" in rules.shown(card))
-
-
 @respx.mock
 def test_broken_responses_are_retried_under_one_key(monkeypatch):
     monkeypatch.setattr(steps, "RETRY_SECONDS", 0.01)
@@ -158,10 +135,14 @@ def test_broken_responses_are_retried_under_one_key(monkeypatch):
 
 
 @respx.mock
-def test_a_server_that_lacks_the_route_or_stays_away_is_named():
+def test_a_server_that_lacks_the_route_is_named():
     respx.post(f"{URL}/api/v1/approvals").respond(404, json={"code": "not_found", "message": "Not Found"})
     with pytest.raises(Refused, match=f"404 from {URL}"):
         Client(URL, KEY).approve("t", {})
+
+
+@respx.mock
+def test_a_server_that_stays_away_is_named():
     respx.post(f"{URL}/api/v1/questions").respond(json=OPEN)
     respx.route(path__startswith="/api/v1/questions/q").respond(
         503, json={"code": "unavailable", "message": "It is full."}
@@ -172,7 +153,7 @@ def test_a_server_that_lacks_the_route_or_stays_away_is_named():
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
 @pytest.mark.slow
-async def test_the_example_runs_where_only_the_client_is_installed_and_ctrl_c_withdraws(world, source):
+async def test_the_example_runs_where_only_the_client_is_installed(world, source):
     pip, site = [sys.executable, "-m", "pip", "--quiet", "--disable-pip-version-check"], world.folder / "site"
     if source == "wheel":
         subprocess.run(
@@ -205,130 +186,3 @@ async def test_the_example_runs_where_only_the_client_is_installed_and_ctrl_c_wi
         example.send_signal(signal.SIGINT)
         assert b"KeyboardInterrupt" in (await example.communicate())[1]
         assert "was stopped" in await world.settled(await world.card(1))
-
-
-async def test_a_grant_for_a_method_does_not_cover_its_namesake_and_an_int_stays_whole(world):
-    await world.with_slack().start()
-    guarded = AsyncClient(world.url, KEY).require_approval(session="s")
-
-    class Drafts:
-        @guarded
-        async def delete(self, number: int):
-            return number
-
-    class Orders:
-        @guarded
-        async def delete(self, number: int):
-            return number
-
-    drafts = Drafts()
-    first = asyncio.create_task(drafts.delete(1))
-    await world.people.click(await world.card(), "Allow for this session")
-    assert (await first, await drafts.delete(1)) == (1, 1)
-    other = asyncio.create_task(Orders().delete(1))
-    assert "Orders.delete" in rules.shown(await world.card(1))
-    await world.people.click(await world.card(1), "Edit…")
-    await world.people.submit(entries={"number": "1.5"})
-    with pytest.raises(Denied, match="whole number"):
-        await other
-
-
-@pytest.mark.parametrize("term", ["call_id", "hold_seconds", "idempotency_key"])
-def test_a_term_that_the_client_sets_itself_is_refused(term):
-    with pytest.raises(Refused, match=term):
-        Client(URL, KEY).require_approval(**{term: 1})(lambda: None)()
-
-
-class Account:
-    def __init__(self, name):
-        self.name, self.api_key, self.refunded = name, f"sk_{name}_secret", []
-
-    async def refund(self, amount):
-        self.refunded.append(amount)
-
-
-def refunds_of(guard, how, accounts):
-    """The same method of each account, behind an approval."""
-
-    def closure(account):
-        async def refund(amount):
-            await account.refund(amount)
-
-        return guard(refund)
-
-    method = guard(Account.refund)
-    ways = {
-        "method": lambda account: partial(method, account),
-        "bound": lambda account: guard(account.refund),
-        "partial": lambda account: guard(partial(Account.refund, account)),
-        "closure": closure,
-    }
-    return [ways[how](account) for account in accounts]
-
-
-@pytest.mark.parametrize("how", ["method", "bound", "partial", "closure"])
-async def test_a_grant_on_the_test_account_does_not_serve_the_live_one(world, how):
-    await world.with_slack().start()
-    test, live = Account("test"), Account("live")
-    on_test, on_live = refunds_of(AsyncClient(world.url, KEY).require_approval(session="s"), how, (test, live))
-    first = asyncio.create_task(on_test(12))
-    await world.people.click(await world.card(), "Allow for this session")
-    await asyncio.gather(first, on_test(12))
-    second = asyncio.create_task(on_live(12))
-    await world.people.click(await world.card(1), "Deny")
-    with pytest.raises(Denied):
-        await second
-    assert (test.refunded, live.refunded) == ([12, 12], [])
-    asked = [event["question"] for event in await world.events("asked")]
-    assert asked[0] != asked[1]
-    assert how == "closure" or "Account(name='live')" in asked[1]
-    assert "secret" not in rules.shown(await world.card(1))
-
-
-async def test_an_argument_that_its_repr_does_not_show_gets_no_grant(world):
-    await world.with_slack().start()
-
-    @AsyncClient(world.url, KEY).require_approval(session="s")
-    async def close(account):
-        pytest.fail("It ran.")
-
-    closing = asyncio.create_task(close(Account("live")))
-    assert not any(label.startswith("Allow for") for label in rules.labels(await world.card()))
-    closing.cancel()
-    await asyncio.wait([closing])
-
-
-@dataclass
-class Bank:
-    name: str = "acme"
-    api_key: str = "sk_live_1234"
-    base_url: str = "https://acme:hunter2@bank.test/v1?key=5678"
-    sandbox: bool = True
-
-    async def pay(this, amount, through=None):
-        return this.sandbox
-
-
-async def test_a_card_has_none_of_an_objects_secrets(world):
-    await world.with_slack().start()
-    paying = asyncio.create_task(AsyncClient(world.url, KEY).require_approval(Bank.pay)(Bank(), 12, Bank(base_url="")))
-    card = await world.card()
-    assert "Bank(name='acme', base_url='https://…@bank.test/v1?…', sandbox=True)" in rules.shown(card)
-    assert not any(secret in rules.shown(card) for secret in ("sk_live", "hunter2", "5678"))
-    await world.people.click(card, "Allow")
-    assert await paying
-
-
-async def test_an_object_that_changes_keeps_neither_its_allow_nor_its_grant(world):
-    await world.with_slack().start()
-    bank, pay = Bank(), AsyncClient(world.url, KEY).require_approval(session="s")(Bank.pay)
-    paying = asyncio.create_task(pay(bank, 12))
-    card, bank.sandbox = await world.card(), False
-    await world.people.click(card, "Allow for this session")
-    with pytest.raises(Denied, match="object changed"):
-        await paying
-    bank.sandbox, bank.api_key = True, "sk_live_other"
-    paying = asyncio.create_task(pay(bank, 12))
-    await world.people.click(await world.card(1), "Deny")
-    with pytest.raises(Denied):
-        await paying

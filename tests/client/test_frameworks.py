@@ -113,7 +113,7 @@ def card_of(world, order):
     ],
     ids=str,
 )
-async def test_three_calls_are_three_cards_and_each_ending_reaches_the_model(world, model, start, program, takes_edits):
+async def test_each_of_three_calls_has_its_own_ending(world, model, start, program, takes_edits):
     process = await start(*program, cards=3)
     assert ("Edit…" in rules.labels(card_of(world, 2))) == takes_edits
     await world.people.click(card_of(world, 2), "Edit…" if takes_edits else "Allow")
@@ -137,7 +137,7 @@ async def test_three_calls_are_three_cards_and_each_ending_reaches_the_model(wor
 @pytest.mark.parametrize(
     "program", [("langchain", "batched"), ("langchain", "per_call"), ("openai_agents",), ("pydantic_ai",)], ids=str
 )
-async def test_a_restart_from_a_checkpoint_sends_no_card_and_a_new_run_takes_no_old_allow(world, start, program):
+async def test_an_allow_lasts_exactly_as_long_as_its_checkpoint(world, start, program):
     process = await start(*program, cards=3)
     if program[0] == "langchain":
         await world.people.click(card_of(world, 0), "Allow")
@@ -152,7 +152,7 @@ async def test_a_restart_from_a_checkpoint_sends_no_card_and_a_new_run_takes_no_
 
 
 @pytest.mark.parametrize("mode", ["batched", "per_call"])
-async def test_a_named_checkpoint_loses_no_allow_and_its_replay_takes_no_old_one(world, start, mode):
+async def test_an_allow_serves_a_named_checkpoint_once(world, start, mode):
     process = await start(Path(__file__).with_name("replaying.py"), mode, cards=3)
     for nth in range(6):
         await world.people.click(await world.card(nth), "Allow" if nth < 3 else "Deny")

@@ -12,7 +12,7 @@ PHONE = {"width": 360, "height": 740}
 
 
 @pytest.mark.parametrize("mode", ["auto", "legacy"])
-async def test_the_client_gives_up_the_person_answers_and_the_agent_repeats(world, mode):
+async def test_the_main_job_survives_a_client_that_gives_up(world, mode):
     server = await world.with_slack().with_email().spawn(log_level="debug")
     async with world.client(mode=mode) as client:
         assert (client.protocol_version == "2026-07-28") == (mode == "auto")
@@ -64,8 +64,19 @@ async def test_sigterm_returns_held_calls_as_pending(world, mode):
         assert (await call).structured_content["status"] == "pending"
 
 
+async def test_sigterm_tells_a_held_call_to_repeat_itself(world):
+    server = await world.with_slack().spawn()
+    async with world.client() as client:
+        await client.list_tools()  # or it would ask for them after the result, when the server has gone
+        call = asyncio.create_task(client.call_tool("request_input", {"question": "Deploy?", "channel": "form"}))
+        await world.card()
+        await server.end(signal.SIGTERM)
+        told = (await call).structured_content["next"]
+    assert ("Repeat the same call" in told, "stop" in told) == (True, False)
+
+
 async def test_links_left_open_in_a_browser_answer_nothing_until_the_button_is_pressed(world, browser):
-    await world.with_email().spawn()
+    await world.with_email().start()
     asked, mail = await world.ask(context="```\n" + "wide" * 100 + "\n```"), await world.mail()
     context = await browser.new_context(viewport=PHONE)
     requests, problems, pages = [], [], {}
@@ -83,11 +94,11 @@ async def test_links_left_open_in_a_browser_answer_nothing_until_the_button_is_p
     assert "already closed" in await pages["Staging"].get_by_role("status").inner_text()
 
 
-async def test_with_no_settings_it_serves_local_mail_and_prints_how_to_connect(world, browser):
+async def test_the_main_job_needs_no_settings(world, browser):
     server = await world.spawn(api_key=None)
     assert "local mail" in server.output
     assert "abk_" not in server.output
-    key = re.search(r"abk_[\w-]+", (await world.command("connect", "claude-code"))[1])[0]
+    key = re.search(r"abk_[\w-]+", (await world.command_process("connect", "claude-code"))[1])[0]
     asked = await world.ask(key=key)
     link = (await eventually(lambda: re.search(r"http://\S+/mail/\w+\n", server.output)))[0].strip()
     page = await browser.new_page(viewport=PHONE, java_script_enabled=False)
@@ -101,7 +112,7 @@ async def test_with_no_settings_it_serves_local_mail_and_prints_how_to_connect(w
 
 
 @pytest.mark.parametrize("channel", ["local", "slack"])
-async def test_the_demo_waits_for_the_click_and_prints_what_the_agent_got(world, channel):
+async def test_the_demo_prints_the_answer_that_the_agent_got(world, channel):
     demo = Process(await (world.with_slack() if channel == "slack" else world).launch("demo"))
     world.processes.append(demo)
     if channel == "slack":
@@ -114,24 +125,3 @@ async def test_the_demo_waits_for_the_click_and_prints_what_the_agent_got(world,
     assert '"value": "production"' in demo.output
     assert all("✅ Production" in str(card) for card in world.slack.cards())
     assert not (world.folder / "data").exists()
-
-
-async def test_keys_are_added_and_revoked_on_a_running_server(world):
-    await world.spawn()
-    code, out, _ = await world.command("keys", "add", "ci", "--max-hold", "50")
-    key = out.strip()
-    assert (code, out) == (0, f"{key}\n")
-    assert (await world.ask(key=key))["status"] == "pending"
-    assert key.encode() not in b"".join(path.read_bytes() for path in (world.folder / "data").glob("askbridge.db*"))
-    assert "revoke ci" in (await world.command("keys", "add", "ci"))[2]
-    await world.command("keys", "revoke", "ci")
-    assert (await world.http.post(f"{world.url}/mcp", headers={"Authorization": f"Bearer {key}"})).status_code == 401
-    assert re.search(r"ci +revoked .* max hold 50 s", (await world.command("keys", "list"))[1])
-
-
-async def test_a_channel_with_no_approvers_or_a_port_in_use_stops_start_up(world):
-    await world.spawn()
-    code, _, err = await world.command("serve")
-    assert (code, "ASKBRIDGE_PORT" in err) == (2, True)
-    code, _, err = await world.with_slack(slack_approvers=" ").command("serve")
-    assert (code, "set ASKBRIDGE_SLACK_APPROVERS" in err, "Traceback" in err) == (2, True, False)

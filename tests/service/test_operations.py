@@ -1,4 +1,4 @@
-"""Replicas, faults of the database, backups, retention and installation."""
+"""Replicas, faults of the database, metrics, backups, retention and installation."""
 
 import asyncio
 import json
@@ -48,7 +48,7 @@ async def test_replicas_share_the_outbox_without_doubling_a_card(world, postgres
 
 
 @pytest.mark.slow
-async def test_a_replica_with_another_secret_is_told_and_a_change_keeps_old_links(world, postgres):
+async def test_a_new_secret_needs_its_flag_to_keep_old_links(world, postgres):
     first = await world.with_email().spawn(database_url=postgres.new_database(), secret_key="one")
     asked, mail = await world.ask(), await world.mail()
     await first.end()
@@ -59,7 +59,7 @@ async def test_a_replica_with_another_secret_is_told_and_a_change_keeps_old_link
     assert (await world.read(asked))["status"] == "answered"
 
 
-async def test_while_the_database_is_away_calls_are_refused_and_held_ones_survive(world, postgres):
+async def test_a_held_call_survives_while_the_database_is_away(world, postgres):
     await world.with_slack().start(database_url=postgres.new_database())
     call = await world.held(world.ask(channel="form", holdSeconds=3600))
     card = await world.card()
@@ -77,7 +77,7 @@ async def test_while_the_database_is_away_calls_are_refused_and_held_ones_surviv
 
 
 @pytest.mark.skipif(not hasattr(resource, "prlimit"), reason="needs Linux")
-async def test_a_full_disk_refuses_the_call_and_the_bridge_recovers(world):
+async def test_the_server_recovers_from_a_full_disk(world):
     server = await world.with_slack().spawn()
     before, card = await world.ask(), await world.card()
     resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, (1, resource.RLIM_INFINITY))  # every write now fails
@@ -91,18 +91,29 @@ async def test_a_full_disk_refuses_the_call_and_the_bridge_recovers(world):
     assert "Staging" in await world.settled(card)
 
 
-async def test_metrics_take_a_key_and_logs_are_json(world):
-    server = await world.with_slack().spawn()
+async def test_metrics_take_a_key(world):
+    await world.start()
+    assert (await world.http.get(f"{world.url}/metrics")).status_code == 401
+
+
+async def test_metrics_count_what_has_happened(world):
+    await world.with_slack().start()
     world.slack.fail("chat.postMessage", "not_in_channel")
     await world.ask(question="Top secret?", channel="form")
     await world.ask()
     await world.people.click(await world.card(), "Staging")
-    assert (await world.http.get(f"{world.url}/metrics")).status_code == 401
     families = text_string_to_metric_families((await world.rest("GET", "/metrics")).text)
     samples = {(sample.name, *sample.labels.values()): sample.value for family in families for sample in family.samples}
     assert samples["askbridge_queue_size", "default"] == samples["askbridge_delivery_failures_total", "slack"] == 1
     assert samples["askbridge_time_to_answer_seconds_gcount",] == samples["askbridge_failed_deliveries",] == 1
     assert ("askbridge_outbox_age_seconds",) in samples
+
+
+async def test_logs_are_json_with_no_question_text(world):
+    server = await world.with_slack().spawn()
+    world.slack.fail("chat.postMessage", "not_in_channel")
+    await world.ask(question="Top secret?", channel="form")
+    await eventually(lambda: "delivery.failed" in server.output)
     logged = [json.loads(line) for line in server.output.splitlines() if line.startswith("{")]
     assert ("delivery.failed" in [line["event"] for line in logged], "Top secret" in server.output) == (True, False)
 
@@ -114,7 +125,6 @@ async def test_a_backup_taken_while_serving_restores_with_its_cards_answering(wo
     await world.call("record_decision", title="Kept café", outcome="x")
     target = world.folder / "backup"
     assert (await world.command("backup", str(target)))[0] == 0
-    assert (await world.command("backup", str(target)))[0] == 2
     await world.call("cancel_question", questionId=asked["questionId"])
     restored = f"sqlite:///{target}"
     if world.core.db.has_replicas:
@@ -124,6 +134,14 @@ async def test_a_backup_taken_while_serving_restores_with_its_cards_answering(wo
     await world.press(mail.link("Staging"))
     assert (await world.read(asked))["status"] == "answered"
     assert len((await world.call("get_context", query="cafe"))["decisions"]) == 1
+
+
+@pytest.mark.usefixtures("each_database")
+async def test_a_backup_overwrites_no_file(world):
+    await world.start()
+    target = world.folder / "backup"
+    assert (await world.command("backup", str(target)))[0] == 0
+    assert (await world.command("backup", str(target)))[0] == 2
 
 
 @pytest.mark.usefixtures("each_database")
@@ -139,6 +157,18 @@ async def test_retention_removes_only_old_collected_outcomes(world):
     assert [(await world.read(each)).get("status") for each in asked] == [None, "answered", "pending"]
     assert {event.get("ref") for event in await world.events()} == {"Q-2", "Q-3"}
     assert len((await world.call("get_context"))["decisions"]) == 1
+
+
+async def test_retention_at_start_up_removes_local_mail(world):
+    await world.start(retention_days=2)
+    old, _ = await world.ask(), await world.ask(session="still open")
+    await world.settle()
+    await world.call("cancel_question", questionId=old["questionId"])
+    await world.settle()
+    assert len(list((world.folder / "data" / "mail").iterdir())) == 3
+    await world.restart(away=3 * 86_400)
+    await eventually(lambda: len(list((world.folder / "data" / "mail").iterdir())) == 1)
+    assert (await world.read(old))["code"] == "not_found"
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])

@@ -43,7 +43,7 @@ def by_hand(world):
 async def restore(world, how):
     await world.stop()
     if how == "command":
-        code, out, err = await world.command("restore", "backup")
+        code, out, err = await world.command_process("restore", "backup")
         assert (code, "The present database is kept" in out) == (0, True), err
     else:
         by_hand(world)
@@ -132,7 +132,7 @@ async def test_a_copy_of_the_file_that_askbridge_did_not_make_is_noticed(world):
 
 
 @pytest.mark.slow
-async def test_restarts_and_commands_are_no_restore(world):
+async def test_ordinary_use_is_no_restore(world):
     await world.with_slack().start()
     await grant(world)
     await back_up(world)
@@ -142,12 +142,21 @@ async def test_restarts_and_commands_are_no_restore(world):
 
 
 @pytest.mark.slow
-async def test_a_restore_that_cannot_be_done_changes_nothing(world):
+async def test_a_restore_beside_a_running_server_changes_nothing(world):
     await world.start()
     await back_up(world)
     asked = await world.ask()
     code, _, said = await world.command("restore", "backup")
     assert (code, "Stop" in said) == (2, True)
+    await world.restart()
+    assert ((await world.read(asked))["status"], await world.events("restored")) == ("pending", [])
+
+
+@pytest.mark.slow
+async def test_a_restore_from_a_damaged_file_changes_nothing(world):
+    await world.start()
+    await back_up(world)
+    asked = await world.ask()
     await world.stop()
     whole = (world.folder / "backup").read_bytes()
     for content in (b"", b"not a backup", whole[: len(whole) - 4_000]):

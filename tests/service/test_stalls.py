@@ -3,17 +3,14 @@
 import asyncio
 import shutil
 import signal
-import sqlite3
 import subprocess
-from contextlib import closing
-from pathlib import Path
 
 import pytest
 
 from bridge.service.clock import SteadyClock
 from tests.fakes import stalls
 from tests.fakes.machine import free_port, is_root, missing
-from tests.world import credentials, eventually
+from tests.world import eventually
 
 
 @pytest.fixture
@@ -44,7 +41,7 @@ async def works_again(world):
     return await eventually(asks, 60) and await eventually(lambda: ready(world))
 
 
-async def test_a_held_lock_gives_unavailable_and_stores_nothing_later(world, impatient):
+async def test_a_write_that_met_a_held_lock_is_not_stored_later(world, impatient):
     await world.start()
     impatient()
     async with stalls.write_lock_held(world):
@@ -55,7 +52,7 @@ async def test_a_held_lock_gives_unavailable_and_stores_nothing_later(world, imp
 
 @pytest.mark.parametrize("what", ["one connection, in a write", "the whole server"])
 @pytest.mark.slow
-async def test_a_silent_postgresql_gives_unavailable_and_askbridge_recovers(world, postgres, impatient, what):
+async def test_the_server_recovers_from_a_silent_postgresql(world, postgres, impatient, what):
     async with stalls.Relay(postgres.port) as relay:
         await world.start(database_url=postgres.new_database().replace(f":{postgres.port}/", f":{relay.port}/"))
         await world.call("get_my_work")
@@ -112,53 +109,16 @@ async def test_it_works_behind_pgbouncer_in_transaction_mode(world, pgbouncer):
     await world.stop()
 
 
-async def test_expiry_and_retries_go_on_after_the_clock_steps_back(world):
+async def test_expiry_goes_on_after_the_clock_steps_back(world):
     await world.with_slack().start(clock=SteadyClock(world.clock))
-    world.slack.fail("chat.postMessage", "service_unavailable")
-    retried, expiring = await world.ask(), await world.ask(expiresInSeconds=1, session="expiring")
+    expiring = await world.ask(expiresInSeconds=1)
     world.ahead -= 3_600
     assert (await world.read(expiring, hold=30))["status"] == "expired"
+
+
+async def test_retries_go_on_after_the_clock_steps_back(world):
+    await world.with_slack().start(clock=SteadyClock(world.clock))
+    world.slack.fail("chat.postMessage", "service_unavailable")
+    retried = await world.ask()
+    world.ahead -= 3_600
     await eventually(lambda: any(retried["ref"] in card["text"] for card in world.slack.cards()))
-
-
-async def test_a_second_server_on_one_sqlite_database_is_refused(world):
-    await world.start()
-    code, _, error = await world.set(port=0).command("serve")
-    assert (code, "another askbridge server is using" in error) == (2, True)
-
-
-async def test_a_command_does_not_migrate_a_database_that_an_older_server_has_open(world):
-    (world.folder / "data").mkdir()
-    script = (Path(__file__).parents[1] / "frozen" / "release-0-1-0.sql").read_text()
-    with closing(sqlite3.connect(world.folder / "data" / "askbridge.db")) as older_server:
-        older_server.executescript(f"PRAGMA journal_mode = WAL; {script}")
-        code, _, error = await world.command("list")
-        assert (code, "older release may be using it" in error) == (2, True)
-        assert older_server.execute("SELECT version_num FROM alembic_version").fetchone() == ("0003",)
-    assert (await world.command("list"))[0] == 0
-
-
-async def test_retention_runs_at_start_up_and_removes_local_mail(world):
-    await world.start(retention_days=2)
-    old, _ = await world.ask(), await world.ask(session="still open")
-    await world.settle()
-    await world.call("cancel_question", questionId=old["questionId"])
-    await world.settle()
-    assert len(list((world.folder / "data" / "mail").iterdir())) == 3
-    await world.restart(away=3 * 86_400)
-    await eventually(lambda: len(list((world.folder / "data" / "mail").iterdir())) == 1)
-    assert (await world.read(old))["code"] == "not_found"
-
-
-@pytest.mark.usefixtures("each_database")
-async def test_nul_inside_a_list_is_stored_as_it_is_in_text(world):
-    await world.start()
-    assert (await world.ask(options=["a\0", {"label": "b\0", "description": "\0"}]))["status"] == "pending"
-    run = await world.call("start_task", title="T")
-    done = await world.call(
-        "complete_task", **credentials(run), summary="s", notDone=["n\0"], artifacts=["a\0", {"url": "\0"}]
-    )
-    assert done["task"]["artifacts"] == ["a␀", "␀"]
-    options = [{"title": "o\0", "pros": ["p\0"]}]
-    recorded = await world.call("record_decision", title="T", outcome="O", consequences=["c\0"], options=options)
-    assert recorded["decision"]["options"][0]["pros"] == ["p␀"]

@@ -76,7 +76,7 @@ def test_the_environment_outranks_the_file(tmp_path, monkeypatch):
         ('A=1\n\nASKBRIDGE_HOST="unclosed\n', "line 3"),
     ],
 )
-def test_a_wrong_setting_is_named_with_its_fix_and_no_secret(tmp_path, text, said):
+def test_a_wrong_setting_is_explained_without_its_secret(tmp_path, text, said):
     with pytest.raises(ConfigError) as error:
         settings_from(tmp_path, text)
     assert said in str(error.value)

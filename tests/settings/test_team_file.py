@@ -45,7 +45,7 @@ def test_an_untidy_file_reads_as_a_clean_one(tmp_path, text):
         ("quorum = 2", "quorum 2", "not valid TOML"),
     ],
 )
-def test_an_error_gives_the_file_the_key_and_the_fix(old, new, said):
+def test_an_error_says_where_to_mend_what(old, new, said):
     with pytest.raises(ConfigError) as error:
         parse_team(EXAMPLE.replace(old, new), Path("team.toml"))
     assert f"team.toml: {said}" in str(error.value)

@@ -5,7 +5,7 @@ import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import asynccontextmanager, closing
 
 import pytest
 from alembic.autogenerate import compare_metadata
@@ -66,21 +66,33 @@ def test_a_database_from_a_newer_release_is_refused_untouched(db):
 
 
 @pytest.mark.usefixtures("each_database")
-async def test_the_database_refuses_a_second_outcome_and_a_second_open_copy(world):
+async def test_the_database_refuses_a_second_outcome(world):
     await world.start()
-    closed, first, second = [await world.ask(question=words) for words in ("a", "b", "c")]
+    closed = await world.ask()
     await world.call("cancel_question", questionId=closed["questionId"])
     with pytest.raises(exc.IntegrityError, match="keeps its outcome"), world.core.writing() as tx:
         questions.change(tx.conn, closed["questionId"], status="answered")
+
+
+@pytest.mark.usefixtures("each_database")
+async def test_the_database_refuses_a_closed_question_with_no_outcome(world):
+    await world.start()
+    asked = await world.ask()
     with pytest.raises(exc.IntegrityError), world.core.writing() as tx:
-        questions.change(tx.conn, first["questionId"], status="answered")  # with no outcome
+        questions.change(tx.conn, asked["questionId"], status="answered")
+
+
+@pytest.mark.usefixtures("each_database")
+async def test_the_database_refuses_a_second_open_copy(world):
+    await world.start()
+    first, second = [await world.ask(question=words) for words in ("a", "b")]
     with pytest.raises(exc.IntegrityError), world.core.writing() as tx:
         questions.change(
             tx.conn, second["questionId"], fingerprint=questions.get(tx.conn, first["questionId"]).fingerprint
         )
 
 
-async def test_a_failed_transaction_stores_and_announces_nothing(db):
+async def test_a_failed_transaction_leaves_no_trace(db):
     announced = []
     db.on_commit = announced.extend
 
@@ -96,7 +108,7 @@ async def test_a_failed_transaction_stores_and_announces_nothing(db):
 
 
 @pytest.mark.parametrize("exclusive", [True, False])
-async def test_a_write_is_committed_and_a_peek_sees_it(db, exclusive):
+async def test_every_reader_sees_a_write(db, exclusive):
     document = {"text": "é😀", "at": 1798211240.123456, "none": None, "list": [True, 2**53 + 1]}
     assert await db.read_by_key(lambda tx: state.get(tx.conn, "k")) == {}
     await db.write(lambda tx: state.put(tx.conn, "k", document), exclusive=exclusive)
@@ -125,7 +137,9 @@ async def test_a_write_that_waits_for_another_process_leaves_the_event_loop_free
     assert await later == {"n": 1}
 
 
-async def test_nothing_is_acknowledged_before_its_commit_and_a_cancelled_caller_is_still_announced(tmp_path):
+@asynccontextmanager
+async def uncommitted_write(tmp_path):
+    """Give a database, a write that waits for its commit, what was announced, and the event that lets it commit."""
     with closing(open_database(f"sqlite:///{tmp_path}/a.db")) as db:
         migrate(db)
         announced, worked, disk = [], asyncio.Event(), threading.Event()
@@ -139,14 +153,28 @@ async def test_nothing_is_acknowledged_before_its_commit_and_a_cancelled_caller_
 
         write = asyncio.create_task(db.write(work))
         await worked.wait()
+        try:
+            yield db, write, announced, disk
+        finally:
+            disk.set()
+
+
+async def test_nothing_is_acknowledged_before_its_commit(tmp_path):
+    async with uncommitted_write(tmp_path) as (db, write, announced, disk):
         seen = (await db.read_by_key(lambda tx: state.get(tx.conn, "k")), write.done(), list(announced))
-        write.cancel()
         disk.set()
         assert seen == ({}, False, [])
+        await write
+
+
+async def test_the_write_of_a_cancelled_caller_is_still_announced(tmp_path):
+    async with uncommitted_write(tmp_path) as (db, write, announced, disk):
+        write.cancel()
+        disk.set()
         assert (await db.write(lambda tx: state.get(tx.conn, "k")), announced) == ({"n": 1}, ["k"])
 
 
-async def test_sqlite_gives_up_on_a_lock_that_is_never_released_and_recovers(tmp_path, monkeypatch):
+async def test_sqlite_gives_up_a_write_whose_lock_is_not_released(tmp_path, monkeypatch):
     with closing(open_database(f"sqlite:///{tmp_path}/a.db")) as db:
         migrate(db)
         monkeypatch.setattr(sqlite, "PATIENCE", 0.02)
@@ -155,22 +183,37 @@ async def test_sqlite_gives_up_on_a_lock_that_is_never_released_and_recovers(tmp
         assert await db.write(lambda tx: state.get(tx.conn, "k")) == {}
 
 
-def test_a_claim_is_a_lease_and_takes_the_most_urgent_job(db):
+def claim_three(tx):
+    """Queue two jobs that are due and one that is not. Give what the workers a, b and c then claim."""
+    for key, priority, due_at in (("normal", 1, 0), ("blocking", 0, 0), ("later", 0, 500)):
+        outbox.put(tx.conn, key=key, kind="send", lane="l", payload={}, priority=priority, due_at=due_at)
+    return [outbox.claim(tx.conn, "l", owner, 1, 11) for owner in "abc"]
+
+
+def test_a_claim_takes_the_most_urgent_job_that_is_due(db):
     with db.writing() as tx:
-        for key, priority, due_at in (("normal", 1, 0), ("blocking", 0, 0), ("later", 0, 500)):
-            outbox.put(tx.conn, key=key, kind="send", lane="l", payload={}, priority=priority, due_at=due_at)
-        claimed = [outbox.claim(tx.conn, "l", owner, 1, 11) for owner in "abc"]
+        claimed = claim_three(tx)
         assert [job and (job.key, job.unsure) for job in claimed] == [("blocking", False), ("normal", False), None]
+
+
+def test_a_claim_that_is_not_renewed_runs_out(db):
+    with db.writing() as tx:
+        claim_three(tx)
         outbox.renew(tx.conn, ["b"], 30)
         orphan = outbox.claim(tx.conn, "l", "d", 12, 22)
         assert (orphan.key, orphan.unsure, orphan.attempts) == ("blocking", True, 2)
         assert outbox.claim(tx.conn, "l", "e", 12, 22) is None
 
 
-async def test_sqlite_commits_durably_into_a_private_file(tmp_path):
+async def test_sqlite_commits_durably(tmp_path):
     def modes(tx):
         return [tx.conn.execute(text(f"PRAGMA {name}")).scalar() for name in ("journal_mode", "synchronous")]
 
     with closing(open_database(f"sqlite:///{tmp_path}/a.db")) as db, db.reading() as tx:
         assert modes(tx) == await db.write(modes) == ["wal", 2]
+
+
+def test_sqlites_file_is_private(tmp_path):
+    with closing(open_database(f"sqlite:///{tmp_path}/a.db")) as db:
+        migrate(db)
     assert (tmp_path / "a.db").stat().st_mode & 0o777 == 0o600
