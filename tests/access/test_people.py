@@ -5,6 +5,7 @@ import pytest
 from tests.access.teams import ANA, BEN, CTO, HR, OPS, PEOPLE, TEAM, edit, signed_in_as, start, text_of
 from tests.approvals.test_approvals import NPM_TEST, approve
 from tests.fakes import slack_rules as rules
+from tests.questions.teams import change
 from tests.world import ANA_MAIL, eventually
 
 WITHOUT_ANA = TEAM.replace('["ana", "ben"]', '["ben"]')
@@ -107,14 +108,6 @@ async def test_a_grant_ends_for_good(world, after):
 
 
 RENAMED = TEAM.replace("people.ana", "people.berg").replace('"ana",', '"berg",')
-
-
-async def change(world, team, how):
-    if how == "edit":
-        await edit(world, team)
-    else:
-        (world.folder / "team.toml").write_text(team)
-        await world.restart()
 
 
 async def ana_renamed(world, how):

@@ -18,7 +18,8 @@ async def checks(world):
 @pytest.mark.parametrize(
     "fault", ["took+drop", "took+500", "took+internal_error", "drop", 503, 429, "service_unavailable", "ratelimited"]
 )
-async def test_a_passing_fault_ends_in_exactly_one_card(world, fault):
+async def test_a_passing_fault_ends_in_exactly_one_card(world, fault, monkeypatch):
+    monkeypatch.setattr("channels.slack.api.DEFAULT_RETRY_AFTER", 0.05)
     await world.with_slack().start()
     world.slack.fail("chat.postMessage", fault)
     asked = await world.ask()

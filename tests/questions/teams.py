@@ -43,3 +43,12 @@ async def edit(world, team):
     (world.folder / "team.toml").write_text(team)
     for _ in range(2):
         await world.bridge.reload_team()
+
+
+async def change(world, team, how):
+    """Change the team by an edit that the running server reads, or by a restart."""
+    if how == "restart":
+        (world.folder / "team.toml").write_text(team)
+        await world.restart()
+    else:
+        await edit(world, team)

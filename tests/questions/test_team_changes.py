@@ -3,8 +3,7 @@
 import pytest
 
 from tests.fakes.slack import ANA, BEN, CTO, TEAM
-from tests.questions.teams import start
-from tests.world import eventually
+from tests.questions.teams import change, start
 
 BEFORE = """
 people.ana = {slack = "UANA"}
@@ -12,16 +11,6 @@ people.ben = {slack = "UBEN"}
 routes.default = {ask = ["ana"], slack_channel = "C1"}
 routes.pay = {ask = ["ana", "ben"], slack_channel = "C2", quorum = 2, projects = ["payments"]}
 """
-
-
-async def change(world, team, how):
-    (world.folder / "team.toml").write_text(team)
-    if how == "restart":
-        await world.restart()
-    else:
-        before = world.core.team.routes
-        await eventually(lambda: world.core.team.routes != before)
-        await world.core.write(lambda tx: None)
 
 
 async def renamed_after_a_vote(world, how):

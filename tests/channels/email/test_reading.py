@@ -2,6 +2,7 @@
 
 import json
 import re
+from functools import cache
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -222,20 +223,31 @@ SENTENCES = st.sampled_from(
 )
 
 
-@settings(max_examples=250)
-@given(st.sampled_from(ACCEPTED), SENTENCES, st.booleans(), st.data())
-def test_a_sentence_put_anywhere_in_an_accepted_reply_is_never_lost(reply, sentence, is_approval, data):
+def read(sent, reply, parts, signature):
+    theirs = sent.theirs(reply_cases.as_mail(reply, sent.mail, parts))
+    return theirs, read_mail(theirs, sent.prompt, Writer(["Ana Berg"], signature))
+
+
+@cache
+def accepted_reply(nth, is_approval):
+    """The bodies of a sample reply, and the signature with which it is a sure pick."""
     sent = deploy(is_approval=is_approval)
-
-    def read(reply, parts, signature):
-        theirs = sent.theirs(reply_cases.as_mail(reply, sent.mail, parts))
-        return theirs, read_mail(theirs, sent.prompt, Writer(["Ana Berg"], signature))
-
-    parts = list(reply_cases.bodies(reply, sent.mail))
-    signature = [line_key(line) for line in read(reply, parts, ())[1].rest]
-    accepted = read(reply, parts, signature)[1]
+    reply = ACCEPTED[nth]
+    parts = tuple(reply_cases.bodies(reply, sent.mail))
+    signature = [line_key(line) for line in read(sent, reply, parts, ())[1].rest]
+    accepted = read(sent, reply, parts, signature)[1]
     assert accepted.choices == (1,)
     assert accepted.sure is True
+    return parts, signature
+
+
+@settings(max_examples=250)
+@given(st.sampled_from(range(len(ACCEPTED))), SENTENCES, st.booleans(), st.data())
+def test_a_sentence_put_anywhere_in_an_accepted_reply_is_never_lost(nth, sentence, is_approval, data):
+    sent = deploy(is_approval=is_approval)
+    reply = ACCEPTED[nth]
+    bodies, signature = accepted_reply(nth, is_approval)
+    parts = list(bodies)
 
     where = data.draw(st.sampled_from([n for n in (0, 1) if parts[n]] * 4 + ["subject"]))
     whole = f"Re: {sent.mail['Subject']}" if where == "subject" else parts[where]
@@ -248,7 +260,7 @@ def test_a_sentence_put_anywhere_in_an_accepted_reply_is_never_lost(reply, sente
         reply = reply | {"headers": {"Subject": changed}}
     else:
         parts[where] = changed
-    theirs, reading = read(reply, parts, signature)
+    theirs, reading = read(sent, reply, parts, signature)
     assert sentence in theirs
     if reading.choices and reading.sure:  # the one exception, which `answer.said` still carries
         assert not is_approval
