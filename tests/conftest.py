@@ -93,11 +93,12 @@ def each_database(world, database_url):
 
 @pytest.fixture(scope="module")
 async def chromium():
-    from playwright.async_api import async_playwright
+    from playwright.async_api import async_playwright, expect
 
     path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
     if path is None:
         missing("Chromium on the PATH")
+    expect.set_options(timeout=30_000)
     async with async_playwright() as playwright:
         browser = await playwright.chromium.launch(executable_path=path, args=CHROMIUM_FLAGS)
         yield browser

@@ -9,6 +9,7 @@ import pytest
 from aiohttp import web
 
 from tests.cli.gates import node_server, sdk_client, thread_says
+from tests.fakes import gate_here
 from tests.fakes import slack_rules as rules
 from tests.fakes.gate_client import LineClient, text_of
 from tests.fakes.machine import clean_environment, free_port
@@ -56,14 +57,15 @@ async def upstream(world):
     runner = web.ServerRunner(web.Server(upstream.answer), shutdown_timeout=0.1)
     await runner.setup()
     await web.TCPSite(runner, "127.0.0.1", 0).start()
-    upstream.command = (*ASKBRIDGE, "gate", "--upstream", f"http://127.0.0.1:{runner.addresses[0][1]}/mcp")
+    upstream.url = f"http://127.0.0.1:{runner.addresses[0][1]}/mcp"
+    upstream.command = (*ASKBRIDGE, "gate", "--upstream", upstream.url)
     yield upstream
     await runner.cleanup()
 
 
 @pytest.fixture
 async def client(world, upstream):
-    client = await LineClient.start(world, *upstream.command)
+    client = await gate_here.start(world, upstream.url)
     yield client
     await client.close()
 
@@ -141,7 +143,7 @@ async def test_an_upstreams_refusal_names_its_cause(world, upstream, client, sta
 
 async def test_an_upstream_that_is_away_is_named(world):
     await world.start()
-    client = await LineClient.start(world, *ASKBRIDGE, "gate", "--upstream", f"http://127.0.0.1:{free_port()}/mcp")
+    client = await gate_here.start(world, f"http://127.0.0.1:{free_port()}/mcp")
     assert "127.0.0.1 could not be reached" in text_of(await client.request("tools/list"))
     await client.close()
 

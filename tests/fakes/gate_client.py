@@ -30,14 +30,17 @@ class LineClient:
         pipes = dict.fromkeys(("stdin", "stdout", "stderr"), asyncio.subprocess.PIPE)
         env = clean_environment(**world.env)
         client = cls(await asyncio.create_subprocess_exec(*command, env=env, cwd=world.folder, limit=2**24, **pipes))
-        hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}
-        await client.request("initialize", **hello)
-        client.send({"method": "notifications/initialized"})
+        await client.initialize()
         return client
 
     @classmethod
     async def gate(cls, world, *flags):
         return await cls.start(world, *ASKBRIDGE, "gate", *flags, "--", *bank(world.folder))
+
+    async def initialize(self):
+        hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}
+        await self.request("initialize", **hello)
+        self.send({"method": "notifications/initialized"})
 
     async def _read(self):
         async for line in self.process.stdout:

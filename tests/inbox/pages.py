@@ -1,7 +1,6 @@
 """What the tests of the inbox share."""
 
 from lxml import html
-from playwright.async_api import expect
 
 from tests.world import DEPLOY
 
@@ -11,7 +10,6 @@ people.ben.email = "ben@example.test"
 routes.default.ask = ["ana"]
 routes.secret = { ask = ["ben"], projects = ["merger"] }
 """
-expect.set_options(timeout=30_000)
 
 
 async def start(world, team=TEAM, **settings):

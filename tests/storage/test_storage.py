@@ -20,10 +20,12 @@ from storage.models import Event, Timer
 from storage.queries import events, outbox, questions, state, timers
 from storage.schema import migrate
 from storage.types import TimerKind
+from tests.fakes.shortcuts import copy_migrated_database
 
 
 @pytest.fixture
 def db(database_url):
+    copy_migrated_database(database_url)
     db = open_database(database_url)
     migrate(db)
     yield db
