@@ -3,13 +3,13 @@
 from typing import Any, cast
 
 from bridge.approvals import abandonment, edits
+from bridge.approvals import kind as permission
 from bridge.approvals.arguments import ApprovalResult, ReportArguments
 from bridge.core import events, exact_json
 from bridge.core.errors import invalid
 from bridge.core.event_types.approvals import CallEnded, CallOutcome, CallUnclaimed
 from bridge.core.transaction import Tx
 from bridge.questions import cards, results
-from bridge.questions.kinds import permission
 from bridge.questions.shapes import QuestionResult
 from channels import traits
 from channels.text.plain import one_line

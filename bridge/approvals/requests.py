@@ -8,7 +8,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
-from bridge.approvals import abandonment, edits, outcomes, preview, repeats, scopes
+from bridge.approvals import abandonment, edits, grants, outcomes, preview, scopes
+from bridge.approvals import granted_calls as repeats
+from bridge.approvals import kind as permission
 from bridge.approvals.arguments import ApprovalArguments, ApprovalResult
 from bridge.approvals.preview import Preview
 from bridge.core import exact_json
@@ -16,9 +18,8 @@ from bridge.core.agents import Agent
 from bridge.core.arguments import parse
 from bridge.core.signing import hash_secret
 from bridge.core.transaction import Core, Tx
-from bridge.questions import asking, files, grants, results, routing, waiting
+from bridge.questions import asking, files, results, routing, waiting
 from bridge.questions.arguments import AskArguments
-from bridge.questions.kinds import permission
 from bridge.questions.waiting import Caller, Hold
 from channels.text.plain import exact
 from channels.values import Option

@@ -7,12 +7,12 @@ from typing import Annotated
 
 import typer
 
+from bridge.approvals import grants as rules
 from bridge.cli.support.beside_server import opened_core
 from bridge.core.errors import invalid
 from bridge.core.events import iso
 from bridge.core.transaction import Core
 from bridge.questions import asking
-from bridge.questions import grants as rules
 from channels.text.plain import one_line
 from storage.queries import approvals, questions
 

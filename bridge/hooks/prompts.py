@@ -10,6 +10,7 @@ from typing import Any
 
 from pydantic import ConfigDict, Field
 
+from bridge.approvals import kind as permission
 from bridge.approvals import outcomes, preview, requests, scopes
 from bridge.approvals.arguments import ApprovalArguments, ToolInput
 from bridge.core.arguments import MAX_NAME, Arguments, parse
@@ -20,7 +21,6 @@ from bridge.hooks import terminal, user_questions
 from bridge.hooks.formats import Decision, allow, deny
 from bridge.questions import asking, results
 from bridge.questions.arguments import AskArguments
-from bridge.questions.kinds import permission
 from bridge.questions.shapes import QuestionResult
 from bridge.questions.waiting import Caller
 from storage.engine.database import StorageError

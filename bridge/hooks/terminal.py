@@ -7,13 +7,13 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
+from bridge.approvals import kind as permission
 from bridge.core import events
 from bridge.core.agents import Agent
 from bridge.core.event_types.approvals import RanAnyway
 from bridge.core.signing import hash_secret
 from bridge.core.transaction import Core, Tx
 from bridge.questions import asking, cards, results
-from bridge.questions.kinds import permission
 from storage.models import Question
 from storage.queries import deliveries, marks
 from storage.queries import questions as stored

@@ -2,15 +2,17 @@
 
 from collections.abc import Iterable, Mapping
 
+from bridge.approvals import kind as permission
 from bridge.core import events
 from bridge.core.agents import Agent
 from bridge.core.events import iso
 from bridge.core.transaction import Tx
-from bridge.questions import leases, routing
+from bridge.questions import routing
 from bridge.questions.deadlines import defaults
-from bridge.questions.kinds import permission, rules_of
+from bridge.questions.kinds import rules_of
 from bridge.questions.shapes import Answer, Credentials, ListedQuestion, QuestionResult
 from bridge.questions.views import awaiting
+from bridge.tasks import leases
 from channels import traits
 from channels.values import BY_SERVER
 from storage.models import Delivery, Question

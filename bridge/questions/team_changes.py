@@ -2,12 +2,13 @@
 
 from dataclasses import replace
 
+from bridge.approvals import grants
 from bridge.core import access, connections, events, roster
 from bridge.core.event_types.questions import Escalated
 from bridge.core.roster import Change
 from bridge.core.team import DEFAULT_ROUTE, Team
 from bridge.core.transaction import Tx
-from bridge.questions import cards, closing, grants
+from bridge.questions import cards, closing
 from bridge.questions.deadlines import reminders
 from bridge.questions.replies import votes
 from storage.models import Question

@@ -4,10 +4,11 @@ from typing import Any
 
 from bridge.core.errors import invalid, relay_not_allowed
 from bridge.core.transaction import Core, Tx
-from bridge.questions import asking, leases, results, waiting
+from bridge.questions import asking, results, waiting
 from bridge.questions.arguments import AskArguments, CancelArguments, RelayArguments, WaitArguments
 from bridge.questions.shapes import QuestionResult
 from bridge.questions.waiting import Caller, Hold
+from bridge.tasks import leases
 from channels.values import Receipt
 from storage.models import Question
 from storage.queries import placements

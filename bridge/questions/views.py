@@ -2,9 +2,10 @@
 
 from typing import Any, cast
 
+from bridge.approvals import kind as permission
 from bridge.core.events import ref
 from bridge.core.transaction import Tx
-from bridge.questions.kinds import permission, rules_of
+from bridge.questions.kinds import rules_of
 from channels.text.picks import Picker
 from channels.text.plain import shorten
 from channels.values import Attachment, ClosedStatus, Field, Option, Outcome, Prompt, ReadBack, Remark, SentCard

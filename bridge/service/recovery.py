@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from typing import Any
 
-from bridge.approvals import outcomes
+from bridge.approvals import grants, outcomes
 from bridge.core import events, outbox
 from bridge.core.event_types.records import Restored
 from bridge.core.transaction import Tx
 from bridge.hooks import inner_patches
 from bridge.inbox import sign_in
-from bridge.questions import cards, closing, grants, team_changes
+from bridge.questions import cards, closing, team_changes
 from bridge.questions.deadlines import reminders
 from bridge.questions.kinds import rules_of
 from bridge.questions.replies import votes

@@ -4,11 +4,10 @@ import asyncio
 import logging
 from collections.abc import Callable, Mapping
 
-from bridge.approvals import abandonment, outcomes
+from bridge.approvals import abandonment, grants, outcomes
 from bridge.core.transaction import Core, Tx
-from bridge.questions import grants, leases
 from bridge.questions.deadlines import expiry, reminders
-from bridge.tasks import reviews
+from bridge.tasks import leases, reviews
 from channels.protocol import Channel
 from storage.engine.database import StorageError
 from storage.models import Timer

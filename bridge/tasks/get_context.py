@@ -7,9 +7,9 @@ from bridge.core import events
 from bridge.core.agents import Agent
 from bridge.core.transaction import Tx
 from bridge.decisions import records
-from bridge.questions import leases, results
+from bridge.questions import results
 from bridge.questions.kinds import rules_of
-from bridge.tasks import tasks
+from bridge.tasks import leases, tasks
 from bridge.tasks.arguments import ContextArguments
 from bridge.tasks.shapes import Context, EarlierAnswer
 from channels.text.plain import shorten

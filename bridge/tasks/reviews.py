@@ -8,11 +8,11 @@ from bridge.core.errors import invalid, relay_not_allowed
 from bridge.core.event_types.records import TaskCompleted
 from bridge.core.transaction import Tx
 from bridge.decisions.arguments import DecisionArguments
-from bridge.questions import asking, files, leases, routing
+from bridge.questions import asking, files, routing
 from bridge.questions.arguments import AskArguments
 from bridge.questions.kinds import rules_of
 from bridge.questions.replies import answering
-from bridge.tasks import tasks
+from bridge.tasks import leases, tasks
 from bridge.tasks.arguments import CompleteArguments
 from bridge.tasks.shapes import Reviewed
 from channels.text.plain import fenced, shorten

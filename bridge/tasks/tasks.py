@@ -8,8 +8,9 @@ from bridge.core.errors import Refusal, invalid
 from bridge.core.events import iso
 from bridge.core.team import Route
 from bridge.core.transaction import Tx
-from bridge.questions import leases, results, routing
+from bridge.questions import results, routing
 from bridge.questions.kinds import rules_of
+from bridge.tasks import leases
 from bridge.tasks.arguments import ProgressArguments, StartArguments, WorkArguments
 from bridge.tasks.shapes import MyWork, Renewed, Started, TaskView
 from channels.text.plain import one_line, shorten

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 
 import pytest
 
+from bridge.approvals import grants
 from bridge.core import access
 from bridge.inbox import decisions, open_questions, sign_in
-from bridge.questions import grants
 from bridge.questions.replies.answering import submit_answer
 from channels.values import Choose, Reply, Sender
 from storage.queries import questions

@@ -6,11 +6,12 @@ is nobody's reply, and `expiry` applies it.
 
 from dataclasses import replace
 
+from bridge.approvals import grants
 from bridge.core import access, events
 from bridge.core.event_types.questions import Refused
 from bridge.core.team import Person, place
 from bridge.core.transaction import Core, Tx
-from bridge.questions import cards, grants, offers, routing, waiting
+from bridge.questions import cards, offers, routing, waiting
 from bridge.questions.deadlines import defaults, hand_overs, reminders
 from bridge.questions.replies import attempts, mail_replies, proofs, sent_forms, unsaved
 from bridge.questions.replies.attempts import Attempt, NotTaken

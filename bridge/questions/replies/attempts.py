@@ -3,12 +3,14 @@
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 
+from bridge.approvals import grants
+from bridge.approvals import kind as permission
 from bridge.core import events
 from bridge.core.event_types.questions import Commented
 from bridge.core.team import Person
 from bridge.core.transaction import Tx
-from bridge.questions import cards, closing, grants
-from bridge.questions.kinds import permission, rules_of
+from bridge.questions import cards, closing
+from bridge.questions.kinds import rules_of
 from bridge.questions.replies import votes
 from bridge.questions.views import prompt_of
 from channels.text import fields, wording

@@ -5,11 +5,11 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Query, Response
 from fastapi.responses import RedirectResponse
 
+from bridge.approvals import grants
 from bridge.core import access, connections, events
 from bridge.core.errors import Refusal
 from bridge.core.transaction import Tx
 from bridge.inbox import open_questions
-from bridge.questions import grants
 from bridge.web.auth import Session, SignedIn
 from bridge.web.inbox.page import render
 from bridge.web.services import Services

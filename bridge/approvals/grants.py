@@ -4,12 +4,12 @@ import math
 from collections.abc import Collection
 from dataclasses import dataclass
 
+from bridge.approvals import kind as permission
 from bridge.core import access, events
 from bridge.core.event_types.approvals import CallEnded, GrantEnded, GrantEnding, GrantUsed
 from bridge.core.roster import Change
 from bridge.core.transaction import Tx
 from bridge.questions import cards, closing
-from bridge.questions.kinds import permission
 from channels.text.plain import shorten
 from channels.values import Receipt
 from storage.models import Approval, Question, Timer

@@ -3,8 +3,9 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from bridge.approvals import kind as permission
 from bridge.core.transaction import Tx
-from bridge.questions.kinds import permission, review
+from bridge.tasks import review_kind as review
 from storage.models import Question
 from storage.types import Kind
 

@@ -1,10 +1,9 @@
 """Calls that a grant allows, and their repeats under a callId."""
 
-from bridge.approvals import outcomes
+from bridge.approvals import grants, outcomes
 from bridge.approvals.arguments import ApprovalArguments, ApprovalResult
 from bridge.core.errors import Refusal
 from bridge.core.transaction import Tx
-from bridge.questions import grants
 from storage.models import Question
 from storage.queries import approvals, questions
 
