@@ -8,7 +8,7 @@ from bridge.cli.support.beside_server import opened_core
 from bridge.core.errors import invalid
 from bridge.core.events import iso
 from channels.text.plain import visible
-from storage.queries import signatures as stored
+from storage.queries.replies import signatures as stored
 
 
 def signatures(

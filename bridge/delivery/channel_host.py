@@ -13,7 +13,8 @@ from bridge.questions import asking, offers
 from bridge.questions.replies import answering
 from bridge.questions.views import sent_card_of
 from channels.values import Prompt, Queue, Receipt, Reply, Sender, SentCard
-from storage.queries import deliveries, files, sent_copies, state
+from storage.queries import deliveries, files, state
+from storage.queries.replies import sent_copies
 from storage.types import DeliveryState
 
 

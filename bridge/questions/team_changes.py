@@ -12,7 +12,8 @@ from bridge.questions import cards, closing
 from bridge.questions.deadlines import reminders
 from bridge.questions.replies import votes
 from storage.models import Question
-from storage.queries import deliveries, keys, placements, questions, rosters, signatures
+from storage.queries import deliveries, keys, placements, questions, rosters
+from storage.queries.replies import signatures
 from storage.types import DeliveryState, Roster
 
 

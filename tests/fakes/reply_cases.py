@@ -9,7 +9,7 @@ from email.utils import make_msgid
 from html import escape
 from html.parser import HTMLParser
 
-from storage.queries import signatures
+from storage.queries.replies import signatures
 from tests.fakes import slack as fake
 from tests.fakes.mail_clients import reply_to
 

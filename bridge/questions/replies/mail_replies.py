@@ -16,7 +16,8 @@ from channels.text.picks import trim
 from channels.text.replies import MOST_LINES, MailLines, Reading, Writer, read_mail
 from channels.text.signatures import among, line_key
 from channels.values import Choose, Confirm, Delegate, Dismiss, Letter, Receipt, Reply, Snooze, Words
-from storage.queries import marks, signatures
+from storage.queries import marks
+from storage.queries.replies import signatures
 from storage.types import StoredWaiting
 
 MOST_FOR_PICKS, MOST_FOR_WORDS = 5, 2  # read-backs for one card

@@ -1,0 +1,39 @@
+"""Agents' keys and tokens."""
+
+from typing import Any
+
+from sqlmodel import Field, SQLModel
+
+from storage.models.columns import document, moment
+
+
+class AgentKey(SQLModel, table=True):
+    __tablename__ = "agent_keys"
+
+    name: str = Field(primary_key=True)
+    key_hash: str = Field(unique=True)
+    max_hold: int | None
+    routes: list[str] = document()
+    created_at: float = moment()
+    revoked_at: float | None = moment()
+    owner: str | None  # the person who connected it by OAuth
+    client: str | None  # what that client is known by, whenever it connects
+    client_name: str | None  # as the client claims
+    disconnected: bool | None  # it was its own person who revoked it, so they may connect it again
+
+
+class OAuthToken(SQLModel, table=True):
+    """The hash of a code, an access token or a refresh token. Those from one consent share a `grant_id`."""
+
+    __tablename__ = "oauth_tokens"
+
+    token_hash: str = Field(primary_key=True)
+    kind: str
+    grant_id: str = Field(index=True)
+    agent: str
+    key_hash: str  # the agent's at the time, so that nothing outlives a revocation
+    client_hash: str
+    resource: str
+    expires_at: float = moment()
+    used_at: float | None = moment()
+    details: dict[str, Any] = document()  # the authorization request
