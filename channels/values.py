@@ -11,6 +11,7 @@ MEGABYTE = 1_024 * 1_024
 MAX_ATTACHED_BYTES = 10 * MEGABYTE
 
 ClosedStatus = Literal["answered", "declined", "expired", "cancelled"]
+ReceiptKind = Literal["open", "accepted", "noted", "read_back", "offer", "unclear", "closed", "refused", "ignored"]
 FieldType = Literal["text", "longtext", "number", "integer", "boolean", "date", "choice", "choices"]
 Value = str | int | float | bool | tuple[str, ...]  # a date is ISO 8601, and a choice is its option's value
 Entry = tuple[str, object]  # a field's name, and what was entered there, not yet checked
@@ -124,7 +125,7 @@ class Prompt:
     takes_notes: bool = False  # words beside a choice are a note on it, and not own words
     own_vote: Remark | None = None  # of the person for whom it is drawn
     outcome: Outcome | None = None
-    afterword: str | None = None  # what has become of an approval since it closed
+    execution_note: str | None = None  # what has become of an approval since it closed
     granted_until: float | None = None  # while its grant is in force
     grant_uses: int = 0
     can_take_back: bool = False  # no call has taken its Allow
@@ -133,7 +134,7 @@ class Prompt:
         """Give it as it is for someone who has lost its route: what they were sent, and nothing that came after."""
         outcome = Outcome("cancelled", at, "You are not on its route any more.", via=OUT_OF_REACH)
         return replace(
-            self, outcome=outcome, votes=(), comments=(), afterword=None, granted_until=None, can_take_back=False
+            self, outcome=outcome, votes=(), comments=(), execution_note=None, granted_until=None, can_take_back=False
         )
 
     @property
@@ -361,7 +362,7 @@ class Reply:
 class Receipt:
     """What became of a reply. `message` is plain text for the person."""
 
-    kind: Literal["open", "accepted", "noted", "read_back", "offer", "unclear", "closed", "refused", "ignored"]
+    kind: ReceiptKind
     message: str = ""
     prompt: Prompt | None = None
     words: str = ""  # of an offer: what would be sent; of a form that came too late: what was not

@@ -10,11 +10,11 @@ from typing_extensions import TypedDict  # pydantic needs this one before Python
 
 
 class Kind(StrEnum):
-    """The kinds of question. `bridge.questions.kinds` says what each allows."""
+    """The kinds of question. `bridge.service.kinds` names the class of each."""
 
     QUESTION = auto()
     REVIEW = auto()
-    PERMISSION = auto()
+    APPROVAL = "permission"
 
 
 class Status(StrEnum):
@@ -37,6 +37,14 @@ class DeliveryState(StrEnum):
     QUEUED = auto()
     SENT = auto()
     FAILED = auto()
+
+
+class UnsentCause(StrEnum):
+    """Why askbridge itself has given a delivery up. A provider's refusal has none."""
+
+    CLOSED_FIRST = auto()
+    OFF_THE_ROUTE = auto()
+    SET_ASIDE = auto()
 
 
 class TimerKind(StrEnum):
@@ -104,7 +112,7 @@ class StoredOutcome(TypedDict):
     edited: NotRequired[list[str]]
 
 
-class StoredWaiting(TypedDict):
+class UnconfirmedReply(TypedDict):
     """A reply that was read back to its writer. With no `choices`, `entries` or `dismiss`, it may be a machine's."""
 
     id: str
@@ -127,13 +135,6 @@ class StoredVote(TypedDict):
     via: str
     at: float
     note: NotRequired[str]
-
-
-class StoredComment(TypedDict):
-    text: str
-    by: str
-    via: str
-    at: float
 
 
 class EscalationStep(TypedDict):

@@ -1,5 +1,6 @@
 """Withdrawing an approval whose caller has gone for good, such as a `run` that was killed."""
 
+from bridge.approvals import identity
 from bridge.core.transaction import Tx
 from bridge.questions import asking
 from storage.models import Question, Timer
@@ -7,7 +8,9 @@ from storage.queries import questions, timers
 from storage.types import TimerKind
 
 LOOK_SECONDS = 10
-_SEEN, _MISSED = 0, 1
+# The timer's step.
+_SEEN = 0
+_MISSED = 1
 
 
 def caller_seen(tx: Tx, question: Question) -> None:
@@ -23,9 +26,4 @@ def look(tx: Tx, timer: Timer) -> None:
         timers.put(tx.conn, question.id, TimerKind.ABANDONED, tx.now + LOOK_SECONDS, step=_MISSED)
     else:
         asking.cancel(tx, question, "The program that asked has gone, and nothing ran.")
-        free_call_id(tx, question)
-
-
-def free_call_id(tx: Tx, question: Question) -> None:
-    """Let a caller that was only cut off, and comes back, ask anew."""
-    questions.update(tx.conn, question.id, idempotency_key=None)
+        identity.free_call_id(tx, question)

@@ -1,31 +1,33 @@
-"""Calls that a grant allows, and their repeats under a callId."""
+"""Calls that a grant allows. They have no question of their own, so their repeats are known by their callId alone."""
 
-from bridge.approvals import grants, outcomes
+from bridge.approvals import grants, identity, outcomes
 from bridge.approvals.arguments import ApprovalArguments, ApprovalResult
-from bridge.core.errors import Refusal
+from bridge.approvals.identity import Identity
+from bridge.core import exact_json
+from bridge.core.agents import Agent
 from bridge.core.transaction import Tx
+from channels.text.plain import exact
 from storage.models import Question
 from storage.queries import approvals, questions
 
 
-def of_granted_call(tx: Tx, agent: str, call: ApprovalArguments, fingerprint: str) -> ApprovalResult | None:
-    """Give the decision, if a grant has allowed a call with this callId before."""
-    earlier = approvals.find_granted_call(tx.conn, agent, call.call_id) if call.call_id else None
+def allow(tx: Tx, grant: Question, call: ApprovalArguments, named: Identity) -> ApprovalResult:
+    grants.use(tx, grant, exact(call.tool), exact_json.dumps(call.input))
+    if named.call_id:
+        approvals.add_granted_call(tx.conn, grant, named.call_id, named.fingerprint, tx.now)
+    return outcomes.by_grant(tx, grant, call.input)
+
+
+def as_repeat(tx: Tx, agent: Agent, call: ApprovalArguments, named: Identity) -> ApprovalResult | None:
+    """Give the result, if a grant has allowed a call with this callId before."""
+    if not named.call_id:
+        return None
+    earlier = approvals.find_granted_call(tx.conn, agent.name, named.call_id)
     if earlier is None:
         return None
-    if earlier.fingerprint != fingerprint:
-        raise conflict()
+    named.require_same_call(earlier.fingerprint)
     grant = questions.get(tx.conn, earlier.question_id)
-    is_used = earlier.reported or outcomes.is_stale(tx, earlier.returned_at)
+    is_used = earlier.reported or identity.is_stale(tx, earlier.returned_at)
     if is_used or not grants.holds(tx, grant):
         return outcomes.used(tx, grant, earlier.returned_at)
     return outcomes.by_grant(tx, grant, call.input, returned_at=earlier.returned_at)
-
-
-def remember_granted_call(tx: Tx, grant: Question, call: ApprovalArguments, fingerprint: str) -> None:
-    if call.call_id:
-        approvals.add_granted_call(tx.conn, grant, call.call_id, fingerprint, tx.now)
-
-
-def conflict() -> Refusal:
-    return Refusal("key_conflict", "This callId already names another call. Repeat that one exactly, or use a new id.")

@@ -4,7 +4,7 @@ import math
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from bridge.approvals import kind as permission
+from bridge.approvals import options
 from bridge.core import access, events
 from bridge.core.event_types.approvals import CallEnded, GrantEnded, GrantEnding, GrantUsed
 from bridge.core.roster import Change
@@ -17,7 +17,8 @@ from storage.queries import approvals, questions, timers
 from storage.types import Status, TimerKind
 
 # Slack allows 50 redraws a minute, so after the first few uses, the count on a card is renewed only so often.
-USES_SHOWN_AT_ONCE, RECOUNT_SECONDS = 5, 10
+USES_SHOWN_AT_ONCE = 5
+RECOUNT_SECONDS = 10
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,6 +35,38 @@ class Listed:
     uses: int
 
 
+def start(tx: Tx, question: Question) -> Question:
+    """Put the grant of an answer in force, and allow the open approvals that it covers."""
+    assert question.outcome
+    until = tx.now + tx.policy.grant_seconds
+    grant = questions.change(tx.conn, question.id, granted_until=until, granted_by=question.outcome["by"])
+    timers.put(tx.conn, grant.id, TimerKind.GRANT, until)
+    scope = approvals.get_grant(tx.conn, grant.id).scope
+    for covered in approvals.open_in(tx.conn, scope):
+        is_overdue = covered.expires_at is not None and covered.expires_at < tx.now
+        may_be_denied = bool(covered.unconfirmed_replies)
+        if not is_overdue and not may_be_denied:
+            grant = _allow_open(tx, grant, covered)
+    return grant
+
+
+def _allow_open(tx: Tx, grant: Question, question: Question) -> Question:
+    """Close an open approval as allowed by a grant, and give the grant as it then is."""
+    assert grant.outcome
+    closing.close(
+        tx,
+        question,
+        Status.ANSWERED,
+        text="Allow",
+        values=[options.ALLOW],
+        note=f"The grant of {events.ref(grant)} covers it.",
+        by=grant.outcome["by"],
+        via=grant.outcome["via"],
+    )
+    approval = approvals.change(tx.conn, question.id, grant_id=grant.id)
+    return use(tx, grant, approval.tool or "", approval.input)
+
+
 def covering(tx: Tx, scope: str) -> Question | None:
     return next((question for question in approvals.granted_in(tx.conn, scope) if holds(tx, question)), None)
 
@@ -43,7 +76,8 @@ def use(tx: Tx, question: Question, tool: str, call: str) -> Question:
     uses = (question.grant_uses or 0) + 1
     events.record(tx, question, GrantUsed(grant_id=question.id, tool=tool, call=shorten(call, 300)))
     if uses <= USES_SHOWN_AT_ONCE:
-        return cards.change(tx, question, grant_uses=uses)[0]
+        question, _ = cards.change(tx, question, grant_uses=uses)
+        return question
     timers.put(tx.conn, question.id, TimerKind.GRANT_USES, math.ceil(tx.now / RECOUNT_SECONDS) * RECOUNT_SECONDS)
     return questions.change(tx.conn, question.id, grant_uses=uses)
 
@@ -53,50 +87,36 @@ def show_uses(tx: Tx, timer: Timer) -> None:
         cards.change(tx, question)
 
 
-def allow_waiting(tx: Tx, grant: Question) -> Question:
-    """Allow the open approvals that a new grant covers."""
-    assert grant.outcome
-    by, via = grant.outcome["by"], grant.outcome["via"]
-    why = f"The grant of {events.ref(grant)} covers it."
-    for question in approvals.open_in(tx.conn, approvals.get_grant(tx.conn, grant.id).scope):
-        is_overdue = question.expires_at is not None and question.expires_at < tx.now
-        if is_overdue or question.waiting:  # a reply that waits to be confirmed may be a Deny
-            continue
-        closing.close(tx, question, Status.ANSWERED, text="Allow", values=[permission.ALLOW], note=why, by=by, via=via)
-        approval = approvals.change(tx.conn, question.id, grant_id=grant.id)
-        grant = use(tx, grant, approval.tool or "", approval.input)
-    return grant
-
-
 def listed(tx: Tx, routes: Collection[str] | None = None, skipped: int = 0, limit: int | None = None) -> list[Listed]:
     in_force = approvals.in_force(tx.conn, tx.now, routes, skipped, limit)
-    found = [(q, approvals.get_grant(tx.conn, q.id)) for q in in_force if holds(tx, q)]
-    return [
-        Listed(
-            q.id,
-            events.ref(q),
-            q.agent,
-            q.session,
-            q.route,
-            g.covers,
-            q.question,
-            q.granted_by or "",
-            q.granted_until or 0,
-            q.grant_uses or 0,
-        )
-        for q, g in found
-    ]
+    return [_as_listed(tx, question) for question in in_force if holds(tx, question)]
+
+
+def _as_listed(tx: Tx, question: Question) -> Listed:
+    return Listed(
+        id=question.id,
+        ref=events.ref(question),
+        agent=question.agent,
+        session=question.session,
+        route=question.route,
+        covers=approvals.get_grant(tx.conn, question.id).covers,
+        question=question.question,
+        by=question.granted_by or "",
+        until=question.granted_until or 0,
+        uses=question.grant_uses or 0,
+    )
 
 
 def revoke(tx: Tx, question: Question, by: str, *, means_the_call: bool = False) -> Receipt:
     """End a grant now, take back each Allow that no call has taken, and say what was done."""
-    ref, done = events.ref(question), []
+    ref = events.ref(question)
+    done = []
     if holds(tx, question):
         _end(tx, question, "revoked", f"{by} revoked the grant", by=by)
         done.append(f"The grant of {ref} is revoked. The next such call is asked about.")
     for covered in filter(_is_unclaimed, approvals.allowed_by(tx.conn, question.id)):
         done.append(_take_back(tx, covered, by))
-    approval = approvals.find(tx.conn, question.id) if permission.allows(question) else None
+    approval = approvals.find(tx.conn, question.id) if options.allows(question) else None
     if approval and _is_unclaimed(approval):
         done.append(_take_back(tx, approval, by))
     elif approval and means_the_call and approval.returned_at is not None and not question.taken_back:
@@ -112,10 +132,11 @@ def _is_unclaimed(approval: Approval) -> bool:
 
 
 def _take_back(tx: Tx, approval: Approval, by: str) -> str:
-    question, detail = questions.get(tx.conn, approval.question_id), f"{by} took the Allow back."
-    approvals.update(tx.conn, question.id, reported=permission.TAKEN_BACK)
+    question = questions.get(tx.conn, approval.question_id)
+    detail = f"{by} took the Allow back."
+    approvals.update(tx.conn, question.id, reported="taken_back")
     timers.take(tx.conn, question.id, TimerKind.UNCLAIMED)
-    cards.change(tx, question, unclaimed=None, taken_back=True, afterword=f"The call was never made: {detail}")
+    cards.change(tx, question, unclaimed=None, taken_back=True, execution_note=f"The call was never made: {detail}")
     events.record(tx, question, CallEnded(outcome="not_made", detail=detail))
     return f"The Allow of {events.ref(question)} is taken back, so its call will not be made."
 
@@ -145,7 +166,8 @@ def end_on(tx: Tx, route: str | None, reason: GrantEnding, told: str) -> None:
 def _end(tx: Tx, question: Question, reason: GrantEnding, told: str, by: str | None = None) -> None:
     uses = question.grant_uses or 0
     timers.take(tx.conn, question.id, TimerKind.GRANT)
-    cards.change(tx, question, granted_until=None, afterword=f"{told}, after {uses} further use{'s' * (uses != 1)}.")
+    further = "1 further use" if uses == 1 else f"{uses} further uses"
+    cards.change(tx, question, granted_until=None, execution_note=f"{told}, after {further}.")
     events.record(tx, question, GrantEnded(grant_id=question.id, reason=reason, by=by))
 
 

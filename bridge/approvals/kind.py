@@ -1,40 +1,81 @@
-"""What the answer to an approval sets going."""
+"""An approval as a kind of question: what it allows, and what its answer sets going."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+
+from bridge.approvals import grants, options
+from bridge.core.team import Person
 from bridge.core.transaction import Tx
+from bridge.questions.kinds import KindTraits, Objection, QuestionKind
+from channels.text.fields import Checked
+from channels.values import Action, Option, Outcome, Prompt, Receipt, Revoke
 from storage.models import Question
 from storage.queries import questions, timers
-from storage.types import TimerKind
+from storage.types import Status, TimerKind
 
-ALLOW, DENY, ALLOW_SESSION = "allow", "deny", "allow_session"
-TAKEN_BACK = "taken_back"
 TIME_RAN_OUT = "Time ran out, and nothing ran."
 PICK_UP_SECONDS = 3  # a caller that polls is back within this time
 
 
-def allows(question: Question) -> bool:
-    return question.outcome is not None and question.outcome["values"] in ([ALLOW], [ALLOW_SESSION])
+class ApprovalKind(QuestionKind):
+    traits = KindTraits(
+        asks="asks for permission",
+        quorum_goal="choose the same option",
+        takes_notes=False,
+        words_refuse=True,
+        fields_are_edits=True,
+        can_relay=False,
+        relayed_words_are_the_answer=False,
+        can_dismiss=True,
+        can_snooze=False,
+        why_not_cancel=None,
+        matches_after_closing=False,
+        agent_waits=True,
+        answer_is_collected=False,
+        survives_restore=False,
+        on_expiry=TIME_RAN_OUT,
+    )
 
+    def on_reply(self, tx: Tx, question: Question, person: Person, action: Action) -> Receipt | None:
+        if isinstance(action, Revoke):
+            return grants.revoke(tx, question, person.name, means_the_call=action.means_the_call)
+        return None
 
-def gives_grant(question: Question) -> bool:
-    return question.outcome is not None and question.outcome["values"] == [ALLOW_SESSION]
+    def objection_to(self, chosen: Sequence[Option], form: Checked) -> Objection | None:
+        if form.edited and chosen[0].value == options.ALLOW_SESSION:
+            return Objection("edited_grant", "An edited call can be allowed only once. Choose Allow.")
+        return None
 
-
-def after_closing(tx: Tx, question: Question, was_held: bool) -> Question:
-    """Start its grant, and look again shortly whether any call has taken the Allow."""
-    if not allows(question):
+    def on_close(self, tx: Tx, question: Question, *, was_held: bool) -> Question:
+        """Start its grant, and look again shortly whether any call has taken the Allow."""
+        if not options.allows(question):
+            return question
+        timers.put(tx.conn, question.id, TimerKind.UNCLAIMED, tx.now + PICK_UP_SECONDS)
+        if not was_held:  # a call that waits takes the Allow before any card could offer to take it back
+            question = questions.change(tx.conn, question.id, unclaimed=True)
+        if options.gives_grant(question):
+            question = grants.start(tx, question)
         return question
-    timers.put(tx.conn, question.id, TimerKind.UNCLAIMED, tx.now + PICK_UP_SECONDS)
-    if not was_held:  # a call that waits takes the Allow before any card could offer to take it back
-        question = questions.change(tx.conn, question.id, unclaimed=True)
-    if question.outcome and gives_grant(question):
-        until = tx.now + tx.policy.grant_seconds
-        question = questions.change(tx.conn, question.id, granted_until=until, granted_by=question.outcome["by"])
-        timers.put(tx.conn, question.id, TimerKind.GRANT, until)
-    return question
 
+    def next_step(self, question: Question) -> str | None:
+        """Tell an agent that only reads an Allow what it may do."""
+        if not options.allows(question):
+            return None
+        if question.taken_back:
+            return "The Allow was taken back. Do not run the call."
+        return "Reading an Allow is no leave to run the call. Only the request that asked for it is given that, once."
 
-def next_if_allowed(question: Question) -> str:
-    """Tell an agent that only reads an Allow what it may do."""
-    if question.taken_back:
-        return "The Allow was taken back. Do not run the call."
-    return "Reading an Allow is no leave to run the call. Only the request that asked for it is given that, once."
+    def shown_prompt(self, question: Question, prompt: Prompt) -> Prompt:
+        return replace(
+            prompt,
+            is_approval=True,
+            fields=tuple(replace(field, verbatim=True) for field in prompt.fields),
+            execution_note=question.execution_note,
+            granted_until=question.granted_until,
+            grant_uses=question.grant_uses or 0,
+            can_take_back=bool(question.unclaimed),
+        )
+
+    def shown_outcome(self, question: Question, outcome: Outcome) -> Outcome:
+        denies = question.status == Status.ANSWERED and not options.allows(question)
+        return replace(outcome, denies=denies, taken_back=bool(question.taken_back))

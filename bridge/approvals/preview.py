@@ -50,10 +50,12 @@ def describe(call: ApprovalArguments, *, knows_folder: bool = True) -> Preview:
 
 
 def previews(options: list[dict[str, Any]]) -> str:
-    """The context for a question of AskUserQuestion: each option's preview, under its label."""
+    """Give the context for a question of AskUserQuestion: each option's preview, under its label."""
     with_one = [option for option in options if option.get("preview")]
     shown, missing = _fit([_Block(exact(str(o["preview"])), caption=exact(f"{o['label']}:")) for o in with_one])
-    return f"**Too long to show: {missing:,} characters of the previews are cut.**\n\n{shown}" if missing else shown
+    if not missing:
+        return shown
+    return f"**Too long to show: {missing:,} characters of the previews are cut.**\n\n{shown}"
 
 
 def _question(call: ApprovalArguments) -> str:
@@ -80,11 +82,12 @@ def _blocks(call: ApprovalArguments, knows_folder: bool) -> list[_Block]:
     others = _take_long_values(rest)
     lines = [f"{_key(name)}: {_as_json(value)}" for name, value in rest.items()]
     lines += _circumstances(call, knows_folder)
-    details = [_Block(exact("\n".join(lines)))] if lines else []
-    if action is None:
+    details = []
+    if lines:
         # Without a caption, the fields of such a tool could pass for its command.
-        if details and call.tool in (*_RUNS_A_COMMAND, PATCH_TOOL):
-            details = [details[0]._replace(caption="Its input:")]
+        lacks_its_command = action is None and call.tool in (*_RUNS_A_COMMAND, PATCH_TOOL)
+        details.append(_Block(exact("\n".join(lines)), caption="Its input:" if lacks_its_command else ""))
+    if action is None:
         return [*details, *others]
     # The short fields come before a long action, which could push one such as `replace_all` out of sight.
     if action.language == "sh" and len(action.text) < _SHORT_ACTION:
@@ -99,13 +102,15 @@ def _take_action(tool: str, rest: dict[str, Any]) -> _Block | None:
     if tool in _RUNS_A_COMMAND and _is_text(rest.get("command")):
         command = exact_block(rest.pop("command"))
         lines = command.count("\n") + 1  # on a phone, a line that wraps looks like two
-        return _Block(command, "sh", f"A command of {lines} lines:" if lines > 1 else "")
+        if lines > 1:
+            return _Block(command, "sh", f"A command of {lines} lines:")
+        return _Block(command, "sh")
     if tool == PATCH_TOOL and _is_text(rest.get("command")):
         return _Block(exact_block(rest.pop("command")), "diff")
     if tool in _REPLACES_TEXT and _is_edit(rest):
-        return _Block(_diff(rest.pop("old_string"), rest.pop("new_string")), "diff")
+        return _Block(_take_edit(rest), "diff")
     if tool in _WRITES_A_FILE and isinstance(rest.get("content"), str):
-        return _Block(_diff(None, rest.pop("content")), "diff")
+        return _Block(_diff([], _lines_of(rest.pop("content"))), "diff")
     if tool == PLAN_TOOL and _is_text(rest.get("plan")):
         return _Block(exact(rest.pop("plan")), None)
     return None
@@ -115,12 +120,12 @@ def _take_long_values(rest: dict[str, Any]) -> list[_Block]:
     """Take out of the input what would be unreadable as one line of JSON."""
     blocks = []
     if _is_edit(rest):
-        blocks.append(_Block(_diff(rest.pop("old_string"), rest.pop("new_string")), "diff", "Its edit:"))
+        blocks.append(_Block(_take_edit(rest), "diff", "Its edit:"))
     edits = rest.get("edits")
     if edits and isinstance(edits, list) and all(_is_edit(edit) and len(edit) == 2 for edit in edits):
         for number, edit in enumerate(rest.pop("edits"), 1):
             caption = f"Edit {number} of {len(edits)}:"
-            blocks.append(_Block(_diff(edit["old_string"], edit["new_string"]), "diff", caption))
+            blocks.append(_Block(_take_edit(dict(edit)), "diff", caption))
     for name, value in list(rest.items()):
         if name.isidentifier() and _is_text(value) and ("\n" in value or name == "command"):
             blocks.append(_Block(exact_block(rest.pop(name)), caption=exact(f"{name}:")))
@@ -148,14 +153,19 @@ def _with_reason(blocks: list[_Block], reason: str | None) -> list[_Block]:
     """Add the agent's own word, where it cannot push the action out of sight."""
     if not reason:
         return blocks
-    blocks = [block._replace(caption=block.caption or "The call:") for block in blocks[:1]] + blocks[1:]
+    if blocks and not blocks[0].caption:
+        blocks = [blocks[0]._replace(caption="The call:"), *blocks[1:]]
     said = _Block(exact(reason), caption="The reason given:")
-    return [said, *blocks] if len(reason) <= _SHORT_REASON else [*blocks, said]
+    if len(reason) <= _SHORT_REASON:
+        return [said, *blocks]
+    return [*blocks, said]
 
 
 def _fit(blocks: list[_Block]) -> tuple[str, int]:
     """Draw as much of the blocks as a context holds, and count the characters that it does not."""
-    shown, room, missing = [], _ROOM, 0
+    shown = []
+    room = _ROOM
+    missing = 0
     for block in blocks:
         part = block.text[: max(0, room)]
         while part and len(_drawn(block, part)) > room:
@@ -192,9 +202,15 @@ def _is_edit(fields: Any) -> bool:
     return isinstance(fields, dict) and all(isinstance(fields.get(name), str) for name in ("old_string", "new_string"))
 
 
-def _diff(old: str | None, new: str) -> str:
-    before = [] if old is None else [*map(exact_block, old.split("\n"))]
-    after = [*map(exact_block, new.split("\n"))]
+def _take_edit(fields: dict[str, Any]) -> str:
+    return _diff(_lines_of(fields.pop("old_string")), _lines_of(fields.pop("new_string")))
+
+
+def _lines_of(text: str) -> list[str]:
+    return [exact_block(line) for line in text.split("\n")]
+
+
+def _diff(before: list[str], after: list[str]) -> str:
     if len(before) * len(after) > 250_000:  # matching lines up is quadratic
         return "\n".join([*(f"-{line}" for line in before), *(f"+{line}" for line in after)])
     lines = list(difflib.unified_diff(before, after, lineterm="", n=len(before) + len(after)))

@@ -33,7 +33,7 @@ class Hooked(NamedTuple):
 
 
 class Scope(NamedTuple):
-    identity: list[Any]  # two calls are covered alike if this is equal
+    key: list[Any]  # two calls are covered alike if this is equal
     label: str  # of the button
     covers: str  # the same with nothing left out, for the card and for a list of grants
 
@@ -47,27 +47,29 @@ def of(call: ApprovalArguments, hooked: Hooked | None) -> Scope:
     reach = "this exact call"
     if hooked and not hooked.knows_folder:
         reach += ", in any folder"
-    identity = ["exact", call.tool, call.input, call.folder, *_target(call)]
+    key = ["exact", call.tool, call.input, call.folder, *_target(call)]
     example = _short(f"{call.tool} {exact_json.dumps(call.input, ensure_ascii=False)}")
-    return Scope(identity, f"{LABEL}{reach}{sharers}", f"{reach}{sharers}: {example}")
+    return Scope(key, f"{LABEL}{reach}{sharers}", f"{reach}{sharers}: {example}")
 
 
 def _sharers(call: ApprovalArguments, hooked: Hooked | None) -> str:
     """Say who else has this session, where that is more than one conversation with one model."""
     if call.behind_gate:
         return ", in any chat on this gate"
-    return ", subagents too" if hooked else ""
+    if hooked:
+        return ", subagents too"
+    return ""
 
 
 def _command(call: ApprovalArguments, hooked: Hooked, sharers: str) -> Scope:
     runs = {name: value for name, value in call.input.items() if name not in _ABOUT_A_COMMAND}
-    identity = ["exact", call.tool, runs, call.folder, *_target(call)]
+    key = ["exact", call.tool, runs, call.folder, *_target(call)]
     command = _short(call.input["command"])
     if hooked.knows_folder:
         label = f"{LABEL}this exact command, in this folder{sharers}"
-        return Scope(identity, label, f"this exact command, in {_short(call.folder or '')}{sharers}: {command}")
+        return Scope(key, label, f"this exact command, in {_short(call.folder or '')}{sharers}: {command}")
     reach = f"this exact command, in any folder{sharers}"
-    return Scope([*identity, "any folder"], f"{LABEL}{reach}", f"{reach}: {command}")
+    return Scope([*key, "any folder"], f"{LABEL}{reach}", f"{reach}: {command}")
 
 
 def _edits(call: ApprovalArguments, path: str, sharers: str) -> Scope:
@@ -78,8 +80,8 @@ def _edits(call: ApprovalArguments, path: str, sharers: str) -> Scope:
     real = one_line(exact(call.real_paths.get(path, path)))
     room = LONGEST_BUTTON - len(f"{LABEL}edits of {sharers}")
     label = f"{LABEL}edits of {_end_of(real, room)}{sharers}"
-    identity = ["file", path, others, folder, *_target(call)]
-    return Scope(identity, label, f"edits of {_end_of(real, LONGEST_NAME)}{sharers}")
+    key = ["file", path, others, folder, *_target(call)]
+    return Scope(key, label, f"edits of {_end_of(real, LONGEST_NAME)}{sharers}")
 
 
 def _edited_file(call: ApprovalArguments, hooked: Hooked | None) -> str | None:
@@ -91,7 +93,7 @@ def _edited_file(call: ApprovalArguments, hooked: Hooked | None) -> str | None:
         if call.tool == paths.PATCH_TOOL:
             return _patched_file(call.input)
         editors = _OWN_EDITORS
-    named = [call.input[key] for key in paths.FILE_KEYS if key in call.input]
+    named = [call.input[name] for name in paths.FILE_KEYS if name in call.input]
     if call.tool in editors and len(named) == 1 and isinstance(named[0], str):
         return named[0]
     return None
@@ -104,7 +106,9 @@ def _patched_file(given: dict[str, Any]) -> str | None:
     if len(headers) != 1:
         return None
     verb, path = headers.pop()
-    return path if verb in ("Update File", "Add File") else None
+    if verb not in ("Update File", "Add File"):
+        return None
+    return path
 
 
 def _target(call: ApprovalArguments) -> list[dict[str, Any]]:

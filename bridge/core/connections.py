@@ -102,7 +102,7 @@ def follow_team(tx: Tx, change: Change) -> None:
 
 def new_code(tx: Tx, key: AgentKey, client_hash: str, resource: str, request: dict[str, Any]) -> str:
     code = secrets.token_urlsafe(32)
-    about = {"grant_id": secrets.token_hex(16), "agent": key.name, "key_hash": key.key_hash, "resource": resource}
+    about = {"consent_id": secrets.token_hex(16), "agent": key.name, "key_hash": key.key_hash, "resource": resource}
     _store(tx, code, "code", CODE_SECONDS, about | {"client_hash": client_hash, "details": request})
     return code
 
@@ -119,7 +119,7 @@ def authenticate(tx: Tx, secret: str, resource: str) -> Agent | None:
 
 
 def exchange(tx: Tx, kind: TokenKind, secret: str) -> Issued | None:
-    """Spend a code or a refresh token. Using one again means that it was stolen, and ends all of its grant."""
+    """Spend a code or a refresh token. Using one again means that it was stolen, and ends all tokens of its consent."""
     token = find(tx, kind, secret)
     if token is None:
         return None
@@ -130,11 +130,11 @@ def exchange(tx: Tx, kind: TokenKind, secret: str) -> Issued | None:
         successor = oauth_tokens.find(tx.conn, hash_secret(issued.refresh))
         if kind == "refresh" and tx.now - token.used_at <= REPEAT_SECONDS and successor and successor.used_at is None:
             return issued
-        oauth_tokens.remove_grant(tx.conn, token.grant_id)
+        oauth_tokens.remove_consent(tx.conn, token.consent_id)
         return None
     oauth_tokens.update(tx.conn, token.token_hash, used_at=tx.now)
-    oauth_tokens.end_access_by(tx.conn, token.grant_id, tx.now + REPEAT_SECONDS)
-    about = {name: getattr(token, name) for name in ("grant_id", "agent", "key_hash", "client_hash", "resource")}
+    oauth_tokens.end_access_by(tx.conn, token.consent_id, tx.now + REPEAT_SECONDS)
+    about = {name: getattr(token, name) for name in ("consent_id", "agent", "key_hash", "client_hash", "resource")}
     about["details"] = {"scopes": token.details["scopes"]}
     _store(tx, issued.access, "access", ACCESS_SECONDS, about)
     _store(tx, issued.refresh, "refresh", REFRESH_SECONDS, about)
@@ -143,7 +143,7 @@ def exchange(tx: Tx, kind: TokenKind, secret: str) -> Issued | None:
 
 def revoke(tx: Tx, secret: str) -> None:
     if token := oauth_tokens.find(tx.conn, hash_secret(secret)):
-        oauth_tokens.remove_grant(tx.conn, token.grant_id)
+        oauth_tokens.remove_consent(tx.conn, token.consent_id)
 
 
 def _store(tx: Tx, secret: str, kind: TokenKind, seconds: float, about: Mapping[str, Any]) -> None:

@@ -8,9 +8,10 @@ from dataclasses import dataclass
 from typing import Any, Generic, NotRequired, TypedDict, TypeVar, cast
 
 from bridge.core.transaction import Tx
+from channels.values import DeliveryError
 from storage.models import Job
 from storage.queries import outbox as stored
-from storage.types import Urgency
+from storage.types import UnsentCause, Urgency
 
 LANE_TOPIC = "lane:"
 WEBHOOK_LANE = "webhook"
@@ -18,10 +19,26 @@ PRIORITY = {Urgency.BLOCKING: 0, Urgency.NORMAL: 1, Urgency.LOW: 2}
 FOLLOW_UP = 1
 LAST = 3  # for a note that nobody needs to act on
 MOST_LOSSES = 3
-SET_ASIDE = f"Set aside: askbridge stopped {MOST_LOSSES} times in a row while sending this, so it may be the cause."
 _UNPACED = "-update"  # stored in the names of lanes
 
 P = TypeVar("P", bound=Mapping[str, object])
+
+
+_UNSENT = {
+    UnsentCause.CLOSED_FIRST: "Not sent: the question closed first.",
+    UnsentCause.OFF_THE_ROUTE: "The recipient is no longer on the question's route.",
+    UnsentCause.SET_ASIDE: (
+        f"Set aside: askbridge stopped {MOST_LOSSES} times in a row while sending this, so it may be the cause."
+    ),
+}
+
+
+class Unsent(DeliveryError):
+    """askbridge itself gives a send up. Its cause is stored, since some are tried again once they no longer hold."""
+
+    def __init__(self, cause: UnsentCause) -> None:
+        super().__init__(_UNSENT[cause], permanent=True)
+        self.cause = cause
 
 
 class CardJob(TypedDict):

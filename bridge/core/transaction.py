@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import time
-from collections.abc import Callable, Collection, Coroutine, Iterator
+from collections.abc import Callable, Collection, Coroutine, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -16,12 +16,14 @@ from bridge.core.signing import Tokens
 from bridge.core.team import Team
 from channels.values import Reply
 from storage.engine.database import Database, Transaction
+from storage.types import Kind
 
 log = logging.getLogger(__name__)
 
 P = ParamSpec("P")
 T = TypeVar("T")
 Clock = Callable[[], float]
+Kinds = Mapping[Kind, Any]  # each is a `QuestionKind`, which belongs to the layer above
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,22 +54,26 @@ class Tx:
     team: Team
     policy: Policy
     tokens: Tokens
+    kinds: Kinds
 
 
 class Core:
     """The running state that every surface shares. It runs a rule, which is a function of a `Tx`, in a transaction."""
 
-    def __init__(self, db: Database, team: Team, policy: Policy, tokens: Tokens, clock: Clock = time.time) -> None:
+    def __init__(
+        self, db: Database, team: Team, policy: Policy, tokens: Tokens, kinds: Kinds, clock: Clock = time.time
+    ) -> None:
         self.db = db
         self.team = team
         self.policy = policy
         self.tokens = tokens
+        self.kinds = kinds
         self.clock = clock
         self.signals = Signals()
         self.on_commit: list[Callable[[Collection[str]], None]] = [self.signals.publish]
         self.background: set[asyncio.Task[None]] = set()
         # Replies that could not be stored, by question, until the database has been told of them.
-        self.unstored: dict[str, list[Reply]] = {}
+        self.unsaved_replies: dict[str, list[Reply]] = {}
         db.on_commit = self._announce
 
     async def read(self, rule: Callable[Concatenate[Tx, P], T], /, *args: P.args, **kwargs: P.kwargs) -> T:
@@ -121,6 +127,7 @@ class Core:
             self.team,
             self.policy,
             self.tokens,
+            self.kinds,
         )
 
     def _announce(self, topics: Collection[str]) -> None:

@@ -53,20 +53,30 @@ class CoreChannelHost:
     async def by_token(self, token: str) -> SentCard | None:
         def find(tx: Tx) -> SentCard | None:
             stored = deliveries.find_token(tx.conn, hash_secret(token.lower()))
-            sent = sent_card_of(tx, deliveries.get(tx.conn, stored.delivery_id)) if stored else None
-            return replace(sent, token_of=stored.read_back) if sent and stored else None
+            if stored is None:
+                return None
+            sent = sent_card_of(tx, deliveries.get(tx.conn, stored.delivery_id))
+            return replace(sent, token_of=stored.read_back)
 
         return await self._core.read_by_key(find)
 
     async def by_message(self, message_id: str) -> SentCard | None:
-        return await self._core.read_by_key(lambda tx: sent_card_of(tx, deliveries.by_message(tx.conn, message_id)))
+        def find(tx: Tx) -> SentCard | None:
+            delivery = deliveries.by_message(tx.conn, message_id)
+            return sent_card_of(tx, delivery) if delivery else None
+
+        return await self._core.read_by_key(find)
 
     async def by_ref(self, ref: str, sender: Sender) -> SentCard | None:
         def find(tx: Tx) -> SentCard | None:
-            question, person = asking.lookup(tx, ref), tx.team.behind(sender)
-            placed = deliveries.of_question(tx.conn, question.id) if question else []
-            theirs = (d for d in placed if d.channel == sender.via and tx.team.at(d.channel, d.address) == person)
-            return sent_card_of(tx, next(theirs, None)) if person else None
+            question = asking.lookup(tx, ref)
+            person = tx.team.behind(sender)
+            if question is None or person is None:
+                return None
+            for delivery in deliveries.of_question(tx.conn, question.id):
+                if delivery.channel == sender.via and tx.team.at(delivery.channel, delivery.address) == person:
+                    return sent_card_of(tx, delivery)
+            return None
 
         return await self._core.read(find)
 
@@ -86,7 +96,7 @@ class CoreChannelHost:
     async def open_cards(self, channel: str) -> list[SentCard]:
         def find(tx: Tx) -> list[SentCard]:
             placed = deliveries.of_open_questions(tx.conn, state=DeliveryState.SENT, channel=channel)
-            return [sent for delivery in placed if (sent := sent_card_of(tx, delivery))]
+            return [sent_card_of(tx, delivery) for delivery in placed]
 
         return await self._core.read(find)
 

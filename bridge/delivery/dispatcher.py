@@ -18,6 +18,7 @@ from channels.values import DeliveryError, Pace
 from storage.engine.database import StorageError, Transaction
 from storage.models import Job
 from storage.queries import outbox as stored
+from storage.types import UnsentCause
 
 log = logging.getLogger(__name__)
 
@@ -147,7 +148,7 @@ class Dispatcher:
         try:
             try:
                 if job.losses >= outbox.MOST_LOSSES and job.id not in self._survived:
-                    raise DeliveryError(outbox.SET_ASIDE, permanent=True)
+                    raise outbox.Unsent(UnsentCause.SET_ASIDE)
                 handler = self._handlers[job.kind]
                 async with asyncio.timeout(None if handler.takes_turns else SEND_SECONDS):
                     record = await handler.run(job)

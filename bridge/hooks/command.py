@@ -42,11 +42,11 @@ class _Answer(NamedTuple):
     approval: str | None
 
 
-class NoDecision(Exception):
+class NoAnswer(Exception):
     """Why there is none. The model is told."""
 
 
-class Away(NoDecision):
+class Away(NoAnswer):
     """The server did not answer, or said that it is stopping."""
 
     def __init__(self, message: str, *, was_reached: bool) -> None:
@@ -66,7 +66,7 @@ def main(arguments: list[str]) -> int:
     if event in formats.EVENTS:
         call = formats.read(body)
         try:
-            answer = _decide(call, text, body, _flags(arguments))
+            answer = _get_answer(call, text, body, _flags(arguments))
         except Exception as error:
             message = f"askbridge gave no decision, so this is denied: {str(error) or type(error).__name__}"
             answer = json.dumps(formats.output(call, formats.deny(message)))
@@ -97,13 +97,13 @@ def _block(message: str) -> int:
 def _flags(arguments: list[str]) -> dict[str, str]:
     words = [part for word in arguments for part in (word.split("=", 1) if word.startswith("--") else [word])]
     if unknown := set(words[::2]) - set(FLAGS):
-        raise NoDecision(f"the hook has an unknown option, {unknown.pop()}.")
+        raise NoAnswer(f"the hook has an unknown option, {unknown.pop()}.")
     if len(words) % 2:
-        raise NoDecision(f"the hook's option {words[-1]} needs a value.")
+        raise NoAnswer(f"the hook's option {words[-1]} needs a value.")
     return dict(zip(words[::2], words[1::2], strict=True))
 
 
-def _decide(call: ToolCall, text: str, body: Json, flags: dict[str, str]) -> str:
+def _get_answer(call: ToolCall, text: str, body: Json, flags: dict[str, str]) -> str:
     """Give the hook's output. The JSON goes both ways as it was written, so that a number keeps every digit."""
     is_named = "--match" in flags and isinstance(call.tool, str)
     if is_named and not tool_names.is_gated(flags["--match"], call.client, call.tool):
@@ -120,18 +120,18 @@ def _decide(call: ToolCall, text: str, body: Json, flags: dict[str, str]) -> str
     answer = _within(seconds, request, unless=TerminalPrompt(call, body.get("transcript_path")).has_closed)
     if answer is None:
         return NO_OPINION  # answered at the terminal. Hanging up retires the card
-    if not formats.is_decision(call, json.loads(answer.text)):
-        raise NoDecision("what answers at its address is not askbridge.")
+    if not formats.is_answer(call, json.loads(answer.text)):
+        raise NoAnswer("what answers at its address is not askbridge.")
     if paths.real_paths(call.tool, call.input, [call.folder]) != links:
         _report_not_made(flags, answer.approval, "Its path came to lead to another file.")
-        raise NoDecision("while it waited, its path came to lead to another file than the card showed.")
+        raise NoAnswer("while it waited, its path came to lead to another file than the card showed.")
     return answer.text
 
 
 def _report_not_made(flags: dict[str, str], approval: str | None, detail: str) -> None:
     body = json.dumps({"outcome": "not_made", "detail": detail})
     if approval:
-        with suppress(NoDecision):
+        with suppress(NoAnswer):
             _within(CONNECT_SECONDS, partial(_request, flags, "POST", f"/api/v1/approvals/{approval}/report", body))
 
 
@@ -175,7 +175,7 @@ def _within(seconds: float, request: Callable[[], _Answer], unless: Callable[[],
             if isinstance(result, Exception):
                 raise result
             return result
-    raise NoDecision(f"nobody answered within {seconds:g} seconds. That is not a person's no.")
+    raise NoAnswer(f"nobody answered within {seconds:g} seconds. That is not a person's no.")
 
 
 def _request(flags: dict[str, str], method: str, path: str, body: str | None = None) -> _Answer:
@@ -197,19 +197,19 @@ def _request(flags: dict[str, str], method: str, path: str, body: str | None = N
         message = f"the server at {address} did not answer ({error}). It may be down."
         raise Away(message, was_reached=is_connected) from None
     if response.status in (502, 503, 504):
-        is_restarting = formats.RESTARTING.encode() in text
+        is_restarting = response.getheader(formats.RESTARTING_HEADER) is not None
         message = (
             f"the server at {address} cannot work just now (HTTP {response.status}). It, or its database, may be down."
         )
         raise Away(message, was_reached=is_restarting)
     if response.status == 401:
-        raise NoDecision(f"the server at {address} refused the key. `askbridge connect` makes a new one.")
+        raise NoAnswer(f"the server at {address} refused the key. `askbridge connect` makes a new one.")
     try:
         answer = dict(json.loads(text))
     except (ValueError, TypeError):
-        raise NoDecision(f"the server at {address} did not answer as askbridge (HTTP {response.status}).") from None
+        raise NoAnswer(f"the server at {address} did not answer as askbridge (HTTP {response.status}).") from None
     if response.status != 200:
-        raise NoDecision(answer.get("message", f"HTTP {response.status}"))
+        raise NoAnswer(answer.get("message", f"HTTP {response.status}"))
     return _Answer(text.decode(), response.getheader(formats.APPROVAL_HEADER))
 
 

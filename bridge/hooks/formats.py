@@ -1,4 +1,4 @@
-"""The hook formats of the agent programs: what comes in, and what a decision looks like.
+"""The hook formats of the agent programs: what comes in, and what an answer looks like.
 
 `askbridge hook` uses this before every gated tool call, so it imports nothing heavy.
 """
@@ -22,11 +22,11 @@ EVENTS: dict[str, Client] = {
 }
 RAN_EVENTS = ("PostToolUse", "PostToolUseFailure")
 CHECK_EVENT = "AskbridgeCheck"  # `doctor --client` sends it, to see that a hook starts and reaches the server
-RESTARTING = "askbridge is restarting."  # the server says so with a 503, and the hook asks again
+RESTARTING_HEADER = "Askbridge-Restarting"  # on the 503 of a server that is stopping, so that the hook asks again
 APPROVAL_HEADER = "Askbridge-Approval"  # names the approval of an Allow, for a hook that must still block its call
 REAL_PATHS = "askbridge_real_paths"  # the hook adds this field, since the server cannot see the files
 
-_DECISION_FIELD = {"gemini": "decision", "cursor": "permission"}
+_ANSWER_FIELD = {"gemini": "decision", "cursor": "permission"}
 _NOT_BEFORE_A_TOOL = (
     r"(?i)(post|after).*|.*Stop|PermissionDenied|Pre(Compact|Compress|ModelSwitch)"
     r"|Before(Agent|Model|ToolSelection|SubmitPrompt)"
@@ -34,8 +34,8 @@ _NOT_BEFORE_A_TOOL = (
 _TOOL_FIELDS = {"tool_name", "tool_input", "toolName", "toolArgs", "command"}
 
 
-class Decision(TypedDict):
-    """A decision, as Claude Code's prompt tool takes it."""
+class HookAnswer(TypedDict):
+    """Allow or deny, as Claude Code's prompt tool takes it."""
 
     behavior: Literal["allow", "deny"]
     updatedInput: NotRequired[object]
@@ -145,41 +145,75 @@ def takes_edits(call: ToolCall) -> bool:
     return call.client != "vscode" and (call.client, call.event) != ("codex", PROMPT_EVENT)
 
 
-def allow(given: object, edits: str | None = None) -> Decision:
+def allow(given: object, edits: str | None = None) -> HookAnswer:
     """`edits` tells the model what the person has changed."""
-    decision: Decision = {"behavior": "allow", "updatedInput": given}
-    return decision | {"message": edits} if edits else decision
+    answer: HookAnswer = {"behavior": "allow", "updatedInput": given}
+    if edits:
+        answer["message"] = edits
+    return answer
 
 
 def told(event: str, text: str) -> Json:
     return {"hookSpecificOutput": {"hookEventName": event, "additionalContext": text}}
 
 
-def deny(message: str) -> Decision:
+def deny(message: str) -> HookAnswer:
     return {"behavior": "deny", "message": message}
 
 
-def output(call: ToolCall, decision: Decision) -> Json:
-    """Put a decision from `allow` or `deny` in the client's format."""
-    behavior, reason = decision["behavior"], decision.get("message", "Answered through askbridge.")
-    edit: Json
-    is_edited = behavior == "allow" and "message" in decision
+def output(call: ToolCall, answer: HookAnswer) -> Json:
+    """Put an answer from `allow` or `deny` in the client's format."""
     if call.client == "gemini":
-        edit = {"hookSpecificOutput": {"hookEventName": call.event, "tool_input": decision.get("updatedInput")}}
-        return {"decision": behavior, "reason": reason} | (edit if is_edited else {})
+        return _for_gemini(call, answer)
     if call.client == "cursor":
-        edit = {"updated_input": decision["updatedInput"]} if is_edited else {}
-        return {"permission": behavior, "user_message": reason, "agent_message": reason} | edit
+        return _for_cursor(answer)
     if call.event == PROMPT_EVENT:
-        if call.client == "codex" and behavior == "allow":  # it voids a decision that has `updatedInput`
-            decision = {"behavior": behavior}
-        elif is_edited:
-            decision = allow(decision["updatedInput"])
-        return {"hookSpecificOutput": {"hookEventName": call.event, "decision": decision}}
-    verdict = {"hookEventName": call.event, "permissionDecision": behavior, "permissionDecisionReason": reason}
-    verdict |= {"additionalContext": reason} if is_edited else {}
-    return {"hookSpecificOutput": verdict | ({"updatedInput": decision["updatedInput"]} if behavior == "allow" else {})}
+        return {"hookSpecificOutput": {"hookEventName": call.event, "decision": _for_a_prompt(call, answer)}}
+    return {"hookSpecificOutput": _before_a_tool(call, answer)}
 
 
-def is_decision(call: ToolCall, answer: Json) -> bool:
-    return _DECISION_FIELD.get(call.client, "hookSpecificOutput") in answer
+def _for_gemini(call: ToolCall, answer: HookAnswer) -> Json:
+    fields: Json = {"decision": answer["behavior"], "reason": _reason(answer)}
+    if _is_edited(answer):
+        fields["hookSpecificOutput"] = {"hookEventName": call.event, "tool_input": answer["updatedInput"]}
+    return fields
+
+
+def _for_cursor(answer: HookAnswer) -> Json:
+    fields: Json = {"permission": answer["behavior"], "user_message": _reason(answer), "agent_message": _reason(answer)}
+    if _is_edited(answer):
+        fields["updated_input"] = answer["updatedInput"]
+    return fields
+
+
+def _for_a_prompt(call: ToolCall, answer: HookAnswer) -> HookAnswer:
+    if answer["behavior"] == "deny":
+        return answer
+    if call.client == "codex":  # it voids an answer that has `updatedInput`
+        return {"behavior": "allow"}
+    return allow(answer["updatedInput"])
+
+
+def _before_a_tool(call: ToolCall, answer: HookAnswer) -> Json:
+    fields: Json = {
+        "hookEventName": call.event,
+        "permissionDecision": answer["behavior"],
+        "permissionDecisionReason": _reason(answer),
+    }
+    if _is_edited(answer):
+        fields["additionalContext"] = _reason(answer)
+    if answer["behavior"] == "allow":
+        fields["updatedInput"] = answer["updatedInput"]
+    return fields
+
+
+def _reason(answer: HookAnswer) -> str:
+    return answer.get("message", "Answered through askbridge.")
+
+
+def _is_edited(answer: HookAnswer) -> bool:
+    return answer["behavior"] == "allow" and "message" in answer
+
+
+def is_answer(call: ToolCall, answer: Json) -> bool:
+    return _ANSWER_FIELD.get(call.client, "hookSpecificOutput") in answer

@@ -27,17 +27,11 @@ async def was_allowed(core: Core, agent: str, call: ToolCall, body: Json) -> boo
     parent = body.get("parent_tool_use_id")
     if (call.client, call.tool) != ("codex", PATCH_TOOL) or not parent:
         return False
-    return await core.write(_take, _key(agent, call, parent))
+    return await core.write(lambda tx: marks.take(tx.conn, _key(agent, call, parent)))
 
 
 def forget_all(tx: Tx) -> None:
     marks.remove_with_prefix(tx.conn, _PREFIX)
-
-
-def _take(tx: Tx, key: str) -> bool:
-    found = marks.find(tx.conn, key)
-    marks.remove(tx.conn, key)
-    return found is not None
 
 
 def _key(agent: str, call: ToolCall, call_id: object) -> str:

@@ -1,4 +1,7 @@
-"""Agent programs' permission prompts. They know no "pending": hold, then deny and retire the card."""
+"""Agent programs' permission prompts.
+
+A hook needs allow or deny, so a time-out denies the call and withdraws its card.
+"""
 
 import asyncio
 import math
@@ -10,15 +13,15 @@ from typing import Any
 
 from pydantic import ConfigDict, Field
 
-from bridge.approvals import kind as permission
-from bridge.approvals import outcomes, preview, requests, scopes
+from bridge.approvals import denials, preview, requests, scopes
 from bridge.approvals.arguments import ApprovalArguments, ToolInput
+from bridge.approvals.kind import TIME_RAN_OUT
 from bridge.core.arguments import MAX_NAME, Arguments, parse
 from bridge.core.errors import Refusal, unavailable
 from bridge.core.signing import hash_secret
 from bridge.core.transaction import Core, Tx
 from bridge.hooks import terminal, user_questions
-from bridge.hooks.formats import Decision, allow, deny
+from bridge.hooks.formats import HookAnswer, allow, deny
 from bridge.questions import asking, results
 from bridge.questions.arguments import AskArguments
 from bridge.questions.shapes import QuestionResult
@@ -26,6 +29,7 @@ from bridge.questions.waiting import Caller
 from storage.engine.database import StorageError
 from storage.models import Question
 from storage.queries import questions as stored
+from storage.types import Status
 
 _NO_LONGER_NEEDED = "No longer needed: the agent has stopped waiting for it."
 
@@ -52,7 +56,7 @@ class Origin:
     wait: float = math.inf  # for how long the hook waits
     delay: float = 0  # before the cards go out, so that someone at the terminal can answer first
     prompt_key: Callable[[dict[str, Any]], str] | None = None  # by the input, if the terminal shows the prompt too
-    waiter: str | None = None  # names a hook that asks again after a restart, with the same name
+    waiter_id: str | None = None  # names a hook that asks again after a restart, with the same name
     on_allow: Callable[[str], None] | None = None  # is given the question, if it is this call's own
 
 
@@ -62,113 +66,144 @@ class Restarting(Exception):
 
 async def request_permission(
     core: Core, caller: Caller, call: PermissionArguments, origin: Origin | None = None
-) -> Decision:
-    """Ask about a tool call, and wait for the decision. Whatever goes wrong is a denial."""
-    asked, origin = list[str](), origin or Origin()
+) -> HookAnswer:
+    """Ask about a tool call, and wait for the answer. Whatever goes wrong is a denial."""
+    origin = origin or Origin()
+    asked: list[str] = []
     ask = _ask_the_user if call.tool_name == user_questions.TOOL else _ask_for_approval
     try:
-        decision = await ask(core, caller, call, origin, asked)
-        if decision is None and core.signals.closing and origin.waiter:
-            raise Restarting
-        if decision is None and not (core.signals.closing or caller.gone):
-            await core.write(_retire, _unwatched(core, asked), permission.TIME_RAN_OUT)
-        elif decision is None or decision["behavior"] == "deny":
-            await core.write(_retire, _unwatched(core, asked), _NO_LONGER_NEEDED)
-    except (Refusal, StorageError) as error:
-        reason = error if isinstance(error, Refusal) else unavailable()
-        return deny(f"askbridge could not ask anyone: {reason.message}")
+        answer = await ask(core, caller, call, origin, asked)
+        if answer is None:
+            return await _without_an_answer(core, caller, origin, asked)
+        if answer["behavior"] == "deny":
+            await core.write(_withdraw, _unwatched(core, asked), _NO_LONGER_NEEDED)
+        return answer
+    except Refusal as refusal:
+        return deny(f"askbridge could not ask anyone: {refusal.message}")
+    except StorageError:
+        return deny(f"askbridge could not ask anyone: {unavailable().message}")
     except asyncio.CancelledError:
-        if not (core.signals.closing and origin.waiter):
-            core.in_background(_retire_later(core, asked))
+        if not _will_ask_again(core, origin):
+            core.in_background(_withdraw_later(core, asked))
         raise
-    restarting = "askbridge is restarting, so this is denied. Try it again shortly."
-    return decision or deny(restarting if core.signals.closing else outcomes.UNANSWERED)
+
+
+async def _without_an_answer(core: Core, caller: Caller, origin: Origin, asked: list[str]) -> HookAnswer:
+    if _will_ask_again(core, origin):
+        raise Restarting
+    was_cut_short = core.signals.closing or caller.gone
+    await core.write(_withdraw, _unwatched(core, asked), _NO_LONGER_NEEDED if was_cut_short else TIME_RAN_OUT)
+    if core.signals.closing:
+        return deny("askbridge is restarting, so this is denied. Try it again shortly.")
+    return deny(denials.UNANSWERED)
+
+
+def _will_ask_again(core: Core, origin: Origin) -> bool:
+    return core.signals.closing and origin.waiter_id is not None
 
 
 async def _ask_for_approval(
     core: Core, caller: Caller, call: PermissionArguments, origin: Origin, asked: list[str]
-) -> Decision | None:
+) -> HookAnswer | None:
     def on_asked(tx: Tx, question: Question) -> None:
         if question.id not in asked and origin.prompt_key:
             terminal.remember(tx, origin.prompt_key(call.input), [question.id], needs_allow=True)
         tx.after_commit.append(partial(asked.append, question.id))  # not before: the write may be run again
 
-    seconds, is_plan = core.policy.permission_seconds, call.tool_name == preview.PLAN_TOOL
+    seconds = core.policy.permission_seconds
+    request = requests.Request(
+        caller.agent,
+        _as_approval(call, origin, seconds),
+        # One Allow is for one call, so only a retry of the very same call shares a card.
+        dedupe_key=call.tool_use_id or origin.waiter_id or uuid.uuid4().hex,
+        session_label=origin.session_label,
+        hooked=origin.hooked,
+        delay=min(origin.delay, seconds / 2),
+        on_asked=on_asked,
+    )
+    result = await requests.request_approval(core, caller, request, caller.hold_for(seconds, origin.wait))
+    if result["decision"] == "pending":
+        return _denial_by_comment(result)
+    if result["decision"] == "deny":
+        return deny(result["message"])
+    if origin.on_allow and "grantId" not in result:
+        origin.on_allow(result["questionId"])
+    edits = result.get("message")
+    if edits and origin.prompt_key:
+        await core.write(terminal.remember_edit, origin.prompt_key(result["input"]), result["questionId"], edits)
+    return allow(result["input"], edits)
+
+
+def _as_approval(call: PermissionArguments, origin: Origin, seconds: float) -> ApprovalArguments:
     given: dict[str, Any] = {
         "tool": call.tool_name,
         "input": call.input,
         "folder": origin.folder,
         "server": origin.server,
         "realPaths": origin.real_paths,
-        "waiterId": origin.waiter,
+        "waiterId": origin.waiter_id,
+        "expiresInSeconds": seconds,
     }
-    given |= {"expiresInSeconds": seconds, "editable": origin.editable and not is_plan}
-    given["session"] = hash_secret(origin.session) if origin.session and not is_plan else None
-    # One Allow is for one call, so only a retry of the very same call shares a card.
-    only, delay = call.tool_use_id or origin.waiter or uuid.uuid4().hex, min(origin.delay, seconds / 2)
-    request = requests.Request(
-        caller.agent, parse(ApprovalArguments, given), only, origin.session_label, origin.hooked, delay, on_asked
-    )
-    result = await requests.decide(core, caller, request, caller.hold_for(seconds, origin.wait))
-    if result["decision"] == "pending":
-        return await core.read_by_key(_why_not, result) if result["comments"] else None
-    if result["decision"] == "deny":
-        return deny(result["message"])
-    if origin.on_allow and "grantId" not in result:
-        origin.on_allow(result["questionId"])
-    if "message" in result and origin.prompt_key:
-        await core.write(
-            terminal.remember_edit, origin.prompt_key(result["input"]), result["questionId"], result["message"]
-        )
-    return allow(result["input"], result.get("message"))
+    if call.tool_name != preview.PLAN_TOOL:  # a plan is neither edited nor granted
+        given["editable"] = origin.editable
+        if origin.session:
+            given["session"] = hash_secret(origin.session)
+    return parse(ApprovalArguments, given)
 
 
 async def _ask_the_user(
     core: Core, caller: Caller, call: PermissionArguments, origin: Origin, asked: list[str]
-) -> Decision | None:
+) -> HookAnswer | None:
     seconds = core.policy.permission_seconds
     common = {"session": origin.session_label, "expiresInSeconds": seconds}
     cards = [parse(AskArguments, card | common) for card in user_questions.cards_of(call.input)]
 
     def ask(tx: Tx) -> None:
         delay = min(origin.delay, seconds / 2)
-        found = user_questions.find_or_create(tx, caller, cards, call.tool_use_id, delay, origin.waiter)
+        found = user_questions.find_or_create(tx, caller, cards, call.tool_use_id, delay, origin.waiter_id)
         ids = [question.id for question in found]
         if origin.prompt_key:
             terminal.remember(tx, origin.prompt_key(call.input), ids, needs_allow=False)
         tx.after_commit.append(partial(asked.extend, ids))  # not before: the write may be run again
 
     await core.write(ask)
-    until, answers = asyncio.get_running_loop().time() + caller.hold_for(seconds, origin.wait), {}
+    until = asyncio.get_running_loop().time() + caller.hold_for(seconds, origin.wait)
+    answers = {}
     for item, question_id in zip(call.input["questions"], asked, strict=True):
         result = await user_questions.wait(core, caller, question_id, until)
         if result["answer"] is None:
-            return await core.read_by_key(_why_not, result)
+            return _denial_by_comment(result) or await core.read_by_key(_denial_for, result)
         answers[item["question"]] = result["answer"]["text"]
     return allow({**call.input, "answers": answers})
 
 
-def _why_not(tx: Tx, result: QuestionResult) -> Decision | None:
+def _denial_by_comment(result: QuestionResult) -> HookAnswer | None:
+    if not result["comments"]:
+        return None
+    comment = result["comments"][-1]
+    return deny(denials.words_as_denial(comment["by"], comment["text"]))
+
+
+def _denial_for(tx: Tx, result: QuestionResult) -> HookAnswer | None:
     """Give the denial for a result with no answer, or None if only its time was up."""
     question = stored.get(tx.conn, result["questionId"])
-    if result["comments"]:
-        comment = result["comments"][-1]
-        return deny(outcomes.words_as_denial(comment["by"], comment["text"]))
-    if question.closed_at is not None:
-        return deny(outcomes.why_denied(result, question))
-    return deny(outcomes.nobody_reached(result)) if results.nobody_reached(result) else None
+    if result["status"] != Status.PENDING:
+        return deny(denials.why_denied(tx, question, result))
+    if results.nobody_reached(result):
+        return deny(denials.nobody_reached(result))
+    return None
 
 
 def _unwatched(core: Core, asked: list[str]) -> list[str]:
     return [question_id for question_id in dict.fromkeys(asked) if question_id not in core.signals.watches]
 
 
-async def _retire_later(core: Core, asked: list[str]) -> None:
+async def _withdraw_later(core: Core, asked: list[str]) -> None:
     await core.write(lambda tx: None)  # the question may still be on its way to the database
-    await core.write(_retire, _unwatched(core, asked), _NO_LONGER_NEEDED)
+    await core.write(_withdraw, _unwatched(core, asked), _NO_LONGER_NEEDED)
 
 
-def _retire(tx: Tx, ids: list[str], reason: str) -> None:
+def _withdraw(tx: Tx, ids: list[str], reason: str) -> None:
     for question in filter(None, (stored.find(tx.conn, question_id) for question_id in ids)):
         # Never "denied": the prompt may have been allowed at the terminal.
         results.return_to_agent(tx, asking.cancel(tx, question, reason))

@@ -7,15 +7,16 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
-from bridge.approvals import kind as permission
+from bridge.approvals import options
 from bridge.core import events
 from bridge.core.agents import Agent
 from bridge.core.event_types.approvals import RanAnyway
 from bridge.core.signing import hash_secret
 from bridge.core.transaction import Core, Tx
 from bridge.questions import asking, cards, results
+from channels.text.plain import storable
 from storage.models import Question
-from storage.queries import deliveries, marks
+from storage.queries import deliveries, hooks
 from storage.queries import questions as stored
 from storage.types import DeliveryState, Status
 
@@ -28,49 +29,51 @@ def prompt_key(agent: Agent, session: str, subagent: object, tool: str, given: d
     lasting = {"AskUserQuestion": given.get("questions"), "ExitPlanMode": None}.get(tool, given)
     # The hook writes the report anew, so its numbers have been through a float.
     named = json.dumps([agent.name, session, subagent, tool, lasting], sort_keys=True, default=float)
-    return f"prompt:{hash_secret(named)}"
+    return hash_secret(named)
 
 
 def remember(tx: Tx, key: str, question_ids: Sequence[str], *, needs_allow: bool) -> None:
     """Note which questions stand for the latest prompt with this key."""
-    marks.remove(tx.conn, key)
-    marks.first_time(
-        tx.conn, key, tx.now, question_ids[0], {"questions": list(question_ids), "needs_allow": needs_allow}
-    )
+    hooks.remove_prompt(tx.conn, key)
+    hooks.add_prompt(tx.conn, key=key, question_id=question_ids[0], asked=list(question_ids), needs_allow=needs_allow)
 
 
-def remember_edit(tx: Tx, key: str, question_id: str, told: str) -> None:
-    """Keep what the model must be told of an edit. A prompt's decision has no place for it, so it is told later."""
-    marks.remove(tx.conn, key)
-    marks.first_time(tx.conn, key, tx.now, question_id, {"questions": [], "needs_allow": False, "told": told})
+def remember_edit(tx: Tx, key: str, question_id: str, note: str) -> None:
+    """Keep what the model must be told of an edit. A prompt's answer has no place for it, so it is told later."""
+    hooks.remove_prompt(tx.conn, key)
+    hooks.add_prompt(tx.conn, key=key, question_id=question_id, asked=[], needs_allow=False, edit_note=storable(note))
 
 
 async def tool_ran(core: Core, key: str) -> str | None:
     """Settle the cards of a call that has run, and give any edit of it. Most calls had no prompt, and cost no write."""
-    mark = await core.read_by_key(lambda tx: marks.find(tx.conn, key))
-    if mark:
-        await core.write(_settle, key)
-    return mark.details.get("told") if mark and mark.details else None
+    prompt = await core.read_by_key(lambda tx: hooks.find_prompt(tx.conn, key))
+    if prompt is None:
+        return None
+    await core.write(_settle, key)
+    return prompt.edit_note
 
 
 def _settle(tx: Tx, key: str) -> None:
-    mark = marks.find(tx.conn, key)
-    marks.remove(tx.conn, key)
-    ids, needs_allow = (
-        (mark.details["questions"], mark.details["needs_allow"]) if mark and mark.details else ([], False)
-    )
-    for question in filter(None, (stored.find(tx.conn, question_id) for question_id in ids)):
+    prompt = hooks.find_prompt(tx.conn, key)
+    if prompt is None:
+        return
+    hooks.remove_prompt(tx.conn, key)
+    for question in filter(None, (stored.find(tx.conn, question_id) for question_id in prompt.asked)):
         if question.closed_at is None:
             results.return_to_agent(tx, asking.cancel(tx, question, ANSWERED_THERE))
-        elif needs_allow and _was_refused(question):
-            # An outcome is final, so the record is put right by what follows it.
-            events.record(tx, question, RanAnyway())
-            text = f"The call in {events.ref(question)} has run all the same: it was allowed at the terminal."
-            for delivery in deliveries.of_question(tx.conn, question.id):
-                if delivery.state == DeliveryState.SENT:
-                    cards.note(tx, delivery, "ran", text)
+        elif prompt.needs_allow and _was_refused(question):
+            _note_that_it_ran(tx, question)
+
+
+def _note_that_it_ran(tx: Tx, question: Question) -> None:
+    """Put the record right by what follows the outcome, which is final."""
+    events.record(tx, question, RanAnyway())
+    text = f"The call in {events.ref(question)} has run all the same: it was allowed at the terminal."
+    for delivery in deliveries.of_question(tx.conn, question.id):
+        if delivery.state == DeliveryState.SENT:
+            cards.note(tx, delivery, "ran", text)
 
 
 def _was_refused(question: Question) -> bool:
     by_a_person = question.status in (Status.ANSWERED, Status.DECLINED)
-    return by_a_person and not permission.allows(question)
+    return by_a_person and not options.allows(question)

@@ -6,12 +6,12 @@ from typing import Any
 from bridge.approvals import preview
 from bridge.core.errors import invalid
 from bridge.core.transaction import Core, Tx
-from bridge.questions import asking, waiting
+from bridge.questions import asking, repeats, waiting
 from bridge.questions.arguments import AskArguments
 from bridge.questions.shapes import QuestionResult
 from bridge.questions.waiting import Caller
 from storage.models import Question
-from storage.queries import marks
+from storage.queries import hooks, marks
 from storage.queries import questions as stored
 from storage.types import Status
 
@@ -40,32 +40,45 @@ def cards_of(given: dict[str, Any]) -> list[dict[str, Any]]:
 
 
 def find_or_create(
-    tx: Tx, caller: Caller, cards: list[AskArguments], call_id: str | None, delay: float, waiter: str | None
+    tx: Tx, caller: Caller, cards: list[AskArguments], call_id: str | None, delay: float, waiter_id: str | None
 ) -> list[Question]:
     """Find or create the questions of an AskUserQuestion call.
 
     Both hooks may fire for one call, and only PreToolUse carries its id. Any other call in the same words is a new one.
     """
-    mark = marks.find(tx.conn, f"waiter:{caller.agent.name}:{waiter}") if waiter else None
-    if mark and mark.details:  # the same hook again, after a restart
-        return [stored.get(tx.conn, question_id) for question_id in mark.details["questions"]]
-    fingerprints = [asking.fingerprint_of(caller.agent, card, TOOL) for card in cards]
-    latest = [stored.latest_with_fingerprint(tx.conn, fingerprint) for fingerprint in fingerprints]
-    if call_id is None and all(latest) and _is_second_hook(tx, list(filter(None, latest))):
-        return list(filter(None, latest))
+    wait_key = f"{caller.agent.name}:{waiter_id}"
+    if waiter_id and (earlier := hooks.find_wait(tx.conn, wait_key)):  # the same hook again, after a restart
+        return [stored.get(tx.conn, question_id) for question_id in earlier.asked]
+    if call_id is None and (answered := _from_first_hook(tx, caller, cards)):
+        return answered
     found = []
-    for index, (card, fingerprint) in enumerate(zip(cards, fingerprints, strict=True)):
-        key = call_id and f"{call_id}:{index}"
-        question = asking.find_repeat(tx, caller.agent, fingerprint, key) if key else None
-        twin = stored.latest_with_fingerprint(tx.conn, fingerprint)
-        if question is None and twin and twin.closed_at is None and not (key and twin.idempotency_key):
-            question = twin
-        keyed = card.model_copy(update={"idempotency_key": key})
-        found.append(question or asking.create(tx, caller.agent, keyed, fingerprint, delay=delay))
-    if waiter:
-        ids = [question.id for question in found]
-        marks.first_time(tx.conn, f"waiter:{caller.agent.name}:{waiter}", tx.now, ids[0], {"questions": ids})
+    for index, card in enumerate(cards):
+        key = f"{call_id}:{index}" if call_id else None
+        found.append(_question_for(tx, caller, card, key, delay))
+    if waiter_id:
+        hooks.add_wait(tx.conn, key=wait_key, question_id=found[0].id, asked=[question.id for question in found])
     return found
+
+
+def _question_for(tx: Tx, caller: Caller, card: AskArguments, key: str | None, delay: float) -> Question:
+    fingerprint = repeats.fingerprint_of(caller.agent, card, TOOL)
+    if key and (repeated := repeats.find(tx, caller.agent, fingerprint, key)):
+        return repeated
+    alike = stored.latest_with_fingerprint(tx.conn, fingerprint)
+    if alike and alike.closed_at is None:
+        is_another_call = key and alike.idempotency_key
+        if not is_another_call:
+            return alike
+    return asking.create(tx, caller.agent, card.model_copy(update={"idempotency_key": key}), fingerprint, delay=delay)
+
+
+def _from_first_hook(tx: Tx, caller: Caller, cards: list[AskArguments]) -> list[Question]:
+    """Give the questions whose answers PreToolUse has just returned for this call, if it has."""
+    fingerprints = [repeats.fingerprint_of(caller.agent, card, TOOL) for card in cards]
+    latest = list(filter(None, (stored.latest_with_fingerprint(tx.conn, each) for each in fingerprints)))
+    if len(latest) == len(cards) and _is_second_hook(tx, latest):
+        return latest
+    return []
 
 
 def _is_second_hook(tx: Tx, latest: list[Question]) -> bool:

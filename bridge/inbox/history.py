@@ -27,18 +27,18 @@ def page(tx: Tx, sender: Sender, query: str, before: Position | None) -> tuple[l
     named = asking.lookup(tx, words[0]) if len(words) == 1 else None
     if named and (named.closed_at is None or named.route not in routes):
         named = None
-    found = [prompt_of(named)] if named and before is None else []
+    found = [prompt_of(tx, named)] if named and before is None else []
     searched = characters = 0
     while searched < SEARCHED and characters < SEARCHED_CHARS:
         batch = questions.closed_on(tx.conn, routes, 200 if words else PAGE + 1, before)
         if not batch:
             return found, None
         for question in batch:
-            text = search.text_of(question) if words else ""
+            text = search.text_of(tx, question) if words else ""
             if search.has_all(text, words) and not (named and named.id == question.id):
                 if len(found) == PAGE:
                     return found, before
-                found.append(prompt_of(question))
+                found.append(prompt_of(tx, question))
             before = Position(question.closed_at or 0, question.number)
             searched, characters = searched + 1, characters + len(text)
     return found, before

@@ -10,6 +10,7 @@ from bridge.core.team import Person
 from bridge.core.transaction import Tx
 from bridge.inbox import search
 from bridge.questions import asking, cards, offers
+from bridge.questions.views import prompt_of
 from channels.values import Prompt, Queue, Sender
 from storage.models import Delivery, Question
 from storage.queries import deliveries, questions
@@ -115,6 +116,10 @@ def visible(tx: Tx, sender: Sender, name: str) -> Question:
     return question
 
 
+def visible_prompt(tx: Tx, sender: Sender, name: str) -> Prompt:
+    return prompt_of(tx, visible(tx, sender, name))
+
+
 def retry(tx: Tx, sender: Sender, name: str) -> list[int]:
     """Try a question's troubled deliveries again now, and give their numbers. Each has no error until it fails anew."""
     troubled = item(tx, sender, visible(tx, sender, name)).troubled
@@ -153,5 +158,5 @@ def _with_words(tx: Tx, briefs: list[Brief], words: Sequence[str]) -> list[Brief
     matching: set[int] = set()
     for start in range(0, len(briefs), _SEARCHED_AT_A_TIME):
         batch = questions.numbered(tx.conn, [brief.number for brief in briefs[start : start + _SEARCHED_AT_A_TIME]])
-        matching |= {question.number for question in batch if search.has_all(search.text_of(question), words)}
+        matching |= {question.number for question in batch if search.has_all(search.text_of(tx, question), words)}
     return [brief for brief in briefs if brief.number in matching]

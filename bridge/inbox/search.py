@@ -5,7 +5,9 @@ import unicodedata
 from collections.abc import Mapping, Sequence
 
 from bridge.core import events
+from bridge.core.transaction import Tx
 from storage.models import Question
+from storage.queries.replies import comments
 
 _IGNORED = re.compile(r"[\u0300-\u036f\"'`‘’‚‛“”„‟«»‹›]")
 _WITH_A_STROKE = {"ø": "o", "ł": "l", "đ": "d", "ı": "i"}  # Unicode does not take these apart
@@ -15,21 +17,21 @@ def words_of(query: str) -> list[str]:
     return _folded(query).split()
 
 
-def text_of(question: Question) -> str:
+def text_of(tx: Tx, question: Question) -> str:
     """Give all that a search looks at."""
     outcome: Mapping[str, object] = question.outcome or {}
-    parts = [
-        *(events.ref(question), question.question, question.agent, question.project, question.session),
-        *(
-            question.task_title,
-            question.context,
-            *(outcome.get(part) for part in ("text", "note", "by", "via", "said")),
-        ),
-        *(option.get(part) for option in question.options for part in ("label", "value", "description")),
-        *(field.get(part) for field in question.fields or () for part in ("label", "default")),
-        *(file["name"] for file in question.attachments or ()),
-        *(remark.get(part) for remark in (*question.comments, *question.votes) for part in ("by", "text", "note")),
-    ]
+    parts: list[object] = [events.ref(question), question.question, question.agent, question.project]
+    parts += [question.session, question.task_title, question.context]
+    parts += [outcome.get(part) for part in ("text", "note", "by", "via", "said")]
+    for option in question.options:
+        parts += [option["label"], option["value"], option.get("description")]
+    for field in question.fields or ():
+        parts += [field["label"], field["default"]]
+    parts += [file["name"] for file in question.attachments or ()]
+    for comment in comments.of_question(tx.conn, question):
+        parts += [comment.by, comment.text]
+    for vote in question.votes:
+        parts += [vote["by"], vote.get("note")]
     return " ".join(str(part) for part in parts if part)
 
 

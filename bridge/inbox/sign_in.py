@@ -8,7 +8,8 @@ from bridge.core import outbox
 from bridge.core.team import Person
 from bridge.core.transaction import Core, Tx
 from channels import traits
-from storage.queries import marks, state
+from channels.text.plain import storable
+from storage.queries import marks, sign_ins, state
 
 SIGN_IN_SECONDS = 900
 START_UP_SECONDS = 86_400
@@ -66,7 +67,7 @@ async def holder_of(core: Core, purpose: Literal["sign-in", "session"], sealed: 
 
 
 def _has_ended(tx: Tx, nonce: str, made_at: float) -> bool:
-    is_spent = marks.find(tx.conn, f"spent:{nonce}") is not None
+    is_spent = marks.is_set(tx.conn, f"spent:{nonce}")
     return is_spent or made_at < state.get(tx.conn, _ALL_ENDED).get("at", 0)
 
 
@@ -89,7 +90,7 @@ def send_link(tx: Tx, address: str, then: str, delivery: str | None = None) -> b
     for channel in (name for name in tx.policy.channels if traits(name).sends_sign_in_links):
         person = tx.team.at(channel, address)
         to = person and person.addresses.get(channel)
-        if person and to and (seconds := _allow_link(tx, _asked_key(person, is_on_a_card=bool(delivery)))):
+        if person and to and (seconds := _allow_link(tx, person, from_card=bool(delivery))):
             job = outbox.SignInJob(person=person.name, next=_shortened(tx, then), seconds=seconds)
             if delivery:
                 job["delivery"] = delivery
@@ -98,32 +99,31 @@ def send_link(tx: Tx, address: str, then: str, delivery: str | None = None) -> b
     return False
 
 
-def _allow_link(tx: Tx, key: str) -> int | None:
+def _allow_link(tx: Tx, person: Person, *, from_card: bool) -> int | None:
     """Say for how long a link that is sent now works, if one may be sent.
 
     Past a few in a day, links come seldom, and each works until the next. So someone who keeps asking in a person's
     name cannot fill their mailbox, and cannot lock them out either.
     """
-    mark = marks.find(tx.conn, key)
-    sent = [at for at in (mark.details["at"] if mark and mark.details else ()) if tx.now - at < 86_400]
-    if sent and tx.now - sent[-1] < (60 if len(sent) < QUICK_LINKS else SLOW_LINK_SECONDS):
+    sent = sign_ins.sent_since(tx.conn, person.ids[0], tx.now - 86_400, from_card=from_card)
+    pause = 60 if len(sent) < QUICK_LINKS else SLOW_LINK_SECONDS
+    if sent and tx.now - sent[-1] < pause:
         return None
-    marks.put(tx.conn, key, tx.now, None, {"at": [*sent, tx.now]})
-    return SIGN_IN_SECONDS if len(sent) + 1 < QUICK_LINKS else SLOW_LINK_SECONDS + SIGN_IN_SECONDS
-
-
-def _asked_key(person: Person, *, is_on_a_card: bool) -> str:
-    return f"sign-in:{person.ids[0]}:{'card' if is_on_a_card else 'anyone'}"
+    sign_ins.add_request(tx.conn, person_id=person.ids[0], from_card=from_card, at=tx.now)
+    if len(sent) + 1 < QUICK_LINKS:
+        return SIGN_IN_SECONDS
+    return SLOW_LINK_SECONDS + SIGN_IN_SECONDS
 
 
 def use_link(tx: Tx, holder: Holder) -> str | None:
     """Use up a link, and give the page that it leads to, or None if it was spent. Its person may ask for more again."""
     if not spend(tx, holder.nonce):
         return None
-    for is_on_a_card in (True, False):
-        marks.remove(tx.conn, _asked_key(holder.person, is_on_a_card=is_on_a_card))
-    kept = marks.find(tx.conn, holder.then) if holder.then and holder.then.startswith(_KEPT_PAGE) else None
-    return kept.details["page"] if kept and kept.details else holder.then or ""
+    sign_ins.forget_requests(tx.conn, holder.person.ids[0])
+    then = holder.then or ""
+    if then.startswith(_KEPT_PAGE) and (kept := sign_ins.find_page(tx.conn, then)):
+        return kept.address
+    return then
 
 
 def _shortened(tx: Tx, page: str) -> str:
@@ -131,5 +131,5 @@ def _shortened(tx: Tx, page: str) -> str:
     if len(page) <= LONGEST_PAGE_IN_A_LINK:
         return page
     name = _KEPT_PAGE + secrets.token_hex(8)
-    marks.put(tx.conn, name, tx.now, None, {"page": page})
+    sign_ins.add_page(tx.conn, name=name, address=storable(page), at=tx.now)
     return name

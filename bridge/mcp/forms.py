@@ -10,7 +10,7 @@ import mcp_types as types
 from mcp.server.context import ServerRequestContext
 from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 
-from bridge.core.transaction import Core
+from bridge.core.transaction import Core, Tx
 from bridge.questions import routing
 from bridge.questions import tools as question_tools
 from bridge.questions.arguments import AskArguments
@@ -38,9 +38,8 @@ async def step(
     core: Core, caller: Caller, arguments: AskArguments, params: types.CallToolRequestParams
 ) -> types.InputRequiredResult | None:
     """Offer the form, or take it back in. After None, the call goes on as any other."""
-    question, _ = await core.write(question_tools.find_or_create, caller, arguments)
-    prompt = prompt_of(question)
-    if prompt.outcome or not routing.relay_allowed(question):
+    prompt = await core.write(_ask, caller, arguments)
+    if prompt is None:
         return None
     if params.request_state is None:
         return types.InputRequiredResult(input_requests={_KEY: _form(prompt)}, request_state=prompt.id)
@@ -52,6 +51,14 @@ async def step(
         if receipt.errors and len(tries) < MOST_CORRECTIONS:
             again = {_KEY: _form(prompt, receipt.message, entered)}
             return types.InputRequiredResult(input_requests=again, request_state=f"{params.request_state}+")
+    return None
+
+
+def _ask(tx: Tx, caller: Caller, arguments: AskArguments) -> Prompt | None:
+    """Find or store the question, and give it if a form in the client may answer it."""
+    question, _ = question_tools.find_or_create(tx, caller, arguments)
+    if question.closed_at is None and routing.relay_allowed(tx, question):
+        return prompt_of(tx, question)
     return None
 
 

@@ -83,35 +83,51 @@ class AskArguments(Arguments):
         if len({self.id is None, self.run_id is None, self.lease_token is None}) > 1:
             raise ValueError("`id`, `runId` and `leaseToken` come from start_task: give all or none.")
         options = self.options or []
-        for what, seen in (("label", [fold(o.label) for o in options]), ("value", [o.value for o in options])):
-            for index, item in enumerate(seen):
-                if item in seen[:index]:
-                    raise ValueError(f"`options[{seen.index(item)}]` and `options[{index}]` have a duplicate {what}.")
+        _refuse_duplicates("label", [fold(option.label) for option in options])
+        _refuse_duplicates("value", [option.value for option in options])
         if self.fields:
             self._check_fields(self.fields)
-        elif not options and (self.multiple or not self.allow_text):
-            raise ValueError(f"{'`multiple`' if self.multiple else '`allowText: false`'} needs `options`.")
-        for name, given in (("recommended", self.recommended), ("defaultOption", self.default_option)):
-            if given is not None and self.value_of(given) is None:
-                values = ", ".join(repr(option.value[:60]) for option in options) or "none were given"
-                raise ValueError(f"`{name}` must be the value of one of the options ({values}).")
+        elif not options:
+            self._check_without_options()
+        self._check_is_an_option("recommended", self.recommended)
+        self._check_is_an_option("defaultOption", self.default_option)
         if self.default_option is not None and self.expires_in_seconds is None:
             raise ValueError("`defaultOption` applies at expiry, so it needs `expiresInSeconds`.")
         return self
 
     def _check_fields(self, fields: list[FieldArgument]) -> None:
         clashes = {"multiple": self.multiple, "quorum": (self.quorum or 1) > 1, "defaultOption": self.default_option}
-        if clash := next((name for name, is_given in clashes.items() if is_given), None):
-            raise ValueError(f"`fields` cannot go with `{clash}`: a form is filled in by one person, and sent once.")
+        for name, is_given in clashes.items():
+            if is_given:
+                raise ValueError(f"`fields` cannot go with `{name}`: a form is filled in by one person, and sent once.")
         if self.options and all(option.veto for option in self.options):
             raise ValueError("With `fields`, one of the `options` must send them, and so not be a veto.")
         check_together(fields)
 
+    def _check_without_options(self) -> None:
+        if self.multiple:
+            raise ValueError("`multiple` needs `options`.")
+        if not self.allow_text:
+            raise ValueError("`allowText: false` needs `options`.")
+
+    def _check_is_an_option(self, name: str, given: str | None) -> None:
+        if given is not None and self.value_of(given) is None:
+            values = ", ".join(repr(option.value[:60]) for option in self.options or []) or "none were given"
+            raise ValueError(f"`{name}` must be the value of one of the options ({values}).")
+
     def value_of(self, given: str | None) -> str | None:
-        """The value of the option that has this value or, failing that, this label."""
+        """Give the value of the option that has this value or, failing that, this label."""
         options = self.options or []
-        matches = [o.value for o in options if o.value == given] + [o.value for o in options if o.label == given]
-        return matches[0] if matches else None
+        by_value = [option.value for option in options if option.value == given]
+        by_label = [option.value for option in options if option.label == given]
+        return next(iter(by_value + by_label), None)
+
+
+def _refuse_duplicates(what: str, items: list[str]) -> None:
+    for index, item in enumerate(items):
+        first = items.index(item)
+        if first != index:
+            raise ValueError(f"`options[{first}]` and `options[{index}]` have a duplicate {what}.")
 
 
 class RelayArguments(Arguments):

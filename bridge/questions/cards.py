@@ -1,64 +1,88 @@
 """Queueing cards, their redrawing and the notes in their threads."""
 
 import uuid
-from collections.abc import Collection, Iterable, Sequence
-from typing import Any
+from collections.abc import Collection, Sequence
+from typing import Any, NamedTuple
 
 from bridge.core import outbox, quiet_hours
 from bridge.core.signing import hash_secret
 from bridge.core.team import Person, Route, place
 from bridge.core.transaction import Tx
 from channels import traits
+from channels.values import DeliveryError
 from storage.models import Delivery, Question
 from storage.queries import deliveries, questions
-from storage.types import DeliveryState, Urgency
+from storage.types import DeliveryState, UnsentCause, Urgency
 
 DIGEST_SIZE = 20  # what one Slack message holds
-NOT_SENT = "Not sent: the question closed first."
-OFF_THE_ROUTE = "The recipient is no longer on the question's route."
 
 
 def fan_out(tx: Tx, question: Question, route: Route, names: Sequence[str], start: float) -> list[Delivery]:
     """Queue a question's first cards: one in each of the route's groups, and one to each person where there is none."""
-    people = [tx.team.people[name] for name in names]
-    planned = {p.name: quiet_hours.send_at(p, question.urgency, start, question.expires_at) for p in people}
-    places = {person.name: _places(tx, person, route.only_at) for person in people}
-    sent = []
+    recipients = [_recipient(tx, question, route, tx.team.people[name], start) for name in names]
+    placed = []
     in_group: set[tuple[str, str]] = set()
     for channel, group in route.groups.items():
-        members = [p for p in people if any(on == channel for on, _ in places[p.name])]
-        served = [p for p in members if not planned[p.name][1]]  # the others get it in their digest
-        if channel in tx.policy.channels and (served or not members or route.workspace == channel):
-            due_at = min((planned[p.name][0] for p in served), default=start)
-            sent.append(_add(tx, question, channel, group, served, due_at, digest=False))
-            in_group |= {(channel, person.name) for person in served}
-    for person in people:
-        due_at, in_digest = planned[person.name]
-        for channel, address in places[person.name]:
-            if (channel, person.name) not in in_group:
-                sent.append(_add(tx, question, channel, address, [person], due_at, digest=in_digest))
-    return sent
+        members = [each for each in recipients if channel in dict(each.places)]
+        served = [each for each in members if not each.in_digest]
+        is_wanted = served or not members or route.workspace == channel
+        if is_wanted and channel in tx.policy.channels:
+            due_at = min((each.due_at for each in served), default=start)
+            people = [each.person for each in served]
+            placed.append(_add(tx, question, channel, group, people, due_at, digest=False))
+            in_group |= {(channel, person.name) for person in people}
+    for each in recipients:
+        for channel, address in each.places:
+            if (channel, each.person.name) not in in_group:
+                placed.append(_add(tx, question, channel, address, [each.person], each.due_at, digest=each.in_digest))
+    return placed
 
 
-def reach(tx: Tx, question: Question, people: Iterable[Person]) -> None:
+class _Recipient(NamedTuple):
+    person: Person
+    places: list[tuple[str, str]]
+    due_at: float
+    in_digest: bool
+
+
+def _recipient(tx: Tx, question: Question, route: Route, person: Person, start: float) -> _Recipient:
+    due_at, in_digest = quiet_hours.send_at(person, question.urgency, start, question.expires_at)
+    return _Recipient(person, _places(tx, person, route.only_at), due_at, in_digest)
+
+
+def add_people(tx: Tx, question: Question, people: Sequence[Person]) -> None:
     """Ask more people, directly: they may not be in the route's group. A copy that waits for a digest leaves it."""
+    names = dict.fromkeys([*question.people, *(person.name for person in people)])
+    questions.update(tx.conn, question.id, people=list(names))
     existing = {(d.channel, d.address): d for d in deliveries.of_question(tx.conn, question.id)}
     for person in people:
-        due_at = tx.now if question.urgency == Urgency.BLOCKING else quiet_hours.after_quiet(person, tx.now)
-        for each in _places(tx, person, None):
-            delivery = existing.get(each)
+        due_at = earliest_for(tx, question, person)
+        for channel, address in _places(tx, person, None):
+            delivery = existing.get((channel, address))
             if delivery is None:
-                _add(tx, question, *each, [person], due_at, digest=False)
-            elif delivery.digest and delivery.state == DeliveryState.QUEUED and delivery.due_at > due_at:
+                _add(tx, question, channel, address, [person], due_at, digest=False)
+            elif _waits_for_digest(delivery) and delivery.due_at > due_at:
                 alone = deliveries.change(tx.conn, delivery.id, card_id=delivery.id, digest=False, due_at=due_at)
                 _queue_send(tx, alone, question)
 
 
+def earliest_for(tx: Tx, question: Question, person: Person) -> float:
+    """Give the first moment at which a person may be disturbed about a question."""
+    if question.urgency == Urgency.BLOCKING:
+        return tx.now
+    return quiet_hours.after_quiet(person, tx.now)
+
+
+def _waits_for_digest(delivery: Delivery) -> bool:
+    return delivery.digest and delivery.state == DeliveryState.QUEUED
+
+
 def _places(tx: Tx, person: Person, only_at: Collection[tuple[str, str]] | None) -> list[tuple[str, str]]:
-    """The channels that are on, each with the address at which this person gets a card."""
+    """Give the channels that are on, each with the address at which this person gets a card."""
     if only_at is None:
         return [(channel, person.addresses[channel]) for channel in tx.policy.channels if channel in person.addresses]
-    return [(c, a) for c in tx.policy.channels for a in person.addresses_on(c) if place(c, a) in only_at]
+    everywhere = [(channel, address) for channel in tx.policy.channels for address in person.addresses_on(channel)]
+    return [each for each in everywhere if place(*each) in only_at]
 
 
 def _add(
@@ -116,8 +140,21 @@ def send_again(tx: Tx, delivery: Delivery) -> None:
 
 def send_failed_again(tx: Tx) -> None:
     for delivery in deliveries.of_open_questions(tx.conn, state=DeliveryState.FAILED):
-        if delivery.error != outbox.SET_ASIDE:  # or it would bring the process down again
+        if delivery.cause != UnsentCause.SET_ASIDE:  # or it would bring the process down again
             send_again(tx, delivery)
+
+
+def give_up(tx: Tx, delivery: Delivery, error: DeliveryError) -> None:
+    cause = error.cause if isinstance(error, outbox.Unsent) else None
+    deliveries.update(tx.conn, delivery.id, state=DeliveryState.FAILED, error=str(error), cause=cause)
+
+
+def give_up_as_closed(tx: Tx, delivery: Delivery) -> None:
+    """End a delivery whose question has closed before it was sent. An earlier error stays, since it says more."""
+    if delivery.error:
+        deliveries.update(tx.conn, delivery.id, state=DeliveryState.FAILED)
+    else:
+        give_up(tx, delivery, outbox.Unsent(UnsentCause.CLOSED_FIRST))
 
 
 def change(tx: Tx, question: Question, **changes: Any) -> tuple[Question, list[Delivery]]:

@@ -5,15 +5,15 @@ from collections.abc import Sequence
 from bridge.core import events, outbox
 from bridge.core.event_types.questions import Answered, Cancelled, Closed, Declined, Expired
 from bridge.core.transaction import Tx
-from bridge.questions import cards
-from bridge.questions.kinds import rules_of
+from bridge.questions import cards, field_arguments
+from bridge.questions.kinds import kind_of
 from bridge.questions.views import outcome_of
 from channels import traits
 from channels.text import wording
 from channels.text.fields import Checked
 from channels.values import BY_SERVER
 from storage.models import Delivery, Question
-from storage.queries import deliveries, timers
+from storage.queries import timers
 from storage.types import DeliveryState, Status, StoredOutcome
 
 _EVENTS: dict[Status, type[Closed]] = {
@@ -40,28 +40,28 @@ def close(
     """Store the outcome, stop all that was planned, and queue what makes every card true."""
     outcome = StoredOutcome(text=text, values=list(values), note=note, by=by, via=via)
     if form:
-        outcome["fields"] = {n: [*v] if isinstance(v, tuple) else v for n, v in form.values.items()}
+        outcome["fields"] = {name: field_arguments.as_json(value) for name, value in form.values.items()}
         outcome["edited"] = form.edited
     if said is not None:
         outcome["said"] = said
     was_held = (question.held_until or 0) > tx.now
     question, placed = cards.change(
-        tx, question, status=status, outcome=outcome, closed_at=tx.now, held_until=None, waiting=None
+        tx, question, status=status, outcome=outcome, closed_at=tx.now, held_until=None, unconfirmed_replies=None
     )
     timers.clear(tx.conn, question.id)
     events.record(tx, question, _event_of(status, outcome))
-    if on_close := rules_of(question).on_close:
-        question = on_close(tx, question, was_held)
+    question = kind_of(tx, question).on_close(tx, question, was_held=was_held)
     for delivery in placed:
         if delivery.state == DeliveryState.SENT:
             tell_outcome(tx, question, delivery)
-        elif (
-            delivery.state == DeliveryState.QUEUED
-            and not delivery.digest
-            and outbox.withdraw(tx, outbox.SEND, delivery.card_id)
-        ):
-            deliveries.update(tx.conn, delivery.id, state=DeliveryState.FAILED, error=delivery.error or cards.NOT_SENT)
+        elif delivery.state == DeliveryState.QUEUED and not delivery.digest:
+            _stop_sending(tx, delivery)
     return question
+
+
+def _stop_sending(tx: Tx, delivery: Delivery) -> None:
+    if outbox.withdraw(tx, outbox.SEND, delivery.card_id):
+        cards.give_up_as_closed(tx, delivery)
 
 
 def withdraw(tx: Tx, question: Question, why: str) -> Question:
@@ -71,12 +71,14 @@ def withdraw(tx: Tx, question: Question, why: str) -> Question:
 
 def tell_outcome(tx: Tx, question: Question, delivery: Delivery) -> None:
     """Send one line where a card cannot be redrawn, unless its recipient closed the question themselves."""
-    outcome = outcome_of(question)
+    if traits(delivery.channel).can_redraw or delivery.digest:
+        return
+    outcome = outcome_of(tx, question)
     assert outcome
-    their_own = outcome.via != "relayed" and outcome.by in delivery.people
-    if not traits(delivery.channel).can_redraw and not delivery.digest and not their_own:
-        line = f"{events.ref(question)} is closed; nothing is needed from you. {wording.outcome_line(outcome)}"
-        cards.note(tx, delivery, "closed", line, priority=outbox.LAST)
+    if outcome.via != "relayed" and outcome.by in delivery.people:
+        return
+    line = f"{events.ref(question)} is closed; nothing is needed from you. {wording.outcome_line(outcome)}"
+    cards.note(tx, delivery, "closed", line, priority=outbox.LAST)
 
 
 def _event_of(status: Status, outcome: StoredOutcome) -> Closed:

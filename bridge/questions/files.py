@@ -15,6 +15,7 @@ from bridge.core.errors import Refusal, invalid
 from bridge.core.transaction import Tx
 from channels.text.plain import one_line, shorten
 from channels.values import MAX_ATTACHED_BYTES, MEGABYTE
+from storage.models import File
 from storage.queries import files
 from storage.types import StoredAttachment
 
@@ -47,8 +48,10 @@ def plain_name(given: str) -> str:
     last = re.split(r"[/\\]", given.rstrip("/\\"))[-1]
     seen = "".join(mark for mark in " ".join(last.split()) if unicodedata.category(mark)[0] != "C")
     name = re.sub(r'[<>:"|?*]', "_", seen).strip(". ") or "file"
+    if len(name) <= LONGEST_NAME:
+        return name
     ending = PurePosixPath(name).suffix[:20]
-    return name if len(name) <= LONGEST_NAME else name[: LONGEST_NAME - len(ending)] + ending
+    return name[: LONGEST_NAME - len(ending)] + ending
 
 
 def store(tx: Tx, agent: Agent, upload: Upload) -> Uploaded:
@@ -85,8 +88,7 @@ def to_attach(tx: Tx, agent: Agent, ids: Sequence[str]) -> list[StoredAttachment
     attached: list[StoredAttachment] = []
     for file_id in dict.fromkeys(ids):
         file = files.find(tx.conn, file_id)
-        is_kept = file and (tx.now - file.uploaded_at < UNUSED_SECONDS or files.is_used(tx.conn, file_id))
-        if file is None or file.agent != agent.name or not is_kept:
+        if file is None or file.agent != agent.name or _has_expired(tx, file):
             raise Refusal(
                 "not_found",
                 f"You have no file with the id {shorten(one_line(file_id), 60)!r}. `attachments` takes the ids that "
@@ -99,3 +101,7 @@ def to_attach(tx: Tx, agent: Agent, ids: Sequence[str]) -> list[StoredAttachment
             f"`attachments` has {size:,} bytes in all; the limit is {limit} MB ({MAX_ATTACHED_BYTES:,} bytes)."
         )
     return attached
+
+
+def _has_expired(tx: Tx, file: File) -> bool:
+    return tx.now - file.uploaded_at >= UNUSED_SECONDS and not files.is_used(tx.conn, file.id)

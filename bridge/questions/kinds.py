@@ -1,21 +1,29 @@
-"""What each kind of question allows. Nothing has a default, so a new kind must answer every point."""
+"""What a kind of question is. Each feature defines its own, and `bridge.service.kinds` lists them."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import ClassVar, NamedTuple
 
-from bridge.approvals import kind as permission
+from bridge.core.agents import Agent
+from bridge.core.team import Person
 from bridge.core.transaction import Tx
-from bridge.tasks import review_kind as review
+from bridge.questions.arguments import AskArguments
+from bridge.questions.shapes import Credentials
+from channels.text.fields import Checked
+from channels.values import Action, Option, Outcome, Prompt, Receipt
 from storage.models import Question
 from storage.types import Kind
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class KindRules:
+class KindTraits:
+    """What a kind allows. Nothing has a default, so a new kind must answer every point."""
+
     asks: str  # as in "claude-code asks for a review"
     quorum_goal: str  # as in "Needs 2 people to accept"
-    is_approval: bool  # its answer lets an action run, so no unconfirmed signature is passed over
     takes_notes: bool  # words beside a choice are a note on it; otherwise the two together are own words
+    words_refuse: bool  # own words mean no, so they also undo their writer's vote
+    fields_are_edits: bool  # its fields only change what the agent proposed, so unchanged ones are no part of an answer
     can_relay: bool
     relayed_words_are_the_answer: bool  # otherwise they are a note beside the option
     can_dismiss: bool
@@ -24,17 +32,83 @@ class KindRules:
     matches_after_closing: bool  # a repeat of the call still finds its outcome, for a while
     agent_waits: bool  # it counts as one of the agent's open questions, and towards their limit
     answer_is_collected: bool  # its outcome is listed for the agent until it is read, and is history after that
+    survives_restore: bool  # after a backup is restored, it is asked again; otherwise it is withdrawn
     on_expiry: str | None  # what its cards say, besides that it has expired
-    # It is told whether a call was waiting, and gives the question as it then is.
-    on_close: Callable[[Tx, Question, bool], Question] | None
 
 
-KINDS = {
-    Kind.QUESTION: KindRules(
+@dataclass(frozen=True, slots=True, kw_only=True)
+class TaskLink:
+    """The task that a question is about."""
+
+    task_id: str | None = None
+    title: str | None = None  # for its cards
+    routes: Sequence[str] = ()  # the task's, of which the question takes one unless it names another
+    run_id: str | None = None
+    run_generation: int | None = None
+
+
+NO_TASK = TaskLink()
+
+
+class Objection(NamedTuple):
+    """Why a reply cannot be taken."""
+
+    reason: str  # for the event log
+    message: str  # for the person
+
+
+class QuestionKind:
+    """A kind's traits, and what it adds to a question's life. Each method runs in the transaction of its step."""
+
+    traits: ClassVar[KindTraits]
+
+    def on_ask(
+        self, tx: Tx, agent: Agent, arguments: AskArguments, *, is_repeat: bool
+    ) -> tuple[AskArguments, TaskLink]:
+        """Check a call of `request_input`, and give what is to be asked."""
+        return arguments, NO_TASK
+
+    def on_reply(self, tx: Tx, question: Question, person: Person, action: Action) -> Receipt | None:
+        """Take an action of this kind's own, even on a closed question. None leaves it to the rules for all kinds."""
+        return None
+
+    def objection_to(self, chosen: Sequence[Option], form: Checked) -> Objection | None:
+        """Say why a valid form cannot be sent with these options."""
+        return None
+
+    def on_close(self, tx: Tx, question: Question, *, was_held: bool) -> Question:
+        """Act on the outcome, and give the question as it then is. `was_held` says that a call was waiting."""
+        return question
+
+    def on_return(self, tx: Tx, question: Question) -> None:
+        """Act on an outcome that its agent is collecting for the first time."""
+
+    def credentials(self, tx: Tx, question: Question) -> Credentials:
+        """Give what a result holds only for the agent that asked."""
+        return {}
+
+    def next_step(self, question: Question) -> str | None:
+        """Give the `next` of a closed question's result, where the usual one would mislead."""
+        return None
+
+    def shown_prompt(self, question: Question, prompt: Prompt) -> Prompt:
+        """Add to what people are shown of a question."""
+        return prompt
+
+    def shown_outcome(self, question: Question, outcome: Outcome) -> Outcome:
+        """Add to what people are shown of its outcome."""
+        return outcome
+
+
+class PlainQuestion(QuestionKind):
+    """What `request_input` asks."""
+
+    traits = KindTraits(
         asks="asks",
         quorum_goal="choose the same option",
-        is_approval=False,
         takes_notes=False,
+        words_refuse=False,
+        fields_are_edits=False,
         can_relay=True,
         relayed_words_are_the_answer=True,
         can_dismiss=True,
@@ -43,43 +117,19 @@ KINDS = {
         matches_after_closing=True,
         agent_waits=True,
         answer_is_collected=True,
+        survives_restore=True,
         on_expiry=None,
-        on_close=None,
-    ),
-    Kind.REVIEW: KindRules(
-        asks="asks for a review",
-        quorum_goal="accept",
-        is_approval=False,
-        takes_notes=True,
-        can_relay=True,
-        relayed_words_are_the_answer=False,
-        can_dismiss=False,
-        can_snooze=False,
-        why_not_cancel="A review cannot be withdrawn. It ends with a verdict: see record_decision.",
-        matches_after_closing=False,
-        agent_waits=False,
-        answer_is_collected=False,
-        on_expiry=None,
-        on_close=review.apply_verdict,
-    ),
-    Kind.PERMISSION: KindRules(
-        asks="asks for permission",
-        quorum_goal="choose the same option",
-        is_approval=True,
-        takes_notes=False,
-        can_relay=False,
-        relayed_words_are_the_answer=False,
-        can_dismiss=True,
-        can_snooze=False,
-        why_not_cancel=None,
-        matches_after_closing=False,
-        agent_waits=True,
-        answer_is_collected=False,
-        on_expiry=permission.TIME_RAN_OUT,
-        on_close=permission.after_closing,
-    ),
-}
+    )
 
 
-def rules_of(question: Question) -> KindRules:
-    return KINDS[question.kind]
+def kind_named(tx: Tx, name: Kind) -> QuestionKind:
+    kind: QuestionKind = tx.kinds[name]
+    return kind
+
+
+def kind_of(tx: Tx, question: Question) -> QuestionKind:
+    return kind_named(tx, question.kind)
+
+
+def traits_of(tx: Tx, question: Question) -> KindTraits:
+    return kind_of(tx, question).traits

@@ -8,7 +8,7 @@ from bridge.core.agents import Agent
 from bridge.core.errors import invalid
 from bridge.core.team import DEFAULT_ROUTE, Route, Team
 from bridge.core.transaction import Tx
-from bridge.questions.kinds import rules_of
+from bridge.questions.kinds import traits_of
 from channels import CHANNELS, traits
 from channels.text.plain import one_line
 from storage.models import Delivery, Question
@@ -37,13 +37,13 @@ class Routed:
 
 
 def routes_for(team: Team, agent: Agent) -> list[Route]:
-    """The routes that a key may use. The first is where its questions go unless they say otherwise."""
+    """Give the routes that a key may use. The first is where its questions go unless they say otherwise."""
     names = agent.routes or sorted(team.routes, key=lambda name: name != DEFAULT_ROUTE)
     return [team.routes[name] for name in names if name in team.routes]
 
 
 def names_for(team: Team, agent: Agent) -> list[str]:
-    """What `to` takes."""
+    """Give the names that `to` takes."""
     routes = routes_for(team, agent)
     people = [name for route in routes for name in route.ask if team.people[name].in_file]
     return list(dict.fromkeys([*(route.name for route in routes), *people]))
@@ -53,30 +53,47 @@ def choose(
     team: Team, agent: Agent, *, project: str | None, to: str | None = None, usual: Sequence[str] = ()
 ) -> Routed:
     """Choose the project's route, else the one that `to` names, else one that is `usual`, else the key's first."""
-    allowed, names = routes_for(team, agent), names_for(team, agent)
+    allowed = routes_for(team, agent)
     if not allowed:
         raise invalid(
             f"This key is tied to routes that no longer exist ({', '.join(agent.routes)}). Tell the operator."
         )
-    named = next((name for name in names if to and name.casefold() == to.casefold()), None)
-    if to and named is None:
-        raise invalid(f"`to` takes a configured person or route, not {one_line(to)!r}. Use one of: {', '.join(names)}.")
-    person = named if named not in team.routes else None
-
+    named = _as_configured(team, agent, to) if to else None
     route = team.route_of_project(project)
     if route:
         access.require(agent, [route.name], f"The project {project!r}")
-    if route is None and named:
-        route = next(r for r in allowed if (person in r.ask if person else r.name == named))
-    if route is None and len(among_usual := [each for each in allowed if each.name in usual]) == 1:
-        route = among_usual[0]
-    if route is None:
-        if not agent.routes and allowed[0].name != DEFAULT_ROUTE and len(allowed) > 1:
-            raise invalid(f"There is no default route. Give a route's `project`, or `to`: one of {', '.join(names)}.")
-        route = allowed[0]
-    if person and person not in route.ask:
-        raise invalid(f"{person} is not on the route `{route.name}`, which asks: {', '.join(route.ask)}.")
-    return Routed(route, (person,) if person else route.ask, None if person else route.workspace)
+    elif named is None:
+        route = _usual_route(team, agent, allowed, usual)
+    elif named in team.routes:
+        route = next(each for each in allowed if each.name == named)
+    else:
+        route = next(each for each in allowed if named in each.ask)
+
+    if named is None or named in team.routes:
+        return Routed(route, route.ask, route.workspace)
+    if named not in route.ask:
+        raise invalid(f"{named} is not on the route `{route.name}`, which asks: {', '.join(route.ask)}.")
+    return Routed(route, (named,), None)
+
+
+def _as_configured(team: Team, agent: Agent, to: str) -> str:
+    """Give the person or the route that `to` names, as the team spells it."""
+    names = names_for(team, agent)
+    for name in names:
+        if name.casefold() == to.casefold():
+            return name
+    raise invalid(f"`to` takes a configured person or route, not {one_line(to)!r}. Use one of: {', '.join(names)}.")
+
+
+def _usual_route(team: Team, agent: Agent, allowed: list[Route], usual: Sequence[str]) -> Route:
+    among_usual = [route for route in allowed if route.name in usual]
+    if len(among_usual) == 1:
+        return among_usual[0]
+    has_a_first = agent.routes or allowed[0].name == DEFAULT_ROUTE or len(allowed) == 1
+    if not has_a_first:
+        names = ", ".join(names_for(team, agent))
+        raise invalid(f"There is no default route. Give a route's `project`, or `to`: one of {names}.")
+    return allowed[0]
 
 
 def check_quorum(team: Team, routed: Routed, quorum: int, *, has_options: bool, multiple: bool) -> None:
@@ -87,21 +104,32 @@ def check_quorum(team: Team, routed: Routed, quorum: int, *, has_options: bool, 
         raise invalid(f"{needs} counts votes for one option, so it needs `options` and cannot have `multiple`.")
     if quorum > len(routed.people) and not routed.workspace:
         raise invalid(f"{needs} cannot be met: only {len(routed.people)} would be asked.")
-    # Someone known by one address alone could also be anyone who has no address on that channel.
-    known_on = {(frozenset(team.people[name].addresses), team.people[name].in_file) for name in routed.people}
-    known_on |= {(frozenset([routed.workspace]), False)} if routed.workspace else set()
-    for on_one in (on for on, in_file in known_on if not in_file):
-        if elsewhere := next((on for on, _ in known_on if on.isdisjoint(on_one)), None):
-            first, second, *_ = (traits(channel).place for channel in CHANNELS if channel in on_one | elsewhere)
-            raise invalid(
-                f"{needs} cannot be counted: one person could vote {first} and again {second}. "
-                "The operator must name the people in the team file."
-            )
+    if channels := _where_one_could_vote_twice(team, routed):
+        first, second, *_ = (traits(channel).place for channel in CHANNELS if channel in channels)
+        raise invalid(
+            f"{needs} cannot be counted: one person could vote {first} and again {second}. "
+            "The operator must name the people in the team file."
+        )
 
 
-def relay_allowed(question: Question) -> bool:
-    deliberate = question.irreversible or question.quorum > 1 or not rules_of(question).can_relay
-    return bool(question.rules["allow_relay"]) and not deliberate
+def _where_one_could_vote_twice(team: Team, routed: Routed) -> frozenset[str]:
+    """Give two voters' channels. Someone known by one address alone may be anyone who has none on that channel."""
+    people = [team.people[name] for name in routed.people]
+    channels_of_unnamed = {frozenset(person.addresses) for person in people if not person.in_file}
+    if routed.workspace:
+        channels_of_unnamed.add(frozenset([routed.workspace]))
+    channels_of_all = channels_of_unnamed | {frozenset(person.addresses) for person in people}
+    for one in channels_of_unnamed:
+        for other in channels_of_all:
+            if other and other.isdisjoint(one):
+                return one | other
+    return frozenset()
+
+
+def relay_allowed(tx: Tx, question: Question) -> bool:
+    if question.irreversible or question.quorum > 1:
+        return False
+    return question.rules["allow_relay"] and traits_of(tx, question).can_relay
 
 
 def can_be_answered_at(tx: Tx, question: Question, delivery: Delivery) -> bool:

@@ -20,17 +20,17 @@ def page(tx: Tx, question: Question, after: int = 0, limit: int = PAGE) -> Timel
     return {
         **results.as_listed(tx, question),
         "options": [option["label"] for option in question.options],
-        "events": [events.as_json(event) | {"summary": _summary(question, event)} for event in shown],
+        "events": [events.as_json(event) | {"summary": _summary(tx, question, event)} for event in shown],
         "nextCursor": str(shown[-1].id) if len(found) > limit else None,
     }
 
 
-def _summary(question: Question, event: Event) -> str:
+def _summary(tx: Tx, question: Question, event: Event) -> str:
     happened = events.typed(event)
     summary = happened.summary(question)
     if not isinstance(happened, Closed):
         return summary
-    outcome = outcome_of(question)
+    outcome = outcome_of(tx, question)
     assert outcome
     if not summary:
         return wording.how_closed(outcome)

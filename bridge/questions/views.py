@@ -2,33 +2,35 @@
 
 from typing import Any, cast
 
-from bridge.approvals import kind as permission
 from bridge.core.events import ref
+from bridge.core.team import Person
 from bridge.core.transaction import Tx
-from bridge.questions.kinds import rules_of
+from bridge.questions.kinds import kind_of
 from channels.text.picks import Picker
 from channels.text.plain import shorten
 from channels.values import Attachment, ClosedStatus, Field, Option, Outcome, Prompt, ReadBack, Remark, SentCard
 from storage.models import Delivery, Question
 from storage.queries import questions
-from storage.types import Status, StoredField, StoredWaiting
+from storage.queries.replies import comments
+from storage.types import StoredField, StoredVote, UnconfirmedReply
 
 
-def prompt_of(question: Question) -> Prompt:
+def prompt_of(tx: Tx, question: Question) -> Prompt:
+    kind = kind_of(tx, question)
     options = tuple(Option(**option) for option in question.options)
     labels = {option.value: option.label for option in options}
-    hand_to, kind = question.rules["hand_to"], rules_of(question)
-    return Prompt(
+    hand_to = question.rules["hand_to"]
+    prompt = Prompt(
         id=question.id,
         ref=ref(question),
-        asks=kind.asks,
-        quorum_goal=kind.quorum_goal,
+        asks=kind.traits.asks,
+        quorum_goal=kind.traits.quorum_goal,
         question=question.question,
         agent=question.agent,
         asked_at=question.created_at,
         context=question.context,
         options=options,
-        fields=tuple(_field_of(field, verbatim=kind.is_approval) for field in question.fields or ()),
+        fields=tuple(_field_of(field) for field in question.fields or ()),
         attachments=tuple(Attachment(**file) for file in question.attachments or ()),
         multiple=question.multiple,
         allow_text=question.allow_text,
@@ -42,67 +44,80 @@ def prompt_of(question: Question) -> Prompt:
         default=labels.get(question.default_option or ""),
         quorum=question.quorum,
         votes=tuple(Remark(vote["by"], labels[vote["value"]], vote.get("note")) for vote in question.votes),
-        comments=tuple(Remark(comment["by"], comment["text"]) for comment in question.comments),
+        comments=tuple(Remark(comment.by, comment.text) for comment in comments.of_question(tx.conn, question)),
         hand_to=tuple(hand_to) if len(hand_to) > 1 else (),
-        can_dismiss=kind.can_dismiss,
-        can_snooze=kind.can_snooze,
-        is_approval=kind.is_approval,
-        takes_notes=kind.takes_notes,
-        outcome=outcome_of(question),
-        afterword=question.afterword,
-        granted_until=question.granted_until,
-        grant_uses=question.grant_uses or 0,
-        can_take_back=bool(question.unclaimed),
+        can_dismiss=kind.traits.can_dismiss,
+        can_snooze=kind.traits.can_snooze,
+        takes_notes=kind.traits.takes_notes,
+        outcome=outcome_of(tx, question),
     )
+    return kind.shown_prompt(question, prompt)
 
 
-def _field_of(stored: StoredField, *, verbatim: bool) -> Field:
-    default = tuple(stored["default"]) if isinstance(stored["default"], list) else stored["default"]
-    values: dict[str, Any] = {**stored, "default": default, "options": tuple(Option(**o) for o in stored["options"])}
-    return Field(**values, verbatim=verbatim)
+def _field_of(stored: StoredField) -> Field:
+    values: dict[str, Any] = dict(stored)
+    values["options"] = tuple(Option(**option) for option in stored["options"])
+    if isinstance(stored["default"], list):
+        values["default"] = tuple(stored["default"])
+    return Field(**values)
 
 
-def outcome_of(question: Question) -> Outcome | None:
+def outcome_of(tx: Tx, question: Question) -> Outcome | None:
     stored = question.outcome
     if stored is None or question.closed_at is None:
         return None
-    return Outcome(
-        cast("ClosedStatus", question.status),
-        question.closed_at,
-        stored["text"],
-        tuple(stored["values"]),
-        stored["note"],
-        stored["by"],
-        stored["via"],
-        question.status == Status.ANSWERED and rules_of(question).is_approval and not permission.allows(question),
-        bool(question.taken_back),
+    outcome = Outcome(
+        status=cast("ClosedStatus", question.status),
+        at=question.closed_at,
+        text=stored["text"],
+        values=tuple(stored["values"]),
+        note=stored["note"],
+        by=stored["by"],
+        via=stored["via"],
     )
+    return kind_of(tx, question).shown_outcome(question, outcome)
 
 
-def awaiting(question: Question) -> list[str]:
+def vote_of(question: Question, person: Person) -> StoredVote | None:
+    return next((vote for vote in question.votes if vote["by"] in person.handles), None)
+
+
+def unconfirmed_replies_of(question: Question, person: Person) -> list[UnconfirmedReply]:
+    return [reply for reply in question.unconfirmed_replies or () if reply["by"] in person.handles]
+
+
+def awaiting_confirmation(question: Question) -> list[str]:
     """Name the people whose replies wait to be confirmed."""
-    return list(dict.fromkeys(reply["by"] for reply in question.waiting or ()))
+    return list(dict.fromkeys(reply["by"] for reply in question.unconfirmed_replies or ()))
 
 
-def read_back_of(prompt: Prompt, reply: StoredWaiting) -> ReadBack:
+def read_back_of(prompt: Prompt, reply: UnconfirmedReply) -> ReadBack:
     picker = Picker(prompt)
-    named = ", ".join(f"{picker.marks[index]}. {prompt.options[index].label}" for index in reply["choices"])
-    if "entries" in reply:
-        entered = [shorten(f"{name}: {typed}", 80) for name, typed in reply["entries"]]
-        named = "; ".join(filter(None, [named, *entered])) or "the values as they are"
-    chosen = "Dismiss" if reply["dismiss"] else named or None
-    # Where an option is itself called "Send", the bare word could mean either.
-    signature = "only signature" if picker.pick("signature") else "signature"
-    send = "pass on" if picker.pick("send") else "send"
+    chosen = _chosen_in_words(prompt, picker, reply)
     return ReadBack(
         id=reply["id"],
         said=reply["said"],
         chosen=chosen,
         rest=tuple(reply["rest"]),
-        signature_word=signature if chosen else None,
-        send_word=send if prompt.allow_text else None,
+        signature_word=_free_word(picker, "signature", "only signature") if chosen else None,
+        send_word=_free_word(picker, "send", "pass on") if prompt.allow_text else None,
         wants_proof="proves" in reply,
     )
+
+
+def _chosen_in_words(prompt: Prompt, picker: Picker, reply: UnconfirmedReply) -> str | None:
+    if reply["dismiss"]:
+        return "Dismiss"
+    options = ", ".join(f"{picker.marks[index]}. {prompt.options[index].label}" for index in reply["choices"])
+    if "entries" not in reply:
+        return options or None
+    entered = [shorten(f"{name}: {typed}", 80) for name, typed in reply["entries"]]
+    return "; ".join(filter(None, [options, *entered])) or "the values as they are"
+
+
+def _free_word(picker: Picker, usual: str, other: str) -> str:
+    """Give a word for confirming that picks no option. One may itself be called "Send"."""
+    return other if picker.pick(usual) else usual
 
 
 def timezone_of(tx: Tx, delivery: Delivery) -> str:
@@ -110,22 +125,23 @@ def timezone_of(tx: Tx, delivery: Delivery) -> str:
     return person.timezone if person else "UTC"
 
 
-def sent_card_of(tx: Tx, delivery: Delivery | None) -> SentCard | None:
-    if delivery is None:
-        return None
+def sent_card_of(tx: Tx, delivery: Delivery) -> SentCard:
     question = questions.get(tx.conn, delivery.question_id)
-    prompt, person = prompt_of(question), tx.team.at(delivery.channel, delivery.address)
-    waiting = [reply for reply in question.waiting or () if person and reply["by"] in person.handles]
-    zone = timezone_of(tx, delivery)
+    prompt = prompt_of(tx, question)
+    read_backs = []
+    if person := tx.team.at(delivery.channel, delivery.address):
+        for reply in unconfirmed_replies_of(question, person):
+            if "proves" not in reply:
+                read_backs.append(read_back_of(prompt, reply))
     return SentCard(
-        delivery.id,
-        delivery.card_id,
-        delivery.channel,
-        delivery.address,
-        delivery.message_id,
-        delivery.digest,
-        zone,
-        prompt,
-        tuple(read_back_of(prompt, reply) for reply in waiting if "proves" not in reply),
-        tuple(delivery.twins or ()),
+        delivery_id=delivery.id,
+        card_id=delivery.card_id,
+        channel=delivery.channel,
+        address=delivery.address,
+        message_id=delivery.message_id,
+        digest=delivery.digest,
+        timezone=timezone_of(tx, delivery),
+        prompt=prompt,
+        read_backs=tuple(read_backs),
+        twins=tuple(delivery.twins or ()),
     )

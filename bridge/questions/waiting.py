@@ -39,7 +39,10 @@ class Caller:
     watch: Watch | None = None
 
     def hold_for(self, seconds: float, most: float = LONGEST_HOLD) -> float:
-        return min(seconds, most, LONGEST_HOLD if self.agent.max_hold is None else self.agent.max_hold)
+        """Cut a wait to what the server and this agent's key allow."""
+        if self.agent.max_hold is not None:
+            seconds = min(seconds, self.agent.max_hold)
+        return min(seconds, most, LONGEST_HOLD)
 
     def give_up(self) -> None:
         """End the wait of a client that has stopped listening, so that no outcome counts as returned to it."""
@@ -55,20 +58,21 @@ class Hold:
     result: QuestionResult
     prompt: str
     seconds: float = 0
-    parked: int = 0  # the id of the last event before it
+    last_event_id: int = 0  # when it began
 
 
 def begin(tx: Tx, caller: Caller, question: Question, seconds: float, *, repeat: bool = False) -> Hold:
     hold = Hold(results.return_to_agent(tx, question, repeat=repeat), question.question)
-    if seconds > 0 and question.closed_at is None and not results.nobody_reached(hold.result):
-        hold.seconds = seconds
-        questions.update(tx.conn, question.id, held_until=max(question.held_until or 0, tx.now + seconds))
-        if tx.now - (question.wait_ended_at or 0) <= UNBROKEN_SECONDS:
-            hold.parked = stored_events.last_id(tx.conn)
-            tx.topics.add(events.ANY_QUESTION_TOPIC)
-        else:
-            parked = Parked(tool=caller.tool, prompt=question.question, hold_seconds=seconds)
-            hold.parked = events.record(tx, question, parked).id
+    if seconds <= 0 or question.closed_at is not None or results.nobody_reached(hold.result):
+        return hold
+    hold.seconds = seconds
+    questions.update(tx.conn, question.id, held_until=max(question.held_until or 0, tx.now + seconds))
+    if tx.now - (question.wait_ended_at or 0) <= UNBROKEN_SECONDS:
+        hold.last_event_id = stored_events.last_id(tx.conn)
+        tx.topics.add(events.ANY_QUESTION_TOPIC)
+    else:
+        parked = Parked(tool=caller.tool, prompt=question.question, hold_seconds=seconds)
+        hold.last_event_id = events.record(tx, question, parked).id
     return hold
 
 
@@ -76,36 +80,48 @@ async def finish(core: Core, caller: Caller, hold: Hold) -> QuestionResult:
     """Wait until the question closes, gets a comment or has reached nobody, or until the time is up."""
     if not hold.seconds:
         return hold.result
-    loop = asyncio.get_running_loop()
-    started, next_beat = loop.time(), 0.0
-    question_id, repeat, comments = hold.result["questionId"], hold.result["repeat"], len(hold.result["comments"])
+    clock = asyncio.get_running_loop().time
+    ends_at = clock() + hold.seconds
+    question_id = hold.result["questionId"]
     with core.signals.watch(question_id) as caller.watch:
         try:
-            # Something may have happened between the first look and registering.
-            look = await core.read_by_key(lambda tx: stored_events.any_about(tx.conn, question_id, hold.parked))
-            while caller.watch.result or not (core.signals.closing or caller.gone):
-                if caller.watch.result:
-                    hold.result = caller.watch.result | {"repeat": repeat}
-                    break
-                waited = loop.time() - started
-                if look or waited >= hold.seconds:
-                    hold.result = await core.write(_look, question_id, repeat, ran_out=waited >= hold.seconds)
-                    if _is_news(hold.result, comments) or waited >= hold.seconds:
-                        break
-                if caller.progress and waited >= next_beat:
-                    next_beat = waited + PROGRESS_SECONDS  # beats missed in a stall are skipped: progress must rise
-                    await caller.progress(waited, hold.prompt)
-                until = min(hold.seconds, next_beat) if caller.progress else hold.seconds
-                look = await caller.watch.wait(until - (loop.time() - started))
+            await _wait_for_news(core, caller, caller.watch, hold)
         except StorageError:
             pass  # the question is safe, and pending is still the truth as far as anyone can tell
         finally:
-            left_early = hold.result["status"] == Status.PENDING and loop.time() - started < hold.seconds
-            if left_early and len(core.signals.watches[question_id]) == 1 and not core.signals.closing:
+            left_early = hold.result["status"] == Status.PENDING and clock() < ends_at
+            is_last_call = len(core.signals.watches[question_id]) == 1
+            if left_early and is_last_call and not core.signals.closing:
                 core.in_background(_release(core, question_id))
     if core.signals.closing and hold.result["status"] == Status.PENDING:
         return {**hold.result, "restarting": True, "next": _RESTARTING}
     return hold.result
+
+
+async def _wait_for_news(core: Core, caller: Caller, watch: Watch, hold: Hold) -> None:
+    """Look at the question whenever it has changed, and keep the latest result in `hold`."""
+    clock = asyncio.get_running_loop().time
+    started = clock()
+    next_beat = 0.0
+    first = hold.result
+    question_id = first["questionId"]
+    # Something may have happened between the first look and registering.
+    has_changed = await core.read_by_key(lambda tx: stored_events.any_about(tx.conn, question_id, hold.last_event_id))
+    while not watch.result:
+        if core.signals.closing or caller.gone:
+            return
+        waited = clock() - started
+        ran_out = waited >= hold.seconds
+        if has_changed or ran_out:
+            hold.result = await core.write(_look, question_id, first["repeat"], ran_out=ran_out)
+            if ran_out or _is_news(hold.result, first):
+                return
+        if caller.progress and waited >= next_beat:
+            next_beat = waited + PROGRESS_SECONDS  # beats missed in a stall are skipped: progress must rise
+            await caller.progress(waited, hold.prompt)
+        until = min(hold.seconds, next_beat) if caller.progress else hold.seconds
+        has_changed = await watch.wait(until - (clock() - started))
+    hold.result = watch.result | {"repeat": first["repeat"]}
 
 
 def hand_to_held_calls(core: Core, tx: Tx, question_id: str) -> None:
@@ -116,8 +132,9 @@ def hand_to_held_calls(core: Core, tx: Tx, question_id: str) -> None:
             tx.after_commit.append(partial(core.signals.hand, question_id, results.return_to_agent(tx, question)))
 
 
-def _is_news(result: QuestionResult, comments: int) -> bool:
-    return result["status"] != Status.PENDING or len(result["comments"]) > comments or results.nobody_reached(result)
+def _is_news(result: QuestionResult, first: QuestionResult) -> bool:
+    has_new_comment = len(result["comments"]) > len(first["comments"])
+    return result["status"] != Status.PENDING or has_new_comment or results.nobody_reached(result)
 
 
 def _look(tx: Tx, question_id: str, repeat: bool, *, ran_out: bool) -> QuestionResult:

@@ -19,10 +19,10 @@ from bridge.delivery.channel_host import CoreChannelHost
 from bridge.delivery.jobs.cards import CardHandlers
 from bridge.delivery.jobs.webhooks import Webhooks
 from bridge.mcp.server import McpEndpoint
-from bridge.questions import cards, team_changes
+from bridge.questions import cards
 from bridge.questions.replies import unsaved
 from bridge.questions.waiting import SafetyNet
-from bridge.service import calendar, recovery, retention, signing_secret, timers
+from bridge.service import calendar, recovery, retention, signing_secret, team_changes, timers
 from bridge.service.clock import SteadyClock
 from bridge.service.daily_backups import DailyBackups
 from bridge.service.open_core import LISTENING, open_core

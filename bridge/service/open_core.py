@@ -4,7 +4,8 @@ import time
 
 from bridge.core.signing import Tokens
 from bridge.core.transaction import Clock, Core, Policy
-from bridge.questions import team_changes
+from bridge.service import team_changes
+from bridge.service.kinds import KINDS
 from bridge.settings.model import Settings
 from bridge.settings.team_loader import TeamLoader
 from storage.engine.urls import open_database
@@ -36,7 +37,7 @@ def open_core(
         if to_serve:
             db.claim()
         migrate(db, beside_servers=to_serve and db.has_replicas)  # replicas are upgraded one at a time
-        core = Core(db, team_loader.team(), policy, tokens, clock)
+        core = Core(db, team_loader.team(), policy, tokens, KINDS, clock)
         team_loader.load_found_addresses(core)
         with core.reading() as tx:  # only a server stores the change: a command may have other settings
             core.team = team_changes.traced(tx, team_loader.team()).team

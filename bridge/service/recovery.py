@@ -9,10 +9,11 @@ from bridge.core.event_types.records import Restored
 from bridge.core.transaction import Tx
 from bridge.hooks import inner_patches
 from bridge.inbox import sign_in
-from bridge.questions import cards, closing, team_changes
+from bridge.questions import cards, closing
 from bridge.questions.deadlines import reminders
-from bridge.questions.kinds import rules_of
+from bridge.questions.kinds import traits_of
 from bridge.questions.replies import votes
+from bridge.service import team_changes
 from bridge.service.witness import Seen
 from storage.models import Question
 from storage.queries import keys, lineage, oauth_tokens, questions, state
@@ -40,14 +41,15 @@ def recover(tx: Tx, seen: Sequence[Seen], *, is_sure: bool) -> None:
     inner_patches.forget_all(tx)
     questions.mark_all_returned(tx.conn, tx.now)
     stored_jobs.mark_unsure(tx.conn, outbox.SEND.name)
-    still_open = questions.every_open(tx.conn)
-    for question in still_open:
-        if rules_of(question).is_approval:
-            closing.withdraw(tx, question, f"{_WHY}, and this may have been answered since.")
-        else:
+    withdrawn = reopened = 0
+    for question in questions.every_open(tx.conn):
+        if traits_of(tx, question).survives_restore:
             _ask_again(tx, question)
-    withdrawn = sum(rules_of(question).is_approval for question in still_open)
-    restored = Restored(withdrawn=withdrawn, reopened=len(still_open) - withdrawn, keys_are_known=is_sure)
+            reopened += 1
+        else:
+            closing.withdraw(tx, question, f"{_WHY}, and this may have been answered since.")
+            withdrawn += 1
+    restored = Restored(withdrawn=withdrawn, reopened=reopened, keys_are_known=is_sure)
     events.record_for(tx, None, restored)
     state.put(tx.conn, _KEY, restored.details())
 
@@ -100,7 +102,7 @@ def _carry_over(tx: Tx, seen: dict[str, Any]) -> None:
 def _ask_again(tx: Tx, question: Question) -> None:
     """Give a question working cards. A vote may have been changed since, and a default may have been answered over."""
     question, placed = cards.change(
-        tx, votes.keep(tx, question, []), waiting=None, default_option=None, held_until=None
+        tx, votes.keep(tx, question, []), unconfirmed_replies=None, default_option=None, held_until=None
     )
     text = f"{_WHY}, so {events.ref(question)} is open. If you have answered or voted, please do so again."
     for delivery in placed:

@@ -4,9 +4,9 @@ import asyncio
 import logging
 from collections.abc import Callable, Mapping
 
-from bridge.approvals import abandonment, grants, outcomes
+from bridge.approvals import abandonment, grants, reports
 from bridge.core.transaction import Core, Tx
-from bridge.questions.deadlines import expiry, reminders
+from bridge.questions.deadlines import escalation, expiry, reminders
 from bridge.tasks import leases, reviews
 from channels.protocol import Channel
 from storage.engine.database import StorageError
@@ -25,11 +25,11 @@ RETRY_SECONDS = 60
 
 _RULES: dict[TimerKind, Callable[[Tx, Timer], None]] = {
     TimerKind.REMIND: reminders.remind,
-    TimerKind.ESCALATE: reminders.escalate,
+    TimerKind.ESCALATE: escalation.escalate,
     TimerKind.SNOOZE: reminders.end_snooze,
     TimerKind.LEASE: leases.release_if_silent,
     TimerKind.REVIEW: reviews.bring_back,
-    TimerKind.UNCLAIMED: outcomes.not_picked_up,
+    TimerKind.UNCLAIMED: reports.not_picked_up,
     TimerKind.GRANT: grants.expire,
     TimerKind.GRANT_USES: grants.show_uses,
     TimerKind.ABANDONED: abandonment.look,

@@ -8,7 +8,7 @@ from bridge.core.agents import Agent
 from bridge.core.transaction import Tx
 from bridge.decisions import records
 from bridge.questions import results
-from bridge.questions.kinds import rules_of
+from bridge.questions.kinds import traits_of
 from bridge.tasks import leases, tasks
 from bridge.tasks.arguments import ContextArguments
 from bridge.tasks.shapes import Context, EarlierAnswer
@@ -39,7 +39,9 @@ def get_context(tx: Tx, agent: Agent, arguments: ContextArguments) -> Context:
         superseded=arguments.include_superseded,
     )
     asked = tasks.questions_on(tx, agent, task)[::-1] if task else questions.closed_of(tx.conn, agent, ANSWERS_SEARCHED)
-    history = [q for q in asked if q.agent == agent.name and _is_history(q) and arguments.project in (None, q.project)]
+    history = [
+        q for q in asked if q.agent == agent.name and _is_history(tx, q) and arguments.project in (None, q.project)
+    ]
     if words := set(stored.terms(query)):
         scores = {
             q.id: len(words & set(stored.terms(f"{q.question} {q.outcome and q.outcome['text']}"[:4_000])))
@@ -56,10 +58,10 @@ def get_context(tx: Tx, agent: Agent, arguments: ContextArguments) -> Context:
     }
 
 
-def _is_history(question: Question) -> bool:
+def _is_history(tx: Tx, question: Question) -> bool:
     """Say whether an answer is a guide to later work. A default, or leave for one irreversible act, is not."""
     given = question.status == Status.ANSWERED and question.outcome is not None and question.outcome["via"] != "default"
-    return given and rules_of(question).answer_is_collected and not question.irreversible
+    return given and traits_of(tx, question).answer_is_collected and not question.irreversible
 
 
 def _as_history(question: Question) -> EarlierAnswer:

@@ -12,12 +12,16 @@ from bridge.core.errors import Refusal
 from bridge.core.event_types.records import TaskReleased, TaskStarted
 from bridge.core.signing import same
 from bridge.core.transaction import Tx
-from bridge.questions.shapes import Credentials
 from storage.models import Question, Run, Task, Timer
 from storage.queries import placements, questions, runs, tasks, timers
 from storage.types import RunEnding, TaskStatus, TimerKind
 
 KEPT_FOR_OUTCOME = 86_400
+_ENDINGS = {
+    RunEnding.COMPLETED: "was completed",
+    RunEnding.TAKEN_OVER: "was taken over",
+    RunEnding.SILENT: "went silent for too long",
+}
 
 
 def existing_task(tx: Tx, agent: Agent, task_id: str) -> Task:
@@ -67,17 +71,20 @@ def is_live(tx: Tx, run: Run) -> bool:
 
 def release_if_silent(tx: Tx, timer: Timer) -> None:
     run = runs.get(tx.conn, timer.subject)
-    if is_live(tx, run):
-        waiting = tx.now >= run.lease_until
-        timers.put(tx.conn, run.id, TimerKind.LEASE, tx.now + tx.policy.lease_seconds if waiting else run.lease_until)
-    else:
+    if not is_live(tx, run):
         end(tx, run, RunEnding.SILENT)
+    elif tx.now < run.lease_until:
+        timers.put(tx.conn, run.id, TimerKind.LEASE, run.lease_until)
+    else:  # a question keeps its claim
+        timers.put(tx.conn, run.id, TimerKind.LEASE, tx.now + tx.policy.lease_seconds)
 
 
 def identify(tx: Tx, agent: Agent, run_id: str, lease_token: str, task_id: str | None = None) -> tuple[Run, int]:
-    """The run and the generation of a token that we issued, however old it is."""
-    run, number = runs.find(tx.conn, run_id), lease_token.partition(".")[0]
-    if run and run.agent == agent.name and task_id in (None, run.task_id) and number.isdecimal():
+    """Give the run and the generation of a token that we issued, however old it is."""
+    run = runs.find(tx.conn, run_id)
+    number = lease_token.partition(".")[0]
+    is_theirs = run is not None and run.agent == agent.name and task_id in (None, run.task_id)
+    if run and is_theirs and number.isdecimal():
         generation = int(number[:9])
         if same(lease_token, token(tx, run, generation)):
             return run, generation
@@ -87,9 +94,7 @@ def identify(tx: Tx, agent: Agent, run_id: str, lease_token: str, task_id: str |
 def use(tx: Tx, run: Run, generation: int) -> Run:
     """Check that the holder of this token may act, and renew the lease."""
     if not is_live(tx, run):
-        why = {"completed": "was completed", "taken_over": "was taken over"}.get(
-            run.ended or "", "went silent for too long"
-        )
+        why = _ENDINGS[run.ended or RunEnding.SILENT]
         raise _lost(f"This run {why}, and can change nothing more.")
     if generation < run.generation:
         raise _lost("A newer leaseToken of this run is in use; take it from the latest answer.")
@@ -101,20 +106,15 @@ def use(tx: Tx, run: Run, generation: int) -> Run:
     return runs.change(tx.conn, run.id, generation=generation, lease_until=tx.now + tx.policy.lease_seconds)
 
 
-def credentials_with(tx: Tx, question: Question) -> Credentials:
-    """What an outcome hands to the run that asked."""
-    run = runs.find(tx.conn, question.run_id) if question.run_id and question.closed_at is not None else None
-    if run is None or not is_live(tx, run):
-        return {}
-    generation = max((question.run_generation or 0) + 1, run.generation)
-    return {"runId": run.id, "leaseToken": token(tx, run, generation)}
+def live_run_of(tx: Tx, question: Question) -> Run | None:
+    if question.run_id is None:
+        return None
+    run = runs.get(tx.conn, question.run_id)
+    return run if is_live(tx, run) else None
 
 
-def collected(tx: Tx, question: Question) -> None:
-    """Start the lease afresh, since the outcome no longer keeps the claim. Call it before marking the question."""
-    run = runs.find(tx.conn, question.run_id) if question.run_id and question.collected_at is None else None
-    if run and is_live(tx, run):
-        runs.change(tx.conn, run.id, lease_until=tx.now + tx.policy.lease_seconds)
+def renew(tx: Tx, run: Run) -> None:
+    runs.change(tx.conn, run.id, lease_until=tx.now + tx.policy.lease_seconds)
 
 
 def _lost(why: str) -> Refusal:

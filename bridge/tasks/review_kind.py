@@ -1,10 +1,11 @@
-"""What the answer to a review does to its task."""
+"""A review as a kind of question: what it allows, and what its answer does to its task."""
 
 from bridge.core.transaction import Tx
 from bridge.decisions import records
+from bridge.questions.kinds import KindTraits, QuestionKind
 from storage.models import Question
 from storage.queries import placements, tasks, timers
-from storage.types import Status, TaskStatus, TimerKind, Verdict
+from storage.types import Status, StoredOutcome, TaskStatus, TimerKind, Verdict
 
 DEFERRED_FOR = 86_400
 _STATUS = {
@@ -15,32 +16,55 @@ _STATUS = {
 }
 
 
-def apply_verdict(tx: Tx, review: Question, was_held: bool) -> Question:
-    outcome = review.outcome
-    assert outcome
-    if review.status == Status.CANCELLED:
-        rework = f"The review was withdrawn. {outcome['text']} Complete the task again to ask for a new one."
-        tasks.reopen(tx.conn, review.task_id or "", rework, tx.now)
-        return review
-    (decision,) = outcome["values"]
-    verdict = Verdict(decision=decision, note=outcome["note"], by=outcome["by"], via=outcome["via"])
+class ReviewKind(QuestionKind):
+    traits = KindTraits(
+        asks="asks for a review",
+        quorum_goal="accept",
+        takes_notes=True,
+        words_refuse=False,
+        fields_are_edits=False,
+        can_relay=True,
+        relayed_words_are_the_answer=False,
+        can_dismiss=False,
+        can_snooze=False,
+        why_not_cancel="A review cannot be withdrawn. It ends with a verdict: see record_decision.",
+        matches_after_closing=False,
+        agent_waits=False,
+        answer_is_collected=False,
+        survives_restore=True,
+        on_expiry=None,
+    )
+
+    def on_close(self, tx: Tx, question: Question, *, was_held: bool) -> Question:
+        outcome = question.outcome
+        assert outcome
+        if question.status == Status.CANCELLED:
+            rework = f"The review was withdrawn. {outcome['text']} Complete the task again to ask for a new one."
+            tasks.reopen(tx.conn, question.task_id or "", rework, tx.now)
+        else:
+            _apply_verdict(tx, question, outcome)
+        return question
+
+
+def _apply_verdict(tx: Tx, review: Question, outcome: StoredOutcome) -> None:
+    (verdict,) = outcome["values"]
     task = tasks.change(
         tx.conn,
         review.task_id,
-        status=_STATUS[decision],
-        verdict=verdict,
-        rework=outcome["note"] if decision == "rework" else None,
+        status=_STATUS[verdict],
+        verdict=Verdict(decision=verdict, note=outcome["note"], by=outcome["by"], via=outcome["via"]),
+        rework=outcome["note"] if verdict == "rework" else None,
         updated_at=tx.now,
-        finished_at=tx.now if decision in ("accepted", "dropped") else None,
+        finished_at=tx.now if verdict in ("accepted", "dropped") else None,
     )
-    if decision == "deferred":
+    if verdict == "deferred":
         timers.put(tx.conn, task.id, TimerKind.REVIEW, tx.now + DEFERRED_FOR)
     records.store(
         tx,
         review.agent,
         placements.routes_of(tx.conn, task.id),
         kind="verdict",
-        status=decision,
+        status=verdict,
         title=task.title,
         outcome=outcome["note"] or outcome["text"],
         details={},
@@ -50,4 +74,3 @@ def apply_verdict(tx: Tx, review: Question, was_held: bool) -> Question:
         via=outcome["via"],
         fingerprint=review.id,
     )
-    return review

@@ -10,7 +10,7 @@ from bridge.core.transaction import Tx
 from bridge.decisions.arguments import DecisionArguments
 from bridge.questions import asking, files, routing
 from bridge.questions.arguments import AskArguments
-from bridge.questions.kinds import rules_of
+from bridge.questions.kinds import TaskLink, traits_of
 from bridge.questions.replies import answering
 from bridge.tasks import leases, tasks
 from bridge.tasks.arguments import CompleteArguments
@@ -61,10 +61,8 @@ def _ask_for_verdict(tx: Tx, agent: Agent, task: Task, attachments: list[str] | 
     # All of the parts together may be longer than a context that an agent gives.
     fixed = {"allow_text": False, "context": _context(tx, task), "attachments": attachments}
     arguments = AskArguments.model_validate(card).model_copy(update=fixed)
-    usual = placements.routes_of(tx.conn, task.id)
-    review = asking.create(
-        tx, agent, arguments, uuid.uuid4().hex, kind=Kind.REVIEW, options=OPTIONS, usual_routes=usual, task_id=task.id
-    )
+    link = TaskLink(task_id=task.id, routes=placements.routes_of(tx.conn, task.id))
+    review = asking.create(tx, agent, arguments, uuid.uuid4().hex, kind=Kind.REVIEW, options=OPTIONS, task=link)
     return stored_tasks.change(tx.conn, task.id, review_id=review.id)
 
 
@@ -72,7 +70,7 @@ def _context(tx: Tx, task: Task) -> str:
     """Draw what a reviewer needs. What was not done comes first, where no cut can hide it."""
     work = task.work
     assert work
-    reviews = [each for each in stored_questions.of_task(tx.conn, task.id) if rules_of(each).takes_notes]
+    reviews = [each for each in stored_questions.of_task(tx.conn, task.id) if traits_of(tx, each).takes_notes]
     noted = [outcome for each in reviews if (outcome := each.outcome) and outcome["note"]][-EARLIER_NOTES:]
     is_short = len(task.description or "") <= SHORT_DESCRIPTION
     parts = [
@@ -108,14 +106,14 @@ def relay_verdict(tx: Tx, agent: Agent, arguments: DecisionArguments) -> Reviewe
         assert verdict
         told = f"The task already has the verdict `{verdict['decision']}`, by {verdict['by']}; nothing was changed."
         return {**_result(tx, agent, task, told), "recorded": False}
-    if not routing.relay_allowed(review) or not access.key_may_use(agent, [review.route]):
+    if not routing.relay_allowed(tx, review) or not access.key_may_use(agent, [review.route]):
         raise relay_not_allowed()
     if deferred:  # its card returns early, and is answered before it can be sent
         timers.clear(tx.conn, task.id)
         task = _ask_for_verdict(tx, agent_named(tx, task.agent), task)
     choice = [option.value for option in OPTIONS].index(arguments.decision or "")
     reply = Reply(task.review_id or "", Sender("relayed", agent.name), Choose((choice,), arguments.note or ""))
-    if answering.decide(tx, reply).kind != "accepted":
+    if answering.apply_reply(tx, reply).kind != "accepted":
         raise relay_not_allowed()
     task = stored_tasks.get(tx.conn, task.id)
     return {**_result(tx, agent, task, "The verdict is stored, and shown as relayed by you."), "recorded": True}

@@ -9,7 +9,7 @@ from bridge.core.events import iso
 from bridge.core.team import Route
 from bridge.core.transaction import Tx
 from bridge.questions import results, routing
-from bridge.questions.kinds import rules_of
+from bridge.questions.kinds import traits_of
 from bridge.tasks import leases
 from bridge.tasks.arguments import ProgressArguments, StartArguments, WorkArguments
 from bridge.tasks.shapes import MyWork, Renewed, Started, TaskView
@@ -71,7 +71,7 @@ def start_task(tx: Tx, agent: Agent, arguments: StartArguments) -> Started:
         placements.add(tx.conn, task.id, access.routes_for_record(tx.team, agent, task.project))
         run, generation = leases.start(tx, agent, task), 0
 
-    on_task = [q for q in questions_on(tx, agent, task) if rules_of(q).answer_is_collected]
+    on_task = [q for q in questions_on(tx, agent, task) if traits_of(tx, q).answer_is_collected]
     closed = [question for question in on_task if question.closed_at is not None][-MOST_LISTED:]
     others = [q for q in questions.uncollected_by(tx.conn, agent, UNCOLLECTED_AT_START) if q.task_id != task.id]
     answers = results.listed(tx, closed + others, agent)
@@ -122,7 +122,7 @@ def _claim(tx: Tx, agent: Agent, task: Task, run_id: str | None) -> tuple[Run, i
         return run, 0
     # Once the token that came with an outcome is in use, a conversation is at work, and this is a second one.
     if any(leases.keeps_claim(tx, question) or question.run_generation == held.generation for question in asked):
-        stored_runs.change(tx.conn, held.id, lease_until=tx.now + tx.policy.lease_seconds)
+        leases.renew(tx, held)
         return held, held.generation + 1
     whose = "another conversation on your key" if held.agent == agent.name else f"the agent {held.agent}"
     raise Refusal(
@@ -180,10 +180,10 @@ def get_my_work(tx: Tx, agent: Agent, arguments: WorkArguments) -> MyWork:
     listed += tasks.finished_by(tx.conn, agent.name, agent.routes, tx.now - RECENT_SECONDS, limit - len(listed))
     uncollected = questions.uncollected_by(tx.conn, agent, limit)
     recent = [
-        q for q in questions.closed_of(tx.conn, agent, limit) if q.collected_at and rules_of(q).answer_is_collected
+        q for q in questions.closed_of(tx.conn, agent, limit) if q.collected_at and traits_of(tx, q).answer_is_collected
     ]
     waiting = [
-        question for question in questions.open_of(tx.conn, agent, MOST_LISTED) if rules_of(question).agent_waits
+        question for question in questions.open_of(tx.conn, agent, MOST_LISTED) if traits_of(tx, question).agent_waits
     ]
     routes = routing.routes_for(tx.team, agent)
     return {

@@ -142,8 +142,8 @@ def _closed_part(prompt: Prompt, outcome: Outcome, room: int, *, is_cut: bool) -
     blocks = outcome_blocks(outcome, room)
     if voters := wording.voters(prompt):
         blocks.append(small(plain(voters, 600)))
-    if prompt.afterword:
-        blocks.append(small(plain(prompt.afterword, 600)))
+    if prompt.execution_note:
+        blocks.append(small(plain(prompt.execution_note, 600)))
     if prompt.granted_until:
         in_force = f"Its grant is in force until {_date(prompt.granted_until)}. {wording.grant_uses(prompt)}"
         blocks.append(small(formatted(in_force)))

@@ -327,8 +327,8 @@ def voters(prompt: Prompt) -> str:
 def since_closing(prompt: Prompt, timezone: str = "UTC") -> str:
     """Say what has become of an approval, and of its grant."""
     parts = []
-    if prompt.afterword:
-        parts.append(prompt.afterword)
+    if prompt.execution_note:
+        parts.append(prompt.execution_note)
     if prompt.granted_until:
         parts.append(f"Its grant is in force until {when(prompt.granted_until, timezone)}. {grant_uses(prompt)}")
     return " ".join(parts)

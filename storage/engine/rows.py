@@ -34,6 +34,7 @@ class Rows(Generic[M]):
         self._get = Prepared(self.table.select().where(chosen))
         self._add = Prepared(self.table.insert().returning(*self.table.primary_key))
         self._update = Prepared(self.table.update().where(chosen))
+        self._remove = Prepared(self.table.delete().where(chosen).returning(self.c[key]))
         self._change = Prepared(self.table.update().where(chosen).returning(*self.c))
 
     def all(
@@ -67,6 +68,10 @@ class Rows(Generic[M]):
     def update(self, conn: Connection, key: object, /, **values: Any) -> None:
         """Like `change`, for a caller that does not need the row."""
         self._update.run(conn, {"chosen": key, **values})
+
+    def remove(self, conn: Connection, key: object) -> bool:
+        """Delete a row, and say whether there was one."""
+        return bool(self._remove.run(conn, {"chosen": key}))
 
     def upsert(self, *keys: str, replace: tuple[str, ...]) -> Prepared:
         """An insert that overwrites `replace` where `keys` exist already."""

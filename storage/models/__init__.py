@@ -4,38 +4,48 @@ Queries are SQLAlchemy Core statements over these tables, with no ORM session. T
 which are snapshots: setting an attribute stores nothing. Times are seconds since the epoch.
 """
 
-from storage.models.agents import AgentKey, OAuthToken
-from storage.models.approvals import Approval, Grant, GrantedCall
+from storage.models.agents import AgentKey, OAuthToken, SignInPage, SignInRequest
+from storage.models.approvals import Approval, Grant, GrantedCall, HookWait, TerminalPrompt
 from storage.models.columns import table_of
-from storage.models.deliveries import Delivery, Job, ReplyToken, SentCopy
+from storage.models.deliveries import Delivery, Job, ReplyToken, SentCopy, TwinMessage
 from storage.models.log import Event, Mark, State
 from storage.models.questions import File, FileContent, FileUse, OpenCount, Question, Timer
-from storage.models.replies import Signature
+from storage.models.replies import ChatDraft, Comment, FormReceipt, PageEntries, Signature, TypedEntries
 from storage.models.tasks import Decision, Placement, Run, Task
 
 __all__ = [
     "AgentKey",
     "Approval",
+    "ChatDraft",
+    "Comment",
     "Decision",
     "Delivery",
     "Event",
     "File",
     "FileContent",
     "FileUse",
+    "FormReceipt",
     "Grant",
     "GrantedCall",
+    "HookWait",
     "Job",
     "Mark",
     "OAuthToken",
     "OpenCount",
+    "PageEntries",
     "Placement",
     "Question",
     "ReplyToken",
     "Run",
     "SentCopy",
+    "SignInPage",
+    "SignInRequest",
     "Signature",
     "State",
     "Task",
+    "TerminalPrompt",
     "Timer",
+    "TwinMessage",
+    "TypedEntries",
     "table_of",
 ]

@@ -1,10 +1,10 @@
-"""Agents' keys and tokens."""
+"""Agents' keys and tokens, and people's requests to sign in."""
 
 from typing import Any
 
 from sqlmodel import Field, SQLModel
 
-from storage.models.columns import document, moment
+from storage.models.columns import NEVER_REUSED, document, long_text, moment, serial
 
 
 class AgentKey(SQLModel, table=True):
@@ -23,13 +23,13 @@ class AgentKey(SQLModel, table=True):
 
 
 class OAuthToken(SQLModel, table=True):
-    """The hash of a code, an access token or a refresh token. Those from one consent share a `grant_id`."""
+    """The hash of a code, an access token or a refresh token. Those from one consent share a `consent_id`."""
 
     __tablename__ = "oauth_tokens"
 
     token_hash: str = Field(primary_key=True)
     kind: str
-    grant_id: str = Field(index=True)
+    consent_id: str = Field(index=True)
     agent: str
     key_hash: str  # the agent's at the time, so that nothing outlives a revocation
     client_hash: str
@@ -37,3 +37,25 @@ class OAuthToken(SQLModel, table=True):
     expires_at: float = moment()
     used_at: float | None = moment()
     details: dict[str, Any] = document()  # the authorization request
+
+
+class SignInRequest(SQLModel, table=True):
+    """A sign-in link that was sent. Only so many are sent to a person in a day."""
+
+    __tablename__ = "sign_in_requests"
+    __table_args__ = (NEVER_REUSED,)
+
+    number: int = serial()
+    person_id: str = Field(index=True)
+    from_card: bool  # it was asked for on a card's page. Those are counted apart from what anyone can ask for
+    at: float = moment()
+
+
+class SignInPage(SQLModel, table=True):
+    """The page that a sign-in link leads on to, where its address is too long to go in the link."""
+
+    __tablename__ = "sign_in_pages"
+
+    name: str = Field(primary_key=True)
+    address: str = long_text()
+    at: float = moment()

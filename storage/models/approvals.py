@@ -1,8 +1,8 @@
-"""Approvals and grants."""
+"""Approvals, grants, and what links an agent program's hooks to their questions."""
 
 from sqlmodel import Field, SQLModel
 
-from storage.models.columns import long_text, moment, partial
+from storage.models.columns import document, long_text, moment, owning_question, partial
 
 
 class Approval(SQLModel, table=True):
@@ -11,7 +11,7 @@ class Approval(SQLModel, table=True):
     __tablename__ = "approvals"
     __table_args__ = (partial("approvals_by_grant", "grant_id", where="grant_id IS NOT NULL"),)
 
-    question_id: str = Field(primary_key=True, foreign_key="questions.id", ondelete="CASCADE")
+    question_id: str = owning_question(primary_key=True)
     input: str = long_text()  # as ASCII JSON, which holds any string
     returned_at: float | None = moment()
     returned_to: str | None  # the caller's waiterId
@@ -19,6 +19,7 @@ class Approval(SQLModel, table=True):
     tool: str | None = long_text()
     grant_id: str | None  # the grant that allowed it while it waited
     ends_if_abandoned: bool | None
+    nobody_reached: bool | None  # that is why it was withdrawn
 
 
 class Grant(SQLModel, table=True):
@@ -26,7 +27,7 @@ class Grant(SQLModel, table=True):
 
     __tablename__ = "grants"
 
-    question_id: str = Field(primary_key=True, foreign_key="questions.id", ondelete="CASCADE")
+    question_id: str = owning_question(primary_key=True)
     scope: str = Field(index=True)  # a hash of the agent, the session, the route and what is covered
     covers: str = long_text()
 
@@ -37,7 +38,29 @@ class GrantedCall(SQLModel, table=True):
     __tablename__ = "granted_calls"
 
     key: str = Field(primary_key=True)  # the agent's name, a space and the callId
-    question_id: str = Field(foreign_key="questions.id", ondelete="CASCADE", index=True)  # the grant's
+    question_id: str = owning_question()  # the grant's
     fingerprint: str
     returned_at: float = moment()
     reported: bool
+
+
+class TerminalPrompt(SQLModel, table=True):
+    """A prompt that the terminal shows too. The hook that reports its call's run finds it by `key`."""
+
+    __tablename__ = "terminal_prompts"
+
+    key: str = Field(primary_key=True)
+    question_id: str = owning_question()
+    asked: list[str] = document()  # the ids of the questions that stand for it
+    needs_allow: bool  # its call should not have run without one
+    edit_note: str | None = long_text()  # what the model is still to be told of an edit
+
+
+class HookWait(SQLModel, table=True):
+    """The questions that one run of a hook waits for, which it finds again after the server's restart."""
+
+    __tablename__ = "hook_waits"
+
+    key: str = Field(primary_key=True)  # the agent's name, a colon and the hook's waiter id
+    question_id: str = owning_question()
+    asked: list[str] = document()

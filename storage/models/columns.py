@@ -47,3 +47,8 @@ def partial(name: str, *columns: str, where: str, unique: bool = False) -> Index
 
 def table_of(model: type[SQLModel]) -> Table:
     return SQLModel.metadata.tables[str(model.__tablename__)]
+
+
+def owning_question(*, primary_key: bool = False) -> Any:
+    """The id of the question that a row belongs to, and is removed with."""
+    return Field(foreign_key="questions.id", ondelete="CASCADE", primary_key=primary_key, index=not primary_key)

@@ -12,6 +12,7 @@ from sqlmodel import Field, SQLModel
 from storage.models.columns import NEVER_REUSED, document, long_text, moment, named, partial, serial
 from storage.types import (
     DeliveryState,
+    UnsentCause,
 )
 
 
@@ -37,6 +38,7 @@ class Delivery(SQLModel, table=True):
     digest: bool
     state: DeliveryState = named()
     error: str | None = long_text()
+    cause: UnsentCause | None = named()  # of `error`
     message_id: str | None
     due_at: float = moment()
     twins: list[str] | None = document()  # the message ids of copies, posted by a replica that had stalled
@@ -44,6 +46,15 @@ class Delivery(SQLModel, table=True):
     handed_by: str | None  # who handed the question to its recipient
     without_files: bool | None  # it came back once, perhaps because of them
     out_of_reach: bool | None  # its recipient has lost the route, and the card says so
+
+
+class TwinMessage(SQLModel, table=True):
+    """Leads from a message in a delivery's `twins` back to the delivery."""
+
+    __tablename__ = "twin_messages"
+
+    message_id: str = Field(primary_key=True)
+    delivery_id: str = Field(foreign_key="deliveries.id", ondelete="CASCADE", index=True)
 
 
 class ReplyToken(SQLModel, table=True):
@@ -63,6 +74,7 @@ class SentCopy(SQLModel, table=True):
     number: int = serial()
     delivery_id: str = Field(foreign_key="deliveries.id", ondelete="CASCADE", index=True)
     texts: list[str] = document()
+    is_card: bool | None  # otherwise it is a note in the card's thread
 
 
 class Job(SQLModel, table=True):

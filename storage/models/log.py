@@ -7,7 +7,7 @@ from sqlalchemy import (
 )
 from sqlmodel import Field, SQLModel
 
-from storage.models.columns import NEVER_REUSED, document, moment, serial
+from storage.models.columns import NEVER_REUSED, document, moment, owning_question, serial
 
 
 class Event(SQLModel, table=True):
@@ -25,7 +25,7 @@ class Event(SQLModel, table=True):
     at: float = moment()
     agent: str | None
     question_id: str | None
-    details: dict[str, Any] = document()
+    details: dict[str, Any] = document()  # `bridge.core.event_types` has each type's fields
 
 
 class Mark(SQLModel, table=True):
@@ -34,9 +34,8 @@ class Mark(SQLModel, table=True):
     __tablename__ = "marks"
 
     key: str = Field(primary_key=True)
-    question_id: str | None = Field(foreign_key="questions.id", ondelete="CASCADE", index=True)
+    question_id: str | None = owning_question()
     at: float = moment()
-    details: dict[str, Any] | None = document()
 
 
 class State(SQLModel, table=True):

@@ -8,25 +8,24 @@ from sqlalchemy import (
 )
 from sqlmodel import AutoString, Field, SQLModel
 
-from storage.models.columns import NEVER_REUSED, document, long_text, moment, named, partial, serial
+from storage.models.columns import NEVER_REUSED, document, long_text, moment, named, owning_question, partial, serial
 from storage.types import (
     Kind,
     Rules,
     Status,
     StoredAttachment,
-    StoredComment,
     StoredField,
     StoredOption,
     StoredOutcome,
     StoredVote,
-    StoredWaiting,
     TimerKind,
+    UnconfirmedReply,
     Urgency,
 )
 
 
 class Question(SQLModel, table=True):
-    """A question, a review or a permission request. A trigger refuses any change to the outcome once it is closed."""
+    """A question, a review or an approval. A trigger refuses any change to the outcome once it is closed."""
 
     __tablename__ = "questions"
     __table_args__ = (
@@ -67,6 +66,7 @@ class Question(SQLModel, table=True):
     project: str | None
     expires_at: float | None = moment()
     default_option: str | None
+    default_withdrawn_by: str | None  # who tried to answer, so that the default no longer applies
 
     route: str
     rules: Rules = document()
@@ -81,7 +81,7 @@ class Question(SQLModel, table=True):
 
     version: int  # goes up whenever the cards need redrawing
     votes: list[StoredVote] = document()
-    comments: list[StoredComment] = document()
+    comment_count: int | None  # so that a question with none costs no query for them
     status: Status = named()
     outcome: StoredOutcome | None = document()
     closed_at: float | None = moment()
@@ -89,10 +89,10 @@ class Question(SQLModel, table=True):
     collected_at: float | None = moment()
     held_until: float | None = moment()
     wait_ended_at: float | None = moment()  # when a held call last ran out of time
-    waiting: list[StoredWaiting] | None = document()  # replies that wait for their writers to confirm them
+    unconfirmed_replies: list[UnconfirmedReply] | None = document()  # they were read back to their writers
     fields: list[StoredField] | None = document()
     attachments: list[StoredAttachment] | None = document()
-    afterword: str | None = long_text()  # what has become of an approval since it closed
+    execution_note: str | None = long_text()  # what has become of an approval since it closed
     granted_until: float | None = moment()  # while its "Allow for this session" is in force
     granted_by: str | None  # the present name of who gave the grant
     grant_uses: int | None  # how many other calls its grant has allowed
@@ -147,5 +147,5 @@ class FileContent(SQLModel, table=True):
 class FileUse(SQLModel, table=True):
     __tablename__ = "file_uses"
 
-    question_id: str = Field(primary_key=True, foreign_key="questions.id", ondelete="CASCADE")
+    question_id: str = owning_question(primary_key=True)
     file_id: str = Field(primary_key=True, foreign_key="files.id", index=True)

@@ -1,16 +1,18 @@
 """Deliveries, and the hashes of their reply tokens."""
 
+from typing import Any
+
 from sqlalchemy import Connection, bindparam, literal_column, select
 
 from storage.engine.prepared import Prepared
 from storage.engine.rows import Rows
-from storage.models import Delivery, Question, ReplyToken, table_of
-from storage.queries import marks
+from storage.models import Delivery, Question, ReplyToken, TwinMessage, table_of
 from storage.types import DeliveryState
 
 _rows, _tokens, _questions = Rows(Delivery), Rows(ReplyToken, "token_hash"), table_of(Question)
 _c, _all = _rows.c, _rows.table.select().order_by(_rows.c.number)
-find, get, add, change, update = _rows.find, _rows.get, _rows.add, _rows.change, _rows.update
+_twins = Rows(TwinMessage, "message_id")
+find, get, add = _rows.find, _rows.get, _rows.add
 
 _OF_QUESTION = Prepared(_all.where(_c.question_id == bindparam("question_id")))
 _OF_IT = _c.question_id == bindparam("question_id")
@@ -21,6 +23,22 @@ _ONE_ALIVE = Prepared(select(_c.id).where(_OF_IT, _c.state != literal_column("'f
 _OF_CARD = Prepared(_all.where(_c.card_id == bindparam("card_id")))
 _BY_MESSAGE = Prepared(_all.where(_c.message_id == bindparam("message_id")))
 _ADD_TOKEN = _tokens.upsert("token_hash", replace=("delivery_id",))
+_ADD_TWIN = _twins.upsert("message_id", replace=("delivery_id",))
+
+
+def change(conn: Connection, delivery_id: str, **values: Any) -> Delivery:
+    return _rows.change(conn, delivery_id, **_with_cause(values))
+
+
+def update(conn: Connection, delivery_id: str, **values: Any) -> None:
+    _rows.update(conn, delivery_id, **_with_cause(values))
+
+
+def _with_cause(values: dict[str, Any]) -> dict[str, Any]:
+    """Keep a new error from inheriting the cause of the last."""
+    if "error" in values:
+        return {"cause": None, **values}
+    return values
 
 
 def of_question(conn: Connection, question_id: str) -> list[Delivery]:
@@ -44,14 +62,14 @@ def of_card(conn: Connection, card_id: str) -> list[Delivery]:
 def by_message(conn: Connection, message_id: str) -> Delivery | None:
     if delivery := _rows.first(conn, _BY_MESSAGE, {"message_id": message_id}):
         return delivery
-    twin = marks.find(conn, f"twin:{message_id}")
-    return find(conn, twin.details["delivery"]) if twin and twin.details else None
+    twin = _twins.find(conn, message_id)
+    return find(conn, twin.delivery_id) if twin else None
 
 
-def add_twin(conn: Connection, delivery: Delivery, message_id: str, now: float) -> None:
+def add_twin(conn: Connection, delivery: Delivery, message_id: str) -> None:
     """Record a second copy of a card, so that it is redrawn too and replies to it are taken."""
     update(conn, delivery.id, twins=list(dict.fromkeys([*(delivery.twins or ()), message_id])))
-    marks.first_time(conn, f"twin:{message_id}", now, delivery.question_id, {"delivery": delivery.id})
+    _ADD_TWIN.run(conn, {"message_id": message_id, "delivery_id": delivery.id})
 
 
 def of_open_questions(

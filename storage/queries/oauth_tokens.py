@@ -15,14 +15,16 @@ def key_hashes_in_force(conn: Connection, now: float) -> set[str]:
     return set(conn.scalars(select(_c.key_hash).where(_c.kind != "code", _c.expires_at > now).distinct()))
 
 
-def end_access_by(conn: Connection, grant_id: str, at: float) -> None:
+def end_access_by(conn: Connection, consent_id: str, at: float) -> None:
     conn.execute(
-        _table.update().where(_c.grant_id == grant_id, _c.kind == "access", _c.expires_at > at).values(expires_at=at)
+        _table.update()
+        .where(_c.consent_id == consent_id, _c.kind == "access", _c.expires_at > at)
+        .values(expires_at=at)
     )
 
 
-def remove_grant(conn: Connection, grant_id: str) -> None:
-    conn.execute(_table.delete().where(_c.grant_id == grant_id))
+def remove_consent(conn: Connection, consent_id: str) -> None:
+    conn.execute(_table.delete().where(_c.consent_id == consent_id))
 
 
 def remove_expired(conn: Connection, now: float) -> None:

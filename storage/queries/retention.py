@@ -35,7 +35,7 @@ def older_than(conn: Connection, before: float, limit: int) -> Old:
 
 
 def remove(conn: Connection, old: Old) -> None:
-    """Delete it. Deliveries and marks go with their question."""
+    """Delete it. All else that belongs to a question goes with it."""
     conn.execute(_events.delete().where(_events.c.question_id.in_(old.questions)))
     conn.execute(_questions.delete().where(_questions.c.id.in_(old.questions)))
     conn.execute(_events.delete().where(_events.c.id.in_(old.events)))

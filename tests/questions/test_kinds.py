@@ -1,21 +1,34 @@
-"""The table of kinds is the one place that tells them apart."""
+"""Each kind of question plugs in from above, and nothing else tells them apart."""
 
 import re
 from dataclasses import MISSING, fields
 from pathlib import Path
 
-from bridge.questions.kinds import KINDS, KindRules
+from bridge.questions.kinds import KindTraits
+from bridge.service.kinds import KINDS
 from storage.types import Kind
 
 ROOT = Path(__file__).parents[2]
 
 
-def test_every_kind_answers_every_point():
-    assert (set(KINDS), {field.default for field in fields(KindRules)}) == (set(Kind), {MISSING})
+def files_matching(pattern, *folders):
+    sources = [path for folder in folders for path in (ROOT / folder).rglob("*.py")]
+    assert len(sources) > 20
+    return [path.name for path in sources if re.search(pattern, path.read_text())]
 
 
-def test_no_other_module_tests_for_a_kind():
-    test = re.compile(r"""kind (==|!=|is|in|not in) (not )?\(?(Kind\.|"(question|review|permission)")""")
-    sources = [path for folder in ("bridge", "channels") for path in (ROOT / folder).rglob("*.py")]
-    assert len(sources) > 50
-    assert [path.name for path in sources if test.search(path.read_text())] == []
+def test_every_kind_has_a_class():
+    assert set(KINDS) == set(Kind)
+
+
+def test_no_trait_has_a_default():
+    assert {field.default for field in fields(KindTraits)} == {MISSING}
+
+
+def test_no_module_tests_for_a_kind():
+    test = r"""kind (==|!=|is|in|not in) (not )?\(?(Kind\.|"(question|review|permission)")"""
+    assert files_matching(test, "bridge", "channels") == []
+
+
+def test_questions_know_nothing_of_approvals():
+    assert files_matching(r"(?i)approval|grant|permission", "bridge/questions") == []

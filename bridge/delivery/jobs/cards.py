@@ -12,13 +12,13 @@ from bridge.delivery.jobs import uploads
 from bridge.delivery.jobs.notes import NoteHandlers
 from bridge.delivery.jobs.sending import Drawn, channel_of, draw, is_overdue, is_reached
 from bridge.questions import cards, closing
-from bridge.questions.deadlines import hand_overs, reminders
+from bridge.questions.deadlines import escalation, hand_overs
 from channels import traits
 from channels.protocol import Channel
 from channels.values import DeliveryError
 from storage.models import Delivery, Job
 from storage.queries import deliveries, marks, questions
-from storage.types import DeliveryState
+from storage.types import DeliveryState, UnsentCause
 
 REDRAW_FOR = 90 * 86_400  # a card with live buttons misleads for as long as it stands
 
@@ -84,7 +84,7 @@ def _to_send(tx: Tx, job: Job) -> Drawn | None:
     ]
     reached = [delivery for delivery in queued if is_reached(tx, delivery)]
     if queued and not reached:
-        raise DeliveryError(cards.OFF_THE_ROUTE, permanent=True)
+        raise outbox.Unsent(UnsentCause.OFF_THE_ROUTE)
     queued = reached
     drawn = draw(tx, queued, job)
     if drawn is None or (job.unsure and traits(queued[0].channel).can_find_sent_card):
@@ -99,7 +99,7 @@ def _sent(tx: Tx, job: Job, drawn: Drawn | None, message_id: str | None) -> None
         can_find = traits(delivery.channel).can_find_sent_card
         if can_find and message_id and delivery.state == DeliveryState.SENT and message_id != delivery.message_id:
             # This replica had stalled, and another has posted the card meanwhile.
-            deliveries.add_twin(tx.conn, delivery, message_id, tx.now)
+            deliveries.add_twin(tx.conn, delivery, message_id)
             cards.redraw(tx, delivery)
         was_given_up = can_find and delivery.state == DeliveryState.FAILED and delivery.question_id in versions
         if delivery.state != DeliveryState.QUEUED and not was_given_up:
@@ -123,9 +123,9 @@ def _sent(tx: Tx, job: Job, drawn: Drawn | None, message_id: str | None) -> None
             if question.closed_at is not None:
                 closing.tell_outcome(tx, question, delivery)
         elif question.closed_at is not None:
-            deliveries.update(tx.conn, delivery.id, state=DeliveryState.FAILED, error=delivery.error or cards.NOT_SENT)
+            cards.give_up_as_closed(tx, delivery)
         elif not is_reached(tx, delivery):  # it was left out of a digest
-            _fail(tx, delivery, cards.OFF_THE_ROUTE)
+            _fail(tx, delivery, outbox.Unsent(UnsentCause.OFF_THE_ROUTE))
 
 
 def _sent_perhaps(tx: Tx, job: Job) -> None:
@@ -134,7 +134,7 @@ def _sent_perhaps(tx: Tx, job: Job) -> None:
         if traits(delivery.channel).can_find_sent_card and delivery.state == DeliveryState.SENT:
             deliveries.update(tx.conn, delivery.id, unsure_since=min(delivery.due_at, job.created_at))
             cards.redraw(tx, delivery)
-        elif traits(delivery.channel).can_find_sent_card and delivery.error == cards.NOT_SENT:
+        elif traits(delivery.channel).can_find_sent_card and delivery.cause == UnsentCause.CLOSED_FIRST:
             cards.send_again(tx, delivery)  # for a closed question, that only looks
 
 
@@ -160,7 +160,7 @@ def _redrawn(tx: Tx, job: Job) -> None:
 def _send_failed(tx: Tx, job: Job, error: DeliveryError, final: bool) -> None:
     for delivery in deliveries.of_card(tx.conn, outbox.SEND.payload(job)["card"]):
         if delivery.state == DeliveryState.QUEUED and final:
-            _fail(tx, delivery, str(error))
+            _fail(tx, delivery, error)
         elif delivery.state == DeliveryState.QUEUED:
             deliveries.update(tx.conn, delivery.id, error=str(error))
             if delivery.error is None:
@@ -188,13 +188,14 @@ def bounced(tx: Tx, delivery_id: str, reason: str, key: str) -> None:
                 cards.send_again(tx, deliveries.change(tx.conn, part.id, without_files=True, error=error))
                 events.record(tx, question, DeliveryDelayed(channel=part.channel, to=part.address, error=error))
             else:
-                _fail(tx, part, reason)
+                _fail(tx, part, DeliveryError(reason))
 
 
-def _fail(tx: Tx, delivery: Delivery, reason: str) -> None:
-    deliveries.update(tx.conn, delivery.id, state=DeliveryState.FAILED, error=reason)
+def _fail(tx: Tx, delivery: Delivery, error: DeliveryError) -> None:
+    cards.give_up(tx, delivery, error)
+    reason = str(error)
     question = questions.get(tx.conn, delivery.question_id)
     events.record(tx, question, DeliveryFailed(channel=delivery.channel, to=delivery.address, error=reason))
     if delivery.handed_by:
         hand_overs.did_not_arrive(tx, delivery, reason)
-    reminders.escalate_if_unreached(tx, question.id)
+    escalation.escalate_if_unreached(tx, question.id)

@@ -39,7 +39,9 @@ class NoteHandlers:
         if drawn := await self._core.read_by_key(_thread_of, payload["delivery"], job):
             note = Note(id=_note_id(job), text=payload["text"], in_reply_to=payload["in_reply_to"])
             if "read_back" in payload:
-                reply = next((r for r in drawn.questions[0].waiting or () if r["id"] == payload["read_back"]), None)
+                reply = next(
+                    (r for r in drawn.questions[0].unconfirmed_replies or () if r["id"] == payload["read_back"]), None
+                )
                 if reply is None:  # another answer has replaced it
                     return
                 note = replace(note, read_back=read_back_of(drawn.card.prompt, reply))

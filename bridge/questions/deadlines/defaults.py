@@ -1,59 +1,42 @@
-"""Withdrawing a default. It stands for people's silence, so any attempt to answer ends it."""
+"""When a default may apply. It is an answer that nobody gave, so it needs proof that people were silent."""
 
-from dataclasses import replace
+from collections.abc import Container
 
-from bridge.core import access, events
-from bridge.core.event_types.questions import Commented, DefaultWithdrawn
+from bridge.core import events, replicas
+from bridge.core.event_types.questions import DefaultWithdrawn
 from bridge.core.transaction import Tx
-from bridge.questions import cards
-from channels.text.plain import one_line, shorten, storable
-from channels.values import MAX_ANSWER_CHARS, Delegate, Letter, Receipt, Rejection, Reply, Snooze, Typed, Words
+from bridge.questions import cards, routing
+from bridge.questions.views import awaiting_confirmation
 from storage.models import Question
-from storage.queries import deliveries, marks, questions
-from storage.types import StoredComment
+from storage.queries import deliveries, marks
+from storage.types import DeliveryState
+
+REPLICA_SEEN_SECONDS = 60  # a replica that was seen so shortly before the deadline may hold an answer
 
 
-def after_attempt(tx: Tx, question: Question, reply: Reply, receipt: Receipt) -> Receipt:
-    """Withdraw the default if a reply that did not close the question came from someone who was asked."""
-    action, sender = reply.action, reply.sender
-    is_machine = isinstance(action, Rejection) and action.explanation is None
-    if is_machine or isinstance(action, Snooze | Delegate) or sender.via in ("relayed", "client"):
-        return receipt
-    if receipt.kind == "read_back":  # that keeps the default away by itself, and may be a machine's
-        return receipt
-    # Whoever holds a card's token is most likely its recipient, writing from another address.
-    person = access.person_for(tx.team, question, sender)
-    holds_card = reply.delivery_id and access.reaches(tx.team, question, deliveries.get(tx.conn, reply.delivery_id))
-    if person is None and not holds_card:
-        return receipt
-    sounds_automatic = isinstance(action, Letter) and action.origin == "automatic"
-    words = ""
-    if person and receipt.kind == "unclear" and isinstance(action, Typed | Words | Letter) and not sounds_automatic:
-        words = action.text.strip()
-    name = person.name if person else shorten(one_line(sender.address), 100)
-    _withdraw(tx, questions.get(tx.conn, question.id), name, sender.via, words)
-    if not words or question.closed_at is not None:
-        return receipt
-    told = "The default no longer applies, and the agent can see what you wrote."
-    return replace(receipt, message=f"{receipt.message} {told}")
-
-
-def _withdraw(tx: Tx, question: Question, by: str, via: str, words: str = "") -> None:
-    """Take the default off a question and its cards. Words that it could not take reach the agent as a comment."""
-    if question.default_option is None or question.closed_at is not None:
-        return
-    marks.first_time(tx.conn, _key(question), tx.now, question.id, {"by": by})
-    comment = StoredComment(text=storable(shorten(words, MAX_ANSWER_CHARS)), by=by, via=via, at=tx.now)
-    cards.change(tx, question, default_option=None, comments=[*question.comments, *([comment] if words else [])])
+def withdraw(tx: Tx, question: Question, by: str, via: str) -> Question:
+    """Take the default off a question and its cards, since someone has tried to answer."""
+    question, _ = cards.change(tx, question, default_option=None, default_withdrawn_by=by)
     events.record(tx, question, DefaultWithdrawn(by=by, via=via))
-    if words:
-        events.record(tx, question, Commented(text=comment["text"], by=by, via=via))
+    return question
 
 
-def withdrawn_by(tx: Tx, question: Question) -> str | None:
-    mark = marks.find(tx.conn, _key(question)) if question.expires_at and not question.default_option else None
-    return mark.details["by"] if mark and mark.details else None
+def obstacle(tx: Tx, question: Question, with_unsaved_replies: Container[str]) -> str | None:
+    """Say why the default cannot apply, as the end of the sentence "The default was not applied, because"."""
+    if names := ", ".join(awaiting_confirmation(question)):
+        return f"a reply from {names} was still waiting for them to confirm it"
+    if question.id in with_unsaved_replies:
+        return "someone's answer could not be stored"
+    sent = [each for each in deliveries.of_question(tx.conn, question.id) if each.state == DeliveryState.SENT]
+    if not sent:
+        return "no card was delivered"
+    if not any(routing.can_be_answered_at(tx, question, delivery) for delivery in sent):
+        return "no card was delivered where someone who was asked could answer it"
+    return None
 
 
-def _key(question: Question) -> str:
-    return f"attempted:{question.id}"
+def all_replicas_agree(tx: Tx, question: Question, this_replica: str, deadline: float) -> bool:
+    """Record that this replica has heard nothing, and say whether all have. Slack gives a click to any one of them."""
+    marks.first_time(tx.conn, f"silent:{question.id}:{this_replica}", tx.now, question.id)
+    recent = replicas.seen_since(tx, deadline - REPLICA_SEEN_SECONDS)
+    return all(marks.is_set(tx.conn, f"silent:{question.id}:{name}") for name in recent)

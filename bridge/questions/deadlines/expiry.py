@@ -1,28 +1,28 @@
-"""Deadlines. A default is an answer that nobody gave, so it applies only with proof that people were silent."""
+"""Closing a question at its deadline, once every reply that was sent in time has been read."""
 
 import asyncio
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from bridge.core import outbox, replicas
+from bridge.core import outbox
 from bridge.core.transaction import Core, Tx
-from bridge.questions import closing, routing
+from bridge.questions import closing
 from bridge.questions.deadlines import defaults
-from bridge.questions.kinds import rules_of
-from bridge.questions.views import awaiting, prompt_of, sent_card_of
+from bridge.questions.kinds import traits_of
+from bridge.questions.views import prompt_of, sent_card_of
 from channels import traits
 from channels.protocol import Channel
 from channels.values import DeliveryError, SentCard
 from storage.models import Delivery, Question, Timer
-from storage.queries import deliveries, marks, questions, timers
+from storage.queries import deliveries, questions
 from storage.types import DeliveryState, Status
 
 # How long an expiry waits for a channel to read the replies that were sent in time.
 CATCH_UP_SECONDS = 60
 # After a pause, requests that were made in time may still be on their way in from the sockets.
 SETTLE_SECONDS = 0.3
-# A replica that was seen so shortly before the deadline may hold an answer, and is waited for so long after it.
-REPLICA_SEEN_SECONDS, REPLICA_WAIT_SECONDS = 60, 15
+# How long after the deadline a replica that may hold an answer is waited for.
+REPLICA_WAIT_SECONDS = 15
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,8 +37,12 @@ async def expire(core: Core, channels: Mapping[str, Channel], timer: Timer, awak
     due = await core.read_by_key(_load, timer)
     if due is None:
         return
-    obstacles = ["askbridge was not running at the deadline"] if awake_since > timer.due_at else []
-    unread = ["a card may have been posted, and could not be found"] if due.is_looking else []
+    obstacles = []
+    if awake_since > timer.due_at:
+        obstacles.append("askbridge was not running at the deadline")
+    unread = []
+    if due.is_looking:
+        unread.append("a card may have been posted, and could not be found")
     for sent in due.sent:
         title = traits(sent.channel).title
         try:
@@ -60,7 +64,7 @@ def _load(tx: Tx, timer: Timer) -> _Due | None:
     if question.closed_at is not None:
         return None
     placed = deliveries.of_question(tx.conn, question.id)
-    sent = [card for d in placed if d.state == DeliveryState.SENT and (card := sent_card_of(tx, d))]
+    sent = [sent_card_of(tx, delivery) for delivery in placed if delivery.state == DeliveryState.SENT]
     has_default = question.default_option is not None
     return _Due(has_default, sent, has_default and any(_may_be_posted(tx, delivery) for delivery in placed))
 
@@ -75,41 +79,28 @@ def _close(tx: Tx, core: Core, timer: Timer, obstacle: str | None) -> None:
     question = questions.get(tx.conn, timer.subject)
     if question.closed_at is not None:
         return
-    if question.default_option is not None:
-        obstacle = obstacle or _in_the_way(tx, question, core.unstored)
-        if obstacle is None and core.db.has_replicas and not _all_replicas_agree(tx, core.db.origin, timer):
-            if tx.now < timer.due_at + REPLICA_WAIT_SECONDS:
-                return
-            obstacle = "one of askbridge's servers was not heard from at the deadline"
-    elif by := defaults.withdrawn_by(tx, question):
-        obstacle = f"{by} had tried to answer"
-    else:
-        obstacle = None
-    timers.take(tx.conn, timer.subject, timer.kind)
+    if question.default_option is None:
+        _close_with_no_default(tx, question)
+        return
+    obstacle = obstacle or defaults.obstacle(tx, question, core.unsaved_replies)
+    must_hear_replicas = obstacle is None and core.db.has_replicas
+    if must_hear_replicas and not defaults.all_replicas_agree(tx, question, core.db.origin, timer.due_at):
+        if tx.now < timer.due_at + REPLICA_WAIT_SECONDS:
+            return
+        obstacle = "one of askbridge's servers was not heard from at the deadline"
     if obstacle:
-        closing.close(tx, question, Status.EXPIRED, text=f"The default was not applied, because {obstacle}.")
-    elif question.default_option is None:
-        closing.close(tx, question, Status.EXPIRED, text=rules_of(question).on_expiry)
+        _close_over_obstacle(tx, question, obstacle)
     else:
-        label = prompt_of(question).default
+        label = prompt_of(tx, question).default
         closing.close(tx, question, Status.ANSWERED, text=label, values=[question.default_option], via="default")
 
 
-def _in_the_way(tx: Tx, question: Question, unstored: Mapping[str, object]) -> str | None:
-    sent = [d for d in deliveries.of_question(tx.conn, question.id) if d.state == DeliveryState.SENT]
-    if names := ", ".join(awaiting(question)):
-        return f"a reply from {names} was still waiting for them to confirm it"
-    if question.id in unstored:
-        return "someone's answer could not be stored"
-    if not sent:
-        return "no card was delivered"
-    if not any(routing.can_be_answered_at(tx, question, delivery) for delivery in sent):
-        return "no card was delivered where someone who was asked could answer it"
-    return None
+def _close_with_no_default(tx: Tx, question: Question) -> None:
+    if question.default_withdrawn_by:
+        _close_over_obstacle(tx, question, f"{question.default_withdrawn_by} had tried to answer")
+    else:
+        closing.close(tx, question, Status.EXPIRED, text=traits_of(tx, question).on_expiry)
 
 
-def _all_replicas_agree(tx: Tx, this: str, timer: Timer) -> bool:
-    """Record that this replica has heard nothing, and say whether all have. Slack gives a click to any one of them."""
-    marks.first_time(tx.conn, f"silent:{timer.subject}:{this}", tx.now, timer.subject)
-    others = replicas.seen_since(tx, timer.due_at - REPLICA_SEEN_SECONDS)
-    return all(marks.find(tx.conn, f"silent:{timer.subject}:{name}") for name in others)
+def _close_over_obstacle(tx: Tx, question: Question, obstacle: str) -> None:
+    closing.close(tx, question, Status.EXPIRED, text=f"The default was not applied, because {obstacle}.")

@@ -4,7 +4,7 @@ from bridge.core import events
 from bridge.core.event_types.questions import Escalated, HandOverFailed
 from bridge.core.team import Person
 from bridge.core.transaction import Tx
-from bridge.questions import offers
+from bridge.questions import cards, offers
 from bridge.questions.deadlines import reminders
 from channels.text import wording
 from channels.values import Receipt
@@ -15,39 +15,50 @@ from storage.types import DeliveryState, TimerKind
 
 def delegate(tx: Tx, question: Question, giver: Person, name: str) -> Receipt:
     """Send the question to its new person, and stop the giver's reminders."""
-    prompt, target = offers.prompt_for(tx, question, giver), tx.team.find(name)
+    prompt = offers.prompt_for(tx, question, giver)
+    target = tx.team.find(name)
     why_not = offers.why_not_hand(tx, question, giver, name)
     if why_not or target is None:
         others = ", ".join(other for other in prompt.hand_to if other != name) or "nobody else"
-        return Receipt(
-            "unclear", f"{prompt.ref} can be handed to: {others}. {why_not if name else ''}".rstrip(), prompt
-        )
+        message = f"{prompt.ref} can be handed to: {others}."
+        if name:
+            message += f" {why_not}"
+        return Receipt("unclear", message, prompt)
+
     paused = {**question.paused, giver.name: None}
     paused.pop(target.name, None)
     question = questions.change(tx.conn, question.id, paused=paused)
     timers.take(tx.conn, question.id, TimerKind.SNOOZE, person=giver.name)
-    reminders.add_people(tx, question, [target])
-    due = []
-    for delivery in offers.own_deliveries(tx, question, target):
+    arrives_at = _send_to(tx, question, giver, target)
+    events.record(tx, question, Escalated(people=[target.name], reason="handed", by=giver.name))
+
+    message = f"{prompt.ref} was handed to {target.name}"
+    if arrives_at > tx.now:
+        message += f", who gets it on {wording.when(arrives_at, giver.timezone)}, after quiet hours"
+    return Receipt("noted", f"{message}. You are told if it does not arrive.", prompt)
+
+
+def _send_to(tx: Tx, question: Question, giver: Person, target: Person) -> float:
+    """Queue the new person's cards, or a reminder where they have one. Gives when the first is due."""
+    cards.add_people(tx, question, [target])
+    own = offers.own_deliveries(tx, question, target)
+    live = [delivery for delivery in own if delivery.state != DeliveryState.FAILED]
+    for delivery in live:
         if delivery.state == DeliveryState.SENT:
             reminders.queue_reminder(tx, delivery, {"people": [target.name], "handed_by": giver.name})
-        if delivery.state != DeliveryState.FAILED:
-            deliveries.update(tx.conn, delivery.id, handed_by=giver.name)
-            due.append(delivery.due_at)
-    events.record(tx, question, Escalated(people=[target.name], reason="handed", by=giver.name))
-    later = f", who gets it on {wording.when(min(due), giver.timezone)}, after quiet hours" if min(due) > tx.now else ""
-    return Receipt(
-        "noted", f"{prompt.ref} was handed to {target.name}{later}. You are told if it does not arrive.", prompt
-    )
+        deliveries.update(tx.conn, delivery.id, handed_by=giver.name)
+    return min(delivery.due_at for delivery in live)
 
 
 def did_not_arrive(tx: Tx, delivery: Delivery, error: str) -> None:
     """Give a question back to whoever handed it over, once no way to its new person is left."""
-    question, target = questions.get(tx.conn, delivery.question_id), tx.team.at(delivery.channel, delivery.address)
+    question = questions.get(tx.conn, delivery.question_id)
+    target = tx.team.at(delivery.channel, delivery.address)
     giver = tx.team.find(delivery.handed_by or "")
     deliveries.update(tx.conn, delivery.id, handed_by=None)
-    others = offers.own_deliveries(tx, question, target) if target else []
-    if giver is None or question.closed_at is not None or any(other.handed_by for other in others):
+    if giver is None or question.closed_at is not None:
+        return
+    if target and any(other.handed_by for other in offers.own_deliveries(tx, question, target)):
         return
     name = target.name if target else delivery.address
     paused = {each: until for each, until in question.paused.items() if each != giver.name}

@@ -1,19 +1,33 @@
-"""Keeping a reply on its question, while a mail shows it to its writer."""
+"""Keeping a reply on its question, while a mail shows it to its writer.
+
+A person has at most two whose meaning is unclear: a pick, and words that may be a machine's. They are kept apart so
+that an absence notice, sent in answer to the read-back, does not replace the pick.
+"""
 
 from bridge.core import events
 from bridge.core.event_types.questions import ReadBack
 from bridge.core.signing import hash_secret
 from bridge.questions import cards
-from bridge.questions.replies.attempts import Attempt
+from bridge.questions.replies import votes
+from bridge.questions.replies.attempts import OPTIONS_ONLY, Attempt, NotTaken
 from channels.values import Receipt, Reply
+from storage.models import Question
 from storage.queries import deliveries, marks, questions
-from storage.types import StoredWaiting
+from storage.types import UnconfirmedReply
 
+# How many read-backs one card gets.
+MOST_FOR_PICKS = 5
+MOST_FOR_WORDS = 2
 REPLY_THERE = "Your reply was read back to you in another mail. To make it count, answer that mail."
 
 
-def waiting_of(attempt: Attempt) -> list[StoredWaiting]:
-    return [each for each in attempt.question.waiting or () if each["by"] in attempt.person.handles]
+def unclear_replies(attempt: Attempt) -> list[UnconfirmedReply]:
+    """Give this person's replies that wait for their meaning to be confirmed, and not for proof of who wrote them."""
+    return [reply for reply in attempt.unconfirmed_replies if "proves" not in reply]
+
+
+def is_pick(reply: UnconfirmedReply) -> bool:
+    return bool(reply["choices"]) or reply["dismiss"] or "entries" in reply
 
 
 def id_of(attempt: Attempt, said: str) -> str:
@@ -21,25 +35,76 @@ def id_of(attempt: Attempt, said: str) -> str:
     return attempt.tx.tokens.derive("read-back", f"{attempt.question.id}:{attempt.person.name}:{said}")[:8]
 
 
-def turn_key(reply: Reply, kind: str, nth: int) -> str:
-    return f"read-back:{reply.delivery_id}:{kind}:{nth}"
+def ask_what_it_means(attempt: Attempt, unconfirmed: UnconfirmedReply, reply: Reply) -> Receipt:
+    """Keep a reply in place of its writer's last, and queue the mail that shows it to them."""
+    earlier = unclear_replies(attempt)
+    if any(each["id"] == unconfirmed["id"] for each in earlier):
+        return Receipt("ignored")
+    if unconfirmed["dismiss"] and not attempt.prompt.can_dismiss:
+        raise attempt.ask_again("options_only", OPTIONS_ONLY)
+
+    if is_pick(unconfirmed):
+        attempt.require_latest()
+        votes.withdraw(attempt.tx, attempt.question, attempt.person)
+        turn = take_turn(attempt, reply, "pick", MOST_FOR_PICKS)
+        if turn is None:
+            raise attempt.ask_again("too_many_read_backs", "Use a button, or reply with no signature.")
+        replaced = earlier
+    else:
+        turn = take_turn(attempt, reply, "words", MOST_FOR_WORDS)
+        replaced = [each for each in earlier if not is_pick(each)]
+    if turn is None or reply.delivery_id is None:
+        raise NotTaken("too_many_read_backs", Receipt("ignored"))
+    return send(attempt, unconfirmed, reply, turn, replaced=replaced)
 
 
-def take_turn(attempt: Attempt, reply: Reply, kind: str, most: int) -> str | None:
+def take_turn(attempt: Attempt, reply: Reply, purpose: str, most: int) -> str | None:
     """Use up one of a card's read-backs. A responder that answers every mail then runs out of mail to answer."""
-    tx, keys = attempt.tx, (turn_key(reply, kind, nth) for nth in range(most))
-    return next((key for key in keys if marks.first_time(tx.conn, key, tx.now, attempt.question.id)), None)
+    for nth in range(most):
+        turn = _turn_key(reply, purpose, nth)
+        if marks.first_time(attempt.tx.conn, turn, attempt.tx.now, attempt.question.id):
+            return turn
+    return None
 
 
-def send(attempt: Attempt, kept: list[StoredWaiting], waiting: StoredWaiting, reply: Reply, key: str) -> Receipt:
-    """Store a reply beside those that are kept, and queue its mail."""
-    tx, prompt, delivery_id = attempt.tx, attempt.prompt, reply.delivery_id
-    assert delivery_id
-    questions.update(tx.conn, prompt.id, waiting=[*kept, waiting])
-    events.record(tx, attempt.question, ReadBack(by=attempt.person.name, via=attempt.sender.via))
-    if prompt.irreversible:
-        token = tx.tokens.read_back(delivery_id, waiting["id"])
-        deliveries.add_token(tx.conn, delivery_id, hash_secret(token), waiting["id"])
-    answered = reply.message.id if reply.message else None
-    cards.write_back(tx, delivery_id, key, f"{prompt.ref} is still open.", answered, waiting["id"])
-    return Receipt("read_back", prompt=prompt)
+def has_had_a_pick(attempt: Attempt, reply: Reply) -> bool:
+    """Say whether a pick was ever read back on this card."""
+    return marks.is_set(attempt.tx.conn, _turn_key(reply, "pick", 0))
+
+
+def _turn_key(reply: Reply, purpose: str, nth: int) -> str:
+    return f"read-back:{reply.delivery_id}:{purpose}:{nth}"
+
+
+def send(
+    attempt: Attempt, unconfirmed: UnconfirmedReply, reply: Reply, turn: str, *, replaced: list[UnconfirmedReply]
+) -> Receipt:
+    """Store a reply in place of others, and queue its mail."""
+    tx = attempt.tx
+    question = attempt.question
+    assert reply.delivery_id
+    questions.update(tx.conn, question.id, unconfirmed_replies=[*_other_than(question, replaced), unconfirmed])
+    events.record(tx, question, ReadBack(by=attempt.person.name, via=attempt.sender.via))
+    if question.irreversible:
+        token = tx.tokens.read_back(reply.delivery_id, unconfirmed["id"])
+        deliveries.add_token(tx.conn, reply.delivery_id, hash_secret(token), unconfirmed["id"])
+    in_reply_to = reply.message.id if reply.message else None
+    text = f"{attempt.prompt.ref} is still open."
+    cards.write_back(tx, reply.delivery_id, turn, text, in_reply_to, unconfirmed["id"])
+    return Receipt("read_back", prompt=attempt.prompt)
+
+
+def drop_unconfirmed(attempt: Attempt) -> Question:
+    """Drop the person's replies that wait to be confirmed, since this one replaces them."""
+    return drop(attempt, attempt.unconfirmed_replies)
+
+
+def drop(attempt: Attempt, replies: list[UnconfirmedReply]) -> Question:
+    if not replies:
+        return attempt.question
+    others = _other_than(attempt.question, replies)
+    return questions.change(attempt.tx.conn, attempt.question.id, unconfirmed_replies=others or None)
+
+
+def _other_than(question: Question, replies: list[UnconfirmedReply]) -> list[UnconfirmedReply]:
+    return [each for each in question.unconfirmed_replies or () if each not in replies]

@@ -1,7 +1,7 @@
 """Forms that have been sent. Each drawn form acts once, and a reload or a second tap gets the first receipt again."""
 
 from dataclasses import replace
-from typing import Any
+from typing import cast
 
 from bridge.core import events
 from bridge.core.signing import hash_secret
@@ -9,9 +9,10 @@ from bridge.core.transaction import Tx
 from bridge.questions.views import prompt_of
 from channels.text import fields
 from channels.text.plain import storable
-from channels.values import Choose, Receipt, Reply, Sender, Words
-from storage.models import Question
-from storage.queries import marks, questions
+from channels.values import Choose, Receipt, ReceiptKind, Reply, Sender, Words
+from storage.models import FormReceipt, Question
+from storage.queries import questions
+from storage.queries.replies import entries, form_receipts
 
 FINAL = ("accepted", "noted", "closed")  # after any other receipt, the form can be corrected and sent again
 
@@ -21,69 +22,90 @@ def sent_before(tx: Tx, question: Question, reply: Reply) -> Receipt | None:
 
     One that holds something else was brought back by Back and changed, so it is a new attempt.
     """
-    mark = marks.find(tx.conn, _key(question.id, reply.sender, reply.form)) if reply.form else None
-    if mark is None or mark.details is None or mark.details["content"] != _content(reply):
+    if not reply.form:
         return None
-    return replace(_as_it_stands(question, mark.details), prompt=prompt_of(question))
+    stored = form_receipts.find(tx.conn, _key(question.id, reply.sender, reply.form))
+    if stored is None or stored.content_hash != _content_hash(reply):
+        return None
+    return replace(_as_it_stands(question, stored), prompt=prompt_of(tx, question))
 
 
 def keep(tx: Tx, question: Question, reply: Reply, receipt: Receipt) -> Receipt:
     """Store a form's receipt. If the form came too late, the receipt holds its words, so that they can be shown."""
     if reply.form is None or receipt.kind not in FINAL:
         return receipt
-    action, outcome = reply.action, question.outcome
-    words = (action.note if isinstance(action, Choose) else action.text if isinstance(action, Words) else "").strip()
-    if isinstance(action, Choose) and action.entries and receipt.kind == "closed":
-        changes = fields.in_words(fields.check(prompt_of(question).fields, action.entries), only_changes=True)
-        words = "\n".join(filter(None, [changes, words]))
-    # They may have sent the same from another tab.
-    if receipt.kind == "closed" and not (outcome and any(_holds(outcome[part], words) for part in ("text", "note"))):
-        receipt = replace(receipt, words=storable(words))
-    stored = {"kind": receipt.kind, "message": receipt.message, "words": receipt.words}
+    if receipt.kind == "closed":
+        words = _words_of(tx, question, reply)
+        if not _is_in_outcome(question, words):  # they may have sent the same from another tab
+            receipt = replace(receipt, words=storable(words))
     key = _key(question.id, reply.sender, reply.form)
-    details = {"receipt": stored, "content": _content(reply), "version": questions.get(tx.conn, question.id).version}
-    marks.put(tx.conn, key, tx.now, question.id, details)
+    form_receipts.remove(tx.conn, key)
+    form_receipts.add(
+        tx.conn,
+        key=key,
+        question_id=question.id,
+        content_hash=_content_hash(reply),
+        kind=receipt.kind,
+        message=storable(receipt.message),
+        words=receipt.words,
+        version=questions.get(tx.conn, question.id).version,
+    )
     if reply.kept and receipt.kind == "noted":
-        entered = {name: list(map(storable, values)) for name, values in reply.kept.items()}
-        marks.put(tx.conn, _kept_key(tx, question.id, reply.sender), tx.now, question.id, entered)
+        entered = {name: [storable(value) for value in values] for name, values in reply.kept.items()}
+        entries.put_on_page(tx.conn, question.id, _person_id(tx, reply.sender), entered)
     return receipt
 
 
 def kept_entries(tx: Tx, question_id: str, sender: Sender) -> dict[str, list[str]]:
     """Give what a form's fields held when this person put it off or handed it on."""
-    mark = marks.find(tx.conn, _kept_key(tx, question_id, sender))
-    return (mark.details if mark else None) or {}
+    return entries.on_page(tx.conn, question_id, _person_id(tx, sender))
 
 
 def receipt_of(tx: Tx, question_id: str, sender: Sender, form: str) -> Receipt | None:
-    mark = marks.find(tx.conn, _key(question_id, sender, form))
-    return _as_it_stands(questions.get(tx.conn, question_id), mark.details) if mark and mark.details else None
+    stored = form_receipts.find(tx.conn, _key(question_id, sender, form))
+    if stored is None:
+        return None
+    return _as_it_stands(questions.get(tx.conn, question_id), stored)
 
 
-def _as_it_stands(question: Question, details: dict[str, Any]) -> Receipt:
+def _as_it_stands(question: Question, stored: FormReceipt) -> Receipt:
     """Give a stored receipt, less what it said of how the question then stood, if that has changed."""
-    receipt = Receipt(**details["receipt"])
-    if receipt.kind == "noted" and details.get("version") != question.version:
-        since = "has closed" if question.closed_at is not None else "has changed"
-        return replace(
-            receipt, message=f"What you sent was taken. {events.ref(question)} {since} since, as shown here."
-        )
-    return receipt
+    message = stored.message
+    if stored.kind == "noted" and stored.version != question.version:
+        since = "has changed" if question.closed_at is None else "has closed"
+        message = f"What you sent was taken. {events.ref(question)} {since} since, as shown here."
+    return Receipt(cast("ReceiptKind", stored.kind), message, words=stored.words)
 
 
-def _holds(text: str | None, words: str) -> bool:
-    """Say whether an answer has these words as whole lines, or after its choice."""
-    return any(f"{before}{words}\n" in f"\n{text}\n" for before in ("\n", ": "))
+def _words_of(tx: Tx, question: Question, reply: Reply) -> str:
+    """Give all that a person wrote or changed in a form."""
+    action = reply.action
+    if isinstance(action, Words):
+        return action.text.strip()
+    if not isinstance(action, Choose):
+        return ""
+    changes = ""
+    if action.entries:
+        changes = fields.in_words(fields.check(prompt_of(tx, question).fields, action.entries), only_changes=True)
+    return "\n".join(part for part in (changes, action.note.strip()) if part)
+
+
+def _is_in_outcome(question: Question, words: str) -> bool:
+    """Say whether the answer has these words as whole lines, or after its choice."""
+    if question.outcome is None:
+        return False
+    answer = f"\n{question.outcome['text'] or ''}\n{question.outcome['note'] or ''}\n"
+    return f"\n{words}\n" in answer or f": {words}\n" in answer
 
 
 def _key(question_id: str, sender: Sender, form: str) -> str:
     return "form:" + hash_secret(f"{question_id} {sender.via} {sender.person_id or sender.address} {form}")
 
 
-def _kept_key(tx: Tx, question_id: str, sender: Sender) -> str:
+def _person_id(tx: Tx, sender: Sender) -> str:
     person = tx.team.behind(sender)
-    return f"kept:{question_id}:{person.ids[0] if person else sender.address}"
+    return person.ids[0] if person else sender.address
 
 
-def _content(reply: Reply) -> str:
+def _content_hash(reply: Reply) -> str:
     return hash_secret(repr(reply.action))

@@ -5,32 +5,38 @@ from bridge.core.event_types.questions import Voted, VoteWithdrawn
 from bridge.core.team import Person
 from bridge.core.transaction import Tx
 from bridge.questions import cards
+from bridge.questions.views import vote_of
 from storage.models import Question
 from storage.types import StoredVote
 
 
-def of(question: Question, person: Person) -> StoredVote | None:
-    return next((vote for vote in question.votes if vote["by"] in person.handles), None)
-
-
-def cast(tx: Tx, question: Question, person: Person, vote: StoredVote, note: str | None) -> tuple[Question, bool]:
-    """Store a person's vote in place of their earlier one, and say whether it makes the quorum."""
-    question, earlier = drop_leavers(tx, question), of(question, person)
-    # A vote for the same option adds to its note.
-    kept = earlier.get("note") if earlier and earlier["value"] == vote["value"] else None
-    if note := "\n\n".join(dict.fromkeys(filter(None, [kept, note]))):
-        vote = {**vote, "note": note}
-    votes = [*(each for each in question.votes if each["by"] not in person.handles), vote]
-    question, _ = cards.change(tx, question, votes=votes)
+def cast(tx: Tx, question: Question, person: Person, vote: StoredVote, note: str | None) -> Question:
+    """Store a person's vote in place of their earlier one. A vote for the same option adds to its note."""
+    earlier = vote_of(question, person)
+    question = drop_leavers(tx, question)
+    written = [note]
+    if earlier and earlier["value"] == vote["value"]:
+        written = [earlier.get("note"), note]
+    if joined := "\n\n".join(dict.fromkeys(filter(None, written))):
+        vote = {**vote, "note": joined}
+    others = [each for each in question.votes if each["by"] not in person.handles]
+    question, _ = cards.change(tx, question, votes=[*others, vote])
     events.record(tx, question, Voted(by=vote["by"], via=vote["via"], value=vote["value"], note=vote.get("note")))
+    return question
+
+
+def have_quorum(tx: Tx, question: Question, value: str) -> bool:
+    on_hold = in_doubt(question)
+    voters = [vote["by"] for vote in question.votes if vote["value"] == value and vote["by"] not in on_hold]
     # By who they are now, in case two names have since turned out to be one person.
-    alike = [each["by"] for each in votes if each["value"] == vote["value"] and each["by"] not in in_doubt(question)]
-    return question, len({(tx.team.find(name) or Person(name)).name for name in alike}) >= question.quorum
+    people = {(tx.team.find(name) or Person(name)).name for name in voters}
+    return len(people) >= question.quorum
 
 
 def in_doubt(question: Question) -> list[str]:
     """Name those in whose name a reply waits for proof that would undo their vote."""
-    return [reply["by"] for reply in question.waiting or () if reply.get("contests_vote")]
+    contesting = [reply for reply in question.unconfirmed_replies or () if reply.get("contests_vote")]
+    return list(dict.fromkeys(reply["by"] for reply in contesting))
 
 
 def notes(question: Question) -> str | None:
@@ -52,7 +58,11 @@ def drop_leavers(tx: Tx, question: Question) -> Question:
 
 
 def keep(tx: Tx, question: Question, votes: list[StoredVote]) -> Question:
-    for vote in question.votes:
-        if vote not in votes:
-            events.record(tx, question, VoteWithdrawn(by=vote["by"]))
-    return question if len(votes) == len(question.votes) else cards.change(tx, question, votes=votes)[0]
+    """Withdraw every vote but these."""
+    withdrawn = [vote for vote in question.votes if vote not in votes]
+    if not withdrawn:
+        return question
+    for vote in withdrawn:
+        events.record(tx, question, VoteWithdrawn(by=vote["by"]))
+    question, _ = cards.change(tx, question, votes=votes)
+    return question

@@ -1,4 +1,4 @@
-"""The agent programs' hook: hook JSON in, decision out. `askbridge hook` posts here too."""
+"""The agent programs' hook: hook JSON in, answer out. `askbridge hook` posts here too."""
 
 import math
 from dataclasses import replace
@@ -16,6 +16,7 @@ from bridge.hooks.formats import Json, ToolCall
 from bridge.questions.waiting import Caller
 from bridge.web.auth import CallingAgent
 from bridge.web.calls import ExactJsonBody, ascii_json, while_connected
+from bridge.web.errors import refused
 from bridge.web.services import Services
 
 
@@ -49,16 +50,18 @@ def routes(services: Services) -> APIRouter:
         if call.client == "cursor":  # its key is capped for its MCP calls, and its hooks wait longer than those
             agent = replace(agent, max_hold=None)
         prompt_key = prompt if call.event == formats.PROMPT_EVENT else None
-        origin = replace(_origin(call, body), waiter=waiter, delay=delay, wait=wait, prompt_key=prompt_key)
+        origin = replace(_origin(call, body), waiter_id=waiter, delay=delay, wait=wait, prompt_key=prompt_key)
         allowed: list[str] = []
         origin = replace(origin, on_allow=allowed.append)
         try:
             asking = prompts.request_permission(core, Caller(agent, "request_permission"), arguments, origin)
-            decision = await while_connected(request, asking)
+            answer = await while_connected(request, asking)
         except prompts.Restarting:
-            raise Refusal("unavailable", formats.RESTARTING) from None
-        await inner_patches.note_allowed(core, agent.name, call, decision.get("updatedInput"))
-        response = ascii_json(formats.output(call, decision))
+            response = refused(request, Refusal("unavailable", "askbridge is restarting."))
+            response.headers[formats.RESTARTING_HEADER] = "1"
+            return response
+        await inner_patches.note_allowed(core, agent.name, call, answer.get("updatedInput"))
+        response = ascii_json(formats.output(call, answer))
         if allowed:
             response.headers[formats.APPROVAL_HEADER] = allowed[0]
         return response

@@ -2,7 +2,7 @@
 
 from fastapi import APIRouter, Request, Response
 
-from bridge.approvals import outcomes, requests
+from bridge.approvals import reports, requests
 from bridge.approvals.arguments import ApprovalArguments, ApprovalResult, ReportArguments
 from bridge.core.arguments import parse
 from bridge.questions import asking
@@ -18,10 +18,10 @@ def routes(services: Services) -> APIRouter:
     router = APIRouter(prefix="/api/v1/approvals", tags=["approvals"])
     core = services.core
 
-    @router.post("", summary="Ask leave for one exact action", **described(ApprovalResult, ApprovalArguments))
+    @router.post("", summary="Request approval for one action", **described(ApprovalResult, ApprovalArguments))
     async def approve(request: Request, agent: CallingAgent, body: ExactJsonBody) -> Response:
         caller, arguments = Caller(agent, "approval"), parse(ApprovalArguments, body)
-        call = requests.decide(
+        call = requests.request_approval(
             core, caller, requests.Request(agent, arguments), caller.hold_for(arguments.hold_seconds)
         )
         return ascii_json(await while_connected(request, call))
@@ -29,6 +29,6 @@ def routes(services: Services) -> APIRouter:
     @router.post("/{id}/report", summary="Say what became of it", **described(QuestionResult, ReportArguments))
     async def report(agent: CallingAgent, id: str, body: JsonBody) -> Response:
         arguments = parse(ReportArguments, body)
-        return ascii_json(await core.write(lambda tx: outcomes.report(tx, asking.own(tx, agent, id), arguments)))
+        return ascii_json(await core.write(lambda tx: reports.report(tx, asking.own(tx, agent, id), arguments)))
 
     return router

@@ -13,7 +13,7 @@ from bridge.inbox import open_questions
 from bridge.web.auth import Session, SignedIn
 from bridge.web.inbox.page import render
 from bridge.web.services import Services
-from storage.queries import marks
+from storage.queries.replies import form_receipts
 
 PAGE = 30
 Page = Annotated[int, Query(ge=1, le=1_000_000)]
@@ -35,7 +35,7 @@ def routes(services: Services) -> APIRouter:
         def load(tx: Tx) -> dict[str, Any]:
             routes = access.readable_routes(tx.team, session.sender)
             theirs = grants.listed(tx, routes, (page - 1) * PAGE, PAGE + 1)
-            told = marks.find(tx.conn, _told_key(session, revoked))
+            told = form_receipts.find(tx.conn, _told_key(session, revoked))
             ended = [key.name for key in connections.owned_by(tx, session.person) if key.revoked_at is not None]
             return {
                 "grants": theirs[:PAGE],
@@ -43,7 +43,7 @@ def routes(services: Services) -> APIRouter:
                 "has_more": len(theirs) > PAGE,
                 "connected": connections.in_use(tx, session.person),
                 "oauth_is_on": services.settings.mcp_oauth,
-                "revoked": told.details["message"] if told and told.details else "",
+                "revoked": told.message if told else "",
                 "disconnected": disconnected if disconnected in ended else "",
             }
 
@@ -64,9 +64,13 @@ def routes(services: Services) -> APIRouter:
     async def revoke(session: SignedIn, name: str, page: Page = 1) -> Response:
         def end(tx: Tx) -> str:
             question = open_questions.visible(tx, session.sender, name)
-            receipt, ref = grants.revoke(tx, question, session.person.name), events.ref(question)
-            marks.first_time(tx.conn, _told_key(session, ref), tx.now, question.id, {"message": receipt.message})
-            return ref
+            receipt = grants.revoke(tx, question, session.person.name)
+            key = _told_key(session, events.ref(question))
+            if form_receipts.find(tx.conn, key) is None:  # a second tap shows what the first one did
+                form_receipts.add(
+                    tx.conn, key=key, question_id=question.id, kind=receipt.kind, message=receipt.message, words=""
+                )
+            return events.ref(question)
 
         return RedirectResponse(f"/inbox/grants?revoked={await core.write(end)}&page={page}", 303)
 

@@ -18,7 +18,6 @@ from bridge.inbox import open_questions
 from bridge.inbox.open_questions import Filters
 from bridge.questions import timeline
 from bridge.questions.replies import sent_forms
-from bridge.questions.views import prompt_of
 from bridge.web import files
 from bridge.web.answer import forms
 from bridge.web.answer.forms import Drawn, Filled
@@ -117,7 +116,7 @@ def routes(services: Services) -> APIRouter:
     @router.post("/q/{name}")
     async def answer(request: Request, session: SignedIn, name: str, back: Back = "") -> Response:
         filled = Filled.read(await request.form(max_files=0))
-        prompt = prompt_of(await core.read_by_key(open_questions.visible, session.sender, name))
+        prompt = await core.read_by_key(open_questions.visible_prompt, session.sender, name)
         reply = filled.reply(prompt, session.sender)
         receipt = await services.host.submit(reply) if reply else forms.NO_ACTION
         if filled.leads_on(receipt):
@@ -126,8 +125,8 @@ def routes(services: Services) -> APIRouter:
 
     @router.get("/q/{name}/files/{file_id}")
     async def file(session: SignedIn, name: str, file_id: str) -> Response:
-        question = await core.read_by_key(open_questions.visible, session.sender, name)
-        return await files.served(services, prompt_of(question), file_id)
+        prompt = await core.read_by_key(open_questions.visible_prompt, session.sender, name)
+        return await files.served(services, prompt, file_id)
 
     @router.post("/q/{name}/retry")
     async def retry(session: SignedIn, name: str, back: Back = "") -> Response:

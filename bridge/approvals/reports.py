@@ -1,0 +1,69 @@
+"""What became of an allowed call, as its caller reports it or as its silence shows. The cards say so."""
+
+from bridge.approvals import identity, options
+from bridge.approvals.arguments import ReportArguments
+from bridge.core import events
+from bridge.core.errors import invalid
+from bridge.core.event_types.approvals import CallEnded, CallOutcome, CallUnclaimed
+from bridge.core.transaction import Tx
+from bridge.questions import cards, results
+from bridge.questions.shapes import QuestionResult
+from channels import traits
+from channels.text.plain import one_line
+from storage.models import Question, Timer
+from storage.queries import approvals, questions, timers
+from storage.types import DeliveryState, TimerKind
+
+_NOT_WAITING = "Nothing has run: the agent had stopped waiting."
+_LAST_LOOK = 1  # the timer's step
+
+
+def report(tx: Tx, question: Question, arguments: ReportArguments) -> QuestionResult:
+    """Take a caller's report. Only the first one counts."""
+    if arguments.call_id and approvals.find_granted_call(tx.conn, question.agent, arguments.call_id):
+        approvals.report_granted_calls(tx.conn, question, arguments.call_id)
+        return results.describe(tx, question)
+    approval = approvals.find(tx.conn, question.id)
+    if approval is None or approval.returned_at is None or not options.allows(question):
+        raise invalid(f"{events.ref(question)} is not an approval whose allow you were given.")
+    # A report that names no call may be about any that the grant has allowed, so none of those is repeated after it.
+    approvals.report_granted_calls(tx.conn, question, arguments.call_id)
+    if approval.reported is None:
+        _conclude(tx, question, arguments.outcome, one_line(arguments.detail or ""))
+    return results.describe(tx, question)
+
+
+def not_picked_up(tx: Tx, timer: Timer) -> None:
+    """Tell whoever allowed a call that nothing has run, and later that nothing will."""
+    question = questions.get(tx.conn, timer.subject)
+    if timer.step == _LAST_LOOK:
+        _conclude(tx, question, "not_made", "The agent had gone, and did not come back for it.")
+        identity.free_call_id(tx, question)
+        return
+    events.record(tx, question, CallUnclaimed())
+    approval = approvals.get(tx.conn, question.id)
+    if question.idempotency_key and not approval.ends_if_abandoned:
+        _tell(tx, question, f"{_NOT_WAITING} It runs if the agent comes back for it.", is_unclaimed=True)
+        return
+    comes_back = "that same process comes back" if approval.ends_if_abandoned else "the agent asks again"
+    _tell(tx, question, f"{_NOT_WAITING} It runs only if {comes_back} within 10 minutes.", is_unclaimed=True)
+    last_look_at = (question.closed_at or 0) + identity.KEPT_SECONDS
+    timers.put(tx.conn, question.id, TimerKind.UNCLAIMED, last_look_at, step=_LAST_LOOK)
+
+
+def _conclude(tx: Tx, question: Question, outcome: CallOutcome, detail: str) -> None:
+    approvals.update(tx.conn, question.id, reported=outcome)
+    ended = CallEnded(outcome=outcome, detail=detail or None)
+    events.record(tx, question, ended)
+    _tell(tx, question, ended.summary(question), is_unclaimed=False)
+
+
+def _tell(tx: Tx, question: Question, text: str, *, is_unclaimed: bool) -> None:
+    """Put a line on the cards and in their threads. By mail, only whoever allowed it gets one."""
+    assert question.outcome
+    purpose = "unclaimed" if is_unclaimed else "ended"
+    _, placed = cards.change(tx, question, execution_note=text, unclaimed=is_unclaimed or None)
+    for delivery in placed:
+        is_wanted = traits(delivery.channel).can_redraw or question.outcome["by"] in delivery.people
+        if is_wanted and delivery.state == DeliveryState.SENT:
+            cards.note(tx, delivery, purpose, f"{events.ref(question)}: {text}")

@@ -1,0 +1,88 @@
+"""The `next` of a result: what the agent should do now, in words for a model."""
+
+from bridge.core.events import iso
+from bridge.core.transaction import Tx
+from bridge.questions import routing
+from bridge.questions.kinds import kind_of
+from bridge.questions.views import awaiting_confirmation
+from channels import traits
+from channels.values import BY_SERVER
+from storage.models import Delivery, Question
+from storage.types import DeliveryState, Status, StoredOutcome
+
+MOST_PLACES = 6
+_NEITHER = "That is neither a yes nor a no"
+
+
+def of(tx: Tx, question: Question, placed: list[Delivery]) -> str:
+    if question.outcome is None:
+        return _while_open(tx, question, placed)
+    if own_step := kind_of(tx, question).next_step(question):
+        return own_step
+    if question.status == Status.ANSWERED:
+        step = _after_answer(question, question.outcome)
+    else:
+        step = _with_no_answer(question, question.outcome)
+    if question.first_returned_at is None:
+        return step
+    anew = "a new idempotencyKey" if question.idempotency_key else "an idempotencyKey or other wording"
+    return (
+        f"This outcome was already returned, first at {iso(question.first_returned_at)}, and approves no second action."
+        f" To ask anew, call request_input with {anew}. If you have not acted on it yet: {step}"
+    )
+
+
+def _while_open(tx: Tx, question: Question, placed: list[Delivery]) -> str:
+    parts = [_where_it_went(tx, placed)]
+    if names := ", ".join(awaiting_confirmation(question)):
+        parts.append(f"A reply from {names} waits for them to confirm what it means. It is not an answer yet.")
+    if question.default_withdrawn_by:
+        parts.append(f"{question.default_withdrawn_by} has tried to answer, so your default no longer applies.")
+    if question.comment_count:
+        parts.append("Read `comments`: they are not an answer.")
+    if routing.relay_allowed(tx, question):
+        parts.append("If the user is present, ask them directly and relay what they say with submit_answer. Otherwise")
+    else:
+        parts.append("Only a person's own answer counts here, so")
+    parts.append("stop: the answer will wait, and repeating this call or wait_for_answer returns it.")
+    return " ".join(parts)
+
+
+def _where_it_went(tx: Tx, placed: list[Delivery]) -> str:
+    live = [delivery for delivery in placed if delivery.state != DeliveryState.FAILED]
+    if not live:
+        cause = placed[0].error if placed else "nobody on its route has a working channel."
+        return f"Nobody was reached: {cause} Tell the user, if one is present. The question stays open."
+    places = ", ".join(f"{traits(delivery.channel).title} ({delivery.address})" for delivery in live[:MOST_PLACES])
+    if all(delivery.state == DeliveryState.QUEUED and delivery.error for delivery in live):
+        return f"No answer yet. The question has not yet got through to {places}."
+    first_due_at = min(delivery.due_at for delivery in live)
+    if first_due_at > tx.now:
+        return f"No answer yet. The question goes out at {iso(first_due_at)} to {places}."
+    return f"No answer yet. The question went to {places}."
+
+
+def _with_no_answer(question: Question, outcome: StoredOutcome) -> str:
+    if question.status == Status.DECLINED:
+        return f"{outcome['by']} dismissed the question. {_NEITHER}: stop this step and say so."
+    if question.status == Status.EXPIRED:
+        expired = f"The question expired unanswered. {outcome['text'] or ''}".rstrip()
+        return f"{expired} {_NEITHER}: stop this step and say so."
+    if outcome["via"] == BY_SERVER:
+        return f"askbridge withdrew the question. {outcome['text']} {_NEITHER}. Ask again if you must."
+    return "The question was withdrawn. It has no answer."
+
+
+def _after_answer(question: Question, outcome: StoredOutcome) -> str:
+    if outcome["via"] == "default":
+        return "Nobody answered in time, so your default applies. No person approved it."
+    if outcome["via"] == "relayed":
+        return "This answer is stored as relayed by you. Go on as the user said."
+    if outcome.get("edited") and outcome.get("fields"):
+        return f"Go on as the answer says. They changed {', '.join(outcome['edited'])}: use `answer.fields`, not yours."
+    is_own_words = not outcome["values"]
+    if is_own_words and question.fields and "fields" not in outcome:
+        return "They answered in their own words and did not send the form. Read `answer.text` whole before you act."
+    if is_own_words and question.options:
+        return "They answered in their own words, with no plain choice. Read `answer.text` whole before you act."
+    return "Go on as the answer says."
