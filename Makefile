@@ -3,7 +3,7 @@ BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 PYTEST := $(BIN)/pytest -q -n 4 --dist worksteal
 
-.PHONY: demo serve test test-slow test-agents test-frameworks lint chaos bench constraints
+.PHONY: demo serve test test-twice test-slow test-agents test-frameworks lint chaos bench constraints
 
 demo: .venv/.runtime  ## One question, from an agent to your browser and back
 	$(BIN)/askbridge demo
@@ -13,6 +13,9 @@ serve: .venv/.runtime
 
 test: .venv/.test
 	$(PYTEST) -m 'not slow and not agents and not frameworks' $(ARGS)
+
+test-twice:  ## The same tests, with every write run twice
+	$(MAKE) test ARGS="-p tests.fakes.write_twice $(ARGS)"
 
 test-slow: .venv/.test  ## The tests that start many processes, and the repeats on PostgreSQL
 	$(PYTEST) -m slow $(ARGS)

@@ -13,6 +13,7 @@ from channels.values import (
     Attachment,
     Card,
     CheckResult,
+    Copy,
     DeliveryError,
     Note,
     Pace,
@@ -59,10 +60,10 @@ class ChannelHost(Protocol):
     async def by_ref(self, ref: str, sender: Sender) -> SentCard | None:
         """Find the card that asked this sender this question."""
 
-    async def keep_copy(self, card_id: str, texts: Sequence[str]) -> None:
+    async def keep_copy(self, card_id: str, copy: Copy) -> None:
         """Store what is about to be sent about a card, to tell it from a person's words when they quote it."""
 
-    async def copies(self, delivery_id: str) -> list[list[str]]:
+    async def copies(self, delivery_id: str) -> list[Copy]:
         """Give what `keep_copy` stored for a card: the first message, and the latest few."""
 
     async def file_content(self, file_id: str) -> bytes | None:

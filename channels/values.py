@@ -231,6 +231,14 @@ class SentCard:
 
 
 @dataclass(frozen=True, slots=True)
+class Copy:
+    """The text of a message that was sent, in each form in which it may be quoted."""
+
+    texts: tuple[str, ...]
+    is_card: bool  # otherwise it is a note in the card's thread
+
+
+@dataclass(frozen=True, slots=True)
 class Sender:
     """Who wrote, as the surface established it: an address on a channel, or a name for the inbox and for agents."""
 

@@ -7,8 +7,7 @@ import typer
 
 from bridge.cli.support import fail, plain_errors
 from bridge.cli.support.beside_server import server_settings
-from storage.backup import back_up
-from storage.backup import dated_name as dated_name
+from storage.backup import back_up, dated_name
 from storage.engine.urls import parse_url
 
 

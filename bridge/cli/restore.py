@@ -6,7 +6,6 @@ from typing import Annotated
 
 import typer
 
-from bridge.cli.backup import dated_name
 from bridge.cli.support import fail, plain_errors
 from bridge.cli.support.beside_server import server_settings
 from bridge.service import recovery
@@ -16,6 +15,7 @@ from bridge.settings.model import Settings
 from bridge.settings.team_loader import TeamLoader
 from storage import restore as storage
 from storage import schema
+from storage.backup import dated_name
 from storage.engine.database import StorageError
 from storage.engine.urls import open_database, parse_url
 

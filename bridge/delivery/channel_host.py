@@ -1,6 +1,6 @@
 """The bridge as channels see it: `channels.protocol.ChannelHost`."""
 
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import AsyncIterator, Callable
 from dataclasses import replace
 from typing import Any
 
@@ -12,7 +12,7 @@ from bridge.inbox import open_questions, sign_in
 from bridge.questions import asking, offers
 from bridge.questions.replies import answering
 from bridge.questions.views import sent_card_of
-from channels.values import Prompt, Queue, Receipt, Reply, Sender, SentCard
+from channels.values import Copy, Prompt, Queue, Receipt, Reply, Sender, SentCard
 from storage.queries import deliveries, files, state
 from storage.queries.replies import sent_copies
 from storage.types import DeliveryState
@@ -80,15 +80,16 @@ class CoreChannelHost:
 
         return await self._core.read(find)
 
-    async def keep_copy(self, card_id: str, texts: Sequence[str]) -> None:
+    async def keep_copy(self, card_id: str, copy: Copy) -> None:
         def keep(tx: Tx) -> None:
             for delivery in deliveries.of_card(tx.conn, card_id):
-                sent_copies.add(tx.conn, delivery.id, list(texts))
+                sent_copies.add(tx.conn, delivery.id, list(copy.texts), is_card=copy.is_card)
 
         await self._core.write(keep)
 
-    async def copies(self, delivery_id: str) -> list[list[str]]:
-        return await self._core.read(lambda tx: sent_copies.of_delivery(tx.conn, delivery_id))
+    async def copies(self, delivery_id: str) -> list[Copy]:
+        stored = await self._core.read(lambda tx: sent_copies.of_delivery(tx.conn, delivery_id))
+        return [Copy(tuple(copy.texts), bool(copy.is_card)) for copy in stored]
 
     async def file_content(self, file_id: str) -> bytes | None:
         return await self._core.read(lambda tx: files.content(tx.conn, file_id))

@@ -16,7 +16,7 @@ from channels.email.oauth import AccessTokens
 from channels.email.settings import EmailSettings
 from channels.email.smtp import MOST_CONNECTIONS, OverQuota, Smtp, TooSlow
 from channels.protocol import Channel, ChannelHost
-from channels.values import Card, DeliveryError, Note, Pace, SentCard
+from channels.values import Card, Copy, DeliveryError, Note, Pace, SentCard
 
 BURST = 60
 STALE_SECONDS = 0.5  # of waiting, after which a card is drawn again
@@ -78,14 +78,14 @@ class EmailChannel(Channel):
     async def _send(self, card: Card, files: Mapping[str, bytes]) -> None:
         ids = frozenset(files)  # what a template is given stays in memory until the next collection
         mail = await asyncio.to_thread(compose.card_mail, self._settings, card, self._host.now(), ids)
-        await self._keep_copy(card, mail)
+        await self._keep_copy(card, mail, is_card=True)
         await self._deliver(card.id, mail, card.address, f"{self._settings.base_url}/mail/{card.tokens[0]}", files)
 
     async def note(self, card: Card, note: Note) -> None:
         if not note.reminder:
             await self._account.go_first()
         mail = await asyncio.to_thread(compose.note_mail, self._settings, card, note, self._host.now())
-        await self._keep_copy(card, mail)
+        await self._keep_copy(card, mail, is_card=False)
         await self._deliver(note.id, mail, card.address, f"{self._settings.base_url}/mail/{card.tokens[0]}/{note.id}")
 
     async def send_sign_in_link(self, address: str, link: str, minutes: int) -> None:
@@ -106,10 +106,11 @@ class EmailChannel(Channel):
         sent = await self._host.by_token(token)
         return await asyncio.to_thread(self._local.html, note or sent.card_id, token) if sent else None
 
-    async def _keep_copy(self, card: Card, mail: EmailMessage) -> None:
+    async def _keep_copy(self, card: Card, mail: EmailMessage, *, is_card: bool) -> None:
         """Store a mail's text before it goes, since a reply to it may come at once."""
         if self._settings.receives:
-            await self._host.keep_copy(card.id, await asyncio.to_thread(copies.of_mail, mail, card.tokens))
+            texts = await asyncio.to_thread(copies.of_mail, mail, card.tokens)
+            await self._host.keep_copy(card.id, Copy(tuple(texts), is_card))
 
     async def _deliver(
         self, name: str, mail: EmailMessage, to: str, local_link: str, files: Mapping[str, bytes] | None = None

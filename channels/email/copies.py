@@ -7,7 +7,7 @@ from email.message import EmailMessage
 from channels.email import compose, links
 from channels.email.inbound import html
 from channels.email.settings import EmailSettings
-from channels.values import Card, SentCard
+from channels.values import Card, Copy, SentCard
 
 
 def of_mail(mail: EmailMessage, tokens: Sequence[str]) -> list[str]:
@@ -20,10 +20,10 @@ def of_mail(mail: EmailMessage, tokens: Sequence[str]) -> list[str]:
     return texts
 
 
-def to_compare(settings: EmailSettings, sent: SentCard, kept: Sequence[Sequence[str]]) -> list[str]:
-    """Give all that a reply may quote. A card from before format 0004 has no stored copy, so it is drawn again."""
-    texts = [text for copy in kept for text in copy]
-    if any(sent.prompt.ref + " ·" in text for text in texts[:1]):
+def to_compare(settings: EmailSettings, sent: SentCard, kept: Sequence[Copy]) -> list[str]:
+    """Give all that a reply may quote. A card that went out before replies were set up has no copy, and is redrawn."""
+    texts = [text for copy in kept for text in copy.texts]
+    if any(copy.is_card for copy in kept):
         return texts
     for prompt in {sent.prompt, replace(sent.prompt, votes=(), outcome=None)}:
         card = Card(

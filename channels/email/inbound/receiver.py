@@ -18,7 +18,7 @@ from channels.email.settings import EmailSettings
 from channels.email.smtp import quote_server
 from channels.protocol import ChannelHost
 from channels.text.wording import how_to_reply
-from channels.values import Action, Letter, Message, Rejection, Reply, Sender, SentCard, Started
+from channels.values import Action, Copy, Letter, Message, Rejection, Reply, Sender, SentCard, Started
 
 log = logging.getLogger(__name__)
 
@@ -115,7 +115,7 @@ class Receiver:
             log.exception("mail.reading_failed")
             return _refusal("unreadable", sent)
 
-    def _read(self, mail: Inbound, sent: SentCard, token: str, kept: list[list[str]]) -> Action:
+    def _read(self, mail: Inbound, sent: SentCard, token: str, kept: list[Copy]) -> Action:
         # A client may send our own files back with its quote, and under other names.
         ours = tuple(f", {file.size:,} bytes]" for file in sent.prompt.attachments)
         body = replace(mail.body, files=tuple(line for line in mail.body.files if not line.endswith(ours)))

@@ -14,14 +14,14 @@ _OF_DELIVERY = Prepared(
 )
 
 
-def add(conn: Connection, delivery_id: str, texts: list[str]) -> None:
-    copies = _rows.all(conn, _OF_DELIVERY, {"delivery_id": delivery_id})
+def add(conn: Connection, delivery_id: str, texts: list[str], *, is_card: bool) -> None:
+    copies = of_delivery(conn, delivery_id)
     if any(copy.texts == texts for copy in copies):
         return
     if len(copies) >= KEPT:
         conn.execute(_rows.table.delete().where(_rows.c.number == copies[1].number))
-    _rows.add(conn, delivery_id=delivery_id, texts=texts)
+    _rows.add(conn, delivery_id=delivery_id, texts=texts, is_card=is_card)
 
 
-def of_delivery(conn: Connection, delivery_id: str) -> list[list[str]]:
-    return [copy.texts for copy in _rows.all(conn, _OF_DELIVERY, {"delivery_id": delivery_id})]
+def of_delivery(conn: Connection, delivery_id: str) -> list[SentCopy]:
+    return _rows.all(conn, _OF_DELIVERY, {"delivery_id": delivery_id})
