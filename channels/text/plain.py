@@ -4,6 +4,7 @@ import os
 import re
 import unicodedata
 from collections.abc import Sequence
+from itertools import pairwise
 
 # Control codes, and characters that reorder or hide what stands around them.
 _DECEPTIVE = re.compile(
@@ -73,12 +74,13 @@ def shorten(text: str, width: int) -> str:
 
 def tell_apart(labels: Sequence[str], width: int) -> list[str]:
     """Shorten labels so that each keeps the place where it differs from the one most like it."""
-    short = []
-    for index, label in enumerate(labels):
-        others = [*labels[:index], *labels[index + 1 :]]
-        shared = max((len(os.path.commonprefix([label, other])) for other in others), default=0)
-        short.append(_shorten_around(label, shared, width))
-    return short
+    shared = [0] * len(labels)
+    in_order = sorted(range(len(labels)), key=lambda index: labels[index])
+    for one, following in pairwise(in_order):  # the label most like one is next to it in this order
+        length = len(os.path.commonprefix([labels[one], labels[following]]))
+        shared[one] = max(shared[one], length)
+        shared[following] = length
+    return [_shorten_around(label, position, width) for label, position in zip(labels, shared, strict=True)]
 
 
 def _shorten_around(label: str, position: int, width: int) -> str:

@@ -96,7 +96,7 @@ def test_thousands_of_near_misses_are_told_apart(tool):
         question, context, _ = preview.describe(call)
         drawn = rules.shown({"blocks": list(markdown_sections(context))})
         by_text[near_misses.as_seen(f"{question}\n{drawn}")].append(text)
-        by_grant[repr(scopes.of(call, None).identity)].append(text)
+        by_grant[repr(scopes.of(call, None).key)].append(text)
     assert [alike for alike in (*by_text.values(), *by_grant.values()) if alike[1:]] == []
 
 

@@ -97,7 +97,12 @@ async def test_uploads_are_taken_into_memory_one_at_a_time(world, monkeypatch):
     await world.start()
     steps, of, store = [], files.Upload.of, files.store
     monkeypatch.setattr(files.Upload, "of", lambda *given: steps.append("read") or of(*given))
-    monkeypatch.setattr(files, "store", lambda *given: steps.append("stored") or store(*given))
+
+    def store_and_note(tx, *given):
+        tx.after_commit.append(lambda: steps.append("stored"))
+        return store(tx, *given)
+
+    monkeypatch.setattr(files, "store", store_and_note)
     await asyncio.gather(*(upload(world, f"{n}.txt", b"x" * 200_000) for n in range(6)))
     assert steps == ["read", "stored"] * 6
 

@@ -107,4 +107,4 @@ async def test_the_server_tidies_when_the_machine_wakes(machine, world):
     await world.start()
     await world.core.write(lambda tx: marks.first_time(tx.conn, "old", tx.now))
     machine.step(9 * 86_400)
-    await eventually(lambda: world.core.read(lambda tx: marks.find(tx.conn, "old") is None))
+    await eventually(lambda: world.core.read(lambda tx: not marks.is_set(tx.conn, "old")))
