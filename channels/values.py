@@ -228,6 +228,7 @@ class SentCard:
     read_backs: tuple[ReadBack, ...] = ()  # its recipient's replies that wait
     twins: tuple[str, ...] = ()  # the message ids of copies, posted by a replica that had stalled
     token_of: str | None = None  # the id of a read-back, if it was found by the token of that mail alone
+    card_token: str | None = None  # with `token_of`: the card's own token, which that mail's text has
 
 
 @dataclass(frozen=True, slots=True)

@@ -56,7 +56,9 @@ class CoreChannelHost:
             if stored is None:
                 return None
             sent = sent_card_of(tx, deliveries.get(tx.conn, stored.delivery_id))
-            return replace(sent, token_of=stored.read_back)
+            if stored.read_back is None:
+                return sent
+            return replace(sent, token_of=stored.read_back, card_token=tx.tokens.reply(sent.delivery_id))
 
         return await self._core.read_by_key(find)
 

@@ -109,6 +109,15 @@ async def test_a_reply_counts_when_it_is_sent_again_to_its_read_back(world, clie
     assert (await world.read(asked))["answer"]["text"] == "Pay"
 
 
+async def test_a_reply_to_a_read_back_counts_when_its_client_wraps_our_reference(world):
+    asked, mail = await ask(world)
+    await post(world, reply_to(mail, "1 confirm"))
+    reply = reply_to(await world.mail(1), "1 confirm", "wrapped")
+    reply.set_content(re.sub(r"reference\sab-\s?", "reference ab-\n", reply.get_content()))
+    await post(world, reply)
+    assert await status(world, asked) == "answered"
+
+
 async def test_the_read_backs_address_alone_is_proof(world):
     asked, mail = await ask(world)
     await post(world, reply_to(mail, "1 confirm"))

@@ -4,7 +4,7 @@ import asyncio
 import hashlib
 import logging
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from email.utils import parseaddr
 from typing import Literal
@@ -70,7 +70,7 @@ class Receiver:
         elif len({each.delivery_id for each in found.values()}) != 1:
             action = _refusal("tokens_disagree" if found else "no_token", sent)
         else:
-            token = min(found, key=lambda each: found[each].token_of is not None)  # the one that our text has
+            token = _token_in_our_text(found)
             read_back = mail.read_back or next(filter(None, (each.token_of for each in found.values())), None)
             is_signed = await self._is_signed(raw, mail, sent, found, at)
             action = await self._action(replace(mail, read_back=read_back), sent, token, is_signed)
@@ -145,6 +145,12 @@ class Receiver:
         if machines.sounds_automatic(theirs.text):
             origin = "automatic"
         return Letter(theirs.text, origin, mail.read_back)
+
+
+def _token_in_our_text(found: Mapping[str, SentCard]) -> str:
+    """Give the card's token. A read-back's own is only in its headers, and a client's wrapping may hide the card's."""
+    token = min(found, key=lambda each: found[each].token_of is not None)
+    return found[token].card_token or token
 
 
 def _parse(raw: bytes, envelope_to: str, whole: bool) -> Inbound:
