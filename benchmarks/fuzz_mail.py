@@ -10,7 +10,8 @@ import atheris
 
 with atheris.instrument_imports(include=["channels"]):
     from channels.email.inbound import mime, parse, providers, quotes
-    from channels.text.replies import Writer, read_mail
+    from channels.text.mail_lines import Writer
+    from channels.text.replies import read_mail
     from tests.channels.email.reading import deploy
 
 SENT = deploy(multiple=True, irreversible=True)

@@ -10,7 +10,8 @@ from contextlib import suppress
 
 from channels.email.inbound import dkim_check, parse, quotes
 from channels.email.inbound.mime import TooComplex
-from channels.text.replies import Writer, read_mail
+from channels.text.mail_lines import Writer
+from channels.text.replies import read_mail
 from tests.channels.email.reading import invoice
 
 SIZE = 10_000_000

@@ -6,7 +6,7 @@ from typing import Any
 
 from bridge.core import exact_json
 from bridge.questions.field_arguments import MAX_FIELD_NAME, MAX_FIELDS, MAX_FIELDS_CHARS, NAME
-from channels.text.plain import exact, shorten
+from channels.text.plain import escape_invisible, shorten
 from channels.values import MAX_ANSWER_CHARS, Field
 
 ONE_LINE = 80
@@ -81,4 +81,4 @@ def _text_field(name: str, text: str) -> Field | None:
 
 def _fits_a_box(text: str) -> bool:
     """Say whether an input box shows this as it is. It would hide or change a character that the card spells out."""
-    return len(text) <= MAX_ANSWER_CHARS and exact(text) == text
+    return len(text) <= MAX_ANSWER_CHARS and escape_invisible(text) == text

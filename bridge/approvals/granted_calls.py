@@ -6,13 +6,13 @@ from bridge.approvals.identity import Identity
 from bridge.core import exact_json
 from bridge.core.agents import Agent
 from bridge.core.transaction import Tx
-from channels.text.plain import exact
+from channels.text.plain import escape_invisible
 from storage.models import Question
 from storage.queries import approvals, questions
 
 
 def allow(tx: Tx, grant: Question, call: ApprovalArguments, named: Identity) -> ApprovalResult:
-    grants.use(tx, grant, exact(call.tool), exact_json.dumps(call.input))
+    grants.use(tx, grant, escape_invisible(call.tool), exact_json.dumps(call.input))
     if named.call_id:
         approvals.add_granted_call(tx.conn, grant, named.call_id, named.fingerprint, tx.now)
     return outcomes.by_grant(tx, grant, call.input)

@@ -10,7 +10,7 @@ from bridge.approvals.paths import PATCH_TOOL
 from bridge.approvals.scopes import SHELLS
 from bridge.core import exact_json
 from bridge.questions.arguments import MAX_CONTEXT
-from channels.text.plain import exact, exact_block, fenced, one_line, shorten
+from channels.text.plain import escape_block, escape_invisible, fenced, one_line, shorten
 
 PLAN_TOOL = "ExitPlanMode"
 _IN_QUESTION = 100
@@ -52,7 +52,9 @@ def describe(call: ApprovalArguments, *, knows_folder: bool = True) -> Preview:
 def previews(options: list[dict[str, Any]]) -> str:
     """Give the context for a question of AskUserQuestion: each option's preview, under its label."""
     with_one = [option for option in options if option.get("preview")]
-    shown, missing = _fit([_Block(exact(str(o["preview"])), caption=exact(f"{o['label']}:")) for o in with_one])
+    shown, missing = _fit(
+        [_Block(escape_invisible(str(o["preview"])), caption=escape_invisible(f"{o['label']}:")) for o in with_one]
+    )
     if not missing:
         return shown
     return f"**Too long to show: {missing:,} characters of the previews are cut.**\n\n{shown}"
@@ -66,14 +68,14 @@ def _question(call: ApprovalArguments) -> str:
         question += f" on {_name(target)}"
     subjects = (call.input.get(name) for name in ("command", "file_path", "url"))
     subject = next((value for value in subjects if isinstance(value, str)), "")
-    subject = exact(subject[: _IN_QUESTION + 1])
+    subject = escape_invisible(subject[: _IN_QUESTION + 1])
     if len(subject) > _IN_QUESTION or "\n" in subject:
         return f"{question}?"
     return f"{question}? {subject}".rstrip()
 
 
 def _name(text: str) -> str:
-    return shorten(one_line(exact(text)), _IN_QUESTION)
+    return shorten(one_line(escape_invisible(text)), _IN_QUESTION)
 
 
 def _blocks(call: ApprovalArguments, knows_folder: bool) -> list[_Block]:
@@ -86,7 +88,7 @@ def _blocks(call: ApprovalArguments, knows_folder: bool) -> list[_Block]:
     if lines:
         # Without a caption, the fields of such a tool could pass for its command.
         lacks_its_command = action is None and call.tool in (*_RUNS_A_COMMAND, PATCH_TOOL)
-        details.append(_Block(exact("\n".join(lines)), caption="Its input:" if lacks_its_command else ""))
+        details.append(_Block(escape_invisible("\n".join(lines)), caption="Its input:" if lacks_its_command else ""))
     if action is None:
         return [*details, *others]
     # The short fields come before a long action, which could push one such as `replace_all` out of sight.
@@ -100,19 +102,19 @@ def _blocks(call: ApprovalArguments, knows_folder: bool) -> list[_Block]:
 def _take_action(tool: str, rest: dict[str, Any]) -> _Block | None:
     """Take out of the input what a well-known tool is all about, which needs no caption."""
     if tool in _RUNS_A_COMMAND and _is_text(rest.get("command")):
-        command = exact_block(rest.pop("command"))
+        command = escape_block(rest.pop("command"))
         lines = command.count("\n") + 1  # on a phone, a line that wraps looks like two
         if lines > 1:
             return _Block(command, "sh", f"A command of {lines} lines:")
         return _Block(command, "sh")
     if tool == PATCH_TOOL and _is_text(rest.get("command")):
-        return _Block(exact_block(rest.pop("command")), "diff")
+        return _Block(escape_block(rest.pop("command")), "diff")
     if tool in _REPLACES_TEXT and _is_edit(rest):
         return _Block(_take_edit(rest), "diff")
     if tool in _WRITES_A_FILE and isinstance(rest.get("content"), str):
         return _Block(_diff([], _lines_of(rest.pop("content"))), "diff")
     if tool == PLAN_TOOL and _is_text(rest.get("plan")):
-        return _Block(exact(rest.pop("plan")), None)
+        return _Block(escape_invisible(rest.pop("plan")), None)
     return None
 
 
@@ -128,14 +130,14 @@ def _take_long_values(rest: dict[str, Any]) -> list[_Block]:
             blocks.append(_Block(_take_edit(dict(edit)), "diff", caption))
     for name, value in list(rest.items()):
         if name.isidentifier() and _is_text(value) and ("\n" in value or name == "command"):
-            blocks.append(_Block(exact_block(rest.pop(name)), caption=exact(f"{name}:")))
+            blocks.append(_Block(escape_block(rest.pop(name)), caption=escape_invisible(f"{name}:")))
     return blocks
 
 
 def _circumstances(call: ApprovalArguments, knows_folder: bool) -> list[str]:
     """Say what the call acts on and where, which its input does not."""
     lines = []
-    if _name(call.tool) != exact(call.tool) or " on " in call.tool:
+    if _name(call.tool) != escape_invisible(call.tool) or " on " in call.tool:
         lines.append(f"(the tool {_as_json(call.tool)})")
     if call.server:
         lines.append(f"(on the server {_as_json(call.server)})")
@@ -155,7 +157,7 @@ def _with_reason(blocks: list[_Block], reason: str | None) -> list[_Block]:
         return blocks
     if blocks and not blocks[0].caption:
         blocks = [blocks[0]._replace(caption="The call:"), *blocks[1:]]
-    said = _Block(exact(reason), caption="The reason given:")
+    said = _Block(escape_invisible(reason), caption="The reason given:")
     if len(reason) <= _SHORT_REASON:
         return [said, *blocks]
     return [*blocks, said]
@@ -207,7 +209,7 @@ def _take_edit(fields: dict[str, Any]) -> str:
 
 
 def _lines_of(text: str) -> list[str]:
-    return [exact_block(line) for line in text.split("\n")]
+    return [escape_block(line) for line in text.split("\n")]
 
 
 def _diff(before: list[str], after: list[str]) -> str:

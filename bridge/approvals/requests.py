@@ -31,7 +31,7 @@ from bridge.core.transaction import Core, Tx
 from bridge.questions import asking, files, results, routing, waiting
 from bridge.questions.arguments import AskArguments
 from bridge.questions.waiting import Caller, Hold
-from channels.text.plain import exact
+from channels.text.plain import escape_invisible
 from channels.values import Option
 from storage.models import Question
 from storage.queries import approvals as stored
@@ -152,7 +152,7 @@ def _create(tx: Tx, request: Request, drawn: Preview) -> Question:
     stored.add(
         tx.conn,
         question_id=question.id,
-        tool=exact(given.tool),
+        tool=escape_invisible(given.tool),
         input=exact_json.dumps(given.input),
         ends_if_abandoned=given.withdraw_if_abandoned,
     )

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from bridge.approvals import paths
 from bridge.approvals.arguments import ApprovalArguments
 from bridge.core import exact_json
-from channels.text.plain import exact, one_line, shorten
+from channels.text.plain import escape_invisible, one_line, shorten
 from channels.values import LONGEST_BUTTON
 
 LABEL = "Allow for this session: "
@@ -77,7 +77,7 @@ def _edits(call: ApprovalArguments, path: str, sharers: str) -> Scope:
     if call.tool == paths.PATCH_TOOL:
         others = {}
     folder = None if path.startswith("/") else call.folder
-    real = one_line(exact(call.real_paths.get(path, path)))
+    real = one_line(escape_invisible(call.real_paths.get(path, path)))
     room = LONGEST_BUTTON - len(f"{LABEL}edits of {sharers}")
     label = f"{LABEL}edits of {_end_of(real, room)}{sharers}"
     key = ["file", path, others, folder, *_target(call)]
@@ -118,7 +118,7 @@ def _target(call: ApprovalArguments) -> list[dict[str, Any]]:
 
 
 def _short(text: str) -> str:
-    return shorten(one_line(exact(text[:1_000])), LONGEST_NAME)
+    return shorten(one_line(escape_invisible(text[:1_000])), LONGEST_NAME)
 
 
 def _end_of(path: str, width: int) -> str:

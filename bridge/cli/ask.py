@@ -16,7 +16,7 @@ from bridge.cli import upload
 from bridge.cli.support import ask_context, client_settings, fail, plain_errors
 from bridge.cli.support.api import Api
 from channels.text import yes_no
-from channels.text.plain import visible
+from channels.text.plain import escape_controls
 
 HOLD_SECONDS = 30
 RESTART_SECONDS = 600
@@ -95,16 +95,18 @@ def ask(
     if as_json:
         typer.echo(json.dumps(result, indent=2))
     elif result["answer"] and result["answer"].get("fields") is not None:
-        typer.echo("\n".join([*map(visible, result["answer"]["values"]), json.dumps(result["answer"]["fields"])]))
+        typer.echo(
+            "\n".join([*map(escape_controls, result["answer"]["values"]), json.dumps(result["answer"]["fields"])])
+        )
     elif result["answer"]:
-        typer.echo(visible("\n".join(result["answer"]["values"]) or result["answer"]["text"]))
+        typer.echo(escape_controls("\n".join(result["answer"]["values"]) or result["answer"]["text"]))
     if not result["answer"]:
         fail(f"{result['ref']} closed with no answer: {result['status']}.", UNANSWERED)
     answer = result["answer"]
     if answer["via"] in _NOT_GIVEN_HERE:
         typer.echo(f"askbridge: {_NOT_GIVEN_HERE[answer['via']].format(by=answer['by'])}", err=True)
     if required and required not in answer["values"]:
-        fail(f"{result['ref']} was answered, but not with {visible(required)}.", UNANSWERED)
+        fail(f"{result['ref']} was answered, but not with {escape_controls(required)}.", UNANSWERED)
     if field and answer.get("fields") is None:
         fail(f"{result['ref']} was answered, but with no values for its fields.", UNANSWERED)
     refusals = {*yes_no.refusals([each.strip() for each in option or ()]), *filter(None, [vetoing])}
@@ -136,7 +138,7 @@ def _wait(api: Api, result: dict[str, Any], *, withdraw: bool) -> dict[str, Any]
             while result["status"] == "pending":
                 result = api.call("GET", path, params={"wait": HOLD_SECONDS}, patience=RESTART_SECONDS)
                 for comment in result["comments"][comments:]:
-                    typer.echo(visible(f"{comment['by']} commented: {comment['text']}"), err=True)
+                    typer.echo(escape_controls(f"{comment['by']} commented: {comment['text']}"), err=True)
                 comments = len(result["comments"])
                 if result["status"] == "pending" and all(each["state"] == "failed" for each in result["deliveries"]):
                     api.call("POST", f"{path}/cancel", json={"reason": "Nobody could be reached."})

@@ -13,7 +13,7 @@ import typer
 from bridge.cli.support import client_settings, fail, plain_errors
 from bridge.cli.support.api import Api
 from bridge.settings import known_servers
-from channels.text.plain import one_line, shorten, visible
+from channels.text.plain import escape_controls, one_line, shorten
 from storage.types import Status
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
@@ -81,7 +81,7 @@ def show(
         return
     # Indented, so that no line of the agent's can pass for a line of the timeline.
     asked = "\n".join([whole["question"], *(f"- {label}" for label in whole["options"])])
-    typer.echo(f"{whole['ref']} is {whole['status']}\n\n  " + visible(asked).replace("\n", "\n  ") + "\n")
+    typer.echo(f"{whole['ref']} is {whole['status']}\n\n  " + escape_controls(asked).replace("\n", "\n  ") + "\n")
     for event in whole["events"]:
         typer.echo(f"{event['at'][:19]}Z  {one_line(event['summary'])}")
     for delivery in whole["deliveries"]:

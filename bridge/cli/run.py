@@ -14,7 +14,7 @@ import typer
 from bridge.cli.support import client_settings, fail
 from bridge.gate.approvals_api import Approvals, Json
 from bridge.settings import environment
-from channels.text.plain import visible
+from channels.text.plain import escape_controls
 
 NOT_APPROVED, CANNOT_RUN, NOT_FOUND = 125, 126, 127
 REPORT_SECONDS = 5  # the script goes on after this, even if the server is away
@@ -38,7 +38,7 @@ def run(
     if program is None:
         is_there = os.sep in command[0] and os.path.exists(command[0])
         fail(
-            f"{visible(command[0])}: {'cannot be run' if is_there else 'command not found'}.",
+            f"{escape_controls(command[0])}: {'cannot be run' if is_there else 'command not found'}.",
             CANNOT_RUN if is_there else NOT_FOUND,
         )
     call: Json = {"tool": "run", "input": {"command": shlex.join(command)}, "folder": os.getcwd(), "reason": reason}
@@ -48,14 +48,14 @@ def run(
         _approve(Approvals(url, key), call | {"irreversible": irreversible, "expiresInSeconds": expires})
     )
     if result["decision"] != "allow":
-        fail(f"Not approved. {visible(result['message'])}", NOT_APPROVED)
+        fail(f"Not approved. {escape_controls(result['message'])}", NOT_APPROVED)
     from bridge.cli.support import child  # it needs POSIX, and `askbridge --help` does not
 
     try:
         code = child.run(program, command)
     except OSError as error:
         asyncio.run(_report(Approvals(url, key), result, "failed", f"It could not be started: {error.strerror}."))
-        fail(f"{visible(command[0])}: {error.strerror}.", CANNOT_RUN)
+        fail(f"{escape_controls(command[0])}: {error.strerror}.", CANNOT_RUN)
     ending = f"Exit code {code}." if code >= 0 else f"It was ended by signal {-code} ({signal.strsignal(-code)})."
     asyncio.run(_report(Approvals(url, key), result, "failed" if code else "ran", ending))
     child.exit_alike(code)
@@ -74,7 +74,7 @@ async def _approve(approvals: Approvals, call: Json) -> Json:
             seen.clear()
             typer.echo(f"askbridge: waiting for the approval of {result['ref']}.", err=True)
         for comment in result["comments"][len(seen[0]["comments"]) if seen else 0 :]:
-            typer.echo(visible(f"{comment['by']} commented: {comment['text']}"), err=True)
+            typer.echo(escape_controls(f"{comment['by']} commented: {comment['text']}"), err=True)
         seen[:] = [result]
 
     waiting = asyncio.create_task(approvals.wait(call, math.inf, on_pending))

@@ -7,7 +7,7 @@ import typer
 from bridge.cli.support.beside_server import opened_core
 from bridge.core.errors import invalid
 from bridge.core.events import iso
-from channels.text.plain import visible
+from channels.text.plain import escape_controls
 from storage.queries.replies import signatures as stored
 
 
@@ -24,7 +24,7 @@ def signatures(
                 rows = stored.every(tx.conn)
             for row in rows:
                 typer.echo(f"{row.person}  confirmed {iso(row.updated_at)}")
-                typer.echo("".join(f"    {visible(line)}\n" for line in row.lines), nl=False)
+                typer.echo("".join(f"    {escape_controls(line)}\n" for line in row.lines), nl=False)
             if not rows:
                 typer.echo("Nobody has confirmed a signature yet.", err=True)
             return

@@ -18,7 +18,7 @@ from bridge.questions.replies import answering
 from bridge.questions.views import prompt_of
 from bridge.questions.waiting import Caller
 from channels.text import fields
-from channels.text.plain import one_line, shorten, visible
+from channels.text.plain import escape_controls, one_line, shorten
 from channels.values import Choose, Field, Prompt, Reply, Sender, Words
 
 _KEY = "answer"
@@ -78,7 +78,9 @@ def _form(prompt: Prompt, problem: str = "", entered: Mapping[str, Any] | None =
     cut = "\n\n(Cut short. The card has all of it.)" if len(context) > 2_000 else ""
     files = ", ".join(file.name for file in prompt.attachments)
     attached = f"The card has files: {files}" if files else ""
-    message = visible("\n\n".join(filter(None, [problem, prompt.question, shorten(context, 2_000) + cut, attached])))
+    message = escape_controls(
+        "\n\n".join(filter(None, [problem, prompt.question, shorten(context, 2_000) + cut, attached]))
+    )
     schema: dict[str, Any] = {"type": "object", "properties": inputs}
     if prompt.fields and not any(option.veto for option in prompt.options):
         schema["required"] = [field.name for field in prompt.fields if field.required]

@@ -9,7 +9,7 @@ from markupsafe import Markup
 from starlette.responses import HTMLResponse
 
 from channels.text import fields, markup_html, wording
-from channels.text.plain import one_line, visible
+from channels.text.plain import escape_controls, one_line
 
 HOW_OFTEN = "You can ask for one a minute. If many were asked for today and none comes, use the newest that you have."
 FOLDER = Path(__file__).with_name("templates")
@@ -24,7 +24,9 @@ templates = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-templates.filters.update(visible=visible, one_line=one_line, markdown=markup_html.to_html, linked=markup_html.linked)
+templates.filters.update(
+    visible=escape_controls, one_line=one_line, markdown=markup_html.to_html, linked=markup_html.linked
+)
 templates.filters["fingerprint"] = lambda value: hashlib.sha256(repr(value).encode()).hexdigest()[:12]
 templates.globals.update(wording=wording, choices_of=fields.choices_of, style=Markup(_STYLE))
 

@@ -99,7 +99,7 @@ def _shown_fields(prompt: Prompt, room: int) -> list[tuple[Field, str]]:
     if not prompt.is_form:
         return []
     room_each = room // len(prompt.fields)
-    return [(field, shorten(wording.proposed(field), room_each)) for field in prompt.fields]
+    return [(field, shorten(wording.shown_default(field), room_each)) for field in prompt.fields]
 
 
 def _choices(prompt: Prompt, urls: _Urls, lines: list[str]) -> list[Choice]:

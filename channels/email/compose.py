@@ -14,7 +14,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined, select_autoes
 from channels.email import attachments, card_items, links
 from channels.email.settings import EmailSettings
 from channels.text import fields, markup, markup_html, wording
-from channels.text.plain import one_line, shorten, visible
+from channels.text.plain import escape_controls, one_line, shorten
 from channels.values import Attachment, Card, Note, Prompt, ReadBack
 
 CONTEXT_ABOVE_BUTTONS = 1_200
@@ -32,7 +32,7 @@ _templates = Environment(
     auto_reload=False,
 )
 _templates.filters.update(
-    visible=visible,
+    visible=escape_controls,
     one_line=one_line,
     markdown=partial(markup_html.to_html, inline_styles=True),
     linked=partial(markup_html.linked, inline_styles=True),
@@ -127,7 +127,7 @@ def _fill_proof(mail: EmailMessage, settings: EmailSettings, card: Card, read_ba
     link = links.mailto(settings, token, prompt.ref, same_reply, read_back.id)
     again = link if len(link) <= links.LONGEST_MAILTO else None
     reference = links.reference(token, read_back.id)
-    _fill(mail, "proof", settings, card, prompt=prompt, reference=reference, shown=visible(shown), again=again)
+    _fill(mail, "proof", settings, card, prompt=prompt, reference=reference, shown=escape_controls(shown), again=again)
 
 
 def _fill_read_back(mail: EmailMessage, settings: EmailSettings, card: Card, read_back: ReadBack) -> None:
@@ -141,7 +141,7 @@ def _fill_read_back(mail: EmailMessage, settings: EmailSettings, card: Card, rea
         else:
             url = links.page(settings, token, f"?r={read_back.id}&do={button.action}")
         buttons.append((button, url))
-    shown = visible("\n".join(read_back.rest) or read_back.said)
+    shown = escape_controls("\n".join(read_back.rest) or read_back.said)
     _fill(
         mail,
         "read_back",
@@ -163,7 +163,7 @@ def _lead(card: Card, reminder: Note | None) -> str:
     if card.digest:
         return f"{wording.counted(len(card.prompts), 'question')} for you"
     if card.handed_by:
-        return wording.handed(card.handed_by, card.prompt)
+        return wording.handed_over_line(card.handed_by, card.prompt)
     return ""
 
 
@@ -193,7 +193,7 @@ def _attach_what_was_cut(mail: EmailMessage, item: card_items.Item) -> None:
         mail.add_attachment(markup.as_shown(prompt.context or ""), filename=f"{prompt.ref}-context.txt")
     cut_fields = []
     for field, shown in item.fields:
-        whole = wording.proposed(field)
+        whole = wording.shown_default(field)
         if shown != whole:
             cut_fields.append(f"{field.label}:\n{whole}")
     if cut_fields:
@@ -243,7 +243,7 @@ def _subject(card: Card, note: Note | None, now: float) -> str:
     if note is None:
         return subject
     if note.reminder:  # Gmail folds away what a thread has had before, and a thread has one subject
-        return with_reminder(subject, f"Reminder ({wording.when(now, card.timezone)}):")
+        return with_reminder(subject, f"Reminder ({wording.format_time(now, card.timezone)}):")
     return f"Re: {subject}"
 
 

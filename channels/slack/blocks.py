@@ -20,7 +20,7 @@ from channels.slack.mrkdwn import (
     units,
 )
 from channels.text import wording
-from channels.text.plain import one_line, shorten, visible
+from channels.text.plain import escape_controls, one_line, shorten
 from channels.values import Card, Outcome, Prompt, Remark
 
 MESSAGE_SIZE = 9_500  # Slack refuses a message from about 11,000
@@ -75,7 +75,7 @@ def _full_card(card: Card) -> list[Json]:
     for share in _SHARES:
         blocks = draw(card.prompt, share, card.mentions)
         if card.handed_by and not card.prompt.outcome:
-            blocks.insert(1, small(plain(f"👉 {wording.handed(card.handed_by, card.prompt)}", 300)))
+            blocks.insert(1, small(plain(f"👉 {wording.handed_over_line(card.handed_by, card.prompt)}", 300)))
         if size(blocks) <= MESSAGE_SIZE:
             blocks[0]["block_id"] = marker(card)
             return blocks
@@ -99,7 +99,7 @@ def draw(prompt: Prompt, share: float, mentions: tuple[str, ...] = (), *, thread
     """Draw one question, each part cut to `share` of its usual room. It is `threaded` if it has a thread to itself."""
     room = int(SECTION * share)
     blocks = [heading(prompt, mentions), section(plain(prompt.question, room))]
-    is_cut = not fits(visible(prompt.question), room)
+    is_cut = not fits(escape_controls(prompt.question), room)
     if links := links_of(prompt.question, room // 3):
         blocks.append(small(formatted(links)))
     context, context_is_cut = _context(prompt.context, room)
@@ -148,7 +148,7 @@ def _closed_part(prompt: Prompt, outcome: Outcome, room: int, *, is_cut: bool) -
         in_force = f"Its grant is in force until {_date(prompt.granted_until)}. {wording.grant_uses(prompt)}"
         blocks.append(small(formatted(in_force)))
     buttons = []
-    answer_is_cut = not fits(visible(answer_text(outcome)), room - 3)
+    answer_is_cut = not fits(escape_controls(answer_text(outcome)), room - 3)
     if is_cut or answer_is_cut:
         buttons.append(controls.button("Read all", "read"))
     buttons += controls.revoke_button(prompt)
@@ -195,7 +195,7 @@ def attached(prompt: Prompt, room: int = SECTION) -> list[Json]:
     """Name the files, and say where they are whether or not Slack takes them."""
     if not prompt.attachments:
         return []
-    names = ", ".join(f"{file.name} ({wording.size(file)})" for file in prompt.attachments)
+    names = ", ".join(f"{file.name} ({wording.file_size(file)})" for file in prompt.attachments)
     return [small(plain(f"📎 {names}", max(200, room // 3)), formatted(f"On its page: <{prompt.page}>"))]
 
 
@@ -203,7 +203,7 @@ def field_lines(prompt: Prompt, room_each: int | None = None) -> str:
     """List a form's fields with their defaults."""
     lines = []
     for field in prompt.fields:
-        line = f"• {field.label}: {wording.proposed(field)}"
+        line = f"• {field.label}: {wording.shown_default(field)}"
         line = line.replace("\n", "\n    │ ")  # so that a default cannot pose as another field
         if room_each:
             line = shorten(line, room_each)
@@ -298,7 +298,7 @@ def _icon(outcome: Outcome) -> str:
 
 
 def _date(at: float) -> str:
-    return f"<!date^{int(at)}^{{date_short_pretty}} at {{time}}|{wording.when(at)}>"
+    return f"<!date^{int(at)}^{{date_short_pretty}} at {{time}}|{wording.format_time(at)}>"
 
 
 def line(prompt: Prompt, room: int) -> Json:

@@ -169,7 +169,7 @@ def controls(prompt: Prompt, *, read_all: bool = False) -> list[Json]:
     elif prompt.takes_notes:
         more.append(button("With a note…", "other"))
     if prompt.can_dismiss:
-        warning = confirmation(wording.dismissing(prompt), "Dismiss it?", "Dismiss")
+        warning = confirmation(wording.dismiss_warning(prompt), "Dismiss it?", "Dismiss")
         more.append(button("Dismiss", "dismiss", confirm=warning))
     if prompt.can_snooze:
         more.append(button("Remind me later", "later"))

@@ -9,7 +9,7 @@ from typing import Any
 
 from channels.text import markup
 from channels.text.markup import BOLD, CODE, END_BOLD, END_CODE, Block
-from channels.text.plain import one_line, visible
+from channels.text.plain import escape_controls, one_line
 
 Json = dict[str, Any]
 
@@ -61,7 +61,7 @@ def chunks(text: str, limit: int) -> Iterator[str]:
 
 
 def plain(text: str, limit: int = SECTION) -> Json:
-    return {"type": "plain_text", "text": clip(visible(text), limit) or " ", "emoji": False}
+    return {"type": "plain_text", "text": clip(escape_controls(text), limit) or " ", "emoji": False}
 
 
 def formatted(text: str) -> Json:
@@ -80,7 +80,9 @@ def section(text: Json, **more: object) -> Json:
 
 
 def plain_sections(text: str, limit: int = SECTION) -> list[Json]:
-    return [section({"type": "plain_text", "text": piece, "emoji": False}) for piece in chunks(visible(text), limit)]
+    return [
+        section({"type": "plain_text", "text": piece, "emoji": False}) for piece in chunks(escape_controls(text), limit)
+    ]
 
 
 def links_of(text: str, limit: int = SECTION) -> str:

@@ -13,7 +13,7 @@ from channels.slack.api import Json, SlackApi, SlackError
 from channels.slack.background import BackgroundTasks
 from channels.slack.mrkdwn import as_typed
 from channels.slack.people import People
-from channels.text.plain import attached
+from channels.text.plain import attachment_line
 from channels.values import Message, Reply, SentCard, Started, Typed
 
 log = logging.getLogger(__name__)
@@ -92,7 +92,9 @@ class Threads:
         if "<@" in text:
             bot = rf"<@{(await self._api.identity())['user_id']}(?:\|[^<>]*)?>"
             text = re.sub(rf"\A\s*{bot}[:,]?|{bot}\s*\Z", "", text)
-        files = [attached(file.get("name") or "", file.get("title") or "") for file in message.get("files") or ()]
+        files = [
+            attachment_line(file.get("name") or "", file.get("title") or "") for file in message.get("files") or ()
+        ]
         text = "\n".join([as_typed(text), *files]).strip()
         key = f"slack:{channel}:{message['ts']}"  # a retry may be the only copy, or the third
         sender = await self._people.answering(sent.prompt.id, message["user"], _workspace_of(message))

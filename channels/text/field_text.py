@@ -2,7 +2,7 @@
 
 from decimal import Decimal
 
-from channels.text.plain import one_line, visible
+from channels.text.plain import escape_controls, one_line
 from channels.values import Field, Value
 
 _UNITS = {"text": " characters", "longtext": " characters", "choices": " of them"}
@@ -29,7 +29,7 @@ def as_typed(field: Field, value: Value | None) -> str:
         has_commas = any("," in label for label in labels.values())
         separator = "; " if has_commas else ", "
         return separator.join(labels[each] for each in value)
-    return visible(labels.get(value, value))
+    return escape_controls(labels.get(value, value))
 
 
 def all_options(field: Field) -> str:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from channels.text.field_text import as_typed, choices_of, hint, hint_for_typing, title
 from channels.text.field_values import as_entered, keeps_blanks, quoted, value_of
-from channels.text.plain import exact_block, storable
+from channels.text.plain import escape_block, storable
 from channels.values import Entry, Field, Value
 
 __all__ = [
@@ -107,8 +107,8 @@ def _shown(field: Field, value: Value | None) -> str:
 def _edited_line(field: Field, value: Value | None) -> str:
     """Say a field's new value, and what it was before if that is short."""
     if keeps_blanks(field):  # so that a change of blanks alone can be seen
-        new = exact_block(str(value or "(empty)"))
-        old = exact_block(str(field.default or ""))
+        new = escape_block(str(value or "(empty)"))
+        old = escape_block(str(field.default or ""))
     else:
         new = _shown(field, value)
         old = as_typed(field, field.default)

@@ -12,7 +12,7 @@ _LONGEST_NAME = 200  # no more of a line is searched for its colon
 _COLON = re.compile("[:：]")
 
 
-def entry_on(line: str, prompt: Prompt) -> Entry | None:
+def parse_entry(line: str, prompt: Prompt) -> Entry | None:
     """Read a line that begins with a field's name or label, and a colon."""
     if not prompt.is_form:
         return None
@@ -26,9 +26,9 @@ def entry_on(line: str, prompt: Prompt) -> Entry | None:
     return None
 
 
-def is_firm(line: str, prompt: Prompt) -> bool:
+def is_unambiguous_entry(line: str, prompt: Prompt) -> bool:
     """Say whether a line can only be a form's entry. "Note: …" or "Phone: …" may as well be a remark or a signature."""
-    entry = entry_on(line, prompt)
+    entry = parse_entry(line, prompt)
     if entry is None:
         return False
     name, _ = entry

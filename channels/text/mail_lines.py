@@ -119,9 +119,9 @@ class MailLines:
             opens_answer = n in self.core[:1]
             follows_answer = n - 1 in entries or n - 1 in self._picks
             if opens_answer or follows_answer:
-                is_entry = form_lines.entry_on(line, self._prompt) is not None
+                is_entry = form_lines.parse_entry(line, self._prompt) is not None
             else:
-                is_entry = form_lines.is_firm(line, self._prompt)
+                is_entry = form_lines.is_unambiguous_entry(line, self._prompt)
             if is_entry:
                 entries.add(n)
         return entries
@@ -262,7 +262,7 @@ class MailLines:
 
     def _find_signature(self, numbers: Sequence[int], signature: Sequence[str]) -> set[int]:
         """Find the confirmed lines. One of them may be the answer too, so the last copy is the signature's."""
-        known = sorted(signatures.among(self.keys, signature).intersection(numbers))
+        known = sorted(signatures.find_known_lines(self.keys, signature).intersection(numbers))
         last_by_key = {self.keys[n]: n for n in known}
         last_copies = set(last_by_key.values())
         no_picks = last_copies.difference(self._picks)

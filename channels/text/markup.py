@@ -13,14 +13,14 @@ from operator import methodcaller
 from typing import Literal
 
 from channels.text import blank_changes
-from channels.text.plain import visible
+from channels.text.plain import escape_controls
 
 # What comes after the allowed number of blocks is shown as it was written.
 _FREE_BLOCKS = 50
 _CHARACTERS_PER_BLOCK = 200  # a longer text is allowed one more block for each of these
 _BLOCKS_PER_TABLE = 3
 
-# Marks in a block's text. `visible` has spelled out any control code of the agent's own.
+# Marks in a block's text. `escape_controls` has spelled out any control code of the agent's own.
 BOLD, END_BOLD, CODE, END_CODE, CELL = "\x01\x02\x03\x04\x05"
 # Characters that must not be taken as markup are swapped for control codes while a block is read.
 _HIDE = str.maketrans("*[|", "\x06\x07\x08")
@@ -86,7 +86,7 @@ class Block:
 
 def as_shown(context: str) -> str:
     """Spell out what a reader could not see."""
-    return visible(blank_changes.spell_out(context))
+    return escape_controls(blank_changes.spell_out(context))
 
 
 def blocks(context: str) -> Iterator[Block]:

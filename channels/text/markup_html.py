@@ -7,7 +7,7 @@ from markupsafe import Markup, escape
 
 from channels.text import markup
 from channels.text.markup import BOLD, CELL, CODE, END_BOLD, END_CODE, Block
-from channels.text.plain import visible
+from channels.text.plain import escape_controls
 
 
 class _Attributes(NamedTuple):
@@ -62,7 +62,7 @@ def to_html(context: str, *, inline_styles: bool = False) -> Markup:
 
 def linked(text: str, *, inline_styles: bool = False) -> Markup:
     """Draw plain text, in which only the addresses are links."""
-    escaped = str(escape(visible(text)))
+    escaped = str(escape(escape_controls(text)))
     return Markup(_with_links(escaped, _attributes(inline_styles)))
 
 

@@ -30,12 +30,12 @@ def _spell_match(match: re.Match[str]) -> str:
     return spelled(match[0])
 
 
-def visible(text: str) -> str:
+def escape_controls(text: str) -> str:
     """Spell out control and direction-changing characters. Joiners stay, since emoji and some scripts need them."""
     return _DECEPTIVE.sub(_spell_match, text.replace("\r\n", "\n"))
 
 
-def exact(text: str) -> str:
+def escape_invisible(text: str) -> str:
     """Spell out every character that a reader could not see, for a command that is about to run."""
 
     def spell(match: re.Match[str]) -> str:
@@ -50,9 +50,9 @@ def exact(text: str) -> str:
     return _NOT_PLAIN_ASCII.sub(spell, text)
 
 
-def exact_block(text: str) -> str:
-    """Spell out what `exact` does, and also a blank that ends a line, and a line break at either end of the text."""
-    return _BLANK_AT_AN_END.sub(_spell_match, exact(text))
+def escape_block(text: str) -> str:
+    """Spell out what `escape_invisible` does, and also a blank that ends a line, and a line break at either end of the text."""
+    return _BLANK_AT_AN_END.sub(_spell_match, escape_invisible(text))
 
 
 def storable(text: str) -> str:
@@ -62,7 +62,7 @@ def storable(text: str) -> str:
 
 def one_line(text: str) -> str:
     """Put text on one line, with single spaces and no hidden characters."""
-    return visible(" ".join(text.split()))
+    return escape_controls(" ".join(text.split()))
 
 
 def shorten(text: str, width: int) -> str:
@@ -101,7 +101,7 @@ def fenced(text: str, language: str = "") -> str:
     return f"{fence}{language}\n{text}\n{fence}"
 
 
-def attached(name: str, detail: str = "") -> str:
+def attachment_line(name: str, detail: str = "") -> str:
     """Write the line that stands for a file in a reply. The agent learns that there was one, but does not get it."""
     about = shorten(one_line(name or "no name"), 200)
     shown_detail = shorten(one_line(detail), 200)

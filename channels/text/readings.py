@@ -67,7 +67,7 @@ def from_form(
     accepts = False
     confirmed = False
     for line, may_be_entry in zip(lines, may_be_entries, strict=True):
-        if may_be_entry and (entry := form_lines.entry_on(line, prompt)):
+        if may_be_entry and (entry := form_lines.parse_entry(line, prompt)):
             entries.append(entry)
         elif not choices and (pick := _clear_pick(line, picker)):
             choices = pick.choices
@@ -81,7 +81,7 @@ def from_form(
     if not (entries or accepts):
         return None
     submits = bool(choices) or accepts
-    is_surely_a_form = submits or any(form_lines.is_firm(line, prompt) for line in lines)
+    is_surely_a_form = submits or any(form_lines.is_unambiguous_entry(line, prompt) for line in lines)
     return Reading(
         "options",
         choices,

@@ -10,8 +10,6 @@ from channels.text.picks import Picker, fold
 from channels.text.readings import Reading
 from channels.values import Prompt
 
-__all__ = ["MOST_LINES", "MailLines", "Reading", "Writer", "read_chat", "read_mail"]
-
 MOST_LINES = 300  # more than this is no pick with a signature
 _LONGEST_QUOTE = 2_000  # no more of a line is compared with the question
 

@@ -67,7 +67,7 @@ def line_key(line: str) -> str:
     return fold(without_targets) or fold(line)
 
 
-def among(keys: Sequence[str], known: Sequence[str]) -> set[int]:
+def find_known_lines(keys: Sequence[str], known: Sequence[str]) -> set[int]:
     """Find the lines that are whole lines of a known text, however either was wrapped."""
     lines = [key.replace(" ", "") for key in keys]
     text = _UnwrappedText(known)

@@ -25,7 +25,7 @@ class ReadBackButton:
     effect: str
 
 
-def when(at: float, timezone: str = "UTC") -> str:
+def format_time(at: float, timezone: str = "UTC") -> str:
     """Format a time, as in `3 Mar 2027, 14:05 CET`."""
     moment = datetime.fromtimestamp(at, ZoneInfo(timezone))
     return f"{moment.day} {moment:%b %Y, %H:%M %Z}"
@@ -65,7 +65,7 @@ def tags(prompt: Prompt, option: Option) -> list[str]:
     return found
 
 
-def terms(prompt: Prompt, timezone: str, by_reply: bool = False) -> list[str]:
+def small_print(prompt: Prompt, timezone: str, by_reply: bool = False) -> list[str]:
     """List the small print of an open question."""
     lines = []
     if prompt.multiple:
@@ -92,13 +92,13 @@ def tally(prompt: Prompt) -> str:
 
 def deadline(prompt: Prompt, timezone: str) -> str:
     """Say when a question expires, and what its default is."""
-    text = f"Expires {when(prompt.expires_at or 0, timezone)}."
+    text = f"Expires {format_time(prompt.expires_at or 0, timezone)}."
     if prompt.default:
         text += f" With no answer by then, the default is: {_excerpt(prompt.default, 80)}"
     return text
 
 
-def handed(giver: str, prompt: Prompt) -> str:
+def handed_over_line(giver: str, prompt: Prompt) -> str:
     """Tell someone who handed a question to them."""
     return f"{giver} handed {prompt.ref} to you."
 
@@ -111,14 +111,14 @@ def field_hint(field: Field) -> str:
     return f"{hint[0].upper()}{hint[1:]}."
 
 
-def proposed(field: Field) -> str:
+def shown_default(field: Field) -> str:
     """Give a field's default as a card shows it."""
     if default := fields.as_typed(field, field.default):
         return default
     return "(to fill in)" if field.required else "(empty)"
 
 
-def size(file: Attachment) -> str:
+def file_size(file: Attachment) -> str:
     """Format a file's size, as in `1.5 MB`."""
     if file.size >= MEGABYTE:
         return f"{file.size / MEGABYTE:.1f} MB"
@@ -244,7 +244,7 @@ def _vetoes(prompt: Prompt) -> list[Option]:
     return [option for option in prompt.options if option.veto and prompt.quorum > 1]
 
 
-def dismissing(prompt: Prompt) -> str:
+def dismiss_warning(prompt: Prompt) -> str:
     """Explain what Dismiss does."""
     closes = f"Dismiss closes {prompt.ref} for everyone"
     if prompt.quorum > 1:
@@ -324,13 +324,13 @@ def voters(prompt: Prompt) -> str:
     return ""
 
 
-def since_closing(prompt: Prompt, timezone: str = "UTC") -> str:
+def approval_status(prompt: Prompt, timezone: str = "UTC") -> str:
     """Say what has become of an approval, and of its grant."""
     parts = []
     if prompt.execution_note:
         parts.append(prompt.execution_note)
     if prompt.granted_until:
-        parts.append(f"Its grant is in force until {when(prompt.granted_until, timezone)}. {grant_uses(prompt)}")
+        parts.append(f"Its grant is in force until {format_time(prompt.granted_until, timezone)}. {grant_uses(prompt)}")
     return " ".join(parts)
 
 

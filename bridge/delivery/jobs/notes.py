@@ -93,9 +93,9 @@ def _reminder(tx: Tx, job: Job) -> tuple[Drawn, Note] | None:
     awaited, ref = ", ".join(person.name for person in people if person.in_file), events.ref(question)
     text = f"Reminder: {ref} is still waiting for {awaited or 'an answer'}."
     if giver := payload.get("handed_by"):
-        text = wording.handed(giver, card.prompt)
+        text = wording.handed_over_line(giver, card.prompt)
     elif card.handed_by:
-        text += f" {wording.handed(card.handed_by, card.prompt)}"
+        text += f" {wording.handed_over_line(card.handed_by, card.prompt)}"
     return replace(drawn, card=card), Note(id=_note_id(job), text=payload.get("text", text), reminder=True)
 
 

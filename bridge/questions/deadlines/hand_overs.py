@@ -34,7 +34,7 @@ def delegate(tx: Tx, question: Question, giver: Person, name: str) -> Receipt:
 
     message = f"{prompt.ref} was handed to {target.name}"
     if arrives_at > tx.now:
-        message += f", who gets it on {wording.when(arrives_at, giver.timezone)}, after quiet hours"
+        message += f", who gets it on {wording.format_time(arrives_at, giver.timezone)}, after quiet hours"
     return Receipt("noted", f"{message}. You are told if it does not arrive.", prompt)
 
 

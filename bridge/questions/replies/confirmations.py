@@ -9,9 +9,9 @@ from bridge.questions.replies import proofs, read_backs
 from bridge.questions.replies.attempts import Attempt, Meaning
 from bridge.questions.views import read_back_of
 from channels.text import form_lines, wording
+from channels.text.mail_lines import MailLines
 from channels.text.picks import trim
-from channels.text.replies import MailLines
-from channels.text.signatures import among, line_key
+from channels.text.signatures import find_known_lines, line_key
 from channels.values import Choose, Confirm, Dismiss, Letter, Receipt, Reply, Words
 from storage.queries.replies import signatures
 from storage.types import UnconfirmedReply
@@ -76,7 +76,7 @@ def by_mail(attempt: Attempt, letter: Letter, reply: Reply, lines: MailLines) ->
 
 def _new_lines(lines: MailLines, earlier: list[UnconfirmedReply]) -> list[int]:
     """Give the numbers of the lines that confirm, or that were not in the replies that were read back."""
-    seen = among(lines.keys, [line_key(line) for reply in earlier for line in reply["said"].split("\n")])
+    seen = find_known_lines(lines.keys, [line_key(line) for reply in earlier for line in reply["said"].split("\n")])
     return [number for number in lines.core if number not in seen or _as_confirming(lines, number)]
 
 
@@ -140,6 +140,6 @@ def _meaning_of(attempt: Attempt, unconfirmed: UnconfirmedReply, *, as_signature
 
 
 def _learn_signature(attempt: Attempt, lines: list[str]) -> None:
-    keys = [line_key(line) for line in lines if not form_lines.is_firm(line.lstrip("> "), attempt.prompt)]
+    keys = [line_key(line) for line in lines if not form_lines.is_unambiguous_entry(line.lstrip("> "), attempt.prompt)]
     lasting = [key for key in keys if not _FILE_TO_FORGET.match(key)]
     signatures.remember(attempt.tx.conn, attempt.person.name, lasting, attempt.tx.now)

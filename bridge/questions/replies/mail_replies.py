@@ -6,7 +6,9 @@ from bridge.questions.replies import choices, confirmations, proofs, read_backs,
 from bridge.questions.replies.attempts import Attempt, Meaning
 from bridge.questions.views import read_back_of
 from channels.text import wording
-from channels.text.replies import MOST_LINES, MailLines, Reading, Writer, read_mail
+from channels.text.mail_lines import MailLines, Writer
+from channels.text.readings import Reading
+from channels.text.replies import MOST_LINES, read_mail
 from channels.values import Choose, Delegate, Dismiss, Letter, Prompt, Receipt, Reply, Snooze
 from storage.queries.replies import signatures
 from storage.types import UnconfirmedReply

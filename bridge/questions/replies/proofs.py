@@ -12,7 +12,7 @@ from bridge.questions.replies.attempts import Attempt, NotTaken
 from bridge.questions.views import vote_of
 from channels.text import fields
 from channels.text.plain import one_line
-from channels.text.replies import Reading
+from channels.text.readings import Reading
 from channels.values import Action, Choose, Dismiss, Letter, Prompt, Receipt, Reply, Sender
 from storage.types import UnconfirmedReply
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from bridge.questions.replies.attempts import Attempt, Meaning
 from channels.text.plain import storable
-from channels.text.replies import Reading
+from channels.text.readings import Reading
 from channels.values import Choose, Words
 from storage.queries.replies import entries as stored
 

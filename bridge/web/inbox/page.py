@@ -19,7 +19,7 @@ async def render(services: Services, session: Session, name: str, status: int = 
     now, timezone = services.core.clock(), session.person.timezone
 
     def when(at: str) -> str:
-        return wording.when(datetime.fromisoformat(at).timestamp(), timezone)
+        return wording.format_time(datetime.fromisoformat(at).timestamp(), timezone)
 
     def span(at: float) -> str:
         seconds = abs(now - at)

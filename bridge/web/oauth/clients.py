@@ -13,7 +13,7 @@ from pydantic import AnyUrl
 
 from bridge.core.signing import Tokens, hash_secret
 from bridge.settings.environment import LOOPBACK
-from channels.text.plain import exact, shorten
+from channels.text.plain import escape_invisible, shorten
 
 LONGEST_ID = 2_000
 LONGEST_REDIRECT = 500
@@ -41,7 +41,7 @@ class Client(OAuthClientInformationFull):
 
     @property
     def shown_name(self) -> str:
-        return shorten(exact(" ".join((self.client_name or "")[:200].split())), 60)
+        return shorten(escape_invisible(" ".join((self.client_name or "")[:200].split())), 60)
 
     @property
     def identity(self) -> str:

@@ -11,7 +11,7 @@ from typing import Literal
 from channels.email import links
 from channels.email.inbound import machines, mime
 from channels.email.inbound.mime import TooComplex, Undecodable
-from channels.text.plain import attached, storable
+from channels.text.plain import attachment_line, storable
 
 MAX_TOKENS = 30
 MAX_CHARS = 400_000
@@ -145,7 +145,7 @@ def _file_line(part: Message) -> str | None:
     )
     if kind.startswith("image/") and inline and size <= LARGEST_SIGNATURE_PICTURE:
         return None
-    return attached(storable(name) or kind, f"{size:,} bytes" if size else "")
+    return attachment_line(storable(name) or kind, f"{size:,} bytes" if size else "")
 
 
 def _plain(part: Message) -> str:

@@ -52,7 +52,7 @@ def in_text(text: str, sent: Sent) -> Theirs:
         Line(line[marks.end() :], True) if (marks := _MARKS.match(line)) else Line(line, False) for line in written
     ]
     openings = [n for n, line in enumerate(lines) if ours.opens_our_mail(line)]
-    entries = {n for n, line in enumerate(lines) if not line.marked and form_lines.entry_on(line.text, sent.prompt)}
+    entries = {n for n, line in enumerate(lines) if not line.marked and form_lines.parse_entry(line.text, sent.prompt)}
     start = min([*frame.find(lines, sent.parties, entries), *openings], default=len(lines))
     quoted = ours.find(lines, start, sent.copies, sent.token)
     framing = frame.find(lines, sent.parties, entries, quoted)

@@ -11,7 +11,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from channels.email.inbound import parse, subjects
-from channels.text.replies import Writer, read_mail
+from channels.text.mail_lines import Writer
+from channels.text.replies import read_mail
 from channels.text.signatures import line_key
 from tests.channels.email.reading import deploy, invoice
 from tests.fakes import reply_cases

@@ -8,7 +8,8 @@ from bridge.core.arguments import parse
 from bridge.questions.arguments import AskArguments
 from channels.slack import blocks, forms, views
 from channels.text import fields, form_lines
-from channels.text.replies import Writer, read_chat, read_mail
+from channels.text.mail_lines import Writer
+from channels.text.replies import read_chat, read_mail
 from channels.values import Card, Field, Option, Prompt, Queue
 from tests.fakes import slack_rules as rules
 
@@ -154,5 +155,5 @@ def test_twenty_fields_at_their_limits_are_drawn_validly(given, options, irrever
         assert rules.live_markup(view) == []
     for message in blocks.versions(Card(id="c", address="C1", prompts=(prompt,))):
         rules.check_message(message)
-    entries = [form_lines.entry_on(line, prompt) for line in form_lines.prefilled(prompt)]
+    entries = [form_lines.parse_entry(line, prompt) for line in form_lines.prefilled(prompt)]
     assert fields.check(prompt.fields, entries).edited == []

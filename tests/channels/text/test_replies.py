@@ -6,8 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from channels.text.mail_lines import Writer
 from channels.text.picks import markers
-from channels.text.replies import Writer, read_chat, read_mail
+from channels.text.replies import read_chat, read_mail
 from channels.text.signatures import line_key
 from channels.values import Option, Prompt
 
