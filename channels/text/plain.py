@@ -51,7 +51,7 @@ def escape_invisible(text: str) -> str:
 
 
 def escape_block(text: str) -> str:
-    """Spell out what `escape_invisible` does, and also a blank that ends a line, and a line break at either end of the text."""
+    """Escape invisible characters, a blank that ends a line, and a line break at either end of the text."""
     return _BLANK_AT_AN_END.sub(_spell_match, escape_invisible(text))
 
 
