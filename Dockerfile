@@ -1,5 +1,7 @@
 # Untried: it has not been built or run.
 FROM python:3.12-slim
+# Backups of PostgreSQL need pg_dump.
+RUN apt-get update && apt-get install -y --no-install-recommends postgresql-client && rm -rf /var/lib/apt/lists/*
 COPY pyproject.toml constraints.txt README.md LICENSE /src/
 COPY bridge /src/bridge
 COPY channels /src/channels

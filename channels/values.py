@@ -11,7 +11,17 @@ MEGABYTE = 1_024 * 1_024
 MAX_ATTACHED_BYTES = 10 * MEGABYTE
 
 ClosedStatus = Literal["answered", "declined", "expired", "cancelled"]
-ReceiptKind = Literal["open", "accepted", "noted", "read_back", "offer", "unclear", "closed", "refused", "ignored"]
+ReceiptKind = Literal[
+    "open",  # nothing was sent yet, and this person could answer
+    "accepted",  # it closed the question
+    "noted",  # it was taken, and is no outcome: a vote, a comment, a reminder, a hand-over or a revocation
+    "read_back",  # a mail asks its writer to confirm it
+    "offer",  # it is kept as a draft, which its author may send
+    "unclear",  # it was not taken, and its writer can mend it
+    "closed",  # it came too late
+    "refused",  # its sender may not do this
+    "ignored",  # it was not meant as an answer, or has come before
+]
 FieldType = Literal["text", "longtext", "number", "integer", "boolean", "date", "choice", "choices"]
 Value = str | int | float | bool | tuple[str, ...]  # a date is ISO 8601, and a choice is its option's value
 Entry = tuple[str, object]  # a field's name, and what was entered there, not yet checked

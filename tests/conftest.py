@@ -37,6 +37,7 @@ def pytest_collection_finish():
 def _shortcuts():
     with pytest.MonkeyPatch.context() as monkeypatch:
         shortcuts.share_validators(monkeypatch)
+        shortcuts.build_routes_when_needed(monkeypatch)
         shortcuts.shorten_shutdown(monkeypatch)
         yield
 

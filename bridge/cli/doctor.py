@@ -1,6 +1,7 @@
 """`askbridge doctor`."""
 
 import asyncio
+import socket
 import time
 from collections.abc import Collection
 from contextlib import closing
@@ -18,6 +19,7 @@ from bridge.core import backup_record
 from bridge.core.backup_record import BackupRecord
 from bridge.core.daily import DailyTime
 from bridge.core.team import Team
+from bridge.service import backup_folder
 from bridge.service.open_core import open_core
 from bridge.settings import environment
 from bridge.settings.model import Settings, load_settings
@@ -61,6 +63,7 @@ def _examine_database(settings: Settings) -> tuple[list[CheckResult], Team]:
     results = [CheckResult("Database", core.db.label)]
     if settings.backup_at:
         results.append(examine_backups(record, settings.backup_at, time.time()))
+        results += _examine_backup_folder(settings.backup_dir, record)
     return results, core.team
 
 
@@ -78,6 +81,17 @@ def examine_backups(record: BackupRecord, schedule: DailyTime, now: float) -> Ch
         fix = "Start the server, which takes it at once. If it is running, see its log."
         return CheckResult("Backup", f"it is overdue; {last}", fix)
     return CheckResult("Backup", f"daily at {schedule}; {last}")
+
+
+def _examine_backup_folder(folder: Path, record: BackupRecord) -> list[CheckResult]:
+    """Find now what would otherwise show only when the next backup fails, or when the last one is needed."""
+    if problem := backup_folder.problem(folder):
+        return [CheckResult("Backup folder", problem, "Make it a folder that the server's user can write to.")]
+    last = record.success
+    if last and last.host == socket.gethostname() and not Path(last.path).exists():
+        fix = "If it was not moved elsewhere, take another with `askbridge backup`."
+        return [CheckResult("Backup folder", f"the last backup, {last.path}, is no longer there", fix)]
+    return []
 
 
 def _shown(moment: float, schedule: DailyTime) -> str:

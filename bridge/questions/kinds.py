@@ -65,7 +65,7 @@ class QuestionKind:
     def on_ask(
         self, tx: Tx, agent: Agent, arguments: AskArguments, *, is_repeat: bool
     ) -> tuple[AskArguments, TaskLink]:
-        """Check a call of `request_input`, and give what is to be asked."""
+        """Check a call that comes through `tools.request_input`, and give what is to be asked."""
         return arguments, NO_TASK
 
     def on_reply(self, tx: Tx, question: Question, person: Person, action: Action) -> Receipt | None:

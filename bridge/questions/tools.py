@@ -15,25 +15,32 @@ from storage.types import Kind, Status
 FORM_HOLD = 120
 REPEAT_HOLD = 20
 LONGEST_REPEAT_HOLD = 30
+# A fingerprint holds its kind, so that no call finds a question of another. The plain kind's are stored without it.
+_IN_FINGERPRINT: dict[Kind, list[Kind]] = {Kind.QUESTION: []}
 
 
-async def request_input(core: Core, caller: Caller, arguments: AskArguments) -> QuestionResult:
-    return await waiting.finish(core, caller, await core.write(ask, caller, arguments))
+async def request_input(
+    core: Core, caller: Caller, arguments: AskArguments, kind: Kind = Kind.QUESTION
+) -> QuestionResult:
+    hold = await core.write(ask, caller, arguments, kind)
+    return await waiting.finish(core, caller, hold)
 
 
-def find_or_create(tx: Tx, caller: Caller, arguments: AskArguments) -> tuple[Question, bool]:
+def find_or_create(
+    tx: Tx, caller: Caller, arguments: AskArguments, kind: Kind = Kind.QUESTION
+) -> tuple[Question, bool]:
     """Find the question that a call means, or store it. Also says whether the call is a repeat."""
     agent = caller.agent
-    fingerprint = repeats.fingerprint_of(agent, arguments)
+    fingerprint = repeats.fingerprint_of(agent, arguments, *_IN_FINGERPRINT.get(kind, [kind]))
     found = repeats.find(tx, agent, fingerprint, arguments.idempotency_key)
-    arguments, task = kind_named(tx, Kind.QUESTION).on_ask(tx, agent, arguments, is_repeat=found is not None)
+    arguments, task = kind_named(tx, kind).on_ask(tx, agent, arguments, is_repeat=found is not None)
     if found:
         return found, True
-    return asking.create(tx, agent, arguments, fingerprint, task=task), False
+    return asking.create(tx, agent, arguments, fingerprint, kind=kind, task=task), False
 
 
-def ask(tx: Tx, caller: Caller, arguments: AskArguments) -> Hold:
-    question, repeat = find_or_create(tx, caller, arguments)
+def ask(tx: Tx, caller: Caller, arguments: AskArguments, kind: Kind) -> Hold:
+    question, repeat = find_or_create(tx, caller, arguments, kind)
     seconds = caller.hold_for(_wanted_hold(arguments, repeat=repeat))
     return waiting.begin(tx, caller, question, seconds, repeat=repeat)
 

@@ -43,6 +43,11 @@ class _ChannelSite:
 
 
 def build(services: Services, mcp: ASGIApp) -> ASGIApp:
+    return root_app.RootApp(routed(services), mcp)
+
+
+def routed(services: Services) -> ASGIApp:
+    """Give the application that has every route but MCP's."""
     # The interactive documentation would load scripts from elsewhere; /openapi.json is served.
     app = FastAPI(title="askbridge", version=__version__, docs_url=None, redoc_url=None)
     app.state.core = services.core
@@ -55,4 +60,4 @@ def build(services: Services, mcp: ASGIApp) -> ASGIApp:
         app.router.routes.extend(oauth_routes.routes(services))
         app.include_router(consent.routes(services), dependencies=[Depends(auth.signed_in)])
     errors.handle_in(app)
-    return root_app.RootApp(app, mcp)
+    return app

@@ -1,4 +1,4 @@
-"""Work that is the same for every test's server, done once in each process. Nothing that is shared ever changes."""
+"""Work that every test's server would repeat, done once or only when needed. Nothing that is shared ever changes."""
 
 import asyncio
 import tempfile
@@ -10,6 +10,7 @@ from types import SimpleNamespace
 import uvicorn.server
 from fastapi._compat import v2
 
+from bridge.web import site
 from storage.engine.urls import open_database, parse_url
 from storage.schema import migrate
 
@@ -56,3 +57,18 @@ def shorten_shutdown(monkeypatch):
         await asyncio.sleep(seconds / 10)
 
     monkeypatch.setattr(uvicorn.server, "asyncio", SimpleNamespace(**vars(asyncio) | {"sleep": sleep}))
+
+
+def build_routes_when_needed(monkeypatch):
+    """Build a server's routes at its first request for one. Many tests use only MCP and Slack's socket."""
+    routed = site.routed
+
+    def lazily(services):
+        app = cache(lambda: routed(services))
+
+        async def serve(scope, receive, send):
+            await app()(scope, receive, send)
+
+        return serve
+
+    monkeypatch.setattr(site, "routed", lazily)

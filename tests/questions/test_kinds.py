@@ -4,9 +4,15 @@ import re
 from dataclasses import MISSING, fields
 from pathlib import Path
 
+from bridge.core.agents import Agent
+from bridge.core.arguments import parse
+from bridge.questions import tools
+from bridge.questions.arguments import AskArguments
 from bridge.questions.kinds import KindTraits
+from bridge.questions.waiting import Caller
 from bridge.service.kinds import KINDS
 from storage.types import Kind
+from tests.world import DEPLOY
 
 ROOT = Path(__file__).parents[2]
 
@@ -32,3 +38,19 @@ def test_no_module_tests_for_a_kind():
 
 def test_questions_know_nothing_of_approvals():
     assert files_matching(r"(?i)approval|grant|permission", "bridge/questions") == []
+
+
+async def ask_as(world, kind):
+    caller = Caller(Agent("default"), "a tool of the kind's own")
+    return await tools.request_input(world.core, caller, parse(AskArguments, DEPLOY | {"holdSeconds": 0}), kind)
+
+
+async def test_a_repeat_finds_a_question_of_any_kind(world):
+    await world.start()
+    assert [(await ask_as(world, Kind.REVIEW))["ref"] for _ in range(2)] == ["Q-1", "Q-1"]
+
+
+async def test_the_same_words_in_another_kind_are_another_question(world):
+    await world.start()
+    await ask_as(world, Kind.REVIEW)
+    assert (await world.ask())["ref"] == "Q-2"

@@ -223,7 +223,7 @@ async def test_a_failure_is_shown(world, start, go_to, caplog):
     code, out, _ = await world.command("doctor")
     assert code == 1
     assert "FAIL Backup: it failed at 2026-06-02 02:30 UTC" in out
-    assert "File exists" in out
+    assert "backups is not a folder" in out
     assert "backup.failed" in caplog.messages
     assert await metric(world, "askbridge_backup_failures") == 1
 
@@ -264,6 +264,23 @@ async def test_a_backup_whose_server_was_killed_is_taken_anew(world, start, mach
     await start()
     assert [name[:27] for name in files(world)] == ["askbridge-daily-20260602-03"]
     assert "backup.interrupted" in caplog.messages
+
+
+async def test_doctor_finds_a_dead_link_before_the_first_backup(world, start):
+    await start()
+    folder(world).symlink_to(world.folder / "unmounted")
+    code, out, _ = await world.command("doctor")
+    assert code == 1
+    assert "unmounted, which is not there" in out
+
+
+async def test_doctor_fails_when_the_last_backup_is_gone(world, start, go_to):
+    await start()
+    await go_to("2026-06-02T02:30Z")
+    Path((await record(world)).success.path).unlink()
+    code, out, _ = await world.command("doctor")
+    assert code == 1
+    assert "is no longer there" in out
 
 
 async def test_doctor_fails_when_a_backup_is_overdue(world):

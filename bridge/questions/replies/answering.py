@@ -1,8 +1,8 @@
 """Taking what a person did about a question, from any surface.
 
 A reply goes one way, and `_take` lists its steps: who sent it, what it means, and what that does. People's replies come
-in by `submit_answer`. An agent's relay enters at `apply_reply`, inside its own transaction. A default is nobody's
-reply, and `deadlines.expiry` applies it.
+in by `submit_answer`. The MCP tool of that name is an agent's relay, which enters at `apply_reply` by way of `relays`.
+A default is nobody's reply, and `deadlines.expiry` applies it.
 """
 
 from dataclasses import replace
@@ -61,6 +61,7 @@ async def submit_answer(core: Core, reply: Reply) -> Receipt:
         reply = replace(reply, at=core.clock())
 
     def commit(tx: Tx) -> Receipt:
+        # An earlier reply that the database could not take may have been meant to change a vote.
         unsaved.apply_unsaved_replies(tx, core, reply.question_id)
         receipt = apply_reply(tx, reply)
         if receipt.kind == "accepted":

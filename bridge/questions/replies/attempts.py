@@ -63,19 +63,20 @@ class Attempt:
         """This person's earlier replies that were read back to them."""
         return unconfirmed_replies_of(self.question, self.person)
 
-    def refuse(self, reason: str, why: str) -> NotTaken:
+    def leave_open(self, reason: str, why: str) -> NotTaken:
+        """Make the refusal of a reply that its writer can mend."""
         return NotTaken(reason, Receipt("unclear", f"{self.prompt.ref} is still open. {why}", self.prompt))
 
     def ask_again(self, reason: str, why: str) -> NotTaken:
-        """Refuse it, and tell someone who typed it how to reply."""
+        """Make such a refusal, which also tells someone who typed the reply how to type one."""
         if self.was_typed:
             why += f" {wording.how_to_reply(self.prompt)}"
-        return self.refuse(reason, why)
+        return self.leave_open(reason, why)
 
     def checked(self, text: str) -> str:
         """Give text that can be stored, or refuse it for its length."""
         if len(text) > MAX_ANSWER_CHARS:
-            raise self.refuse("too_long", f"An answer can have up to {MAX_ANSWER_CHARS:,} characters.")
+            raise self.leave_open("too_long", f"An answer can have up to {MAX_ANSWER_CHARS:,} characters.")
         return storable(text)
 
     def require_latest(self) -> None:

@@ -66,7 +66,7 @@ def by_mail(attempt: Attempt, letter: Letter, reply: Reply, lines: MailLines) ->
 
     unconfirmed = _require_confirmable(attempt, unconfirmed, as_signature=line.as_signature)
     if proofs.is_needed(attempt.prompt, attempt.sender):
-        raise attempt.refuse("unproven", read_backs.REPLY_THERE)
+        raise attempt.leave_open("unproven", read_backs.REPLY_THERE)
     if more := lines.text_of([number for number in new if number != line.number or line.has_more]):
         unconfirmed = _with_more_lines(attempt, unconfirmed, more)
         if line.as_signature:  # they have not yet been shown these lines
@@ -101,10 +101,10 @@ def _refuse_if_unclear(
     how = wording.how_to_confirm(read_back_of(attempt.prompt, unconfirmed), attempt.prompt)
     if line is None:
         if new and _ABOUT_READ_BACK.fullmatch(lines.keys[new[0]]):
-            raise attempt.refuse("unclear_confirmation", how)
+            raise attempt.leave_open("unclear_confirmation", how)
     elif lines.picker.pick(line.word):
         why = f"“{line.word}” is also one of the options, which you can choose by its number. {how}"
-        raise attempt.refuse("unclear_confirmation", why)
+        raise attempt.leave_open("unclear_confirmation", why)
 
 
 def _require_confirmable(

@@ -22,17 +22,17 @@ def interpret(attempt: Attempt, letter: Letter, reply: Reply) -> Meaning | Recei
     reading = read_mail(text, prompt, writer)
     lines = MailLines(text if text.count("\n") <= MOST_LINES else "", prompt, writer)
 
-    attempt, reading = proofs.with_proof(attempt, letter, reading)
-    needs_proof = proofs.is_needed(attempt.prompt, attempt.sender)
-    if needs_proof and (receipt := proofs.ask_again(attempt, letter, reading, reply)):
+    attempt, reading = proofs.apply_proof(attempt, letter, reading)
+    if receipt := proofs.repeat_read_back(attempt, letter, reading, reply):
         return receipt
     if confirmation := confirmations.by_mail(attempt, letter, reply, lines):
         return confirmation
 
     if _may_be_automatic(prompt, letter, reading, lines):
         reading = replace(reading, sure=False)
-    if needs_proof and _would_act(attempt, reading):
-        return proofs.ask_for(attempt, reading, text, reply)
+    if proofs.is_needed(prompt, attempt.sender) and _would_act(prompt, reading):
+        _require_confirmation(attempt, reading)
+        return proofs.ask_for_proof(attempt, reading, text, reply)
     will_be_refused = reading.kind == "words" and not prompt.allow_text
     if reading.sure or will_be_refused:
         return _meaning_of(attempt, reading)
@@ -57,12 +57,11 @@ def _may_be_automatic(prompt: Prompt, letter: Letter, reading: Reading, lines: M
     return is_own_words and has_controls and not lines.names_an_option()
 
 
-def _would_act(attempt: Attempt, reading: Reading) -> bool:
+def _would_act(prompt: Prompt, reading: Reading) -> bool:
     """Say whether a reply would do more than refuse. Words in doubt do nothing, since they are read back anyway."""
-    if reading.kind == "words" and not (reading.sure and attempt.prompt.allow_text):
-        return False
-    _require_confirmation(attempt, reading)
-    return reading.kind in ("options", "words", "command") and not proofs.is_veto(attempt.prompt, reading)
+    if reading.kind == "words":
+        return reading.sure and prompt.allow_text
+    return reading.kind in ("options", "command") and not proofs.is_veto(prompt, reading)
 
 
 def _require_confirmation(attempt: Attempt, reading: Reading) -> None:
@@ -83,7 +82,7 @@ def _meaning_of(attempt: Attempt, reading: Reading) -> Meaning:
 def _read_back(attempt: Attempt, letter: Letter, reading: Reading, text: str, reply: Reply) -> Receipt:
     """Read a reply back. It is checked first, so that nobody confirms what would then be refused."""
     prompt = attempt.prompt
-    reading = typed.with_kept_entries(attempt, reading, keep=letter.origin == "person")
+    reading = typed.merge_stored_entries(attempt, reading, keep=letter.origin == "person")
     if prompt.is_form and reading.kind == "options":
         sent = Choose(reading.choices, entries=reading.entries or ())
         choices.checked_form(attempt, sent, choices.chosen_options(attempt, sent, may_be_none=not prompt.options))
@@ -92,7 +91,9 @@ def _read_back(attempt: Attempt, letter: Letter, reading: Reading, text: str, re
     unconfirmed = _as_unconfirmed(attempt, reading, text)
     is_said_again = letter.read_back == unconfirmed["id"] and read_backs.is_pick(unconfirmed)
     if is_said_again and read_backs.unclear_replies(attempt):
-        raise attempt.refuse("unclear_confirmation", wording.how_to_confirm(read_back_of(prompt, unconfirmed), prompt))
+        raise attempt.leave_open(
+            "unclear_confirmation", wording.how_to_confirm(read_back_of(prompt, unconfirmed), prompt)
+        )
     return read_backs.ask_what_it_means(attempt, unconfirmed, reply)
 
 

@@ -44,7 +44,7 @@ def is_veto(prompt: Prompt, reading: Reading) -> bool:
     return is_bare and not prompt.needs_confirming(reading.choices)
 
 
-def with_proof(attempt: Attempt, letter: Letter, reading: Reading) -> tuple[Attempt, Reading]:
+def apply_proof(attempt: Attempt, letter: Letter, reading: Reading) -> tuple[Attempt, Reading]:
     """Take a reply as proven if it answers a read-back. One that asked for a reply again proves only that reply.
 
     A form's values from unproven replies join only a reply that is read back with them.
@@ -56,17 +56,17 @@ def with_proof(attempt: Attempt, letter: Letter, reading: Reading) -> tuple[Atte
     if answered and "proves" not in answered:
         return replace(attempt, sender=proven), reading
     if not is_veto(attempt.prompt, reading):
-        reading = typed.with_kept_entries(attempt, reading)
+        reading = typed.merge_stored_entries(attempt, reading)
     if answered is None or answered["proves"] != _hash_of(reading):
         return attempt, reading
     question = read_backs.drop(attempt, [answered])
     return replace(attempt, question=question, sender=proven), reading
 
 
-def ask_again(attempt: Attempt, letter: Letter, reading: Reading, reply: Reply) -> Receipt | None:
+def repeat_read_back(attempt: Attempt, letter: Letter, reading: Reading, reply: Reply) -> Receipt | None:
     """Repeat a read-back that was answered with words such as "yes, I did". They are no answer to the question."""
     answered = _answered_by(attempt, letter)
-    if answered is None:
+    if answered is None or not is_needed(attempt.prompt, attempt.sender):
         return None
     is_confirmed_pick = bool(reading.choices) and reading.confirmed
     if is_confirmed_pick or reading.kind == "command" or is_veto(attempt.prompt, reading):
@@ -74,7 +74,7 @@ def ask_again(attempt: Attempt, letter: Letter, reading: Reading, reply: Reply) 
     return _repeat(attempt, answered, reply)
 
 
-def ask_for(attempt: Attempt, reading: Reading, said: str, reply: Reply) -> Receipt:
+def ask_for_proof(attempt: Attempt, reading: Reading, said: str, reply: Reply) -> Receipt:
     """Read a reply back to its person. Until they send it again, it changes nothing."""
     proves = _hash_of(reading)
     for earlier in attempt.unconfirmed_replies:
@@ -82,7 +82,7 @@ def ask_for(attempt: Attempt, reading: Reading, said: str, reply: Reply) -> Rece
             return _repeat(attempt, earlier, reply)
     turn = read_backs.take_turn(attempt, reply, "proof", MOST_READ_BACKS)
     if turn is None:
-        raise attempt.refuse("too_many_read_backs", "Answer it in the inbox, or by a button.")
+        raise attempt.leave_open("too_many_read_backs", "Answer it in the inbox, or by a button.")
     chosen = [f"The choice: {one_line(attempt.prompt.options[index].label)}" for index in reading.choices]
     entered = [f"{name}: {value}" for name, value in reading.entries or ()]
     unconfirmed = UnconfirmedReply(
@@ -104,7 +104,7 @@ def ask_for(attempt: Attempt, reading: Reading, said: str, reply: Reply) -> Rece
 def _repeat(attempt: Attempt, unconfirmed: UnconfirmedReply, reply: Reply) -> Receipt:
     turn = read_backs.take_turn(attempt, reply, "again", MOST_REPEATED)
     if turn is None:
-        raise attempt.refuse("too_many_read_backs", read_backs.REPLY_THERE)
+        raise attempt.leave_open("too_many_read_backs", read_backs.REPLY_THERE)
     return read_backs.send(attempt, unconfirmed, reply, turn, replaced=[unconfirmed])
 
 

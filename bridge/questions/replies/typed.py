@@ -17,13 +17,16 @@ def meaning_of(attempt: Attempt, reading: Reading) -> Meaning:
     if reading.kind == "unclear":
         raise attempt.ask_again("no_such_option", "Your reply does not name one of the options.")
     if reading.kind == "options":
-        reading = with_kept_entries(attempt, reading)
+        reading = merge_stored_entries(attempt, reading)
         return Meaning(attempt, Choose(reading.choices, reading.text, reading.confirmed, reading.entries or ()))
     return Meaning(attempt, Words(reading.text, reading.confirmed))
 
 
-def with_kept_entries(attempt: Attempt, reading: Reading, *, keep: bool = True) -> Reading:
-    """Add the values of this person's earlier replies that were not taken. A correction gives only what was wrong."""
+def merge_stored_entries(attempt: Attempt, reading: Reading, *, keep: bool = True) -> Reading:
+    """Add the values of this person's earlier replies that were not taken, and with `keep` store all for the next.
+
+    A correction gives only what was wrong.
+    """
     if not attempt.prompt.is_form or reading.kind != "options":
         return reading
     conn = attempt.tx.conn
