@@ -32,6 +32,7 @@ class TeamLoader:
         self._look_up_at: dict[tuple[str, str], float] = {}
         self._text = self._seen = read_text(self._path) if self._path else ""
         self._from_file = self._parse(self._text)
+        self._reloading = asyncio.Lock()  # so that an earlier read never lands after a later one
         self.problem: str | None = None
         self.edition = 0  # goes up whenever `team` gives another
 
@@ -60,6 +61,10 @@ class TeamLoader:
 
     async def reload(self) -> None:
         """Read the file again. A version counts once it has been read twice: a half-written one can be laxer."""
+        async with self._reloading:
+            await self._reload()
+
+    async def _reload(self) -> None:
         assert self._path
         try:
             text = await asyncio.to_thread(read_text, self._path)

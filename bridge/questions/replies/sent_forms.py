@@ -71,8 +71,7 @@ def receipt_of(tx: Tx, question_id: str, sender: Sender, form: str) -> Receipt |
 def _as_it_stands(question: Question, stored: FormReceipt) -> Receipt:
     """Give a stored receipt, less what it said of how the question then stood, if that has changed."""
     message = stored.message
-    has_changed = stored.version not in (None, question.version)
-    if stored.kind == "noted" and (has_changed or question.closed_at is not None):
+    if stored.kind == "noted" and stored.version != question.version:
         since = "has changed" if question.closed_at is None else "has closed"
         message = f"What you sent was taken. {events.ref(question)} {since} since, as shown here."
     return Receipt(cast("ReceiptKind", stored.kind), message, words=stored.words)

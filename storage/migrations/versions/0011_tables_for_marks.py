@@ -77,6 +77,12 @@ def _move_details_of_marks() -> None:
                 continue
         conn.execute(_marks.delete().where(_marks.c.key == key))
     op.drop_column("marks", "details")
+    # A receipt with no version is taken to be true of its question while that is open.
+    op.execute(
+        "UPDATE form_receipts SET version = "
+        "(SELECT version FROM questions WHERE id = question_id AND closed_at IS NULL)"
+        " WHERE version IS NULL"
+    )
 
 
 def _as_rows(key: str, question_id: str | None, at: float, details: Row) -> tuple[str, list[Row]]:
