@@ -230,6 +230,7 @@ async def test_every_route_needs_a_key_or_a_session_unless_it_is_listed_here(wor
     include = FastAPI.include_router
     monkeypatch.setattr(FastAPI, "include_router", lambda app, r, **how: (routers.append(r), include(app, r, **how)))
     await world.start()
+    await world.http.get(f"{world.url}/healthz")  # a test's server builds its routes at the first request
     routes = [route for router in routers for route in router.routes if route.path not in public]
     assert len(routes) > 15
     for route in routes:
