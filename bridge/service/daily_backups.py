@@ -12,14 +12,13 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
-from tenacity import AsyncRetrying, retry_if_exception_type, wait_fixed
-
 from bridge.core import backup_record
 from bridge.core.backup_record import BackupRecord, Claim, Failure, Success
 from bridge.core.daily import DailyTime
 from bridge.core.transaction import Core, Tx
 from bridge.service import backup_folder
 from bridge.settings.model import Settings
+from channels.retry import Retry, Waits
 from storage.engine.database import StorageError
 from storage.engine.urls import parse_url
 
@@ -125,8 +124,8 @@ class DailyBackups:
 
     async def _store_outcome(self, rule: Callable[[Tx], T]) -> T:
         """Write how an attempt ended, waiting for the database if need be. Otherwise it would count as interrupted."""
-        retrying = AsyncRetrying(retry=retry_if_exception_type(StorageError), wait=wait_fixed(RENEW_SECONDS))
-        return await retrying(self._core.write, rule)
+        waits = Waits(first=RENEW_SECONDS, longest=RENEW_SECONDS)
+        return await Retry(waits, on=StorageError).run(self._core.write, rule)
 
     async def _prune(self, newest: Path) -> None:
         try:

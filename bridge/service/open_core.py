@@ -36,7 +36,7 @@ def open_core(
     try:
         if to_serve:
             db.claim()
-        migrate(db, beside_servers=to_serve and db.has_replicas)  # replicas are upgraded one at a time
+        migrate(db, beside_servers=to_serve and db.has_replicas)  # replicas that start together see each other
         core = Core(db, team_loader.team(), policy, tokens, KINDS, clock)
         team_loader.load_found_addresses(core)
         with core.reading() as tx:  # only a server stores the change: a command may have other settings
