@@ -293,7 +293,9 @@ class Letter:
 
     text: str
     origin: Literal["person", "unknown", "automatic"]  # as far as the mail shows
-    read_back: str | None = None  # the id of the read-back that it answers
+    read_back: str | None = None  # the id of the read-back, or of the offer to send a draft, that it answers
+    is_own_words: bool = False  # it came by the link "Other…"
+    never_learned: frozenset[str] = frozenset()  # the lines of `text` that may be ours, or that tell of an edit
 
 
 @dataclass(frozen=True, slots=True)

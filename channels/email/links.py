@@ -13,6 +13,7 @@ TOKEN_LENGTH = 26
 LONGEST_MAILTO = 1_500  # mail clients fail from about 1,600 characters
 STAMP = "X-Askbridge-Mail"  # our own mail is known by this header, since one mailbox may be both ends
 
+OWN_WORDS = ".own"  # after the reference, in the subject of a mail that the link "Other…" begins
 NO_TOKEN = "0" * TOKEN_LENGTH  # stands for the token in a stored copy
 
 _READ_BACK = re.compile(r"\brb-([a-z2-7]{8})(?![a-z0-9])", re.IGNORECASE)
@@ -53,5 +54,17 @@ def page(settings: EmailSettings, token: str, query: str = "") -> str:
 
 
 def mailto(settings: EmailSettings, token: str, ref: str, body: str, read_back: str | None = None) -> str:
-    subject = quote(f"Re: [{ref}] {reference(token, read_back)}")
-    return f"mailto:{quote(reply_address(settings, token), safe='@')}?subject={subject}&body={quote(body)}"
+    return _mailto(settings, token, f"Re: [{ref}] {reference(token, read_back)}", body)
+
+
+def mailto_own_words(settings: EmailSettings, token: str, ref: str) -> str:
+    """Give a link that begins a mail whose words are the answer, and no comment."""
+    return _mailto(settings, token, f"Re: [{ref}] {reference(token)}{OWN_WORDS}", "")
+
+
+def is_own_words(subject: str, token: str) -> bool:
+    return f"{reference(token)}{OWN_WORDS}" in subject.lower()
+
+
+def _mailto(settings: EmailSettings, token: str, subject: str, body: str) -> str:
+    return f"mailto:{quote(reply_address(settings, token), safe='@')}?subject={quote(subject)}&body={quote(body)}"

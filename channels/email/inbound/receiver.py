@@ -144,7 +144,7 @@ class Receiver:
         origin: Literal["person", "unknown", "automatic"] = "person" if by_a_person else "unknown"
         if machines.sounds_automatic(theirs.text):
             origin = "automatic"
-        return Letter(theirs.text, origin, mail.read_back)
+        return Letter(theirs.text, origin, mail.read_back, links.is_own_words(mail.subject, token))
 
 
 def _token_in_our_text(found: Mapping[str, SentCard]) -> str:
@@ -164,6 +164,8 @@ def _parse(raw: bytes, envelope_to: str, whole: bool) -> Inbound:
 
 
 def _refusal(reason: str, sent: SentCard) -> Rejection:
+    if sent.prompt.outcome:
+        return Rejection(reason, f"Nothing went to the agent. {_WHY[reason]}")
     return Rejection(reason, f"{sent.prompt.ref} is still open. {_WHY[reason]} {how_to_reply(sent.prompt)}")
 
 

@@ -8,7 +8,7 @@ _PREFIX = re.compile(
     r"회신|답장|ตอบกลับ|trả lời|bls|balas)(?: ?[\[(]\d\d?[\])]|-\d)? ?[:：]",
     re.IGNORECASE,
 )
-_REFERENCE = re.compile(r"\bab-[a-z2-7]{26}(?:\.rb-[a-z2-7]{8})?\b", re.IGNORECASE)
+_REFERENCE = re.compile(r"\bab-[a-z2-7]{26}(?:\.rb-[a-z2-7]{8}|\.own)?\b", re.IGNORECASE)
 _TAG = re.compile(r"(\[[^\[\]]*\])")
 _UNSEEN = re.compile(r"[\u200e\u200f\u202a-\u202e\u2066-\u2069]")
 
