@@ -7,9 +7,10 @@ of `request_input`. A reply by mail has `text`, `html` or both, in which QUOTE a
 may have `headers`, `charset`, `charset_label`, `quote_from`, `text_edits` and `html_edits`. A reply in Slack has
 `slack` (`dm` or `channel`), `text` and `event`. `expected` is one of:
 
-- `values`: that pick, at once or after one read-back, and then at once the next time;
+- `values`: that pick, at once or after one read-back, and then at once the next time. Of the kind `everyday`,
+  it may also be offered, by "Did you mean";
 - `keeps`: still open, or own words that hold this;
-- `text`: exactly these own words;
+- `text`: exactly these words, as a comment or as the answer;
 - `open`: still open.
 """
 
@@ -24,8 +25,6 @@ from pathlib import Path
 from tests.fakes import reply_cases
 from tests.world import World
 
-STATED_LIMIT = "auto-quoting"  # a responder with no marks that quotes our mail
-
 
 async def measure(cases: list[dict], show: bool) -> dict[str, Counter[str]]:
     counts: dict[str, Counter[str]] = defaultdict(Counter)
@@ -35,17 +34,21 @@ async def measure(cases: list[dict], show: bool) -> dict[str, Counter[str]]:
                 await reply_cases.start(world, surface)
                 for case in (case for case in cases if reply_cases.surface_of(case) == surface):
                     played, expected = await reply_cases.play(world, case), case["expected"]
-                    right, is_pick = played.is_right(expected), "values" in expected
+                    right = played.is_right(expected, may_offer=case["kind"] == "everyday")
+                    is_pick = "values" in expected
+                    is_taken = is_pick and played.is_taken(expected)
                     counts[case["kind"]].update(
                         cases=1,
                         right=right,
                         false=played.is_false(expected),
                         picks=is_pick,
-                        picks_right=is_pick and right,
-                        at_once=is_pick and right and played.again is None,
+                        taken=is_taken,
+                        offered=is_pick and right and not is_taken,
+                        at_once=is_taken and played.again is None,
                     )
                     if show and not right:
-                        print(f"{case['id']}: expected {expected}, got {(played.again or played.last)['answer']}")
+                        got = played.again or played.last
+                        print(f"{case['id']}: expected {expected}, got {got['answer']} and {got['comments']}")
     return counts
 
 
@@ -60,8 +63,9 @@ def main() -> int:
     print(f"{'kind':<18}{'cases':>6}{'right':>7}{'false':>7}{'picks at once':>15}")
     for kind, count in [*counts.items(), ("all", total)]:
         print(f"{kind:<18}{count['cases']:>6}{count['right']:>7}{count['false']:>7}{count['at_once']:>15}")
-    print(f"Picks right, at once or after one read-back: {total['picks_right']} of {total['picks']}")
-    return int(total["false"] > counts[STATED_LIMIT]["false"] or total["picks_right"] < 0.95 * total["picks"])
+    print(f"Of {total['picks']} picks, {total['taken']} were taken, at once or after one read-back,", end=" ")
+    print(f"and {total['offered']} were offered.")
+    return int(total["right"] < total["cases"] or total["taken"] < 0.7 * total["picks"])
 
 
 if __name__ == "__main__":

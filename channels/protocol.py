@@ -72,6 +72,9 @@ class ChannelHost(Protocol):
     async def open_cards(self, channel: str) -> list[SentCard]:
         """Give the cards that were sent on this channel for questions that are still open."""
 
+    async def just_closed_cards(self, channel: str) -> list[SentCard]:
+        """Give the latest cards of notices and closed questions, under which people may still write."""
+
     async def queue(self, sender: Sender, size: int, start: int = 0) -> Queue:
         """Give a page of what waits for this sender, the most pressing first."""
 

@@ -10,13 +10,13 @@ LONGEST_BUTTON = 75  # the characters of a label that every channel can hold
 MEGABYTE = 1_024 * 1_024
 MAX_ATTACHED_BYTES = 10 * MEGABYTE
 
-ClosedStatus = Literal["answered", "declined", "expired", "cancelled"]
+ClosedStatus = Literal["answered", "declined", "expired", "cancelled", "sent"]  # a notice is only sent
 ReceiptKind = Literal[
     "open",  # nothing was sent yet, and this person could answer
     "accepted",  # it closed the question
     "noted",  # it was taken, and is no outcome: a vote, a comment, a reminder, a hand-over or a revocation
     "read_back",  # a mail asks its writer to confirm it
-    "offer",  # it is kept as a draft, which its author may send
+    "offer",  # nothing was sent: its writer is offered what it may have meant
     "unclear",  # it was not taken, and its writer can mend it
     "closed",  # it came too late
     "refused",  # its sender may not do this
@@ -88,15 +88,28 @@ class Outcome:
     via: str | None = None
     denies: bool = False  # it is the answer to an approval, and no Allow
     taken_back: bool = False  # it was an Allow, and no call will get it
+    was_a_comment: bool = False  # which the agent took as the answer
 
 
 @dataclass(frozen=True, slots=True)
 class Remark:
-    """A vote (`text` is the option's label) or a comment."""
+    """A vote (`text` is the option's label), a person's comment, or an agent's message, which is Markdown."""
 
     by: str
     text: str
     note: str | None = None  # beside a vote
+    at: float = 0
+    from_agent: bool = False
+    attachments: tuple[Attachment, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Talk:
+    """What has been said so far, as far as it changes what one person's "yes" or "ok" means."""
+
+    has_begun: bool = False  # so "ok" may only say that they have read something
+    has_open_question: bool = False  # the agent or a colleague has just asked something, which "yes" may answer
+    suggested: int | None = None  # they were asked whether they meant the option at this position
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -127,7 +140,8 @@ class Prompt:
     default: str | None = None  # the label
     quorum: int = 1
     votes: tuple[Remark, ...] = ()
-    comments: tuple[Remark, ...] = ()
+    exchange: tuple[Remark, ...] = ()  # comments and the agent's messages, in order
+    talk: Talk = Talk()  # for the person whose reply is being read
     hand_to: tuple[str, ...] = ()
     can_dismiss: bool = True
     can_snooze: bool = False
@@ -144,18 +158,32 @@ class Prompt:
         """Give it as it is for someone who has lost its route: what they were sent, and nothing that came after."""
         outcome = Outcome("cancelled", at, "You are not on its route any more.", via=OUT_OF_REACH)
         return replace(
-            self, outcome=outcome, votes=(), comments=(), execution_note=None, granted_until=None, can_take_back=False
+            self, outcome=outcome, votes=(), exchange=(), execution_note=None, granted_until=None, can_take_back=False
         )
+
+    @property
+    def comments(self) -> tuple[Remark, ...]:
+        return tuple(remark for remark in self.exchange if not remark.from_agent)
+
+    @property
+    def files(self) -> tuple[Attachment, ...]:
+        """Its own attachments, and those of the agent's messages."""
+        return (*self.attachments, *(file for remark in self.exchange for file in remark.attachments))
+
+    @property
+    def is_notice(self) -> bool:
+        """Whether it needs no answer. It has an outcome from the start."""
+        return self.outcome is not None and self.outcome.status == "sent"
+
+    @property
+    def has_controls(self) -> bool:
+        """Whether it is answered by options or a form. Typed words then never close it."""
+        return bool(self.options or self.fields)
 
     @property
     def is_form(self) -> bool:
         """Whether its fields are what is asked for. An approval's are only for editing, and stay out of the way."""
         return bool(self.fields) and not self.is_approval
-
-    @property
-    def is_ordinary(self) -> bool:
-        """Whether little enough is at stake to pass over a plain signature that nobody has confirmed."""
-        return not (self.irreversible or self.quorum > 1 or self.is_approval)
 
     def needs_confirming(self, choices: Collection[int]) -> bool:
         """Whether answering with these options takes a second step. Refusing never does."""
@@ -165,7 +193,12 @@ class Prompt:
     @property
     def words_are_comments(self) -> bool:
         """Whether own words leave the question open, because they can be neither counted nor confirmed."""
-        return bool(self.options or self.fields) and (self.irreversible or self.quorum > 1)
+        return self.has_controls and (self.irreversible or self.quorum > 1)
+
+    @property
+    def takes_own_words(self) -> bool:
+        """Whether a person's own words can be its answer."""
+        return self.allow_text and not self.words_are_comments
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -196,11 +229,21 @@ class ReadBack:
 
     id: str
     said: str  # all that they wrote
-    chosen: str | None  # as in "You chose 2. Production"; None for words that may be a machine's
+    chosen: str  # as in "You chose 2. Production"
     rest: tuple[str, ...]  # the lines beside the pick
-    signature_word: str | None  # the reply that confirms the pick
-    send_word: str | None  # the reply that passes it all on; None if the question takes no words
+    signature_word: str  # the reply that confirms the pick
+    send_word: str  # the reply that passes it all on
     wants_proof: bool = False  # it may be forged, and counts when it is sent again in answer to this
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Offer:
+    """What is put before someone whose reply has left a question open, besides its options."""
+
+    suggested: int | None = None  # the position of the option that they seemed to mean
+    draft: str | None = None  # names their words, for `SendDraft`
+    as_answer: bool = False  # the words can be sent as the answer
+    as_comment: bool = False  # the agent does not have them yet
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -212,6 +255,8 @@ class Note:
     reminder: bool = False
     in_reply_to: str | None = None
     read_back: ReadBack | None = None
+    offer: Offer | None = None  # it asks for a choice, so it has the buttons
+    from_agent: bool = False  # `text` is the agent's Markdown, and the card's attachments are this message's
     token: str | None = None  # for a reply to it, in place of the card's, which may have been forwarded
 
 
@@ -280,11 +325,21 @@ class Words:
 
 
 @dataclass(frozen=True, slots=True)
+class Comment:
+    """Words are meant for the agent, and are no answer."""
+
+    text: str
+    suggested: int | None = None  # the position of the option that typed words seemed to mean
+    sounds_automatic: bool = False
+
+
+@dataclass(frozen=True, slots=True)
 class Typed:
     """A chat message was typed, which the rule in `channels.text.replies` reads."""
 
     text: str
-    in_chat: bool = False  # in a thread where people also talk to each other
+    in_chat: bool = False  # in a thread where people also talk to each other, and not addressed to the agent
+    is_edit: bool = False  # of a message that was sent before. One that was deleted has no text
 
 
 @dataclass(frozen=True, slots=True)
@@ -300,17 +355,20 @@ class Letter:
 
 @dataclass(frozen=True, slots=True)
 class Confirm:
-    """A read-back's button was pressed."""
+    """A button was pressed in a read-back, or "Send as the answer" in a mail."""
 
     read_back: str
     as_signature: bool  # otherwise all of the reply is sent as own words
+    confirmed: bool = False
 
 
 @dataclass(frozen=True, slots=True)
 class SendDraft:
-    """The author of a message in a chat now sends it as the answer."""
+    """The author of typed words now sends them, as the answer or as a comment."""
 
-    message_key: str
+    draft: str  # as `Offer.draft` names it
+    as_comment: bool = False
+    confirmed: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -327,12 +385,15 @@ class Dismiss:
 class Snooze:
     """The person wants a reminder later."""
 
+    comment: str = ""
+
 
 @dataclass(frozen=True, slots=True)
 class Delegate:
     """The question is handed to someone else."""
 
     to: str
+    comment: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -351,7 +412,19 @@ class Rejection:
 
 
 Action = (
-    Choose | Words | Typed | Letter | Confirm | SendDraft | Started | Dismiss | Snooze | Delegate | Revoke | Rejection
+    Choose
+    | Words
+    | Comment
+    | Typed
+    | Letter
+    | Confirm
+    | SendDraft
+    | Started
+    | Dismiss
+    | Snooze
+    | Delegate
+    | Revoke
+    | Rejection
 )
 
 
@@ -362,6 +435,7 @@ class Message:
     key: str  # names it among those of all chats and channels, so that a second copy changes nothing
     needs_note: bool = False  # its writer learns what became of it only by a note on `Reply.delivery_id`
     id: str | None = None  # what that note replies to
+    version: str | None = None  # names its present text, if it has been edited
 
 
 @dataclass(frozen=True, slots=True)
@@ -388,6 +462,9 @@ class Receipt:
     prompt: Prompt | None = None
     words: str = ""  # of an offer: what would be sent; of a form that came too late: what was not
     errors: tuple[tuple[str, str], ...] = ()  # the names of the fields that were not valid, each with why
+    offer: Offer | None = None
+    read_back: str | None = None  # the id of a waiting reply, whose buttons go with the message
+    most_notes: int = 1  # how often one card's recipient is mailed this message, so that a responder runs out
 
 
 @dataclass(frozen=True, slots=True)

@@ -15,6 +15,7 @@ class Kind(StrEnum):
     QUESTION = auto()
     REVIEW = auto()
     APPROVAL = "permission"
+    NOTICE = auto()  # it needs no answer, so it is stored as cancelled from the start
 
 
 class Status(StrEnum):
@@ -110,10 +111,11 @@ class StoredOutcome(TypedDict):
     said: NotRequired[str]  # all that the person typed, signature and all
     fields: NotRequired[dict[str, Any]]
     edited: NotRequired[list[str]]
+    comment_id: NotRequired[str]  # the agent took this comment as the answer
 
 
 class UnconfirmedReply(TypedDict):
-    """A reply that was read back to its writer. With no `choices`, `entries` or `dismiss`, it may be a machine's."""
+    """A reply that was read back to its writer: a pick with other lines beside it, or one that needs proof."""
 
     id: str
     by: str
@@ -124,6 +126,7 @@ class UnconfirmedReply(TypedDict):
     dismiss: bool
     confirmed: bool
     rest: list[str]
+    never_learned: NotRequired[list[str]]  # those of `rest` that cannot be a signature's
     entries: NotRequired[list[list[Any]]]  # of a form: each a name and what was typed
     proves: NotRequired[str]  # it may be forged, and counts only when a reply with this hash of its meaning comes
     contests_vote: NotRequired[bool]  # if it is theirs, their vote is not what they want

@@ -127,6 +127,10 @@ def revoke(tx: Tx, question: Question, by: str, *, means_the_call: bool = False)
     return Receipt("noted", " ".join(done))
 
 
+def has_unclaimed_allow(tx: Tx, question: Question) -> bool:
+    return _is_unclaimed(approvals.get(tx.conn, question.id))
+
+
 def _is_unclaimed(approval: Approval) -> bool:
     return approval.returned_at is None and approval.reported is None
 

@@ -57,6 +57,17 @@ class ApprovalKind(QuestionKind):
             question = grants.start(tx, question)
         return question
 
+    def on_late_comment(self, tx: Tx, question: Question, person: Person) -> str:
+        """Take back an Allow that no call has taken, since the words may be against it."""
+        if not options.allows(question) or question.taken_back:
+            return "Nothing has run."
+        if grants.has_unclaimed_allow(tx, question):
+            return grants.revoke(tx, question, person.name, means_the_call=True).message
+        had_it = "The agent had the Allow already, so its call may have run."
+        if grants.holds(tx, question):
+            return f"{had_it} Its grant is still in force, until you press Revoke."
+        return had_it
+
     def next_step(self, question: Question) -> str | None:
         """Tell an agent that only reads an Allow what it may do."""
         if not options.allows(question):

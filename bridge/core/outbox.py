@@ -45,11 +45,23 @@ class CardJob(TypedDict):
     card: str
 
 
+class StoredOffer(TypedDict):
+    suggested: int | None
+    draft: str | None
+    as_answer: bool
+
+
 class NoteJob(TypedDict):
     delivery: str
     text: str
     in_reply_to: str | None
     read_back: NotRequired[str]  # the id of the waiting reply that it shows
+    offer: NotRequired[StoredOffer]
+
+
+class MessageJob(TypedDict):
+    delivery: str
+    message: str
 
 
 class Reminder(TypedDict):
@@ -89,6 +101,7 @@ class JobKind(Generic[P]):
 SEND: JobKind[CardJob] = JobKind("send")
 UPDATE: JobKind[CardJob] = JobKind("update")
 NOTE: JobKind[NoteJob] = JobKind("note")
+MESSAGE: JobKind[MessageJob] = JobKind("message")
 REMIND: JobKind[ReminderJob] = JobKind("remind")
 UPLOAD: JobKind[UploadJob] = JobKind("upload")
 SIGN_IN: JobKind[SignInJob] = JobKind("sign_in")

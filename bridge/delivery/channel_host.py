@@ -17,6 +17,9 @@ from storage.queries import deliveries, files, state
 from storage.queries.replies import sent_copies
 from storage.types import DeliveryState
 
+JUST_CLOSED_SECONDS = 86_400
+MOST_JUST_CLOSED = 30
+
 
 class CoreChannelHost:
     """Answers what channels ask, from the core. The protocol describes each method."""
@@ -99,6 +102,13 @@ class CoreChannelHost:
     async def open_cards(self, channel: str) -> list[SentCard]:
         def find(tx: Tx) -> list[SentCard]:
             placed = deliveries.of_open_questions(tx.conn, state=DeliveryState.SENT, channel=channel)
+            return [sent_card_of(tx, delivery) for delivery in placed]
+
+        return await self._core.read(find)
+
+    async def just_closed_cards(self, channel: str) -> list[SentCard]:
+        def find(tx: Tx) -> list[SentCard]:
+            placed = deliveries.of_closed_since(tx.conn, channel, tx.now - JUST_CLOSED_SECONDS, MOST_JUST_CLOSED)
             return [sent_card_of(tx, delivery) for delivery in placed]
 
         return await self._core.read(find)

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from bridge.core import events
 from bridge.core.transaction import Tx
 from storage.models import Question
-from storage.queries.replies import comments
+from storage.queries.replies import agent_messages, comments
 
 _IGNORED = re.compile(r"[\u0300-\u036f\"'`‘’‚‛“”„‟«»‹›]")
 _WITH_A_STROKE = {"ø": "o", "ł": "l", "đ": "d", "ı": "i"}  # Unicode does not take these apart
@@ -30,6 +30,7 @@ def text_of(tx: Tx, question: Question) -> str:
     parts += [file["name"] for file in question.attachments or ()]
     for comment in comments.of_question(tx.conn, question):
         parts += [comment.by, comment.text]
+    parts += [message.text for message in agent_messages.of_question(tx.conn, question)]
     for vote in question.votes:
         parts += [vote["by"], vote.get("note")]
     return " ".join(str(part) for part in parts if part)

@@ -11,6 +11,8 @@ from bridge.core.arguments import Arguments, flat_schema
 from bridge.core.transaction import Core
 from bridge.decisions.arguments import DecisionArguments
 from bridge.hooks import prompts
+from bridge.messages import tools as message_tools
+from bridge.messages.arguments import MessageArguments
 from bridge.questions import tools as question_tools
 from bridge.questions.arguments import AskArguments, CancelArguments, RelayArguments, WaitArguments
 from bridge.questions.waiting import Caller
@@ -29,7 +31,8 @@ askbridge reaches a person in Slack or by email when a decision is theirs to mak
 2. For work that may outlast this conversation, start_task, and report_progress to keep the claim.
 3. At a real fork, or before something irreversible, request_input with options. Never invent an answer.
 4. If it returns pending, stop. The answer will wait: repeat the call, or start_task with the task's id, to get it.
-5. complete_task sends your work for review. record_decision keeps what should not be asked again."""
+5. A comment is no answer. Reply to it with send_message, and wait again.
+6. complete_task sends your work for review. record_decision keeps what should not be asked again."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,7 +73,8 @@ _TOOLS = (
         question_tools.relay_answer,
         "Relay what the user told you about an open question, in their words. Never use it for an answer of your own. "
         "It is stored and shown as relayed by you. If the question has closed, you get that outcome instead. Not "
-        "allowed where the result said `relayAllowed: false`.",
+        "allowed where the result said `relayAllowed: false`. Or, with `commentId` alone, close it with a person's "
+        "comment that plainly settles it.",
         reaches_people=True,
     ),
     Tool(
@@ -78,9 +82,18 @@ _TOOLS = (
         "Wait for an answer",
         WaitArguments,
         question_tools.wait_for_answer,
-        "Wait for the outcome of one of your questions, or read it with `holdSeconds: 0`. Reading consumes nothing, "
+        "Wait for the outcome of one of your questions, or a new comment on it. `holdSeconds: 0` only reads, "
         "and a time-out leaves the question open. Don't call it in a loop unless the user asked you to wait.",
         read_only=True,
+    ),
+    Tool(
+        "send_message",
+        "Write to a person",
+        MessageArguments,
+        message_tools.send_message,
+        "Reply to a person's comment (`questionId`), or send a notice, such as that long work is done. It needs no "
+        "answer, so put no question in it: use request_input. Not for progress.",
+        reaches_people=True,
     ),
     Tool(
         "cancel_question",
@@ -124,7 +137,7 @@ _TOOLS = (
         "See your work",
         WorkArguments,
         task_tools.get_my_work,
-        "Your tasks and those that are free to claim, your open questions, and outcomes (uncollected ones first). Call "
+        "Unread comments, your tasks and free ones, your open questions, and outcomes (uncollected ones first). Call "
         "it when you begin, not in a loop.",
         read_only=True,
     ),

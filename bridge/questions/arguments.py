@@ -2,11 +2,11 @@
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from bridge.core.arguments import MAX_NAME, Arguments, Attachments, from_json_text
 from bridge.questions.field_arguments import MAX_FIELDS, FieldArgument, check_together, labelled
-from channels.text.picks import fold
+from channels.text.plain import fold
 from channels.values import MAX_ANSWER_CHARS
 
 MAX_QUESTION = 2_000
@@ -131,19 +131,23 @@ def _refuse_duplicates(what: str, items: list[str]) -> None:
 
 
 class RelayArguments(Arguments):
-    model_config = ConfigDict(json_schema_extra={"required": ["questionId", "answer"]})
-
     question_id: QuestionId
     answer: str = Field("", max_length=MAX_ANSWER_CHARS, description="What the user said, in their words.")
     value: str | None = Field(None, max_length=2_000, description="The value of the option that they chose, if any.")
     fields: Annotated[dict[str, Any] | None, BeforeValidator(from_json_text)] = Field(
         None, description="For a form: the values that they gave, by name. The others keep their defaults."
     )
+    comment_id: str | None = Field(
+        None, max_length=MAX_NAME, description="In place of `answer`: the id of a comment that settles the question."
+    )
 
     @model_validator(mode="after")
     def _says_something(self) -> Self:
-        if not self.answer and self.fields is None:
-            raise ValueError("`answer` is required and cannot be empty.")
+        is_relay = bool(self.answer) or self.fields is not None
+        if self.comment_id and (is_relay or self.value):
+            raise ValueError("`commentId` takes a comment word for word, so give no `answer`, `value` or `fields`.")
+        if not (is_relay or self.comment_id):
+            raise ValueError("`answer` is required and cannot be empty, unless you give `commentId`.")
         return self
 
 

@@ -9,7 +9,7 @@ from bridge.core.signing import hash_secret
 from bridge.core.team import Person, Route, place
 from bridge.core.transaction import Tx
 from channels import traits
-from channels.values import DeliveryError
+from channels.values import DeliveryError, Offer
 from storage.models import Delivery, Question
 from storage.queries import deliveries, questions
 from storage.types import DeliveryState, UnsentCause, Urgency
@@ -180,12 +180,20 @@ def note(tx: Tx, delivery: Delivery, purpose: str, text: str, *, priority: int =
 
 
 def write_back(
-    tx: Tx, delivery_id: str, purpose: str, text: str, in_reply_to: str | None, read_back: str | None = None
+    tx: Tx,
+    delivery_id: str,
+    purpose: str,
+    text: str,
+    in_reply_to: str | None,
+    read_back: str | None = None,
+    offer: Offer | None = None,
 ) -> None:
     """Queue the reply to a person's own message. They are waiting for it, so it does not queue behind cards."""
     delivery = deliveries.get(tx.conn, delivery_id)
     payload: outbox.NoteJob = {"delivery": delivery.id, "text": text, "in_reply_to": in_reply_to}
     if read_back:
         payload["read_back"] = read_back
+    elif offer:
+        payload["offer"] = {"suggested": offer.suggested, "draft": offer.draft, "as_answer": offer.as_answer}
     lane = outbox.lane(delivery.channel, delivery.address, paced=False)
     outbox.queue(tx, outbox.NOTE, f"{delivery.id}:{purpose}", lane, payload)

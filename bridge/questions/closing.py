@@ -36,6 +36,7 @@ def close(
     via: str | None = None,
     said: str | None = None,
     form: Checked | None = None,
+    comment_id: str | None = None,
 ) -> Question:
     """Store the outcome, stop all that was planned, and queue what makes every card true."""
     outcome = StoredOutcome(text=text, values=list(values), note=note, by=by, via=via)
@@ -44,6 +45,8 @@ def close(
         outcome["edited"] = form.edited
     if said is not None:
         outcome["said"] = said
+    if comment_id:
+        outcome["comment_id"] = comment_id
     was_held = (question.held_until or 0) > tx.now
     question, placed = cards.change(
         tx, question, status=status, outcome=outcome, closed_at=tx.now, held_until=None, unconfirmed_replies=None
@@ -75,7 +78,8 @@ def tell_outcome(tx: Tx, question: Question, delivery: Delivery) -> None:
         return
     outcome = outcome_of(tx, question)
     assert outcome
-    if outcome.via != "relayed" and outcome.by in delivery.people:
+    closed_by_agent = outcome.via == "relayed" or outcome.was_a_comment
+    if outcome.status == "sent" or (outcome.by in delivery.people and not closed_by_agent):
         return
     line = f"{events.ref(question)} is closed; nothing is needed from you. {wording.outcome_line(outcome)}"
     cards.note(tx, delivery, "closed", line, priority=outbox.LAST)
@@ -90,4 +94,5 @@ def _event_of(status: Status, outcome: StoredOutcome) -> Closed:
         via=outcome["via"],
         fields=outcome.get("fields"),
         edited=outcome.get("edited"),
+        comment_id=outcome.get("comment_id"),
     )

@@ -9,8 +9,7 @@ from pydantic import Field as Argument
 
 from bridge.core.arguments import Arguments, from_json_text
 from channels.text import fields
-from channels.text.picks import fold
-from channels.text.plain import one_line
+from channels.text.plain import fold, one_line
 from channels.values import Field, FieldType, Option, Value
 from storage.types import StoredField
 

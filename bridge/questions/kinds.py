@@ -12,7 +12,7 @@ from bridge.questions.shapes import Credentials
 from channels.text.fields import Checked
 from channels.values import Action, Option, Outcome, Prompt, Receipt
 from storage.models import Question
-from storage.types import Kind
+from storage.types import Kind, Status
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -79,6 +79,14 @@ class QuestionKind:
     def on_close(self, tx: Tx, question: Question, *, was_held: bool) -> Question:
         """Act on the outcome, and give the question as it then is. `was_held` says that a call was waiting."""
         return question
+
+    def on_late_comment(self, tx: Tx, question: Question, person: Person) -> str:
+        """Act on a comment that has come after the outcome, and tell its writer how that stands."""
+        if question.status != Status.ANSWERED:
+            return ""
+        if question.first_returned_at is None:
+            return "The agent has not collected the answer yet, and gets your words with it."
+        return "The agent had the answer already, and may have acted on it."
 
     def on_return(self, tx: Tx, question: Question) -> None:
         """Act on an outcome that its agent is collecting for the first time."""

@@ -1,22 +1,64 @@
 """The `next` of a result: what the agent should do now, in words for a model."""
 
+import json
+
 from bridge.core.events import iso
 from bridge.core.transaction import Tx
 from bridge.questions import routing
 from bridge.questions.kinds import kind_of
-from bridge.questions.views import awaiting_confirmation
+from bridge.questions.shapes import Comment
+from bridge.questions.views import awaiting_confirmation, takes_a_comment_as_answer
 from channels import traits
+from channels.text.plain import shorten
 from channels.values import BY_SERVER
 from storage.models import Delivery, Question
 from storage.types import DeliveryState, Status, StoredOutcome
 
 MOST_PLACES = 6
+LONGEST_QUOTE = 300
 _NEITHER = "That is neither a yes nor a no"
 
 
-def of(tx: Tx, question: Question, placed: list[Delivery]) -> str:
+def of(tx: Tx, question: Question, placed: list[Delivery], comments: list[Comment]) -> str:
+    news = about_new_comments(question, comments)
     if question.outcome is None:
-        return _while_open(tx, question, placed)
+        return news or _while_open(tx, question, placed)
+    return f"{news} {_once_closed(tx, question)}".lstrip()
+
+
+def about_new_comments(question: Question, comments: list[Comment]) -> str:
+    """Give the latest comment that the agent has not had, and what to do about it. Empty if there is none."""
+    new = [comment for comment in comments if comment["new"]]
+    if not new:
+        return ""
+    latest = new[-1]
+    quoted = json.dumps(shorten(latest["text"], LONGEST_QUOTE), ensure_ascii=False)
+    parts = [f"New comment from {latest['by']}: {quoted}."]
+    if len(new) > 1 or len(latest["text"]) > LONGEST_QUOTE:
+        parts.append("Read all that is `new` in `comments`.")
+    if latest.get("soundsAutomatic"):
+        parts.append("It may be an automatic reply. If so, do not reply to it.")
+    if question.outcome is None:
+        parts.append(_after_comment(question))
+    elif question.status == Status.ANSWERED:
+        parts.append("It may change or withdraw the answer, so heed it before you act. Reply with send_message.")
+    else:
+        parts.append("Reply with send_message, if it needs a reply.")
+    return " ".join(parts)
+
+
+def _after_comment(question: Question) -> str:
+    parts = ["That is no answer, and the question is still open. Reply with send_message and this questionId, if it"]
+    parts.append("needs a reply, and then wait_for_answer.")
+    if question.default_withdrawn_by:
+        parts.append("Your default no longer applies.")
+    if takes_a_comment_as_answer(question):
+        parts.append("Only if it plainly settles the question, pass its id to submit_answer as commentId.")
+    return " ".join(parts)
+
+
+def _once_closed(tx: Tx, question: Question) -> str:
+    assert question.outcome
     if own_step := kind_of(tx, question).next_step(question):
         return own_step
     if question.status == Status.ANSWERED:
@@ -76,6 +118,8 @@ def _with_no_answer(question: Question, outcome: StoredOutcome) -> str:
 def _after_answer(question: Question, outcome: StoredOutcome) -> str:
     if outcome["via"] == "default":
         return "Nobody answered in time, so your default applies. No person approved it."
+    if "comment_id" in outcome:
+        return f"The answer is the comment by {outcome['by']}, word for word. Go on as it says, and no further."
     if outcome["via"] == "relayed":
         return "This answer is stored as relayed by you. Go on as the user said."
     if outcome.get("edited") and outcome.get("fields"):

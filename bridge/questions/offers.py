@@ -20,7 +20,7 @@ _NOT_ON_THE_ROUTE = "That is nobody on its route."
 def prompt_for(tx: Tx, question: Question, person: Person | None) -> Prompt:
     """Give a question as this person should see it now. With no person, it is for a group."""
     prompt = prompt_of(tx, question)
-    if prompt.fields or prompt.attachments:
+    if prompt.fields or prompt.attachments or prompt.exchange:
         prompt = replace(prompt, page=page_of(tx, question))
     if prompt.outcome:
         return prompt

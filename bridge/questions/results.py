@@ -8,18 +8,27 @@ from bridge.core.events import iso
 from bridge.core.transaction import Tx
 from bridge.questions import next_steps, routing
 from bridge.questions.kinds import kind_of
-from bridge.questions.shapes import Answer, ListedQuestion, QuestionResult
-from bridge.questions.views import awaiting_confirmation
+from bridge.questions.shapes import Answer, Comment, ListedQuestion, QuestionResult, UnreadComment
+from bridge.questions.views import awaiting_confirmation, is_notice
+from channels.text.plain import shorten
+from storage.models import Comment as StoredComment
 from storage.models import Question
 from storage.queries import deliveries, questions
 from storage.queries.replies import comments
 from storage.types import DeliveryState, Status
 
+LONGEST_LISTED_QUESTION = 200
 
-def return_to_agent(tx: Tx, question: Question, *, repeat: bool = False) -> QuestionResult:
-    """Give the result of a call about one question. Returning an outcome starts the time in which repeats find it."""
+
+def return_to_agent(tx: Tx, question: Question, *, repeat: bool = False, known: int | None = None) -> QuestionResult:
+    """Give the result of a call about one question. Returning an outcome starts the time in which repeats find it.
+
+    A call that has waited gives how many comments were `known` to it. Later ones are new, though another has them too.
+    """
     kind = kind_of(tx, question)
-    result: QuestionResult = {**describe(tx, question, repeat=repeat), **kind.credentials(tx, question)}
+    result: QuestionResult = {**describe(tx, question, repeat=repeat, known=known), **kind.credentials(tx, question)}
+    if has_new_comment(result):
+        comments.mark_returned(tx.conn, question.id, tx.now)
     if question.closed_at is None:
         return result
     if question.collected_at is None:
@@ -41,20 +50,22 @@ def note_as_seen(tx: Tx, shown: Iterable[Question]) -> None:
             questions.update(tx.conn, question.id, first_returned_at=tx.now)
 
 
-def describe(tx: Tx, question: Question, *, repeat: bool = False, queue_size: int | None = None) -> QuestionResult:
+def describe(
+    tx: Tx, question: Question, *, repeat: bool = False, queue_size: int | None = None, known: int | None = None
+) -> QuestionResult:
     """Give a question's result, changing nothing."""
     placed = deliveries.of_question(tx.conn, question.id)
-    said = comments.of_question(tx.conn, question)
+    said = comments_of(tx, question, known)
     if queue_size is None:
         queue_size = questions.count_open_on(tx.conn, question.route)
     result: QuestionResult = {
         "questionId": question.id,
         "ref": events.ref(question),
-        "status": question.status,
+        "status": "sent" if is_notice(question) else question.status,
         "repeat": repeat,
         "answer": answer_of(question),
         "deliveries": [{"channel": d.channel, "to": d.address, "state": d.state, "error": d.error} for d in placed],
-        "comments": [{"text": each.text, "by": each.by, "via": each.via, "at": iso(each.at)} for each in said],
+        "comments": said,
         "votes": [{**vote, "at": iso(vote["at"])} for vote in question.votes],
         "awaitingConfirmation": awaiting_confirmation(question),
         "quorum": question.quorum,
@@ -63,11 +74,47 @@ def describe(tx: Tx, question: Question, *, repeat: bool = False, queue_size: in
         "firstReturnedAt": iso(question.first_returned_at),
         "queueSize": queue_size,
         "code": None if question.status in (Status.ANSWERED, Status.CANCELLED) else "needs_user",
-        "next": next_steps.of(tx, question, placed),
+        "next": next_steps.of(tx, question, placed, said),
     }
     if is_error(result):
         result["message"] = result["next"]
     return result
+
+
+def comments_of(tx: Tx, question: Question, known: int | None = None) -> list[Comment]:
+    said = [_as_json(comment) for comment in comments.of_question(tx.conn, question)]
+    if known is not None:
+        for comment in said[known:]:
+            comment["new"] = True
+    return said
+
+
+def unread_comments(tx: Tx, agent: Agent, limit: int) -> list[UnreadComment]:
+    """List the latest comments that no call has returned, oldest first. Listing them does not count as that."""
+    unread: list[UnreadComment] = []
+    for comment in reversed(comments.unread_by(tx.conn, agent, limit)):
+        question = questions.get(tx.conn, comment.question_id)
+        asked = shorten(question.question, LONGEST_LISTED_QUESTION)
+        unread.append({**_as_json(comment), "questionId": question.id, "ref": events.ref(question), "question": asked})
+    return unread
+
+
+def _as_json(stored: StoredComment) -> Comment:
+    comment: Comment = {
+        "id": stored.id or "",
+        "text": stored.text,
+        "by": stored.by,
+        "via": stored.via,
+        "at": iso(stored.at),
+        "new": stored.returned_at is None,
+    }
+    if stored.sounds_automatic:
+        comment["soundsAutomatic"] = True
+    return comment
+
+
+def has_new_comment(result: QuestionResult) -> bool:
+    return any(comment["new"] for comment in result["comments"])
 
 
 def listed(tx: Tx, found: list[Question], agent: Agent | None) -> list[ListedQuestion]:
@@ -120,6 +167,8 @@ def answer_of(question: Question) -> Answer | None:
     }
     if "said" in outcome:
         answer["said"] = outcome["said"]
+    if "comment_id" in outcome:
+        answer["commentId"] = outcome["comment_id"]
     if question.fields:
         answer["fields"] = outcome.get("fields")
         answer["edited"] = outcome.get("edited", [])

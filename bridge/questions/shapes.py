@@ -21,6 +21,7 @@ class Answer(TypedDict):
     said: NotRequired[str]
     fields: NotRequired[dict[str, Any] | None]
     edited: NotRequired[list[str]]
+    commentId: NotRequired[str]
 
 
 class Delivery(TypedDict):
@@ -31,10 +32,19 @@ class Delivery(TypedDict):
 
 
 class Comment(TypedDict):
+    id: str
     text: str
     by: str
     via: str
     at: str
+    new: bool  # no call had returned it before
+    soundsAutomatic: NotRequired[bool]
+
+
+class UnreadComment(Comment):
+    questionId: str
+    ref: str
+    question: str
 
 
 class Vote(TypedDict):
@@ -57,7 +67,7 @@ class QuestionResult(Credentials):
 
     questionId: str
     ref: str
-    status: Status
+    status: Status | Literal["sent"]  # a notice is only sent
     repeat: bool
     answer: Answer | None
     deliveries: list[Delivery]

@@ -6,13 +6,14 @@ from bridge.core.events import ref
 from bridge.core.team import Person
 from bridge.core.transaction import Tx
 from bridge.questions.kinds import kind_of
-from channels.text.picks import Picker
+from channels.text import wording
+from channels.text.picks import markers
 from channels.text.plain import shorten
 from channels.values import Attachment, ClosedStatus, Field, Option, Outcome, Prompt, ReadBack, Remark, SentCard
-from storage.models import Delivery, Question
+from storage.models import AgentMessage, Delivery, Question
 from storage.queries import questions
-from storage.queries.replies import comments
-from storage.types import StoredField, StoredVote, UnconfirmedReply
+from storage.queries.replies import agent_messages, comments
+from storage.types import Kind, StoredField, StoredVote, UnconfirmedReply
 
 
 def prompt_of(tx: Tx, question: Question) -> Prompt:
@@ -44,7 +45,7 @@ def prompt_of(tx: Tx, question: Question) -> Prompt:
         default=labels.get(question.default_option or ""),
         quorum=question.quorum,
         votes=tuple(Remark(vote["by"], labels[vote["value"]], vote.get("note")) for vote in question.votes),
-        comments=tuple(Remark(comment.by, comment.text) for comment in comments.of_question(tx.conn, question)),
+        exchange=_exchange_of(tx, question),
         hand_to=tuple(hand_to) if len(hand_to) > 1 else (),
         can_dismiss=kind.traits.can_dismiss,
         can_snooze=kind.traits.can_snooze,
@@ -52,6 +53,32 @@ def prompt_of(tx: Tx, question: Question) -> Prompt:
         outcome=outcome_of(tx, question),
     )
     return kind.shown_prompt(question, prompt)
+
+
+def _exchange_of(tx: Tx, question: Question) -> tuple[Remark, ...]:
+    exchange = [Remark(comment.by, comment.text, at=comment.at) for comment in comments.of_question(tx.conn, question)]
+    for earlier_messages, message in enumerate(agent_messages.of_question(tx.conn, question)):
+        exchange.insert(message.comments_before + earlier_messages, remark_of(message))
+    return tuple(exchange)
+
+
+def remark_of(message: AgentMessage) -> Remark:
+    files = tuple(Attachment(**file) for file in message.attachments)
+    return Remark(message.agent, message.text, at=message.at, from_agent=True, attachments=files)
+
+
+def is_notice(question: Question) -> bool:
+    return question.kind == Kind.NOTICE
+
+
+def takes_a_comment_as_answer(question: Question) -> bool:
+    """Say whether own words can close it with no second step, and no second person."""
+    return question.allow_text and not question.irreversible and question.quorum == 1
+
+
+def is_wanted(question: Question) -> bool:
+    """Say whether its cards should still go out."""
+    return question.closed_at is None or is_notice(question)
 
 
 def _field_of(stored: StoredField) -> Field:
@@ -74,6 +101,7 @@ def outcome_of(tx: Tx, question: Question) -> Outcome | None:
         note=stored["note"],
         by=stored["by"],
         via=stored["via"],
+        was_a_comment="comment_id" in stored,
     )
     return kind_of(tx, question).shown_outcome(question, outcome)
 
@@ -92,32 +120,26 @@ def awaiting_confirmation(question: Question) -> list[str]:
 
 
 def read_back_of(prompt: Prompt, reply: UnconfirmedReply) -> ReadBack:
-    picker = Picker(prompt)
-    chosen = _chosen_in_words(prompt, picker, reply)
     return ReadBack(
         id=reply["id"],
         said=reply["said"],
-        chosen=chosen,
+        chosen=_chosen_in_words(prompt, reply),
         rest=tuple(reply["rest"]),
-        signature_word=_free_word(picker, "signature", "only signature") if chosen else None,
-        send_word=_free_word(picker, "send", "pass on") if prompt.allow_text else None,
+        signature_word=wording.free_word(prompt, "signature", "only signature"),
+        send_word=wording.send_word(prompt),
         wants_proof="proves" in reply,
     )
 
 
-def _chosen_in_words(prompt: Prompt, picker: Picker, reply: UnconfirmedReply) -> str | None:
+def _chosen_in_words(prompt: Prompt, reply: UnconfirmedReply) -> str:
     if reply["dismiss"]:
         return "Dismiss"
-    options = ", ".join(f"{picker.marks[index]}. {prompt.options[index].label}" for index in reply["choices"])
+    marks = markers(prompt)
+    options = ", ".join(f"{marks[index]}. {prompt.options[index].label}" for index in reply["choices"])
     if "entries" not in reply:
-        return options or None
+        return options
     entered = [shorten(f"{name}: {typed}", 80) for name, typed in reply["entries"]]
     return "; ".join(filter(None, [options, *entered])) or "the values as they are"
-
-
-def _free_word(picker: Picker, usual: str, other: str) -> str:
-    """Give a word for confirming that picks no option. One may itself be called "Send"."""
-    return other if picker.pick(usual) else usual
 
 
 def timezone_of(tx: Tx, delivery: Delivery) -> str:

@@ -13,6 +13,7 @@ from bridge.core.signals import Watch
 from bridge.core.transaction import Core, Tx
 from bridge.questions import results
 from bridge.questions.shapes import QuestionResult
+from bridge.questions.views import is_notice
 from storage.engine.database import StorageError
 from storage.models import Question
 from storage.queries import events as stored_events
@@ -63,7 +64,8 @@ class Hold:
 
 def begin(tx: Tx, caller: Caller, question: Question, seconds: float, *, repeat: bool = False) -> Hold:
     hold = Hold(results.return_to_agent(tx, question, repeat=repeat), question.question)
-    if seconds <= 0 or question.closed_at is not None or results.nobody_reached(hold.result):
+    is_over = question.closed_at is not None and not is_notice(question)  # a reply to a notice can be waited for
+    if seconds <= 0 or is_over or results.has_new_comment(hold.result) or results.nobody_reached(hold.result):
         return hold
     hold.seconds = seconds
     questions.update(tx.conn, question.id, held_until=max(question.held_until or 0, tx.now + seconds))
@@ -113,7 +115,7 @@ async def _wait_for_news(core: Core, caller: Caller, watch: Watch, hold: Hold) -
         waited = clock() - started
         ran_out = waited >= hold.seconds
         if has_changed or ran_out:
-            hold.result = await core.write(_look, question_id, first["repeat"], ran_out=ran_out)
+            hold.result = await core.write(_look, first, ran_out=ran_out)
             if ran_out or _is_news(hold.result, first):
                 return
         if caller.progress and waited >= next_beat:
@@ -133,17 +135,17 @@ def hand_to_held_calls(core: Core, tx: Tx, question_id: str) -> None:
 
 
 def _is_news(result: QuestionResult, first: QuestionResult) -> bool:
-    has_new_comment = len(result["comments"]) > len(first["comments"])
-    return result["status"] != Status.PENDING or has_new_comment or results.nobody_reached(result)
+    return result["status"] != first["status"] or results.has_new_comment(result) or results.nobody_reached(result)
 
 
-def _look(tx: Tx, question_id: str, repeat: bool, *, ran_out: bool) -> QuestionResult:
+def _look(tx: Tx, first: QuestionResult, *, ran_out: bool) -> QuestionResult:
+    question_id = first["questionId"]
     if ran_out:
         questions.update(tx.conn, question_id, wait_ended_at=tx.now)
     question = questions.get(tx.conn, question_id)
     if agents.is_revoked(tx, question.agent):
         raise Refusal("unauthorized", "This agent was revoked while it waited, so it gets no answer.")
-    return results.return_to_agent(tx, question, repeat=repeat)
+    return results.return_to_agent(tx, question, repeat=first["repeat"], known=len(first["comments"]))
 
 
 async def _release(core: Core, question_id: str) -> None:

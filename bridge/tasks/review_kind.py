@@ -1,5 +1,6 @@
 """A review as a kind of question: what it allows, and what its answer does to its task."""
 
+from bridge.core.team import Person
 from bridge.core.transaction import Tx
 from bridge.decisions import records
 from bridge.questions.kinds import KindTraits, QuestionKind
@@ -44,6 +45,9 @@ class ReviewKind(QuestionKind):
         else:
             _apply_verdict(tx, question, outcome)
         return question
+
+    def on_late_comment(self, tx: Tx, question: Question, person: Person) -> str:
+        return "They do not change the verdict, which the agent may have seen already."
 
 
 def _apply_verdict(tx: Tx, review: Question, outcome: StoredOutcome) -> None:

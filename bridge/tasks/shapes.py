@@ -3,7 +3,7 @@
 from typing import NotRequired, TypedDict
 
 from bridge.decisions.records import DecisionView
-from bridge.questions.shapes import Answer, ListedQuestion
+from bridge.questions.shapes import Answer, ListedQuestion, UnreadComment
 from storage.types import Verdict
 
 
@@ -55,6 +55,7 @@ class Reviewed(TypedDict):
 
 
 class MyWork(TypedDict):
+    messages: list[UnreadComment]
     tasks: list[TaskView]
     questions: list[ListedQuestion]
     answers: list[ListedQuestion]

@@ -186,11 +186,16 @@ def get_my_work(tx: Tx, agent: Agent, arguments: WorkArguments) -> MyWork:
         question for question in questions.open_of(tx.conn, agent, MOST_LISTED) if traits_of(tx, question).agent_waits
     ]
     routes = routing.routes_for(tx.team, agent)
+    unread = results.unread_comments(tx, agent, limit)
+    step = "Resume a task with start_task. Collect an answer that has `collected: false` with wait_for_answer."
+    if unread:
+        step = f"Read `messages` first. Each stays listed until you call wait_for_answer or send_message on it. {step}"
     return {
+        "messages": unread,
         "tasks": [describe(tx, agent, task) for task in listed],
         "questions": results.listed(tx, waiting[:limit], agent),
         "answers": results.listed(tx, (uncollected + recent)[:limit], agent),
         "queueSize": questions.count_open_on(tx.conn, routes[0].name) if routes else 0,
         "attentionLimit": tx.policy.attention_limit,
-        "next": "Resume a task with start_task. Collect an answer that has `collected: false` with wait_for_answer.",
+        "next": step,
     }

@@ -42,7 +42,7 @@ def routes(services: Services) -> APIRouter:
 
 async def served(services: Services, prompt: Prompt, file_id: str) -> Response:
     """Serve one of a question's files, to someone who may see it. All but a picture is a download, and never a page."""
-    file = next((each for each in prompt.attachments if each.id == file_id), None)
+    file = next((each for each in prompt.files if each.id == file_id), None)
     content = await services.host.file_content(file.id) if file else None
     if file is None or content is None:
         raise Refusal("not_found", "This question has no such file.")

@@ -1,6 +1,6 @@
 """What a mail's templates show of one question: its buttons and links, and as much of its text as fits."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 from urllib.parse import quote
 
@@ -9,13 +9,14 @@ from channels.email.settings import EmailSettings
 from channels.text import fields, form_lines, markup, wording
 from channels.text.picks import markers, submit_markers
 from channels.text.plain import shorten
-from channels.values import Card, Field, Option, Prompt
+from channels.values import Card, Field, Note, Option, Prompt
 
 # Gmail clips a mail at about 102 KB, and markup multiplies the size of text.
 CONTEXT_CHARS = 6_000
 CONTEXT_LINES = 120
 FIELDS_CHARS = 4_000
 MOST_HAND_TO_LINKS = 6
+SHOWN_COMMENTS = 3
 
 
 class Link(NamedTuple):
@@ -46,6 +47,7 @@ class Item:
     page: str | None  # None where buttons are `mailto:` links
     fields: list[tuple[Field, str]]  # each with as much of its default as is shown
     form_buttons: list[Link]
+    comments: list[str]  # the latest, each on one line
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,6 +73,21 @@ def items(settings: EmailSettings, card: Card) -> list[Item]:
     return [_item(settings, card, prompt, token) for prompt, token in zip(card.prompts, card.tokens, strict=True)]
 
 
+def follow_up_item(settings: EmailSettings, card: Card, note: Note) -> Item:
+    """Lay out a question for a later mail in its thread: an agent's message, if any, and the ways to answer."""
+    prompt = replace(card.prompt, context=note.text)
+    if not note.from_agent:
+        prompt = replace(prompt, context=None, attachments=())
+    only_answers = replace(prompt, can_dismiss=False, can_snooze=False, hand_to=())
+    item = replace(_item(settings, card, only_answers, card.tokens[0]), fields=[])
+    if note.offer is None:
+        return replace(item, choices=[], form_buttons=[])
+    if note.offer.suggested is None:
+        return item
+    suggested = item.choices[note.offer.suggested]
+    return replace(item, choices=[suggested, *(choice for choice in item.choices if choice is not suggested)])
+
+
 def _item(settings: EmailSettings, card: Card, prompt: Prompt, token: str) -> Item:
     urls = _Urls(settings, token, prompt.ref)
     lines = _form_lines_that_fit(prompt, urls)
@@ -87,6 +104,7 @@ def _item(settings: EmailSettings, card: Card, prompt: Prompt, token: str) -> It
         page=None if settings.mailto_buttons else links.page(settings, token),
         fields=_shown_fields(prompt, FIELDS_CHARS // shares),
         form_buttons=_form_buttons(card, prompt, urls, lines),
+        comments=[wording.comment_line(comment, 300) for comment in prompt.comments[-SHOWN_COMMENTS:]],
     )
 
 
@@ -164,11 +182,18 @@ def _extras(card: Card, prompt: Prompt, urls: _Urls) -> list[Link]:
     def add(label: str, action: str, typed: str = "") -> None:
         extras.append(Link(label, urls.button(typed=typed, query=f"?do={action}")))
 
+    if prompt.outcome:
+        add("Write to the agent", "comment")
+        return extras
     is_editable = bool(prompt.fields) and not prompt.is_form
     if is_editable and not by_mail:
         add("Edit…", "edit")
-    if prompt.allow_text:
+    if prompt.takes_own_words and by_mail:
+        extras.append(Link(_own_words_label(prompt), links.mailto_own_words(urls.settings, urls.token, urls.ref)))
+    elif prompt.takes_own_words:
         add(_own_words_label(prompt), "words")
+    if not (by_mail and prompt.takes_own_words):  # where the buttons are replies, any other reply asks back
+        add("Ask back…", "comment")
     if prompt.can_dismiss:
         add("Dismiss", "dismiss", "/dismiss")
     if prompt.can_snooze:
@@ -183,8 +208,4 @@ def _extras(card: Card, prompt: Prompt, urls: _Urls) -> list[Link]:
 
 
 def _own_words_label(prompt: Prompt) -> str:
-    if not (prompt.options or prompt.fields):
-        return "Write an answer"
-    if prompt.words_are_comments:
-        return "Comment"
-    return "Other…"
+    return "Other…" if prompt.has_controls else "Write an answer"

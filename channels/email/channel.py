@@ -3,9 +3,10 @@
 import asyncio
 import time
 import uuid
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import asynccontextmanager, nullcontext
 from email.message import EmailMessage
+from functools import partial
 
 from channels.email import attachments, compose, copies
 from channels.email.account import Account
@@ -65,15 +66,26 @@ class EmailChannel(Channel):
             yield time.monotonic() - since > STALE_SECONDS
 
     async def send(self, card: Card) -> str:
+        await self._with_files(card, partial(self._send, card))
+        return card.id  # not the Message-ID, which holds the token and so must not be stored
+
+    async def note(self, card: Card, note: Note) -> None:
+        if note.from_agent:
+            await self._with_files(card, partial(self._note, card, note))
+            return
+        if not note.reminder:
+            await self._account.go_first()
+        await self._note(card, note, {})
+
+    async def _with_files(self, card: Card, send: Callable[[Mapping[str, bytes]], Awaitable[None]]) -> None:
         files = {file.id: data for file in attachments.of(card) if (data := await self._host.file_content(file.id))}
         try:
-            await self._send(card, files)
+            await send(files)
         except DeliveryError as error:
             # Many servers take no more than 10 MB, or no such type. And a line may be too slow.
             if not (files and (error.permanent or isinstance(error, TooSlow))):
                 raise
-            await self._send(card, {})
-        return card.id  # not the Message-ID, which holds the token and so must not be stored
+            await send({})
 
     async def _send(self, card: Card, files: Mapping[str, bytes]) -> None:
         ids = frozenset(files)  # what a template is given stays in memory until the next collection
@@ -81,12 +93,13 @@ class EmailChannel(Channel):
         await self._keep_copy(card, mail, is_card=True)
         await self._deliver(card.id, mail, card.address, f"{self._settings.base_url}/mail/{card.tokens[0]}", files)
 
-    async def note(self, card: Card, note: Note) -> None:
-        if not note.reminder:
-            await self._account.go_first()
-        mail = await asyncio.to_thread(compose.note_mail, self._settings, card, note, self._host.now())
+    async def _note(self, card: Card, note: Note, files: Mapping[str, bytes]) -> None:
+        mail = await asyncio.to_thread(
+            compose.note_mail, self._settings, card, note, self._host.now(), frozenset(files)
+        )
         await self._keep_copy(card, mail, is_card=False)
-        await self._deliver(note.id, mail, card.address, f"{self._settings.base_url}/mail/{card.tokens[0]}/{note.id}")
+        local_link = f"{self._settings.base_url}/mail/{card.tokens[0]}/{note.id}"
+        await self._deliver(note.id, mail, card.address, local_link, files)
 
     async def send_sign_in_link(self, address: str, link: str, minutes: int) -> None:
         await self._account.go_first()

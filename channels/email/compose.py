@@ -15,7 +15,7 @@ from channels.email import attachments, card_items, links
 from channels.email.settings import EmailSettings
 from channels.text import fields, markup, markup_html, wording
 from channels.text.plain import escape_controls, one_line, shorten
-from channels.values import Attachment, Card, Note, Prompt, ReadBack
+from channels.values import Attachment, Card, Note, Offer, Prompt, ReadBack
 
 CONTEXT_ABOVE_BUTTONS = 1_200
 # Our text begins and ends with these. The first shows where a quote with no marks starts.
@@ -68,15 +68,17 @@ def card_mail(
     return mail
 
 
-def note_mail(settings: EmailSettings, card: Card, note: Note, now: float) -> EmailMessage:
-    """Draw a note in a card's thread: a reminder, a read-back, or a few words."""
+def note_mail(settings: EmailSettings, card: Card, note: Note, now: float, files: Collection[str] = ()) -> EmailMessage:
+    """Draw a note in a card's thread: a reminder, a read-back, an agent's message with its `files`, or a few words."""
     if note.reminder:  # with the buttons again, so that nobody has to look for the first mail
         return card_mail(settings, card, now, {}, reminder=note)
     mail = _envelope(settings, card, now, note)
     if note.read_back and note.read_back.wants_proof:
         _fill_proof(mail, settings, card, note.read_back)
     elif note.read_back:
-        _fill_read_back(mail, settings, card, note.read_back)
+        _fill_read_back(mail, settings, card, note.read_back, note.text)
+    elif note.offer or note.from_agent:
+        _fill_follow_up(mail, settings, replace(card, digest=False), note, now, files)
     else:
         _fill(mail, "note", settings, card, text=note.text, reference=links.reference(card.tokens[0]))
     return mail
@@ -130,17 +132,56 @@ def _fill_proof(mail: EmailMessage, settings: EmailSettings, card: Card, read_ba
     _fill(mail, "proof", settings, card, prompt=prompt, reference=reference, shown=escape_controls(shown), again=again)
 
 
-def _fill_read_back(mail: EmailMessage, settings: EmailSettings, card: Card, read_back: ReadBack) -> None:
+def _fill_follow_up(
+    mail: EmailMessage, settings: EmailSettings, card: Card, note: Note, now: float, files: Collection[str]
+) -> None:
+    """Write an agent's message, or a note that asks for a choice. While the question is open, it has the buttons."""
+    prompt = card.prompt
+    item = card_items.follow_up_item(settings, card, note)
+    offer = note.offer or Offer()
+    how_to_reply = wording.how_to_reply(prompt)
+    small_print = []
+    if settings.receives and how_to_reply not in note.text:
+        small_print.append(how_to_reply)
+    send = None
+    if offer.as_answer and offer.draft:
+        word = wording.send_word(prompt) + (" confirm" if prompt.irreversible else "")
+        send = _button_url(settings, card, offer.draft, "send", word)
+        small_print.append(f"To make your last words the answer, reply “{word}”.")
+    _fill(
+        mail,
+        "follow_up",
+        settings,
+        card,
+        note=note,
+        item=item,
+        is_suggesting=offer.suggested is not None,
+        send=send,
+        small_print=small_print,
+        attached=files,
+        is_reminder=False,
+        sent_at=wording.format_time(now, card.timezone),  # Gmail folds away an ending that a thread has had before
+        reference=links.reference(card.tokens[0], offer.draft),
+    )
+    for file in _files_to_attach(card, files):
+        _attach_file(mail, file)
+    _attach_what_was_cut(mail, item)
+
+
+def _button_url(settings: EmailSettings, card: Card, reply_id: str, action: str, word: str) -> str:
+    """Give the address of a button that is about one earlier reply."""
+    if settings.mailto_buttons:
+        return links.mailto(settings, card.tokens[0], card.prompt.ref, word, reply_id)
+    return links.page(settings, card.tokens[0], f"?r={reply_id}&do={action}")
+
+
+def _fill_read_back(mail: EmailMessage, settings: EmailSettings, card: Card, read_back: ReadBack, lead: str) -> None:
     """Write the mail that asks what a reply meant."""
     prompt = card.prompt
     token = card.tokens[0]
     buttons = []
     for button in wording.read_back_buttons(read_back, prompt):
-        if settings.mailto_buttons:
-            url = links.mailto(settings, token, prompt.ref, button.word, read_back.id)
-        else:
-            url = links.page(settings, token, f"?r={read_back.id}&do={button.action}")
-        buttons.append((button, url))
+        buttons.append((button, _button_url(settings, card, read_back.id, button.action, button.word)))
     shown = escape_controls("\n".join(read_back.rest) or read_back.said)
     _fill(
         mail,
@@ -149,6 +190,7 @@ def _fill_read_back(mail: EmailMessage, settings: EmailSettings, card: Card, rea
         card,
         prompt=prompt,
         read_back=read_back,
+        lead=lead,
         shown=shown,
         early=len(shown) <= CONTEXT_ABOVE_BUTTONS,
         buttons=buttons,
@@ -204,8 +246,7 @@ def _envelope(settings: EmailSettings, card: Card, now: float, note: Note | None
     """Start the mail of a card, or of a note in its thread, with all its headers."""
     token = _reply_token(card, note)
     if note:
-        read_back_id = note.read_back.id if note.read_back else None
-        own_id = links.message_id(settings, token, note.id, read_back_id)
+        own_id = links.message_id(settings, token, note.id, _reply_it_is_about(note))
     else:
         own_id = _card_message_id(settings, card)
     mail = _stamped(settings, card.address, _subject(card, note, now), own_id, now)
@@ -218,6 +259,12 @@ def _envelope(settings: EmailSettings, card: Card, now: float, note: Note | None
         mail.set_raw("In-Reply-To", parents[-1])
         mail.set_raw("References", "\r\n ".join(parents))
     return mail
+
+
+def _reply_it_is_about(note: Note) -> str | None:
+    if note.read_back:
+        return note.read_back.id
+    return note.offer.draft if note.offer else None
 
 
 def _reply_token(card: Card, note: Note | None) -> str | None:

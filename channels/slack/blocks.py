@@ -21,7 +21,7 @@ from channels.slack.mrkdwn import (
 )
 from channels.text import wording
 from channels.text.plain import escape_controls, one_line, shorten
-from channels.values import Card, Outcome, Prompt, Remark
+from channels.values import Card, Note, Outcome, Prompt, Remark
 
 MESSAGE_SIZE = 9_500  # Slack refuses a message from about 11,000
 MESSAGE_BLOCKS = 50
@@ -30,7 +30,15 @@ SHOWN_COMMENTS = 3
 _SHARES = (1, 0.6, 0.35, 0.2, 0.1)  # of each part's usual room, tried in turn until the card fits
 _UNLIMITED = 100_000  # as room for a line
 _SLACK_ID = re.compile(r"[UW][A-Z0-9]{2,}")
-_ICONS = {"answered": "✅", "declined": "🚫", "expired": "⌛", "cancelled": "↩️", "default": "⌛", "relayed": "🤖"}
+_ICONS = {
+    "answered": "✅",
+    "declined": "🚫",
+    "expired": "⌛",
+    "cancelled": "↩️",
+    "sent": "📣",
+    "default": "⌛",
+    "relayed": "🤖",
+}
 
 
 def size(blocks: list[Json]) -> int:
@@ -59,7 +67,7 @@ def versions(card: Card) -> Iterator[Json]:
         return
     prompt = card.prompt
     text = fallback(f"{prompt.ref}: {prompt.question}")
-    if prompt.outcome:
+    if prompt.outcome and not prompt.is_notice:
         text += f" — {fallback(wording.outcome_line(prompt.outcome))}"
     yield {"text": text, "blocks": _full_card(card)}
     yield {"text": text, "blocks": _short_card(card)}
@@ -105,6 +113,10 @@ def draw(prompt: Prompt, share: float, mentions: tuple[str, ...] = (), *, thread
     context, context_is_cut = _context(prompt.context, room)
     blocks += context
     blocks += attached(prompt, room)
+    if prompt.is_notice:
+        read_all = [controls.button("Read all", "read")] if is_cut or context_is_cut else []
+        hint = small(plain("No answer is needed. A reply in the thread goes to the agent."))
+        return [*blocks, *controls.actions("more", prompt.id, read_all), hint]
     if prompt.outcome:
         return blocks + _closed_part(prompt, prompt.outcome, room, is_cut=is_cut or context_is_cut)
 
@@ -114,7 +126,7 @@ def draw(prompt: Prompt, share: float, mentions: tuple[str, ...] = (), *, thread
     if is_cut:  # a context marks its own cut
         blocks.append(small(formatted("✂️ *Cut to fit.* Press *Read all* for the whole question.")))
     blocks += votes_and_comments(prompt, room // 10)
-    blocks += controls.controls(prompt, read_all=is_cut or context_is_cut)
+    blocks += controls.controls(prompt, read_all=is_cut or context_is_cut, ask_back=not threaded)
     return blocks + footer(prompt, threaded=threaded)
 
 
@@ -168,7 +180,28 @@ def heading(prompt: Prompt, mentions: tuple[str, ...] = ()) -> Json:
     return small(*elements)
 
 
-def _context(context: str | None, room: int) -> tuple[list[Json], bool]:
+def agent_message(prompt: Prompt, note: Note) -> Json:
+    """Draw an agent's message for a card's thread. It has no buttons that answer, since it is never redrawn."""
+    heading = small(plain(wording.message_heading(prompt), 400))
+    for share in _SHARES:
+        body, is_cut = _context(note.text, int(MESSAGE_SIZE // 2 * share), name="message")
+        if size(body) <= MESSAGE_SIZE * 2 // 3:
+            break
+    if is_cut:
+        body += controls.actions("more", prompt.id, [controls.button("Read all", "read")])
+    body += attached(prompt)
+    stands = [plain(wording.how_it_stands(prompt), 400)]
+    if not prompt.outcome:
+        stands.append(plain(f"Use the card's buttons, or reply here. {_how_to_pick(prompt)}".strip(), 600))
+    text = fallback(f"{prompt.agent}: {note.text[:1_000]}")
+    return {"text": text, "blocks": [heading | {"block_id": message_marker(note)}, *body, small(*stands)]}
+
+
+def message_marker(note: Note) -> str:
+    return f"message:{note.id}"
+
+
+def _context(context: str | None, room: int, name: str = "context") -> tuple[list[Json], bool]:
     """Draw as much of a context as there is room for, and say whether it was cut. A line marks the cut."""
     if not context:
         return [], False
@@ -177,7 +210,7 @@ def _context(context: str | None, room: int) -> tuple[list[Json], bool]:
     for block in markdown_sections(context, max(100, room // 2)):
         left -= units(block["text"]["text"])
         if left < 0 or len(shown) == CONTEXT_BLOCKS:
-            cut = f"✂️ *Cut to fit:* the context goes on from here. Press *Read all* for its {_length(context)}."
+            cut = f"✂️ *Cut to fit:* the {name} goes on from here. Press *Read all* for its {_length(context)}."
             shown.append(small(formatted(cut)))
             return shown, True
         shown.append(block)
@@ -237,9 +270,9 @@ def votes_and_comments(prompt: Prompt, room: int) -> list[Json]:
     if prompt.quorum > 1:
         blocks.append(small(plain(wording.tally(prompt), max(200, room * 3))))
     notes = [Remark(f"{vote.by} ({vote.text})", vote.note) for vote in prompt.votes if vote.note]
-    comments = [*prompt.comments, *notes]
+    comments = [*prompt.exchange, *notes]
     for comment in comments[-SHOWN_COMMENTS:]:
-        blocks.append(small(plain(f"💬 {comment.by}: {one_line(comment.text)}", max(60, room))))
+        blocks.append(small(plain(f"💬 {wording.comment_line(comment, SECTION)}", max(60, room))))
     return blocks
 
 
@@ -263,8 +296,16 @@ def _reply_hint(prompt: Prompt) -> str:
     has_buttons = 0 < len(prompt.options) <= controls.MOST_BUTTONS
     if has_buttons and not needs_option_list(prompt):  # nothing else shows the options' numbers
         labels = controls.numbered_labels(prompt, controls.BUTTON_WIDTH, 200)
-        return f"Or reply in the thread: {'   '.join(labels)}"
-    return "Or reply in the thread."
+        return f"Or reply in the thread: {'   '.join(labels)}. You can ask back there too."
+    return "Or reply in the thread. You can ask back there too."
+
+
+def _how_to_pick(prompt: Prompt) -> str:
+    if prompt.is_form or prompt.irreversible:
+        return wording.how_to_reply(prompt)
+    if len(prompt.options) > controls.MOST_BUTTONS:
+        return ""
+    return "   ".join(controls.numbered_labels(prompt, controls.BUTTON_WIDTH, 200))
 
 
 def answer_text(outcome: Outcome) -> str:

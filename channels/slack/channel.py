@@ -139,6 +139,9 @@ class SlackChannel(Channel):
 
     async def note(self, card: Card, note: Note) -> None:
         channel, _, ts = (card.message_id or "").partition(":")
+        if note.from_agent:
+            await self._post_message(card, note)
+            return
         body = [section(plain(note.text))]
         mentions = ""
         if note.reminder and card.mentions:
@@ -146,6 +149,29 @@ class SlackChannel(Channel):
             body.insert(0, section(formatted(mentions)))
         text = f"{mentions} {fallback(note.text)}".strip()
         await self._api.call("chat.postMessage", channel=channel, thread_ts=ts, text=text, blocks=body, **_NO_PREVIEWS)
+
+    async def _post_message(self, card: Card, note: Note) -> None:
+        channel, _, ts = (card.message_id or "").partition(":")
+        if card.maybe_sent_since and await self._is_in_thread(channel, ts, blocks.message_marker(note)):
+            return
+        message = await asyncio.to_thread(blocks.agent_message, card.prompt, note)
+        where = {"channel": channel, "thread_ts": ts, **_NO_PREVIEWS}
+        try:
+            await self._api.call("chat.postMessage", **message, **where)
+        except SlackError as error:
+            if error.code not in TOO_RICH:
+                raise
+            await self._api.call("chat.postMessage", text=fallback(f"{card.prompt.agent}: {note.text}", 3_000), **where)
+
+    async def _is_in_thread(self, channel: str, ts: str, marker: str) -> bool:
+        try:
+            async for message in self._api.messages("conversations.replies", channel=channel, ts=ts):
+                if any(block.get("block_id") == marker for block in message.get("blocks") or ()):
+                    return True
+        except SlackError as error:
+            if not error.permanent:  # otherwise a second copy is better than none
+                raise
+        return False
 
     async def _simplest_needed(self, method: str, card: Card, **arguments: Any) -> Json:
         # Drawing a large card takes some milliseconds, which the event loop cannot spare.

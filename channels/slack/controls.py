@@ -3,11 +3,13 @@
 A block's id ends with the question's id, and an option is named by its position, so a click holds no agent text.
 """
 
+from dataclasses import replace
+
 from channels.slack.mrkdwn import Json, fits, plain
 from channels.text import fields, wording
 from channels.text.picks import markers
 from channels.text.plain import one_line, tell_apart
-from channels.values import LONGEST_BUTTON, Prompt
+from channels.values import LONGEST_BUTTON, Offer, Prompt
 
 MOST_BUTTONS = 5
 MOST_CHECKBOXES = 10
@@ -159,8 +161,30 @@ def revoke_button(prompt: Prompt) -> list[Json]:
     return []
 
 
-def controls(prompt: Prompt, *, read_all: bool = False) -> list[Json]:
-    """Draw all of a question's buttons. `read_all` adds the button that opens the whole question."""
+def offered(prompt: Prompt, offer: Offer) -> list[Json]:
+    """Draw the buttons of a private note: the option that someone seemed to mean, the others, and their own words."""
+    rows = []
+    if not prompt.outcome:
+        rows = _option_blocks(replace(prompt, recommended=None))
+    if offer.suggested is not None and not prompt.outcome:
+        buttons = _option_buttons(replace(prompt, recommended=prompt.options[offer.suggested].value))
+        suggested = buttons.pop(offer.suggested)
+        if prompt.multiple or len(prompt.options) > MOST_BUTTONS:
+            rows = actions("suggested", prompt.id, [suggested]) + rows
+        else:
+            rows = actions("pick", prompt.id, [suggested, *buttons, *_edit_button(prompt)])
+    sending = []
+    if offer.draft and offer.as_comment:
+        sending.append(button("Send to the agent", "send_comment", offer.draft))
+    if offer.draft and offer.as_answer:
+        sending.append(confirm_sending(button(wording.SEND_AS_ANSWER, "send_draft", offer.draft), prompt))
+    if not (sending or rows or prompt.outcome):
+        sending.append(_own_words_button(prompt))
+    return rows + actions("offer", prompt.id, sending)
+
+
+def controls(prompt: Prompt, *, read_all: bool = False, ask_back: bool = False) -> list[Json]:
+    """Draw all of a question's buttons. `ask_back` adds one for a comment, where there is no thread to write in."""
     more = []
     if read_all:
         more.append(button("Read all", "read"))
@@ -168,6 +192,8 @@ def controls(prompt: Prompt, *, read_all: bool = False) -> list[Json]:
         more.append(_own_words_button(prompt))
     elif prompt.takes_notes:
         more.append(button("With a note…", "other"))
+    if ask_back:
+        more.append(button("Ask back…", "comment"))
     if prompt.can_dismiss:
         warning = confirmation(wording.dismiss_warning(prompt), "Dismiss it?", "Dismiss")
         more.append(button("Dismiss", "dismiss", confirm=warning))
@@ -179,6 +205,6 @@ def controls(prompt: Prompt, *, read_all: bool = False) -> list[Json]:
 
 
 def _own_words_button(prompt: Prompt) -> Json:
-    if prompt.options or prompt.fields:
+    if prompt.has_controls:
         return button("Other…", "other")
     return button("Answer…", "other", style="primary")

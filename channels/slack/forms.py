@@ -9,7 +9,7 @@ from channels.slack.mrkdwn import Json, plain, section
 from channels.slack.views import modal
 from channels.text import wording
 from channels.text.plain import one_line
-from channels.values import Action, Choose, Delegate, Prompt, Receipt, Words
+from channels.values import Action, Choose, Comment, Delegate, Prompt, Receipt, Words
 
 # Block ids.
 WORDS = "field"
@@ -95,6 +95,12 @@ def option_note(prompt: Prompt, index: int) -> Json:
     return _form(prompt, f"note:{index}", [note], prompt.options[index].label)
 
 
+def comment(prompt: Prompt) -> Json:
+    """Draw the form for words that are no answer."""
+    hint = plain(f"The agent gets it at once, and {prompt.ref} stays open.")
+    return _form(prompt, "comment", [_input(WORDS, "A question or a comment", _TEXT_BOX, hint=hint)], "Send")
+
+
 def hand_to(prompt: Prompt) -> Json:
     """Draw the form that hands a question to someone else."""
     options = [{"text": plain(name, 75), "value": name} for name in prompt.hand_to[:100]]
@@ -115,6 +121,8 @@ def submitted(view: Json, form: Prompt | None) -> Action:
     if purpose == "hand":
         return Delegate(values[WORDS]["selected_option"]["value"])
     text = values.get(WORDS, {}).get("value") or ""
+    if purpose == "comment":
+        return Comment(text)
     choices = (int(index),) if index else _selected(values.get(CHOICE, {}))
     # The modal is the second step of an irreversible answer.
     if form:

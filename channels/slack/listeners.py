@@ -38,8 +38,10 @@ from channels.values import (
 log = logging.getLogger(__name__)
 
 _ANY = re.compile(".*")
-_OPEN_A_MODAL = ("other", "hand", "fill")
-_ACT_AT_ONCE = ("choose", "select", "submit", "accept", "dismiss", "later", "revoke", "send_draft")
+_OPEN_A_MODAL = ("other", "comment", "hand", "fill")
+_SEND_A_DRAFT = ("send_draft", "send_comment")
+_ACT_AT_ONCE = ("choose", "select", "submit", "accept", "dismiss", "later", "revoke", *_SEND_A_DRAFT)
+_IN_AN_OFFER = ("offer:", "pick:", "suggested:")  # the ids of the blocks of a private note
 _TRY_AGAIN = "askbridge could not record that, so nothing was changed. Please try again in a moment."
 
 
@@ -147,8 +149,10 @@ class Listeners:
                 return Receipt("unclear", f"There is nobody else whom {admitted.prompt.ref} could be handed to.")
             if modal := _modal(name, admitted.prompt, body, action):
                 await self._show(body, modal)
-                await self._started(body, admitted.prompt if name == "other" else None)
+                await self._started(body, admitted.prompt if name in ("other", "comment") else None)
                 return None
+        if name in _SEND_A_DRAFT:
+            await self._threads.read_again(action["value"], question_id)
         done = _clicked(name, body, action, question_id)
         receipt = await self._host.submit(
             Reply(question_id, sender, done, at=float(action.get("action_ts", 0)) or None)
@@ -199,15 +203,14 @@ class Listeners:
     async def _report(self, body: Json, action: Json, receipt: Receipt) -> None:
         """Tell the person, where they clicked. An accepted click on a card is told by the card itself."""
         surface = body.get("view", {}).get("type")
-        from_offer = action["action_id"] == "send_draft"
+        from_offer = "message" not in body or body.get("container", {}).get("is_ephemeral", False)
         if surface == "home":
             await self.homes.show(body["user"]["id"], receipt.message)
         elif surface == "modal":
             await self._show(body, views.notice(receipt.message))
         elif receipt.kind != "accepted" or from_offer:
-            await self._whisper(
-                body, views.private(receipt.message), replace_original=from_offer and receipt.kind != "refused"
-            )
+            is_done = receipt.kind not in ("refused", "unclear") and action["block_id"].startswith(_IN_AN_OFFER)
+            await self._whisper(body, views.private(receipt.message), replace_original=from_offer and is_done)
 
     async def _whisper(self, body: Json, content: Json, *, replace_original: bool) -> None:
         try:
@@ -224,6 +227,8 @@ def _modal(name: str, prompt: Prompt, body: Json, action: Json) -> Json | None:
     """Draw what a control opens. A veto from a form's menu opens nothing, since it needs no fields."""
     if name == "hand":
         return forms.hand_to(prompt)
+    if name == "comment":
+        return forms.comment(prompt)
     if name == "other":
         return forms.answer(prompt, _ticked(body, prompt.id))
     value = action.get("selected_option", action)["value"]
@@ -241,9 +246,11 @@ def _clicked(name: str, body: Json, action: Json, question_id: str) -> Action:
             return Revoke(means_the_call=action["value"] == "call")
         case "later":
             return Snooze()
-        case "send_draft":
-            return SendDraft(action["value"])
+        case "send_comment":
+            return SendDraft(action["value"], as_comment=True)
     # Slack has shown the confirm dialog wherever the card has one.
+    if name == "send_draft":
+        return SendDraft(action["value"], confirmed=True)
     return Choose(_choices(body, action, question_id), confirmed=True)
 
 

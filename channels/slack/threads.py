@@ -19,6 +19,7 @@ from channels.values import Message, Reply, SentCard, Started, Typed
 log = logging.getLogger(__name__)
 
 MOST_REMEMBERED = 500
+READ_AGAIN_SECONDS = 1.5  # a click must be acknowledged within three
 _HUMAN_SUBTYPES = (None, "thread_broadcast", "file_share")
 
 
@@ -62,6 +63,9 @@ class Threads:
         self._read_at_deadline: deque[str] = deque(maxlen=MOST_REMEMBERED)
 
     async def hear(self, channel: str, message: Json) -> None:
+        if message.get("subtype") in ("message_changed", "message_deleted"):
+            await self._hear_edit(channel, message)
+            return
         if not _is_human(message):
             return
         direct = channel.startswith("D")
@@ -85,31 +89,56 @@ class Threads:
                 sender = await self._people.sender(message["user"], _workspace_of(message))
                 await self._host.submit(Reply(sent.prompt.id, sender, Started()))
 
-    async def _submit(self, channel: str, message: Json, sent: SentCard) -> None:
-        text = message.get("text") or ""
+    async def _hear_edit(self, channel: str, event: Json) -> None:
+        before = event.get("previous_message") or {}
+        message = event.get("message") or {**before, "text": "", "files": [], "edited": {"ts": event.get("ts", "0")}}
+        # A link's preview changes a message too, and so does a reply to it.
+        is_rewritten = "edited" in message and message.get("text") != before.get("text")
+        if not (is_rewritten and _is_human(message)):
+            return
+        sent = await self._host.by_message(f"{channel}:{message.get('thread_ts')}")
+        if sent and not sent.digest:
+            await self._submit(channel, message, sent, is_edit=True)
+
+    async def read_again(self, key: str, question_id: str) -> None:
+        """Pass on a message as it is now, before its draft is sent. The event of an edit may come minutes late."""
+        _, channel, ts = key.split(":")
+        try:
+            async with asyncio.timeout(READ_AGAIN_SECONDS):
+                page = await self._api.call("conversations.replies", channel=channel, ts=ts, limit=1)
+        except (SlackError, TimeoutError):
+            return
+        for message in page.get("messages", ()):
+            if message["ts"] == ts and "edited" in message:
+                await self._host.submit(await self._as_reply(channel, message, question_id, is_edit=True))
+
+    async def _submit(self, channel: str, message: Json, sent: SentCard, *, is_edit: bool = False) -> None:
         if message.get("files") and message["user"] == (await self._api.identity())["user_id"]:
             return  # our own upload, which Slack may not mark as an app's
+        receipt = await self._host.submit(await self._as_reply(channel, message, sent.prompt.id, is_edit=is_edit))
+        if receipt.message and receipt.kind != "accepted":
+            self._tell(channel, message, views.told(receipt))
+
+    async def _as_reply(self, channel: str, message: Json, question_id: str, *, is_edit: bool) -> Reply:
+        text = message.get("text") or ""
+        is_to_us = channel.startswith("D")
         if "<@" in text:
             bot = rf"<@{(await self._api.identity())['user_id']}(?:\|[^<>]*)?>"
+            is_to_us = is_to_us or bool(re.search(bot, text))
             text = re.sub(rf"\A\s*{bot}[:,]?|{bot}\s*\Z", "", text)
         files = [
             attachment_line(file.get("name") or "", file.get("title") or "") for file in message.get("files") or ()
         ]
         text = "\n".join([as_typed(text), *files]).strip()
         key = f"slack:{channel}:{message['ts']}"  # a retry may be the only copy, or the third
-        sender = await self._people.answering(sent.prompt.id, message["user"], _workspace_of(message))
-        reply = Reply(
-            sent.prompt.id,
-            sender,
-            Typed(text, in_chat=not channel.startswith("D")),
-            message=Message(key=key),
-            at=float(message.get("edited", message)["ts"]),
+        edited_at = message.get("edited", {}).get("ts")
+        return Reply(
+            question_id,
+            await self._people.answering(question_id, message["user"], _workspace_of(message)),
+            Typed(text, in_chat=not is_to_us, is_edit=is_edit),
+            message=Message(key=key, version=edited_at),
+            at=float(edited_at or message["ts"]),
         )
-        receipt = await self._host.submit(reply)
-        if receipt.kind == "offer" and receipt.prompt:
-            self._tell(channel, message, views.offer(receipt.prompt, receipt.words, key))
-        elif receipt.message and receipt.kind != "accepted":
-            self._tell(channel, message, views.private(receipt.message))
 
     def _tell(self, channel: str, message: Json, content: Json) -> None:
         where = {"channel": channel, "user": message["user"], "thread_ts": message.get("thread_ts")}
@@ -151,7 +180,7 @@ class Threads:
         return self._unread is not None and delivery_id not in self._unread
 
     def catch_up(self) -> None:
-        """Read the thread of every open card. A reply that was heard already changes nothing."""
+        """Read the thread of every open card, and of the latest others. A reply that was heard already changes nothing."""
         if self._catching_up:
             self._catching_up.cancel()
         self._unread = None
@@ -166,6 +195,9 @@ class Threads:
         for sent in cards:
             await _retry().run(self._read_thread, sent, closed_to_us)
             unread.discard(sent.delivery_id)
+        for sent in await _retry().run(self._host.just_closed_cards, "slack"):
+            if not sent.digest:
+                await _retry().run(self._read_thread, sent, closed_to_us)
 
     async def _read_thread(self, sent: SentCard, closed_to_us: set[str]) -> None:
         channel = (sent.message_id or "").partition(":")[0]

@@ -2,6 +2,7 @@
 
 import json
 import math
+from dataclasses import replace
 
 from channels.slack import blocks, controls
 from channels.slack.blocks import small
@@ -17,7 +18,7 @@ from channels.slack.mrkdwn import (
     section,
 )
 from channels.text import wording
-from channels.values import Prompt, Queue
+from channels.values import Prompt, Queue, Receipt, Remark
 
 PAGE_SIZE = 24_000
 PAGE_BLOCKS = 80
@@ -71,8 +72,8 @@ def reader(prompt: Prompt, page: int = 0) -> Json:
     elif prompt.is_approval and page < last_page:  # all of the action comes before Allow
         body.append(small(plain("The buttons are on the last page.")))
     else:
-        body += blocks.votes_and_comments(prompt, 300)
-        body += controls.controls(prompt)
+        body += blocks.votes_and_comments(replace(prompt, exchange=()), 300)
+        body += controls.controls(prompt, ask_back=True)
         body += blocks.footer(prompt, threaded=False)
     return modal(prompt.ref, body)
 
@@ -91,7 +92,16 @@ def _whole_question(prompt: Prompt) -> list[Json]:
             body += plain_sections(f"The answer:\n{answer}")
     elif prompt.is_form:
         body += plain_sections(blocks.field_lines(prompt))
+    for remark in prompt.exchange:
+        body += _remark(remark)
     return body
+
+
+def _remark(remark: Remark) -> list[Json]:
+    heading = small(plain(f"💬 {remark.by}", 300))
+    if remark.from_agent:
+        return [heading, *markdown_sections(remark.text)]
+    return [heading, *plain_sections(remark.text)]
 
 
 def _paginate(body: list[Json]) -> list[list[Json]]:
@@ -187,21 +197,15 @@ def private(text: str) -> Json:
     return {"text": fallback(text, 1_000), "blocks": [section(plain(text))]}
 
 
-def offer(prompt: Prompt, words: str, draft: str) -> Json:
-    """Ask the author of a message in a channel's thread whether it was meant for the agent."""
-    text = f"Was that your answer to {prompt.ref}? Nothing has been sent. {_effect_of_sending(prompt)}"
-    send = controls.button("Send as the answer", "send_draft", draft, style="primary")
-    if not prompt.words_are_comments:
-        send = controls.confirm_sending(send, prompt)
-    body = [section(plain(text)), section(plain(words, 1_500)), *controls.actions("offer", prompt.id, [send])]
-    if prompt.words_are_comments:
-        body.append(small(plain(wording.how_to_reply(prompt))))
-    return {"text": text, "blocks": body}
-
-
-def _effect_of_sending(prompt: Prompt) -> str:
-    if prompt.words_are_comments:
-        return "It goes to the agent as a comment."
-    if prompt.is_approval:
-        return "Words deny the request, whatever they say. To allow it, press Allow."
-    return "It will close the question."
+def told(receipt: Receipt) -> Json:
+    """Draw the private note that tells someone what became of their message, with what they can do next."""
+    note = private(receipt.message)
+    prompt = receipt.prompt
+    if prompt is None or receipt.offer is None:
+        return note
+    if receipt.offer.as_comment:
+        note["blocks"].append(section(plain(receipt.words, 1_500)))
+    note["blocks"] += controls.offered(prompt, receipt.offer)
+    if receipt.offer.as_answer:
+        note["blocks"].append(small(plain(wording.effect_of_sending(prompt))))
+    return note

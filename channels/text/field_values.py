@@ -7,8 +7,7 @@ from decimal import Decimal
 
 from channels.text import literals
 from channels.text.field_text import all_options, as_typed, hint
-from channels.text.picks import fold
-from channels.text.plain import one_line, shorten, storable
+from channels.text.plain import fold, one_line, shorten, storable
 from channels.values import MAX_ANSWER_CHARS, Field, Value
 
 MAX_TEXT_CHARS = 3_000  # of a `text` field, so that Slack can always hold one

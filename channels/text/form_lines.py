@@ -3,7 +3,7 @@
 import re
 
 from channels.text import fields
-from channels.text.picks import fold
+from channels.text.plain import fold
 from channels.values import Entry, Prompt
 
 ACCEPT = "/accept"  # takes every default, for a form that has no options

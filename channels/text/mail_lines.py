@@ -5,24 +5,21 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 from channels.text import form_lines, readings, signatures
-from channels.text.picks import Pick, Picker, fold, without_confirm
+from channels.text.picks import Pick, Picker, without_confirm
+from channels.text.plain import fold
 from channels.text.readings import Reading
 from channels.text.signatures import Names, line_key
 from channels.values import Delegate, Dismiss, Prompt, Snooze
 
 _LONGEST_POLITE_PICK = 400  # a line that holds a greeting or a sign-off beside its pick
-_LONGEST_AMBIGUOUS_NAME = 3  # a label or marker this short may stand in any sentence by chance
 
 # In lower case, since a footer may well begin with "If" or "Only".
 _CONTINUES_SENTENCE = re.compile(
     r"[-–—,(… ]*(?:[Bb]ut|[Uu]nless|[Ee]xcept|[Aa]ber|[Mm]ais|[Pp]ero|only|and|or|if|once|after|provided|assuming|"
     r"as long as|though|not|until|when|nur|erst|wenn|mas|maar|men|ale|ma|но)[ ,]"
 )
-_COMMAND = re.compile(r"/(?P<verb>dismiss|later|hand)(?: to)?(?: (?P<name>.*))?")
+_COMMAND = re.compile(r"/(?P<verb>dismiss|later|hand(?: to)?)(?:[ ,:.–—-]+(?P<more>.*))?", re.IGNORECASE)
 _CLAUSE_BREAK = re.compile(r"(?:[,.!]| [-–—]) ")
-_SENTENCE_BREAK = re.compile(r"(?<=\w\w)[.!。] ")
-_BEFORE_A_CHOICE = r"\b(?:option|not|with|choose|pick) "
-_AFTER_A_CHOICE = r"(?:$|[,;:!?)]|\.(?!\d)| [-–—(]| (?:but|or|and|if|only|once|please|is|then)\b)"
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,8 +33,8 @@ class Writer:
 class MailLines:
     """A mail's lines, sorted into those that are accounted for and the `core`, which are not.
 
-    A line is known by its number, `n`. It is accounted for in one of three ways: it is boilerplate from a closed list,
-    the writer has confirmed it as their signature, or it is in a paragraph of their name and contact details.
+    A line is known by its number, `n`. It is accounted for if it is boilerplate from a closed list, or if the writer
+    has confirmed it as their signature.
     """
 
     def __init__(self, written: str, prompt: Prompt, writer: Writer) -> None:
@@ -51,47 +48,54 @@ class MailLines:
         self._boilerplate = {n for n in self._filled if self._is_boilerplate(n)}
         others = [n for n in self._filled if n not in self._boilerplate]
         self._signature = self._find_signature(others, writer.signature)
-        self._unknown = [n for n in others if n not in self._signature]
-        self._contact = self._find_contact_paragraph()
-        self.core = [n for n in self._unknown if n not in self._contact]
+        self.core = [n for n in others if n not in self._signature]
 
     def text_of(self, numbers: Sequence[int]) -> list[str]:
         """Give the lines that have these numbers."""
         return [self._lines[n].strip() for n in numbers]
 
-    def names_an_option(self) -> bool:
-        """Say whether the first sentence speaks of an option. Later on, an absence notice may do so by chance."""
-        sentence = ""
-        if self.core:
-            first_line = self.keys[self.core[0]]
-            sentence = _SENTENCE_BREAK.split(first_line)[0]
-        marks = [mark.lower() for mark in self.picker.marks]
-        return any(_mentions(sentence, name) for name in [*self.picker.labels, *marks])
+    def is_only_courtesy(self) -> bool:
+        """Say whether the mail only thanks or acknowledges."""
+        return all(readings.is_courtesy(self.keys[n]) for n in self.core)
+
+    def _above_signature(self) -> list[int]:
+        """Give the core's first line, and those that follow it up to the writer's name or sign-off."""
+        names = [n for n in self.core if self._names.may_open_a_signature(self.keys[n])]
+        signed_at = self._first_below(self.core[0], [*self._boilerplate, *self._signature, *names])
+        return [n for n in self.core if n < signed_at]
 
     # As a command
 
     def read_command(self) -> Reading | None:
         """Read `/dismiss`, `/later` or `/hand NAME`, which `mailto:` buttons write."""
         first = self.core[0]
-        match = _COMMAND.fullmatch(self.keys[first])
+        match = _COMMAND.fullmatch(self._lines[first].strip())
         if not match or first in self._picks:
             return None
-        rest = tuple(self.text_of(self.core[1:]))
-        if match["verb"] == "hand":
-            name = self._colleague(match["name"])
-            return Reading("command", command=Delegate(name), rest=rest)
-        if match["name"]:
-            return None
-        if match["verb"] == "later":
-            return Reading("command", command=Snooze(), rest=rest)
-        return self._with_rest(Reading("command", command=Dismiss()), [first])
+        verb = match["verb"].lower()
+        more = match["more"] or ""
+        if verb == "dismiss":
+            return None if more else self._with_rest(Reading("command", command=Dismiss()), [first])
 
-    def _colleague(self, folded: str | None) -> str:
-        """Give a typed name as the team spells it, if the question can be handed to that person."""
-        for name in self._prompt.hand_to:
-            if fold(name) == folded:
-                return name
-        return folded or ""
+        name = ""
+        if verb != "later":
+            name, more = self._colleague(more)
+        above = self._above_signature()
+        below = tuple(self.text_of(self.core[len(above) :]))
+        comment = ""
+        if more or len(above) > 1:
+            comment = "\n".join([more, *self.text_of(self.core[1:])]).strip()
+            below = ()
+        command = Snooze(comment) if verb == "later" else Delegate(name, comment)
+        return Reading("command", command=command, rest=below)
+
+    def _colleague(self, typed: str) -> tuple[str, str]:
+        """Split what follows `/hand` into a name, as the team spells it, and the words after that."""
+        for name in sorted(self._prompt.hand_to, key=len, reverse=True):
+            if match := re.match(rf"{re.escape(name)}(?:[ ,:.–—-]+|\Z)", typed, re.IGNORECASE):
+                return name, typed[match.end() :]
+        name, _, more = typed.partition(" ")
+        return fold(name), more
 
     # As a form
 
@@ -106,11 +110,10 @@ class MailLines:
         if any(_CONTINUES_SENTENCE.match(line) for line in reading.rest):
             return self.read_words()
         # A value below a sign-off may be a signature's, so it is read back.
-        signed_at = self._first_below(numbers[0], [*self._boilerplate, *self._contact])
-        if reading.sure and all(n < signed_at for n in entries):
+        signed_at = self._first_below(numbers[0], self._boilerplate)
+        if all(n < signed_at for n in entries):
             return reading
-        contact = [n for n in self._contact if n in self._unknown and n not in entries]
-        return replace(reading, rest=(*reading.rest, *self.text_of(contact)), sure=False)
+        return replace(reading, sure=False)
 
     def _find_entries(self) -> set[int]:
         """Find the `name: value` lines. One that may be a footer's counts only where it goes on from the answer."""
@@ -171,20 +174,24 @@ class MailLines:
         """Mark a reading for a read-back if the core has other lines than those that it used."""
         if reading.kind == "unclear" or all(n in used for n in self.core):
             return reading
-        rest = [n for n in self._unknown if n not in used]
-        return replace(reading, rest=tuple(self.text_of(rest)), sure=False)
+        rest = [n for n in self.core if n not in used]
+        is_signed = set(self._above_signature()).isdisjoint(rest)
+        return replace(reading, rest=tuple(self.text_of(rest)), sure=False, is_signed=is_signed)
 
-    # As own words
+    # As words
 
     def read_words(self) -> Reading:
-        """Read the writer's own words whole, less the device footer or known signature that surrounds them."""
+        """Read the writer's words whole, less the device footer or known signature that surrounds them."""
+        above = self._above_signature()
         core = self._span(self.core[0], self.core[-1]).strip()
-        reading = readings.from_words(core, self._prompt)
-        if reading.kind != "words" or reading.confirmed:
+        reading = readings.from_words(core, self._prompt, opening=self._span(above[0], above[-1]).strip())
+        if reading.kind == "send":
+            return replace(reading, rest=tuple(self.text_of(self.core[len(above) :])))
+        if reading.kind not in ("words", "comment") or reading.confirmed:
             return reading
-        return Reading(
-            "words", text=self._own_words(), confirmed=self._confirms_part_way(), sure=not self._may_be_only_signed()
-        )
+        if self._may_be_only_signed():
+            return Reading("comment", text=self._own_words(), sure=False)
+        return replace(reading, text=self._own_words(), confirmed=self._confirms_part_way())
 
     def read_lone_name(self) -> Reading:
         """Read a mail that has no core. The writer's name alone may be the answer, unless there are options."""
@@ -198,17 +205,16 @@ class MailLines:
 
     def _own_words(self) -> str:
         """Give the core, with any greeting or sign-off that was typed above the signature."""
-        signed_at = self._first_below(self.core[-1], [*self._signature, *self._contact])
+        signed_at = self._first_below(self.core[-1], self._signature)
         kept = list(self.core)
         for n in self._boilerplate:
-            is_typed = n not in self._contact and not signatures.is_device_footer(self.keys[n])
-            if is_typed and n < signed_at:
+            if n < signed_at and not signatures.is_device_footer(self.keys[n]):
                 kept.append(n)
         return self._span(min(kept), max(kept)).strip()
 
     def _confirms_part_way(self) -> bool:
         """Say whether the words end in "confirm" on any line, since an unknown signature may stand below it."""
-        if not readings.words_need_confirming(self._prompt):
+        if not self._prompt.irreversible:
             return False
         return any(without_confirm(self._span(self.core[0], last)) for last in self.core)
 
@@ -276,19 +282,6 @@ class MailLines:
             found.update(n for n in known if n not in self._picks)
         return found
 
-    def _find_contact_paragraph(self) -> range:
-        """Find the first paragraph of the writer's name and contact details, where little enough is at stake."""
-        if not self._prompt.is_ordinary:
-            return range(0)
-        keys = list(self.keys)
-        for n, pick in self._picks.items():
-            if pick.choices:
-                keys[n] = ""  # a pick ends the paragraph, as a blank line does
-        for n, key in enumerate(keys):
-            if key and (paragraph := self._names.contact_paragraph(keys, n, self.picker.labels)):
-                return paragraph
-        return range(0)
-
     def _span(self, first: int, last: int) -> str:
         return "\n".join(self._lines[first : last + 1])
 
@@ -302,13 +295,3 @@ def _without_greeting(line: str) -> str:
     if greeting and greeting[0].endswith(" "):
         return line[greeting.end() :]
     return line
-
-
-def _mentions(sentence: str, name: str) -> bool:
-    """Say whether a sentence names an option. A short name counts only where a choice would stand."""
-    word = rf"(?<!\w){re.escape(name)}(?!\w)"
-    if len(name) > _LONGEST_AMBIGUOUS_NAME:
-        return bool(re.search(word, sentence))
-    opens_sentence = rf"^#?{word}{_AFTER_A_CHOICE}"
-    is_chosen = rf"{_BEFORE_A_CHOICE}#?{word}"
-    return bool(re.search(f"{opens_sentence}|{is_chosen}", sentence))

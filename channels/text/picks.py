@@ -2,9 +2,10 @@
 
 import re
 import string
-import unicodedata
 from dataclasses import dataclass, replace
 
+from channels.text import agreement
+from channels.text.plain import fold
 from channels.values import Prompt
 
 LONGEST_PICK = 10_000  # 25 labels of 300 characters fit
@@ -33,7 +34,7 @@ AGREEING_EMOJI = (
     r":(?:\+1|thumbsup|ok_hand|pray|white_check_mark|heavy_check_mark|ballot_box_with_check):(?::skin-tone-\d:)?"
 )
 _COURTESY_AFTER = re.compile(
-    rf"(?:[\s,.!;–—-]{{1,5}}(?:{_THANKS})|\s?(?:{AGREEING_EMOJI}))[.!]{{0,3}}\Z", re.IGNORECASE
+    rf"(?:[\s,.!;–—-]{{1,5}}(?:{_THANKS})|\s?(?:{AGREEING_EMOJI}|でお願いします))[.!。]{{0,3}}\Z", re.IGNORECASE
 )
 _COURTESY_BEFORE = re.compile(
     rf"(?:(?:{_THANKS}|(?:let['’]?s )?go with|i (?:choose|pick))[,.!:]? |(?:{AGREEING_EMOJI}) ?)", re.IGNORECASE
@@ -62,12 +63,6 @@ def markers(prompt: Prompt) -> list[str]:
 def submit_markers(prompt: Prompt) -> list[str]:
     """List the markers of the options that submit a form, which are all but the vetoes."""
     return [mark for mark, option in zip(markers(prompt), prompt.options, strict=True) if not option.veto]
-
-
-def fold(text: str) -> str:
-    """Normalize text for comparing: its case, its spaces and its Unicode forms."""
-    lower = unicodedata.normalize("NFKC", text).casefold().replace("’", "'")
-    return " ".join(lower.split())
 
 
 def trim(text: str) -> str:
@@ -105,12 +100,17 @@ class Picker:
         if not self.labels or len(text) > LONGEST_PICK:
             return None
         confirmed = False
+        had_courtesy = False
         for _ in range(_MOST_READINGS):  # as written comes first, since a label may itself end in "thanks" or "confirm"
-            if pick := self._bare_pick(text):
+            pick = self._bare_pick(text)
+            if said := agreement.read(text):
+                pick = self._yes_or_no(said, pick, had_courtesy=had_courtesy)
+            if pick:
                 return replace(pick, confirmed=confirmed)
             shorter = _without_courtesy(text)
             if shorter is not None:
                 text = shorter
+                had_courtesy = True
             elif self._prompt.irreversible and (rest := without_confirm(text)):
                 text = rest
                 confirmed = True
@@ -127,6 +127,25 @@ class Picker:
             names_option = rf"(?:#?{self.marks[index]}(?:\W{{1,3}}{label})?|{label})"
             if match := re.match(names_option + _BEFORE_NOTE, text, re.IGNORECASE):
                 return Pick((index,), text[match.end() :].strip())
+        return None
+
+    def _yes_or_no(self, said: agreement.Agreement, by_label: Pick | None, *, had_courtesy: bool) -> Pick | None:
+        """Read a yes or a no, unless it may be about something else that was said."""
+        talk = self._prompt.talk
+        if by_label and said.is_verb:
+            return by_label
+        may_only_acknowledge = said.is_weak and not by_label and (talk.has_begun or had_courtesy)
+        if talk.has_open_question or may_only_acknowledge:
+            return None
+        pick = by_label
+        if pick is None and (index := agreement.option_for(said, self._prompt)) is not None:
+            pick = Pick((index,))
+        if talk.suggested is None or said.is_verb:
+            return pick
+        if pick:  # "yes" to "Did you mean No?" could be either
+            return pick if pick.choices == (talk.suggested,) else Pick(())
+        if said.is_yes and agreement.pair_of(self._prompt) is None:
+            return Pick((talk.suggested,))
         return None
 
     def _short_label(self, label: str) -> str:

@@ -60,6 +60,12 @@ def storable(text: str) -> str:
     return _SURROGATE.sub("\ufffd", text.replace("\x00", "␀"))
 
 
+def fold(text: str) -> str:
+    """Normalize text for comparing: its case, its spaces and its Unicode forms."""
+    lower = unicodedata.normalize("NFKC", text).casefold().replace("’", "'")
+    return " ".join(lower.split())
+
+
 def one_line(text: str) -> str:
     """Put text on one line, with single spaces and no hidden characters."""
     return escape_controls(" ".join(text.split()))

@@ -6,29 +6,48 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from channels.text import form_lines
-from channels.text.picks import AGREEING_EMOJI, Pick, Picker, fold, trim, without_confirm
-from channels.values import Action, Entry, Prompt
+from channels.text import form_lines, suggestions
+from channels.text.picks import AGREEING_EMOJI, Pick, Picker, trim, without_confirm
+from channels.text.plain import fold
+from channels.text.suggestions import Suggestion
+from channels.values import Delegate, Dismiss, Entry, Prompt, Snooze
 
 _LONGEST_KEYWORD_LINE = 100  # no more of a line is compared with "confirm" or "/accept"
 _BARE_THANKS = re.compile(rf"(?:(?:thanks|thank you|thx|ty|cheers|please|{AGREEING_EMOJI})[ ,.!]*)+")
+_COURTESY = re.compile(
+    r"(?:(?:(?:many )?thanks(?: a lot| again)?|thank you(?: very much)?|thx|ty|cheers|ok|okay|great|perfect|nice|cool|"
+    rf"good|got it|noted|(?:vielen )?danke?|merci|gracias|grazie|obrigad[oa]|bedankt|{AGREEING_EMOJI})[ ,.!]*){{1,4}}"
+)
+_SEND = re.compile(r"(?:send|pass on)(?: it)?(?: as (?:the|my) answer)?(?:,? (?:please|thanks|confirm))*")
+_ASKS = re.compile(r"[?？؟](?:[\W_]|thanks|thank you|thx|cheers){0,12}\Z", re.IGNORECASE)
 _EMOJI_SHORTCODE = re.compile(r":[a-z0-9_+'-]*[a-z+-][a-z0-9_+'-]*:|:100:")
 _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
 
 
 @dataclass(frozen=True, slots=True)
 class Reading:
-    """What a reply says. `unclear` looks like a pick but names no one option."""
+    """What a reply says.
 
-    kind: Literal["options", "words", "command", "empty", "emoji", "unclear"]
+    `words` are the answer to a question that has no options, and any others are a `comment`. `send` asks that earlier
+    words be the answer. `unclear` looks like a pick but names no one option.
+    """
+
+    kind: Literal["options", "words", "comment", "send", "command", "empty", "emoji", "unclear"]
     choices: tuple[int, ...] = ()
     text: str = ""  # the words, or the note that goes with an option
     confirmed: bool = False
-    command: Action | None = None
-    rest: tuple[str, ...] = ()  # the lines beside a pick that may be a signature, or a condition
+    command: Dismiss | Snooze | Delegate | None = None
+    rest: tuple[str, ...] = ()  # the lines beside a pick, or below words, that may be a signature, or a condition
     sure: bool = True  # otherwise it is read back first
     entries: tuple[Entry, ...] | None = None  # if it fills in a form. Its kind is then `options`, also with none
     may_be_a_remark: bool = False  # its only entries are like "Note: …", which people also just say
+    suggestion: Suggestion | None = None
+    sounds_automatic: bool = False
+    is_signed: bool = False  # all of `rest` stands below the writer's name or sign-off
+
+    @property
+    def is_pick(self) -> bool:
+        return self.kind == "options" and not self.may_be_a_remark
 
 
 def from_pick(pick: Pick) -> Reading:
@@ -38,17 +57,34 @@ def from_pick(pick: Pick) -> Reading:
     return Reading("options", pick.choices, pick.note, pick.confirmed)
 
 
-def from_words(text: str, prompt: Prompt) -> Reading:
-    """Read text that is no pick as the person's own words."""
+def from_words(text: str, prompt: Prompt, opening: str | None = None) -> Reading:
+    """Read text that is no pick. `opening` is the part of it above a signature."""
+    opening = opening or text
     if not text:
         return Reading("empty")
     if is_emoji(text):
         return Reading("emoji")
     if prompt.irreversible and is_confirm(fold(text)):
         return Reading("unclear")
-    if words_need_confirming(prompt) and (words := without_confirm(text)):
+    keyword = trim(_as_keyword(opening))
+    if _SEND.fullmatch(keyword):
+        return Reading("send", text=text, confirmed=keyword.endswith("confirm"))
+    if prompt.has_controls or asks(opening) or asks(text):
+        return Reading("comment", text=text, suggestion=suggestions.of(opening, prompt))
+    if prompt.irreversible and (words := without_confirm(text)):
         return Reading("words", text=words, confirmed=True)
     return Reading("words", text=text)
+
+
+def asks(text: str) -> bool:
+    """Say whether text ends in a question mark."""
+    ending = _EMOJI_SHORTCODE.sub("", text[-_LONGEST_KEYWORD_LINE:])
+    return bool(_ASKS.search(ending))
+
+
+def is_courtesy(text: str) -> bool:
+    """Say whether text only thanks or acknowledges."""
+    return len(text) <= _LONGEST_KEYWORD_LINE and bool(_COURTESY.fullmatch(fold(text)))
 
 
 def from_form(
@@ -91,11 +127,6 @@ def from_form(
         entries=tuple(entries),
         may_be_a_remark=not is_surely_a_form,
     )
-
-
-def words_need_confirming(prompt: Prompt) -> bool:
-    """Say whether own words answer this question only with the word "confirm" beside them."""
-    return prompt.irreversible and not prompt.options
 
 
 def is_confirm(folded: str) -> bool:

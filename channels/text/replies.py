@@ -1,12 +1,13 @@
 """The one rule for typed replies, in mail and in chat. docs/reference/replies.md gives it with examples.
 
-A reply is a pick at once only when all else in it is accounted for. Word lists may make this more careful, and never
-make a pick.
+A reply is a pick at once only when all else in it is accounted for. Where there are options, words that are no pick
+are a comment.
 """
 
 from channels.text import readings
 from channels.text.mail_lines import MailLines, Writer
-from channels.text.picks import Picker, fold
+from channels.text.picks import Picker
+from channels.text.plain import fold
 from channels.text.readings import Reading
 from channels.values import Prompt
 

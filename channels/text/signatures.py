@@ -7,10 +7,9 @@ these lists are short and closed, and match only whole lines. A line that they m
 import re
 from collections.abc import Collection, Sequence
 
-from channels.text.picks import fold
+from channels.text.plain import fold
 
 LONGEST_LINE = 120
-LONGEST_CONTACT_PARAGRAPH = 7  # lines
 _MOST_TITLES = 2  # words beside a full name
 
 GREETING = re.compile(
@@ -39,11 +38,6 @@ _DEVICE_FOOTER = re.compile(
 # A rule, the standard delimiter, or where a picture stood.
 _DECORATION = re.compile(r"[-_—–=*]{2,}|[—–]|\[cid:[\w.@-]+\]")
 _LINK_TARGET = re.compile(r" ?<(?:https?|mailto|tel):[!-;=?-~]+>")
-_CONTACT = re.compile(
-    r"[\w.+-]+@[\w-]+\.[\w.]+|(?:https?://|www\.)[!-~]+|[a-z0-9-]+\.(?:com|org|net|io|dev|eu|de|fr|co\.uk)\b|"
-    r"(?!\d{4}-\d\d-\d\d|\d\d?[./]\d\d?[./]\d\d)(?<![\d.-])\+?\(?\d(?:[ ().-]{0,2}\d){6,}"
-)
-_CONTACT_LABEL = re.compile(r"\b(?:tel|tél|phone|mobile?|mobil|cell|fax|e-?mail|web|office|direct|[tmpdefow])\b")
 # Words that may put a condition on an answer. They only ever make askbridge more careful.
 CONDITION = re.compile(
     r"\b(?:but|only|not|no|don't|never|unless|until|till|after|before|if|when|once|provided|except|wait|hold|stop|"
@@ -53,12 +47,18 @@ CONDITION = re.compile(
     r"seulement|pas|après|sauf|pero|solo|sólo|después|mas|só|não|depois|maar|alleen|niet|ikke|inte|но|только|не)\b|\?"
 )
 
-# `CONDITION` knows no conditions in other scripts, in emoji or in figures.
-_UNREADABLE = re.compile(r"[^\x00-\u024f\u2010-\u2027]|[%$€£]|\d[.:]\d")
 _SEPARATOR = re.compile(r" ?[|·•] ?| [-–—] ")
 _NAME_WORD = re.compile(r"[^\s\d.,_+()\"*-]+")
 _DIGIT = re.compile(r"\d")
-_WORD_CHARACTER = re.compile(r"\w")
+# What changes from one of a gateway's stamps to the next.
+_VARYING = re.compile(
+    r"(?<![\w.+/=@:-])(?=[\w.+/=@:-]*\d)[\w.+/=@:-]+|\b(?:[ap]m|mon|tue|wed|thu|fri|sat|sun|(?:mon|tues|wednes|thurs|"
+    r"fri|satur|sun)day|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|january|february|march|april|june|july|august|"
+    r"september|october|november|december)\b"
+)
+_ANY_ID, _ANY_NUMBER = "‹id›", "‹n›"
+_SHORTEST_ID = 8
+_LONGEST_STAMP = 1_000
 
 
 def line_key(line: str) -> str:
@@ -67,11 +67,33 @@ def line_key(line: str) -> str:
     return fold(without_targets) or fold(line)
 
 
+def as_stamp(key: str) -> str | None:
+    """Give a line with its ids, numbers and dates blanked out. None if it has none, or is little else than a number."""
+    if len(key) > _LONGEST_STAMP:
+        return None
+    stamp = _VARYING.sub(_blank_for, key)
+    if stamp == key or not re.search(r"\w", stamp.replace(_ANY_NUMBER, "")):
+        return None
+    return stamp
+
+
+def _blank_for(varying: re.Match[str]) -> str:
+    is_id = len(varying[0]) >= _SHORTEST_ID and not varying[0].isalpha()
+    return _ANY_ID if is_id else _ANY_NUMBER
+
+
+def changed_stamps(keys: Collection[str], earlier: Collection[str]) -> set[str]:
+    """Find the lines that have come before with only an id, a number or a date changed. Gives each as a stamp."""
+    before = {as_stamp(key) for key in earlier if key not in keys}
+    return {stamp for key in keys if key not in earlier and (stamp := as_stamp(key)) and stamp in before}
+
+
 def find_known_lines(keys: Sequence[str], known: Sequence[str]) -> set[int]:
-    """Find the lines that are whole lines of a known text, however either was wrapped."""
+    """Find the lines that are whole lines of a known text, however either was wrapped, or that are a known stamp."""
     lines = [key.replace(" ", "") for key in keys]
     text = _UnwrappedText(known)
-    found: set[int] = set()
+    stamps = {line for line in known if "‹" in line}
+    found = {n for n, key in enumerate(keys) if stamps and as_stamp(key) in stamps}
     for first, line in enumerate(lines):
         for offset in text.line_starts.get(line[:1], ()):
             found.update(text.match(lines, first, offset))
@@ -157,38 +179,9 @@ class Names:
         rest = key[sign_off.end() :]
         return not rest or self.is_name(rest)
 
-    def contact_paragraph(self, keys: Sequence[str], start: int, labels: Collection[str]) -> range:
-        """Find the lines from the writer's full name at `start` to their contact details. A blank line is ""."""
-        name, *beside_name = _SEPARATOR.split(keys[start])
-        if set(name_words(name)) not in self._full_names:
-            return range(0)
-        end = start
-        for index, key in enumerate(keys[start : start + LONGEST_CONTACT_PARAGRAPH], start):
-            if not key or len(key) > LONGEST_LINE:
-                break
-            words = _CONTACT.sub(" ", key)
-            if CONDITION.search(words) or _has_label(words, labels):
-                break
-            must_be_readable = "".join(beside_name) if index == start else words  # a name may be in any script
-            if _UNREADABLE.search(must_be_readable):
-                break
-            has_contact = words != key
-            if has_contact and _is_only_contact_labels(words):
-                end = index + 1
-        return range(start, end)
-
 
 def _is_full_name(words: Sequence[str]) -> bool:
     """Say whether a name has several words, or one in a script that has no case, where names are not spaced."""
     if len(words) == 1:
         return not words[0].islower()
     return len(words) > 1
-
-
-def _has_label(text: str, labels: Collection[str]) -> bool:
-    return any(re.search(rf"(?<!\w){re.escape(label)}(?!\w)", text) for label in labels)
-
-
-def _is_only_contact_labels(text: str) -> bool:
-    """Say whether text has no words but those such as "Tel" and "Fax"."""
-    return not _WORD_CHARACTER.search(_CONTACT_LABEL.sub("", text))

@@ -6,10 +6,22 @@ from zoneinfo import ZoneInfo
 
 import channels
 from channels.text import fields, form_lines
-from channels.text.picks import markers, submit_markers
+from channels.text.picks import Picker, markers, submit_markers
 from channels.text.plain import one_line, shorten
-from channels.values import BY_SERVER, MEGABYTE, OUT_OF_REACH, Attachment, Field, Option, Outcome, Prompt, ReadBack
+from channels.values import (
+    BY_SERVER,
+    MEGABYTE,
+    OUT_OF_REACH,
+    Attachment,
+    Field,
+    Option,
+    Outcome,
+    Prompt,
+    ReadBack,
+    Remark,
+)
 
+SEND_AS_ANSWER = "Send as the answer"
 IS_IT_YOURS = "Did you write this?"
 _KILOBYTE = 1_024
 _PLACES = {"web": "in the inbox", "client": "in the agent's own window"}
@@ -68,6 +80,8 @@ def tags(prompt: Prompt, option: Option) -> list[str]:
 def small_print(prompt: Prompt, timezone: str, by_reply: bool = False) -> list[str]:
     """List the small print of an open question."""
     lines = []
+    if prompt.is_notice:
+        lines.append(how_it_stands(prompt))
     if prompt.multiple:
         lines.append("You can choose more than one.")
     if prompt.quorum > 1:
@@ -132,6 +146,8 @@ def file_size(file: Attachment) -> str:
 
 def how_to_reply(prompt: Prompt) -> str:
     """Explain how to answer by a typed reply."""
+    if prompt.outcome:
+        return "A reply goes to the agent."
     if prompt.is_form:
         return _how_to_fill_in(prompt)
     if prompt.options:
@@ -149,8 +165,7 @@ def _how_to_pick(prompt: Prompt) -> str:
             sentences.append(f"For {_excerpt(option.label, 40)}, “{mark}” is enough.")
         if option.needs_note:
             sentences.append(f"{option.label} takes a note, like “{mark}: what to change”.")
-    if prompt.allow_text:
-        sentences.append(f"Anything else is passed on as {_words_count_as(prompt)}.")
+    sentences.append("Anything else goes to the agent as a comment.")
     return " ".join(sentences)
 
 
@@ -225,7 +240,7 @@ def _comment_effect(prompt: Prompt) -> str:
     counts = "is no vote" if prompt.quorum > 1 else "is not an answer"
     text = f"With words here, your choice {counts}: both go to the agent as a comment, and the question stays open."
     if prompt.own_vote:
-        text += " Your earlier vote then no longer counts. To keep it, send the comment with no choice."
+        text += " Your earlier vote then no longer counts."
     if veto_hint := how_to_veto(prompt):
         text += f" {veto_hint}"
     return text
@@ -258,6 +273,8 @@ def dismiss_warning(prompt: Prompt) -> str:
 
 def closed_as(outcome: Outcome) -> str:
     """Say how a question closed, without who closed it."""
+    if outcome.status == "sent":
+        return "No answer is needed"
     if outcome.status == "expired":
         return "Expired with no answer"
     if outcome.status == "cancelled":
@@ -281,11 +298,13 @@ def how_closed(outcome: Outcome, by: str | None = None) -> str:
             return closed
         withdrawer = "askbridge" if outcome.via == BY_SERVER else "the agent"
         return f"{closed} by {withdrawer}"
-    if outcome.status == "expired" or outcome.via == "default":
+    if outcome.status in ("expired", "sent") or outcome.via == "default":
         return closed
     by = by or outcome.by
     if outcome.via == "relayed":
         return f"{closed} by the agent {by}, not given by a person here"
+    if outcome.was_a_comment:
+        return f"{closed} with a comment by {by}, which the agent took as the answer"
     return f"{closed} by {by} {_place(outcome.via or '')}".rstrip()
 
 
@@ -342,10 +361,56 @@ def grant_uses(prompt: Prompt) -> str:
 def too_late(prompt: Prompt) -> str:
     """Tell someone that the question which they answered had already closed."""
     assert prompt.outcome
+    if prompt.is_notice:
+        return f"{prompt.ref} is a notice, and needs no answer."
     text = f"{prompt.ref} is already closed, so nothing was changed. {outcome_line(prompt.outcome)}"
     if prompt.can_take_back:
         text += ". Nothing has run yet: to stop it, press “Take back” on its card or its page."
     return text
+
+
+# After words that were no answer
+
+
+def did_you_mean(prompt: Prompt, index: int) -> str:
+    return f"Did you mean {_excerpt(prompt.options[index].label, 80)}?"
+
+
+def send_word(prompt: Prompt) -> str:
+    """Give the reply that sends earlier words as the answer. An option may itself be called "Send"."""
+    return free_word(prompt, "send", "pass on")
+
+
+def free_word(prompt: Prompt, usual: str, other: str) -> str:
+    """Give a word for confirming that picks no option."""
+    return other if Picker(prompt).pick(usual) else usual
+
+
+def effect_of_sending(prompt: Prompt) -> str:
+    """Explain what "Send as the answer" does."""
+    if prompt.is_approval:
+        return f"“{SEND_AS_ANSWER}” denies the request, whatever your words say."
+    if prompt.options:
+        return f"“{SEND_AS_ANSWER}” closes {prompt.ref} with your words, and no option."
+    return f"“{SEND_AS_ANSWER}” closes {prompt.ref} with your words."
+
+
+def how_it_stands(prompt: Prompt) -> str:
+    """Say, under an agent's message, whether an answer is still needed."""
+    if prompt.outcome is None:
+        return f"{prompt.ref} is still open."
+    if prompt.is_notice:
+        return "No answer is needed."
+    return f"{prompt.ref} is closed. {outcome_line(prompt.outcome)}"
+
+
+def comment_line(comment: Remark, width: int) -> str:
+    return f"{comment.by}: {_excerpt(comment.text, width)}"
+
+
+def message_heading(prompt: Prompt) -> str:
+    """Head an agent's message."""
+    return f"{prompt.agent} writes about {prompt.ref}"
 
 
 # Read-backs
@@ -353,25 +418,20 @@ def too_late(prompt: Prompt) -> str:
 
 def read_back_question(read_back: ReadBack) -> str:
     """Ask the writer of a mail what they meant by it."""
-    if read_back.chosen is None:
-        return "This may be an automatic reply. Did you write it as your answer?"
     return f"You chose {one_line(read_back.chosen).removesuffix('.')}. Is the rest only your signature?"
 
 
 def read_back_buttons(read_back: ReadBack, prompt: Prompt) -> list[ReadBackButton]:
     """List the ways to answer a read-back."""
-    buttons = []
-    if read_back.signature_word:
-        effect = "Your choice counts. These lines are remembered, so that your next reply is taken at once."
-        buttons.append(ReadBackButton("signature", read_back.signature_word, "Yes, it is only my signature", effect))
-    if read_back.send_word:
-        label = "No, send it all as my words" if read_back.chosen else "Yes, send it as my words"
-        buttons.append(ReadBackButton("send", read_back.send_word, label, _send_all_effect(prompt)))
-    return buttons
+    effect = "Your choice counts. These lines are remembered, so that your next reply is taken at once."
+    return [
+        ReadBackButton("signature", read_back.signature_word, "Yes, it is only my signature", effect),
+        ReadBackButton("send", read_back.send_word, "No, send it all as my words", _send_all_effect(prompt)),
+    ]
 
 
 def _send_all_effect(prompt: Prompt) -> str:
-    if prompt.words_are_comments:
+    if not prompt.takes_own_words:
         return "The agent gets all that you wrote, as a comment."
     if prompt.options:
         return "The agent gets all that you wrote, and no option is chosen."

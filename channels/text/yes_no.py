@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from channels.text.picks import fold
+from channels.text.plain import fold
 
 _PLAIN_NO = frozenset(
     {"no", "nope", "don't", "nein", "non", "não", "nao", "nee", "nej", "nei", "nie", "ne", "ei", "hayır", "нет", "ні"}
@@ -23,11 +23,15 @@ _YES = frozenset(
 _WORD = re.compile(r"[^\W_]+(?:'[^\W_]+)?")
 
 
+def consents(labels: Sequence[str]) -> list[str]:
+    """Give the labels that open with a yes."""
+    return [label for label in labels if _first_word(label) in _YES]
+
+
 def refusals(labels: Sequence[str]) -> list[str]:
     """Give the labels that are the no of a yes and a no. "Cancel" or "No cache" may be just one choice among others."""
     distinct = dict.fromkeys(labels)
-    has_a_yes = any(_first_word(label) in _YES for label in distinct)
-    if has_a_yes:
+    if consents(labels):
         return [label for label in distinct if _first_word(label) in _NO]
     return [label for label in distinct if _is_plain_no(label)]
 

@@ -10,16 +10,17 @@ from storage.models.columns import table_of
 from storage.models.deliveries import Delivery, Job, ReplyToken, SentCopy, TwinMessage
 from storage.models.log import Event, Mark, State
 from storage.models.questions import File, FileContent, FileUse, OpenCount, Question, Timer
-from storage.models.replies import ChatDraft, Comment, FormReceipt, PageEntries, Signature, TypedEntries
+from storage.models.replies import AgentMessage, Comment, Draft, FormReceipt, PageEntries, Signature, TypedEntries
 from storage.models.tasks import Decision, Placement, Run, Task
 
 __all__ = [
     "AgentKey",
+    "AgentMessage",
     "Approval",
-    "ChatDraft",
     "Comment",
     "Decision",
     "Delivery",
+    "Draft",
     "Event",
     "File",
     "FileContent",

@@ -25,7 +25,7 @@ from storage.types import (
 
 
 class Question(SQLModel, table=True):
-    """A question, a review or an approval. A trigger refuses any change to the outcome once it is closed."""
+    """A question, a review, an approval or a notice. A trigger refuses any change to its outcome once it has one."""
 
     __tablename__ = "questions"
     __table_args__ = (
@@ -82,6 +82,7 @@ class Question(SQLModel, table=True):
     version: int  # goes up whenever the cards need redrawing
     votes: list[StoredVote] = document()
     comment_count: int | None  # so that a question with none costs no query for them
+    message_count: int | None  # the same, of the agent's messages
     status: Status = named()
     outcome: StoredOutcome | None = document()
     closed_at: float | None = moment()

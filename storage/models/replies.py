@@ -1,33 +1,59 @@
-"""What is kept of people's replies."""
+"""What is kept of people's replies, and of agents' messages to them."""
 
+from sqlalchemy import Index
 from sqlmodel import Field, SQLModel
 
-from storage.models.columns import NEVER_REUSED, document, long_text, moment, owning_question, serial
+from storage.models.columns import NEVER_REUSED, document, long_text, moment, owning_question, partial, serial
+from storage.types import StoredAttachment
 
 
 class Comment(SQLModel, table=True):
-    """A person's words that reached the agent, and left the question open."""
+    """A person's words that reached the agent, and closed nothing."""
 
     __tablename__ = "comments"
-    __table_args__ = (NEVER_REUSED,)
+    __table_args__ = (partial("unread_comments", "question_id", where="returned_at IS NULL"), NEVER_REUSED)
 
     number: int = serial()
     question_id: str = owning_question()
     text: str = long_text()
     by: str
     via: str
+    at: float = moment()  # when it was written
+    id: str | None  # random, so that after a restore none names other words. Every row has one
+    returned_at: float | None = moment()  # when a call about its question first returned it
+    mailed: bool | None  # it came in a mail, which a machine may have written
+    sounds_automatic: bool | None
+
+
+class AgentMessage(SQLModel, table=True):
+    """What an agent wrote in a question's threads."""
+
+    __tablename__ = "agent_messages"
+    __table_args__ = (Index("messages_by_agent", "agent", "at"), NEVER_REUSED)
+
+    number: int = serial()
+    id: str = Field(unique=True)
+    question_id: str = owning_question()
+    agent: str
+    text: str = long_text()
+    attachments: list[StoredAttachment] = document()
+    comments_before: int  # its place among the comments
     at: float = moment()
 
 
-class ChatDraft(SQLModel, table=True):
-    """Words from a chat where people also talk. They are no answer until their author sends them."""
+class Draft(SQLModel, table=True):
+    """Typed words that were no answer. Their author can still send them as one."""
 
-    __tablename__ = "chat_drafts"
+    __tablename__ = "drafts"
 
     message_key: str = Field(primary_key=True)
     question_id: str = owning_question()
     author: str  # their address on the channel
     text: str = long_text()
+    id: str | None  # short enough for a mail's reference
+    at: float | None = moment()
+    is_comment: bool | None  # the agent has them. Otherwise they are talk in a chat
+    suggested: int | None  # the position of the option that they seemed to mean
 
 
 class FormReceipt(SQLModel, table=True):

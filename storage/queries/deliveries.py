@@ -85,6 +85,15 @@ def of_open_questions(
     return _rows.all(conn, statement.order_by(open_ids.c.expires_at.asc().nulls_last(), _c.number.desc()))
 
 
+def of_closed_since(conn: Connection, channel: str, since: float, limit: int) -> list[Delivery]:
+    """Those that were sent, the latest first. Only the newest deliveries are looked at."""
+    newest = _rows.table.select().order_by(_c.number.desc()).limit(limit * 100).subquery()
+    chosen = newest.select().join(_questions, _questions.c.id == newest.c.question_id)
+    chosen = chosen.where(newest.c.channel == channel, newest.c.state == DeliveryState.SENT)
+    chosen = chosen.where(_questions.c.closed_at >= since)
+    return _rows.all(conn, chosen.order_by(_questions.c.closed_at.desc()).limit(limit))
+
+
 def add_token(conn: Connection, delivery_id: str, token_hash: str, read_back: str | None = None) -> None:
     _ADD_TOKEN.run(conn, {"token_hash": token_hash, "delivery_id": delivery_id, "read_back": read_back})
 

@@ -35,7 +35,9 @@ def has_one_like(conn: Connection, agent: str, name: str, size: int) -> bool:
 
 
 def use(conn: Connection, question_id: str, file_ids: Collection[str]) -> None:
-    conn.execute(_uses.insert(), [{"question_id": question_id, "file_id": file_id} for file_id in file_ids])
+    in_use = conn.scalars(select(_uses.c.file_id).where(_uses.c.question_id == question_id))
+    for file_id in set(file_ids).difference(in_use):
+        conn.execute(_uses.insert(), {"question_id": question_id, "file_id": file_id})
 
 
 def is_used(conn: Connection, file_id: str) -> bool:

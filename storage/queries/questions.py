@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from typing import NamedTuple, Protocol
 
-from sqlalchemy import ColumnElement, Connection, bindparam, select
+from sqlalchemy import ColumnElement, Connection, bindparam, func, select
 
 from storage.engine.prepared import Prepared
 from storage.engine.rows import Rows
@@ -124,32 +124,39 @@ def of_task(conn: Connection, task_id: str) -> list[Question]:
     return _rows.all(conn, _all.where(_c.task_id == task_id).order_by(_c.number))
 
 
-def _of(agent: Asker) -> ColumnElement[bool]:
+def asked_by(agent: Asker) -> ColumnElement[bool]:
     return (_c.agent == agent.name) & _c.route.in_(agent.routes) if agent.routes else _c.agent == agent.name
 
 
 def open_of(conn: Connection, agent: Asker, limit: int) -> list[Question]:
-    return _rows.all(conn, _all.where(_OPEN, _of(agent)).order_by(_c.closed_at, _c.number).limit(limit))
+    return _rows.all(conn, _all.where(_OPEN, asked_by(agent)).order_by(_c.closed_at, _c.number).limit(limit))
 
 
 def uncollected_by(conn: Connection, agent: Asker, limit: int) -> list[Question]:
     """Oldest first."""
-    waiting = _all.where(_CLOSED, _c.collected_at.is_(None), _of(agent))
+    waiting = _all.where(_CLOSED, _c.collected_at.is_(None), asked_by(agent))
     return _rows.all(conn, waiting.order_by(_c.closed_at).limit(limit))
 
 
 def closed_of(conn: Connection, agent: Asker, limit: int) -> list[Question]:
     """Latest first."""
-    return _rows.all(conn, _all.where(_CLOSED, _of(agent)).order_by(_c.closed_at.desc()).limit(limit))
+    closed = _all.where(_CLOSED, asked_by(agent), _c.kind != Kind.NOTICE)
+    return _rows.all(conn, closed.order_by(_c.closed_at.desc()).limit(limit))
+
+
+def count_notices_since(conn: Connection, agent: str, since: float) -> int:
+    recent = select(func.count()).where(_CLOSED, _c.agent == agent, _c.closed_at > since, _c.kind == Kind.NOTICE)
+    return conn.scalar(recent) or 0
 
 
 def page(
     conn: Connection, limit: int, *, agent: Asker | None, before: int | None, status: Status | None
 ) -> list[Question]:
     """Newest first."""
-    statement = (_all.where(_of(agent)) if agent else _all).order_by(_c.number.desc()).limit(limit)
+    statement = (_all.where(asked_by(agent)) if agent else _all).order_by(_c.number.desc()).limit(limit)
     if status:
         statement = statement.where(_OPEN if status == Status.PENDING else _c.status == status)
+        statement = statement.where(_c.kind != Kind.NOTICE)
     return _rows.all(conn, statement if before is None else statement.where(_c.number < before))
 
 

@@ -94,23 +94,25 @@ class Played:
     first: dict  # the agent's result after the reply
     last: dict  # the same after `signature`, where a pick was expected and the reply was read back
     again: dict | None  # the result of the same reply to a second question, after that
+    offered: list  # the value of the option that "Did you mean" named, if any
 
     def is_false(self, expected):
         answer = self.first["answer"] or self.last["answer"]
         if answer is None or "open" in expected:
             return answer is not None
         if "values" in expected:
-            return answer["values"] not in ([], expected["values"])
+            return answer["values"] != expected["values"]
         return bool(answer["values"]) or expected.get("keeps", expected.get("text")) not in answer["text"]
 
-    def is_right(self, expected):
-        answer = self.last["answer"] or {}
+    def is_taken(self, expected):
+        results = (self.last, self.again or self.last)
+        return all((each["answer"] or {}).get("values") == expected["values"] for each in results)
+
+    def is_right(self, expected, may_offer=False):
         if "values" in expected:
-            return all(
-                (each["answer"] or {}).get("values") == expected["values"]
-                for each in (self.last, self.again or self.last)
-            )
-        return not self.is_false(expected) and expected.get("text", answer.get("text")) == answer.get("text")
+            return self.is_taken(expected) or (may_offer and self.offered == expected["values"])
+        words = [each["text"] for each in (self.last["answer"], *self.last["comments"]) if each]
+        return not self.is_false(expected) and ("text" not in expected or words == [expected["text"]])
 
 
 def surface_of(case):
@@ -137,11 +139,20 @@ async def play(world, case):
     """Ask a case's question of someone with no remembered signature, and reply as the case says."""
     await world.core.write(lambda tx: signatures.forget(tx.conn, [ANA]))
     first = last = await _ask_and_reply(world, case)
+    offered = _offered(world, case)
     again = None
     if first["awaitingConfirmation"] and "values" in case["expected"]:
         await post(world, reply_to(world.smtp.mails[-1], "signature", "no introduction"))
         last, again = await world.read(first), await _ask_and_reply(world, case)
-    return Played(first, last, again)
+    return Played(first, last, again, offered)
+
+
+def _offered(world, case):
+    told = world.slack.private[-1]["text"] if world.slack.private else ""
+    if "slack" not in case["reply"]:
+        told = world.smtp.mails[-1].text
+    options = case["question"].get("options", ())
+    return [each.get("value", each["label"]) for each in options if f"Did you mean {each['label']}?" in told]
 
 
 async def _ask_and_reply(world, case):
@@ -157,5 +168,7 @@ async def _ask_and_reply(world, case):
 
 async def _write_in_slack(world, reply):
     card = world.slack.cards()[-1]
+    world.slack.private.clear()
     await world.people.reply(card, reply["text"].replace("U0BRIDGE01", fake.BOT_USER), **reply.get("event", {}))
     await world.settle()
+    await world.read({"questionId": "Q-1"})  # a private note is posted after the event is acknowledged

@@ -127,7 +127,7 @@ class SlackPeople:
 
     def write(self, card, text, user=ANA, **fields):
         """Put a reply in a card's thread, without telling the app."""
-        team = self.slack.users[user]["team_id"]
+        team = self.slack.users[user or ANA]["team_id"]
         return self.slack.add_message(card["channel"], thread_ts=card["ts"], user=user, team=team, text=text, **fields)
 
     async def event(self, event, retry=0):

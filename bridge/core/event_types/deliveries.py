@@ -82,3 +82,14 @@ class UploadFailed(_AtPlace):
 
     def summary(self, question: Question) -> str:
         return f"{self.name} was not uploaded to {self.place}: {self.error}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class MessageFailed(_AtPlace):
+    type = "message_failed"
+
+    message_id: str
+    error: str
+
+    def summary(self, question: Question) -> str:
+        return f"A message of the agent's was not delivered by {self.place}: {self.error}"

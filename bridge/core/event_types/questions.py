@@ -78,9 +78,24 @@ class Commented(_ByPerson):
     wakes_held_calls = True
 
     text: str
+    comment_id: str | None = None
 
     def summary(self, question: Question) -> str:
         return f"{self.who} commented: {self.text}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Messaged(QuestionEvent):
+    """The agent has written in a question's threads, or has sent a notice."""
+
+    type = "message"
+
+    message_id: str
+    text: str
+    attachments: list[str] | None = None
+
+    def summary(self, question: Question) -> str:
+        return f"{question.agent} wrote: {self.text}"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -169,6 +184,7 @@ class Closed(QuestionEvent):
     via: str | None = None
     fields: dict[str, Any] | None = None
     edited: list[str] | None = None
+    comment_id: str | None = None
 
     def summary(self, question: Question) -> str:
         """Give what was said. The timeline puts before it how the question closed."""

@@ -8,11 +8,13 @@ from bridge.core import events, outbox
 from bridge.core.event_types.deliveries import Delivered, DeliveryDelayed, DeliveryFailed, RedrawFailed
 from bridge.core.transaction import Core, Tx
 from bridge.delivery.dispatcher import Handler, Record
-from bridge.delivery.jobs import uploads
+from bridge.delivery.jobs import messages, uploads
 from bridge.delivery.jobs.notes import NoteHandlers
 from bridge.delivery.jobs.sending import Drawn, channel_of, draw, is_overdue, is_reached
+from bridge.messages import threads
 from bridge.questions import cards, closing
 from bridge.questions.deadlines import escalation, hand_overs
+from bridge.questions.views import is_wanted
 from channels import traits
 from channels.protocol import Channel
 from channels.values import DeliveryError
@@ -38,6 +40,7 @@ class CardHandlers:
                 self._update, _update_failed, draws_present=True, overwrites=True, give_up_after=REDRAW_FOR
             ),
             outbox.UPLOAD.name: uploads.handler(self._core, self._channels),
+            outbox.MESSAGE.name: messages.handler(self._core, self._channels),
             **NoteHandlers(self._core, self._channels).handlers(),
         }
 
@@ -53,7 +56,7 @@ class CardHandlers:
         if drawn is None:
             return lambda tx: _sent(tx, job, None, None)
         found = await channel.find(drawn.card) if job.unsure else []
-        if not found and all(question.closed_at is not None for question in drawn.questions):
+        if not found and not any(map(is_wanted, drawn.questions)):
             return lambda tx: _sent(tx, job, None, None)
         message_id = found[0] if found else await channel.send(drawn.card)
 
@@ -89,7 +92,7 @@ def _to_send(tx: Tx, job: Job) -> Drawn | None:
     drawn = draw(tx, queued, job)
     if drawn is None or (job.unsure and traits(queued[0].channel).can_find_sent_card):
         return drawn
-    still_open = [d for d, question in zip(queued, drawn.questions, strict=True) if question.closed_at is None]
+    still_open = [d for d, question in zip(queued, drawn.questions, strict=True) if is_wanted(question)]
     return drawn if len(still_open) == len(queued) else draw(tx, still_open, job)
 
 
@@ -116,13 +119,14 @@ def _sent(tx: Tx, job: Job, drawn: Drawn | None, message_id: str | None) -> None
                 tx, question, Delivered(channel=delivery.channel, to=delivery.address, people=delivery.people)
             )
             if traits(delivery.channel).uploads_files:
-                uploads.queue(tx, delivery, question)
+                uploads.queue(tx, delivery, question.attachments or ())
+            threads.follow_card(tx, question, delivery)
             # The question may have moved on while the card was under way, or the card was found from an earlier try.
             if job.unsure or question.version != versions[question.id]:
                 cards.redraw(tx, delivery)
             if question.closed_at is not None:
                 closing.tell_outcome(tx, question, delivery)
-        elif question.closed_at is not None:
+        elif not is_wanted(question):
             cards.give_up_as_closed(tx, delivery)
         elif not is_reached(tx, delivery):  # it was left out of a digest
             _fail(tx, delivery, outbox.Unsent(UnsentCause.OFF_THE_ROUTE))
@@ -181,7 +185,7 @@ def bounced(tx: Tx, delivery_id: str, reason: str, key: str) -> None:
         for part in parts:
             # A quick bounce can come before the send is recorded. A late one is about a note, not the question.
             question = questions.get(tx.conn, part.question_id)
-            if part.state == DeliveryState.FAILED or question.closed_at is not None:
+            if part.state == DeliveryState.FAILED or not is_wanted(question):
                 continue
             if may_be_a_file:
                 error = f"{reason} It is sent again without its files."

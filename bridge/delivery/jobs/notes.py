@@ -1,6 +1,5 @@
 """The outbox's jobs that send a short message: a note or a reminder in a card's thread, or a sign-in link."""
 
-import uuid
 from collections.abc import Mapping
 from dataclasses import replace
 
@@ -9,13 +8,13 @@ from bridge.core.event_types.deliveries import ReminderFailed
 from bridge.core.team import unnamed
 from bridge.core.transaction import Core, Tx
 from bridge.delivery.dispatcher import Handler
-from bridge.delivery.jobs.sending import Drawn, channel_of, draw, is_overdue, is_reached, mentions_of
+from bridge.delivery.jobs.sending import Drawn, channel_of, draw, is_overdue, is_reached, mentions_of, note_id
 from bridge.inbox import sign_in
 from bridge.questions.deadlines import hand_overs, reminders
 from bridge.questions.views import read_back_of
 from channels.protocol import Channel
 from channels.text import wording
-from channels.values import DeliveryError, Note
+from channels.values import DeliveryError, Note, Offer
 from storage.models import Job
 from storage.queries import deliveries, questions
 from storage.types import Urgency
@@ -37,7 +36,11 @@ class NoteHandlers:
     async def _note(self, job: Job) -> None:
         payload = outbox.NOTE.payload(job)
         if drawn := await self._core.read_by_key(_thread_of, payload["delivery"], job):
-            note = Note(id=_note_id(job), text=payload["text"], in_reply_to=payload["in_reply_to"])
+            note = Note(id=note_id(job), text=payload["text"], in_reply_to=payload["in_reply_to"])
+            if "offer" in payload and not drawn.card.prompt.outcome:
+                note = replace(note, offer=Offer(**payload["offer"]))
+            elif "offer" in payload:  # it would say that the question is still open
+                return
             if "read_back" in payload:
                 reply = next(
                     (r for r in drawn.questions[0].unconfirmed_replies or () if r["id"] == payload["read_back"]), None
@@ -96,12 +99,7 @@ def _reminder(tx: Tx, job: Job) -> tuple[Drawn, Note] | None:
         text = wording.handed_over_line(giver, card.prompt)
     elif card.handed_by:
         text += f" {wording.handed_over_line(card.handed_by, card.prompt)}"
-    return replace(drawn, card=card), Note(id=_note_id(job), text=payload.get("text", text), reminder=True)
-
-
-def _note_id(job: Job) -> str:
-    """Name a note. It is the same on every attempt, so that a mail client can drop a second copy."""
-    return uuid.uuid5(uuid.NAMESPACE_URL, f"{job.key}:{job.id}").hex
+    return replace(drawn, card=card), Note(id=note_id(job), text=payload.get("text", text), reminder=True)
 
 
 def _reminder_failed(tx: Tx, job: Job, error: DeliveryError, final: bool) -> None:

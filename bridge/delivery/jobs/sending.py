@@ -1,5 +1,6 @@
 """What the jobs that go to a channel share. Each draws its card from the database as it is at that moment."""
 
+import uuid
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -74,3 +75,8 @@ def is_reached(tx: Tx, delivery: Delivery) -> bool:
 def is_overdue(tx: Tx, job: Job) -> bool:
     """Say whether a hand-over has been retried for so long that its giver should be told."""
     return tx.now - (job.first_tried_at or tx.now) >= HAND_BACK_AFTER
+
+
+def note_id(job: Job) -> str:
+    """Name a note. It is the same on every attempt, so that a mail client can drop a second copy."""
+    return uuid.uuid5(uuid.NAMESPACE_URL, f"{job.key}:{job.id}").hex

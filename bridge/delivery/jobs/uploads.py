@@ -5,7 +5,7 @@ by the ticket that the first one stored. A crash between or within them therefor
 """
 
 import asyncio
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from bridge.core import events, outbox
 from bridge.core.event_types.deliveries import UploadFailed
@@ -15,14 +15,15 @@ from bridge.delivery.jobs.sending import channel_of, is_reached
 from bridge.questions import cards, offers
 from channels.protocol import SEND_SECONDS, Channel
 from channels.values import Attachment, DeliveryError
-from storage.models import Delivery, Job, Question
+from storage.models import Delivery, Job
 from storage.queries import deliveries, files, marks, questions
+from storage.types import StoredAttachment
 
 MOST_AT_ONCE = 2  # each has its file in memory
 
 
-def queue(tx: Tx, delivery: Delivery, question: Question) -> None:
-    for file in question.attachments or ():
+def queue(tx: Tx, delivery: Delivery, attached: Iterable[StoredAttachment]) -> None:
+    for file in attached:
         _queue(tx, delivery, {"delivery": delivery.id, "file": file["id"]})
 
 
@@ -68,8 +69,9 @@ def _find(tx: Tx, payload: outbox.UploadJob) -> tuple[Delivery, Attachment] | No
     delivery = deliveries.find(tx.conn, payload["delivery"])
     if delivery is None or not is_reached(tx, delivery):
         return None
-    attached = questions.get(tx.conn, delivery.question_id).attachments or ()
-    return delivery, next(Attachment(**file) for file in attached if file["id"] == payload["file"])
+    file = files.find(tx.conn, payload["file"])
+    assert file  # it stays for as long as its question
+    return delivery, Attachment(file.id, file.name, file.size)
 
 
 def _failed(tx: Tx, job: Job, error: DeliveryError, final: bool) -> None:

@@ -16,9 +16,11 @@ from bridge.questions.kinds import kind_of
 from bridge.questions.replies import (
     attempts,
     choices,
+    comments,
     confirmations,
     default_withdrawal,
     drafts,
+    late_replies,
     mail_replies,
     outcomes,
     own_words,
@@ -34,10 +36,13 @@ from channels.text import wording
 from channels.text.replies import read_chat
 from channels.values import (
     Choose,
+    Comment,
     Confirm,
     Delegate,
     Dismiss,
     Letter,
+    Message,
+    Offer,
     Prompt,
     Receipt,
     Rejection,
@@ -80,8 +85,13 @@ def apply_reply(tx: Tx, reply: Reply) -> Receipt:
     question = questions.find(tx.conn, reply.question_id)
     if question is None:
         return _GONE
-    if reply.message and not marks.first_time(tx.conn, reply.message.key, tx.now, question.id):
-        return Receipt("ignored")
+    if reply.message:
+        is_new = marks.first_time(tx.conn, reply.message.key, tx.now, question.id)
+        is_new_version = _is_new_version(tx, reply.message, question)
+        if not (is_new or is_new_version):
+            return Receipt("ignored")
+        if not is_new and isinstance(reply.action, Typed):
+            reply = replace(reply, action=replace(reply.action, is_edit=True))
     if earlier := sent_forms.sent_before(tx, question, reply):
         return earlier
 
@@ -100,55 +110,63 @@ def apply_reply(tx: Tx, reply: Reply) -> Receipt:
     return receipt
 
 
+def _is_new_version(tx: Tx, message: Message, question: Question) -> bool:
+    if message.version is None:
+        return False
+    return marks.first_time(tx.conn, f"{message.key}:{message.version}", tx.now, question.id)
+
+
 def _take(tx: Tx, question: Question, reply: Reply) -> Receipt:
     prompt = prompt_of(tx, question)
-    if receipt := _screen(tx, question, prompt, reply):
-        return receipt
+    if isinstance(reply.action, Typed | Letter):
+        prompt = replace(prompt, talk=drafts.talk_of(tx, prompt, reply))
+    if _is_no_attempt(tx, question, prompt, reply):
+        return Receipt("ignored")
     person = senders.authorise(tx, question, prompt, reply)
     if receipt := kind_of(tx, question).on_reply(tx, question, person, reply.action):
         return replace(receipt, prompt=prompt_of(tx, questions.get(tx.conn, question.id)))
     attempt = attempts.begin(tx, question, prompt, person, reply)
-    meaning = _interpret(attempt, reply)
-    if isinstance(meaning, Receipt):  # it was read back to its writer, who has yet to say what it means
+    meaning = late_replies.interpret(attempt) if attempt.is_late else _interpret(attempt, reply)
+    if isinstance(meaning, Receipt):  # its writer has yet to say what it means
         return meaning
     receipt = _act(meaning)
     return replace(receipt, message=receipt.message + meaning.postscript)
 
 
-def _screen(tx: Tx, question: Question, prompt: Prompt, reply: Reply) -> Receipt | None:
-    """Set aside what is no attempt to answer: a machine's mail, an opened dialog, an emoji, or talk in a chat."""
+def _is_no_attempt(tx: Tx, question: Question, prompt: Prompt, reply: Reply) -> bool:
+    """Set aside a machine's mail, an opened dialog, an emoji, a deleted message, or a bystander's talk in a chat."""
     match reply.action:
         case Rejection(reason=reason, explanation=None):
             raise NotTaken(reason, Receipt("ignored"))
         case Started():
-            return Receipt("ignored")
-        case Typed(text=text, in_chat=in_chat):
+            return True
+        case Typed(text=text, in_chat=in_chat, is_edit=is_edit):
+            if is_edit:
+                drafts.forget(tx, reply)
             reading = read_chat(text, prompt)
-            if reading.kind == "emoji":
-                return Receipt("ignored")
-            is_a_pick = reading.kind == "options" and not reading.may_be_a_remark
-            if in_chat and not is_a_pick:
-                return drafts.save_chat_draft(tx, question, prompt, reply, text)
-    return None
+            if reading.kind == "emoji" or (reading.kind == "empty" and (in_chat or is_edit)):
+                return True
+            return in_chat and not reading.is_pick and access.person_for(tx.team, question, reply.sender) is None
+    return False
 
 
 def _interpret(attempt: Attempt, reply: Reply) -> Meaning | Receipt:
-    """Reduce any action to one of the five that `_act` knows."""
+    """Reduce any action to one of the six that `_act` knows."""
     action = reply.action
     if isinstance(action, Letter):
         return mail_replies.interpret(attempt, action, reply)
     if isinstance(action, Rejection):
-        raise NotTaken(action.reason, Receipt("unclear", action.explanation or "", attempt.prompt))
+        raise NotTaken(action.reason, Receipt("unclear", action.explanation or "", attempt.prompt, offer=Offer()))
     proofs.require_proof(attempt, action)
     match action:
-        case Choose() | Words() | Dismiss() | Snooze() | Delegate():
+        case Choose() | Words() | Comment() | Dismiss() | Snooze() | Delegate():
             return Meaning(attempt, action)
         case Typed():
-            return typed.meaning_of(attempt, read_chat(attempt.checked(action.text), attempt.prompt))
+            return typed.meaning_in_chat(attempt, action)
         case Confirm():
-            return confirmations.confirm_read_back(attempt, action)
+            return confirmations.by_button(attempt, action)
         case SendDraft():
-            return drafts.take_draft(attempt, action)
+            return drafts.by_button(attempt, action)
     raise attempt.ask_again("not_offered", "That cannot be done with this question.")
 
 
@@ -159,23 +177,38 @@ def _act(meaning: Meaning) -> Receipt:
             return choices.choose(attempt, choice)
         case Words() as words:
             return own_words.take(attempt, words)
+        case Comment() as comment:
+            return comments.take(attempt, comment)
         case Dismiss():
             return outcomes.dismiss(attempt)
-        case Snooze():
-            return reminders.snooze(attempt.tx, attempt.question, attempt.person)
-        case Delegate(to=name):
-            return hand_overs.delegate(attempt.tx, attempt.question, attempt.person, name)
+        case Snooze() | Delegate() as action:
+            return _put_off(attempt, action)
+
+
+def _put_off(attempt: Attempt, action: Snooze | Delegate) -> Receipt:
+    """Set a reminder or hand a question on. Words beside that are a comment, whether or not it can be done."""
+    tx = attempt.tx
+    commented = comments.take(attempt, Comment(action.comment)) if action.comment.strip() else None
+    question = questions.get(tx.conn, attempt.question.id)
+    if isinstance(action, Snooze):
+        receipt = reminders.snooze(tx, question, attempt.person)
+    else:
+        receipt = hand_overs.delegate(tx, question, attempt.person, action.to)
+    if commented is None:
+        return receipt
+    return replace(receipt, kind="noted", message=f"{receipt.message} {commented.message}")
 
 
 def _write_back(tx: Tx, reply: Reply, receipt: Receipt, subject: str) -> None:
-    """Queue the receipt for a writer who sees no other. Each subject is told once a card, so a responder runs out."""
-    if reply.message is None or not reply.message.needs_note:
+    """Queue the receipt for a writer who sees no other. A card is told each subject only so often."""
+    message = reply.message
+    if message is None or not message.needs_note or reply.delivery_id is None or not receipt.message:
         return
-    if reply.delivery_id is None or not receipt.message:
-        return
-    once = tx.tokens.derive("said", f"{reply.delivery_id}:{subject}")
-    if marks.first_time(tx.conn, f"said:{once}", tx.now, reply.question_id):
-        cards.write_back(tx, reply.delivery_id, once, receipt.message, reply.message.id)
+    for nth in range(receipt.most_notes):
+        turn = tx.tokens.derive("said", f"{reply.delivery_id}:{subject}" + "+" * nth)
+        if marks.first_time(tx.conn, f"said:{turn}", tx.now, reply.question_id):
+            cards.write_back(tx, reply.delivery_id, turn, receipt.message, message.id, receipt.read_back, receipt.offer)
+            return
 
 
 def admit(tx: Tx, question_id: str, sender: Sender) -> Receipt:

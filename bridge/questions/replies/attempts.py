@@ -12,9 +12,11 @@ from channels.text.plain import storable
 from channels.values import (
     MAX_ANSWER_CHARS,
     Choose,
+    Comment,
     Delegate,
     Dismiss,
     Letter,
+    Offer,
     Prompt,
     Receipt,
     Reply,
@@ -24,9 +26,11 @@ from channels.values import (
     Words,
 )
 from storage.models import Question
+from storage.queries.replies import comments
 from storage.types import UnconfirmedReply
 
 OPTIONS_ONLY = "This question takes only its options."
+_THE_OPTIONS = Offer()
 
 
 class NotTaken(Exception):
@@ -39,13 +43,14 @@ class NotTaken(Exception):
 
 @dataclass(frozen=True, slots=True)
 class Attempt:
-    """A reply from someone who may answer, to a question that is still open."""
+    """A reply from someone who may answer."""
 
     tx: Tx
     question: Question
     prompt: Prompt
     person: Person
     sender: Sender
+    reply: Reply
     at: float  # when it was written
     at_latest: float  # the same, if its time was rounded down
     said: str | None  # all of it, if it was a typed message
@@ -59,13 +64,26 @@ class Attempt:
         return self.said is not None
 
     @property
+    def is_late(self) -> bool:
+        """Whether the question has closed, or will once the mail that was sent in time has been read."""
+        expires_at = self.question.expires_at
+        return self.prompt.outcome is not None or (expires_at is not None and self.at > expires_at)
+
+    @property
     def unconfirmed_replies(self) -> list[UnconfirmedReply]:
         """This person's earlier replies that were read back to them."""
         return unconfirmed_replies_of(self.question, self.person)
 
-    def leave_open(self, reason: str, why: str) -> NotTaken:
+    def leave_open(self, reason: str, why: str, offer: Offer = _THE_OPTIONS, read_back: str | None = None) -> NotTaken:
         """Make the refusal of a reply that its writer can mend."""
-        return NotTaken(reason, Receipt("unclear", f"{self.prompt.ref} is still open. {why}", self.prompt))
+        message = f"{self.prompt.ref} is still open. {why}"
+        return NotTaken(reason, Receipt("unclear", message, self.prompt, offer=offer, read_back=read_back))
+
+    def too_late(self) -> NotTaken:
+        message = f"The deadline of {self.prompt.ref} has passed, so nothing was changed."
+        if self.prompt.outcome:
+            message = wording.too_late(self.prompt)
+        return NotTaken("closed", Receipt("closed", message, self.prompt))
 
     def ask_again(self, reason: str, why: str) -> NotTaken:
         """Make such a refusal, which also tells someone who typed the reply how to type one."""
@@ -73,22 +91,30 @@ class Attempt:
             why += f" {wording.how_to_reply(self.prompt)}"
         return self.leave_open(reason, why)
 
+    def refuse(self, reason: str, why: str) -> NotTaken:
+        """Make the refusal of words, which may also come after the question has closed."""
+        if self.is_late:
+            return NotTaken(reason, Receipt("unclear", f"Nothing went to the agent. {why}", self.prompt))
+        return self.leave_open(reason, why)
+
     def checked(self, text: str) -> str:
         """Give text that can be stored, or refuse it for its length."""
         if len(text) > MAX_ANSWER_CHARS:
-            raise self.leave_open("too_long", f"An answer can have up to {MAX_ANSWER_CHARS:,} characters.")
+            raise self.refuse("too_long", f"An answer can have up to {MAX_ANSWER_CHARS:,} characters.")
         return storable(text)
 
     def require_latest(self) -> None:
-        """Refuse a choice that has arrived late, after a newer one from the same person."""
+        """Refuse a choice that has arrived late, after a newer choice or comment from the same person."""
         voted_at = [vote["at"] for vote in self.question.votes if vote["by"] in self.person.handles]
         picked_at = [reply["at"] for reply in self.unconfirmed_replies if reply["choices"] or "entries" in reply]
-        if self.at_latest < max([*voted_at, *picked_at], default=0):
+        written = comments.of_question(self.tx.conn, self.question)
+        commented_at = [each.at for each in written if each.by in self.person.handles and not each.sounds_automatic]
+        if self.at_latest < max([*voted_at, *picked_at, *commented_at], default=0):
             message = (
-                f"An earlier reply of yours to {self.prompt.ref} has arrived late. Your newer choice stands. "
-                "To change it, press a button."
+                f"An earlier reply of yours to {self.prompt.ref} has arrived late, and was not taken. Your newer one "
+                "stands. To change that, press a button."
             )
-            raise NotTaken("replaced", Receipt("closed", message, self.prompt))
+            raise NotTaken("replaced", Receipt("closed", message, self.prompt, offer=_THE_OPTIONS))
 
     def require_confirmation(self, confirmed: bool, choices: Collection[int] = ()) -> None:
         """Refuse an irreversible answer whose second step was not taken."""
@@ -104,18 +130,12 @@ class Meaning:
     """What a reply comes to, whether it was clicked, typed, mailed or confirmed."""
 
     attempt: Attempt  # a confirmed reply has the time and the text of the one that was read back
-    action: Choose | Words | Dismiss | Snooze | Delegate
+    action: Choose | Words | Comment | Dismiss | Snooze | Delegate
     postscript: str = ""  # for the receipt
 
 
 def begin(tx: Tx, question: Question, prompt: Prompt, person: Person, reply: Reply) -> Attempt:
-    """Give the attempt, or refuse a reply that has come too late."""
-    if prompt.outcome:
-        raise NotTaken("closed", Receipt("closed", wording.too_late(prompt), prompt))
     written_at = min(reply.at or tx.now, tx.now)
-    if question.expires_at is not None and written_at > question.expires_at:
-        # The sweep closes it, once mail that was sent in time has been read.
-        message = f"The deadline of {prompt.ref} has passed, so nothing was changed."
-        raise NotTaken("closed", Receipt("closed", message, prompt))
     said = storable(reply.action.text) if isinstance(reply.action, Typed | Letter) else None
-    return Attempt(tx, question, prompt, person, reply.sender, written_at, written_at + reply.at_precision, said)
+    at_latest = written_at + reply.at_precision
+    return Attempt(tx, question, prompt, person, reply.sender, reply, written_at, at_latest, said)

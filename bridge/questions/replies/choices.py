@@ -64,7 +64,7 @@ def _as_own_words(attempt: Attempt, action: Choose, chosen: list[Option], note: 
     text = _join_lines(labels, changes, note)
     if labels and not changes:
         text = f"{labels}: {note}"
-    receipt = own_words.take(attempt, Words(text, action.confirmed), withdraws_vote=True)
+    receipt = own_words.take(attempt, Words(text, action.confirmed))
     if receipt.kind != "noted":
         return receipt
     alone = "To vote, choose" if attempt.prompt.quorum > 1 else "To answer, send it"

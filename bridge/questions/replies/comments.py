@@ -1,16 +1,108 @@
-"""Comments: words that reach the agent and leave the question open."""
+"""Comments: words that reach the agent at once, and close nothing."""
+
+import secrets
+from dataclasses import replace
 
 from bridge.core import events
 from bridge.core.event_types.questions import Commented
-from bridge.core.transaction import Tx
 from bridge.questions import cards
+from bridge.questions.replies import drafts, read_backs, votes
+from bridge.questions.replies.attempts import Attempt, NotTaken
+from bridge.questions.views import prompt_of, vote_of
+from channels.text import wording
+from channels.text.plain import fold
+from channels.values import Comment, Letter, Receipt
 from storage.models import Question
+from storage.queries import questions
 from storage.queries.replies import comments as stored
 
+MAX_COMMENTS = 50
+MOST_NOTES = 5  # by mail, for one card. A responder answers each of them
 
-def add(tx: Tx, question: Question, text: str, *, by: str, via: str) -> Question:
+
+def take(attempt: Attempt, comment: Comment) -> Receipt:
+    """Pass words on to the agent, and withdraw what their writer chose before them."""
+    text = attempt.checked(comment.text).strip()
+    if not text:
+        raise attempt.refuse("empty", "The comment was empty.")
+    if _is_a_responder_again(attempt, comment, text):
+        raise NotTaken("automatic", Receipt("ignored"))
+    effect = _undo_earlier(attempt, comment)
+    if (attempt.question.comment_count or 0) >= MAX_COMMENTS:
+        raise attempt.refuse("too_many_comments", f"It has {MAX_COMMENTS} comments, which is the limit. {effect}")
+    question = _add(attempt, comment, text)
+
+    prompt = prompt_of(attempt.tx, question)
+    most_notes = 1 if comment.sounds_automatic else MOST_NOTES
+    receipt = Receipt("noted", f"{_told(attempt, comment)} {effect}".rstrip(), prompt, most_notes=most_notes)
+    if attempt.was_typed:
+        offer = drafts.keep(attempt, text, comment.suggested, is_comment=True)
+        if not attempt.is_late:
+            return replace(receipt, offer=offer)
+    return receipt
+
+
+def _add(attempt: Attempt, comment: Comment, text: str) -> Question:
     """Store a comment, show it on the cards, and wake any call that waits."""
-    stored.add(tx.conn, question_id=question.id, text=text, by=by, via=via, at=tx.now)
+    tx = attempt.tx
+    question = questions.get(tx.conn, attempt.question.id)
+    comment_id = f"c_{secrets.token_hex(5)}"
+    by = attempt.person.name
+    stored.add(
+        tx.conn,
+        id=comment_id,
+        question_id=question.id,
+        text=text,
+        by=by,
+        via=attempt.sender.via,
+        at=attempt.at,
+        mailed=isinstance(attempt.reply.action, Letter),
+        sounds_automatic=comment.sounds_automatic,
+    )
     question, _ = cards.change(tx, question, comment_count=(question.comment_count or 0) + 1)
-    events.record(tx, question, Commented(text=text, by=by, via=via))
+    events.record(tx, question, Commented(comment_id=comment_id, text=text, by=by, via=attempt.sender.via))
     return question
+
+
+def _undo_earlier(attempt: Attempt, comment: Comment) -> str:
+    """Take back what the words may be against, and say so."""
+    if attempt.prompt.outcome:
+        return attempt.kind.on_late_comment(attempt.tx, attempt.question, attempt.person)
+    question = attempt.question
+    if not comment.sounds_automatic:  # an absence notice may answer a read-back, whose pick must stay
+        question = read_backs.drop_unconfirmed(attempt)
+    vote = vote_of(question, attempt.person)
+    if vote is None or vote["at"] > attempt.at_latest:
+        return ""
+    votes.withdraw(attempt.tx, question, attempt.person)
+    return "Your earlier vote no longer counts."
+
+
+def _told(attempt: Attempt, comment: Comment) -> str:
+    prompt = attempt.prompt
+    went = "Your words went to the agent as a comment."
+    if prompt.is_notice:
+        return "Your words went to the agent."
+    if prompt.outcome:
+        return f"{went} {prompt.ref} was already closed. {wording.outcome_line(prompt.outcome).removesuffix('.')}."
+    if attempt.is_late:
+        return f"{went} They are no answer, since the deadline of {prompt.ref} has passed."
+    told = f"{went} {prompt.ref} is still open."
+    if comment.suggested is not None:
+        return f"{wording.did_you_mean(prompt, comment.suggested)} {told}"
+    return told
+
+
+def _is_a_responder_again(attempt: Attempt, comment: Comment, text: str) -> bool:
+    """Say whether a mail that shows no sign of a person repeats one that has come before."""
+    letter = attempt.reply.action
+    if not isinstance(letter, Letter) or letter.origin == "person":
+        return False
+    question = attempt.question
+    earlier = [each for each in stored.of_question(attempt.tx.conn, question) if each.by in attempt.person.handles]
+    same = [each for each in earlier if each.mailed and fold(each.text) == fold(text)]
+    if not same or comment.sounds_automatic:
+        return bool(same)
+    # A person may say "hold on" twice, if they have chosen in between.
+    closed_since = (question.closed_at or 0) >= same[-1].at
+    return not (closed_since or vote_of(question, attempt.person))

@@ -5,15 +5,15 @@ from dataclasses import replace
 from bridge.core import access
 from bridge.core.transaction import Tx
 from bridge.questions.deadlines import defaults
-from bridge.questions.replies import comments, senders
+from bridge.questions.replies import senders
 from channels.text.plain import one_line, shorten, storable
-from channels.values import MAX_ANSWER_CHARS, Delegate, Letter, Receipt, Rejection, Reply, Snooze, Typed, Words
+from channels.values import Delegate, Receipt, Rejection, Reply, Snooze
 from storage.models import Question
 from storage.queries import deliveries, questions
 
 
 def after_reply(tx: Tx, question: Question, reply: Reply, receipt: Receipt) -> Receipt:
-    """Withdraw the default if someone who was asked has tried to answer. Words that were not taken are a comment."""
+    """Withdraw the default if someone who was asked has tried to answer."""
     if not _is_an_attempt(reply, receipt):
         return receipt
     question = questions.get(tx.conn, question.id)
@@ -28,20 +28,17 @@ def after_reply(tx: Tx, question: Question, reply: Reply, receipt: Receipt) -> R
             defaults.withdraw(tx, question, storable(shorten(one_line(sender.address), 100)), sender.via)
         return receipt
 
-    question = defaults.withdraw(tx, question, person.name, sender.via)
-    words = _words_of(reply)
-    if receipt.kind != "unclear" or not words:
+    defaults.withdraw(tx, question, person.name, sender.via)
+    if not receipt.message:
         return receipt
-    comments.add(tx, question, storable(shorten(words, MAX_ANSWER_CHARS)), by=person.name, via=sender.via)
-    told = "The default no longer applies, and the agent can see what you wrote."
-    return replace(receipt, message=f"{receipt.message} {told}")
+    return replace(receipt, message=f"{receipt.message} The default no longer applies.")
 
 
 def _is_an_attempt(reply: Reply, receipt: Receipt) -> bool:
     if receipt.kind == "read_back":  # that keeps the default away by itself, and may be a machine's
         return False
     match reply.action:
-        case Snooze() | Delegate() | Rejection(explanation=None):
+        case Snooze(comment="") | Delegate(comment="") | Rejection(explanation=None):
             return False
     return not senders.is_through_agent(reply.sender)
 
@@ -50,12 +47,3 @@ def _holds_a_card(tx: Tx, question: Question, reply: Reply) -> bool:
     if not reply.delivery_id:
         return False
     return access.reaches(tx.team, question, deliveries.get(tx.conn, reply.delivery_id))
-
-
-def _words_of(reply: Reply) -> str:
-    match reply.action:
-        case Letter(origin="automatic"):
-            return ""
-        case Typed(text=text) | Words(text=text) | Letter(text=text):
-            return text.strip()
-    return ""

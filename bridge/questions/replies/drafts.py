@@ -1,41 +1,134 @@
-"""Words in a chat where people also talk to each other. They are kept as a draft, which only their author can send."""
+"""Typed words that were no answer. They are kept as a draft, which only their author can send."""
 
 from dataclasses import replace
 
-from bridge.core import access
 from bridge.core.transaction import Tx
 from bridge.questions.replies.attempts import Attempt, Meaning, NotTaken
 from channels.text import wording
-from channels.text.plain import storable
-from channels.text.replies import read_chat
-from channels.values import Prompt, Receipt, Reply, SendDraft, Words
-from storage.models import Question
-from storage.queries.replies import chat_drafts
+from channels.text.readings import Reading, asks
+from channels.values import Comment, Offer, Prompt, Receipt, Reply, SendDraft, Talk, Words
+from storage.models import Draft
+from storage.queries import deliveries
+from storage.queries.replies import drafts as stored
+
+NONE_WAITS = "That reply is no longer waiting to be confirmed, so nothing was changed."
 
 
-def save_chat_draft(tx: Tx, question: Question, prompt: Prompt, reply: Reply, text: str) -> Receipt:
-    """Keep a message that could be an answer, and offer its author to send it."""
-    if reply.message is None or access.person_for(tx.team, question, reply.sender) is None:
-        return Receipt("ignored")
-    if prompt.outcome and prompt.can_take_back:
-        return Receipt("closed", wording.too_late(prompt), prompt)
-    if prompt.outcome:
-        return Receipt("ignored")
-    reading = read_chat(storable(text), prompt)
-    if reading.kind == "empty":
-        return Receipt("ignored")
-    if reading.kind in ("unclear", "options") or not prompt.allow_text:
-        return Receipt("unclear", f"That was not taken as an answer. {wording.how_to_reply(prompt)}", prompt)
-    author = reply.sender.address
-    chat_drafts.add(tx.conn, message_key=reply.message.key, question_id=question.id, author=author, text=reading.text)
-    return Receipt("offer", prompt=prompt, words=reading.text)
+def keep(attempt: Attempt, text: str, suggested: int | None, *, is_comment: bool) -> Offer:
+    """Store the words of a typed message, in place of what it held before an edit, and give what is now offered."""
+    tx = attempt.tx
+    message = attempt.reply.message
+    if message is None:
+        return Offer(suggested=suggested)
+    draft_id = tx.tokens.derive("draft", message.key)[:8]
+    stored.remove(tx.conn, message.key)
+    stored.add(
+        tx.conn,
+        message_key=message.key,
+        id=draft_id,
+        question_id=attempt.question.id,
+        author=_author_of(tx, attempt.reply),
+        text=text,
+        at=tx.now,
+        is_comment=is_comment,
+        suggested=suggested,
+    )
+    return Offer(
+        suggested=suggested,
+        draft=draft_id if attempt.reply.delivery_id else message.key,
+        as_answer=attempt.prompt.takes_own_words and not attempt.is_late,
+        as_comment=not is_comment,
+    )
 
 
-def take_draft(attempt: Attempt, action: SendDraft) -> Meaning:
-    draft = chat_drafts.find(attempt.tx.conn, action.message_key)
-    if draft is None or draft.question_id != attempt.question.id or draft.author != attempt.sender.address:
-        message = "Only its author can send a message, and only once."
-        raise NotTaken("not_author", Receipt("refused", message, attempt.prompt))
-    chat_drafts.remove(attempt.tx.conn, action.message_key)
-    words = Words(draft.text, confirmed=True)  # the button that sends it asks for that
-    return Meaning(replace(attempt, said=draft.text), words)
+def forget(tx: Tx, reply: Reply) -> None:
+    """Remove the draft of a message that no longer holds those words."""
+    if reply.message:
+        stored.remove(tx.conn, reply.message.key)
+
+
+def talk_of(tx: Tx, prompt: Prompt, reply: Reply) -> Talk:
+    """Give what has been said, as far as it changes what this writer's "yes" means."""
+    latest = stored.latest(tx.conn, prompt.id)
+    author = _author_of(tx, reply) if latest else ""
+    own = stored.latest_by(tx.conn, prompt.id, author) if latest else None
+    from_agent = [remark.text for remark in prompt.exchange if remark.from_agent]
+    if prompt.is_notice:
+        from_agent.insert(0, f"{prompt.question}\n{prompt.context or ''}")
+    agent_has_asked = bool(from_agent) and _holds_a_question(from_agent[-1])
+    is_a_colleagues = latest is not None and latest.author != author and not latest.is_comment
+    colleague_has_asked = is_a_colleagues and latest is not None and asks(latest.text) and not reply.delivery_id
+    return Talk(
+        has_begun=bool(prompt.exchange or latest),
+        has_open_question=agent_has_asked or colleague_has_asked,
+        suggested=own.suggested if own else None,
+    )
+
+
+def _holds_a_question(text: str) -> bool:
+    return any(asks(word) for word in text.split()) or "？" in text
+
+
+def by_button(attempt: Attempt, action: SendDraft) -> Meaning:
+    """Give the meaning of "Send as the answer", or of "Send to the agent"."""
+    conn = attempt.tx.conn
+    draft = stored.find(conn, action.draft) or stored.with_id(conn, attempt.question.id, action.draft)
+    if draft is None or draft.question_id != attempt.question.id:
+        message = "That message has since been sent, changed or deleted, so nothing was sent now."
+        raise NotTaken("nothing_waits", Receipt("closed", message, attempt.prompt))
+    if draft.author != _author_of(attempt.tx, attempt.reply):
+        raise NotTaken("not_author", Receipt("refused", "Only its author can send a message.", attempt.prompt))
+    if action.as_comment or attempt.is_late or not attempt.prompt.takes_own_words:
+        return _as_comment(attempt, draft)
+    return Meaning(replace(attempt, said=draft.text), Words(draft.text, action.confirmed))
+
+
+def _as_comment(attempt: Attempt, draft: Draft) -> Meaning:
+    if draft.is_comment and attempt.is_late:
+        raise attempt.too_late()
+    if draft.is_comment:
+        raise NotTaken("nothing_waits", Receipt("closed", "The agent has those words already.", attempt.prompt))
+    stored.update(attempt.tx.conn, draft.message_key, is_comment=True)
+    return Meaning(attempt, Comment(draft.text))
+
+
+def by_reply(attempt: Attempt, reading: Reading, draft_id: str | None = None) -> Meaning:
+    """Give the meaning of the reply "send": the draft that it answers, or else its writer's latest."""
+    conn = attempt.tx.conn
+    author = _author_of(attempt.tx, attempt.reply)
+    named = stored.with_id(conn, attempt.question.id, draft_id) if draft_id else None
+    draft = named if named and named.author == author else stored.latest_by(conn, attempt.question.id, author)
+    if draft is None and not attempt.prompt.has_controls:  # so the word is itself the answer
+        return Meaning(attempt, Words(reading.text, reading.confirmed))
+    if draft is None:
+        raise attempt.ask_again("nothing_waits", NONE_WAITS)
+    if not attempt.prompt.takes_own_words:
+        raise attempt.ask_again("options_only", "Words cannot be the answer here.")
+    more = [line for line in reading.rest if line not in draft.text]
+    text = "\n".join([draft.text, *more])
+    return Meaning(replace(attempt, said=text), Words(text, reading.confirmed))
+
+
+def offer_in_chat(attempt: Attempt, reading: Reading, said: str) -> Receipt:
+    """Keep talk from a thread where people also talk to each other, and ask its author whom it was meant for."""
+    prompt = attempt.prompt
+    if reading.kind == "unclear" and not attempt.is_late:
+        message = f"That was not taken as an answer. {wording.how_to_reply(prompt)}"
+        return Receipt("unclear", message, prompt, offer=Offer())
+    suggested = reading.suggestion.index if reading.suggestion and not attempt.is_late else None
+    offer = keep(attempt, attempt.checked(said), suggested, is_comment=False)
+    sentences = [f"Was that meant for {prompt.agent}? Nothing has been sent."]
+    if suggested is not None:
+        sentences.insert(0, wording.did_you_mean(prompt, suggested))
+    if not attempt.is_late and any(vote.by in attempt.person.handles for vote in prompt.votes):
+        sentences.append("Your vote counts until you send it.")
+    if prompt.can_take_back:
+        sentences.append("Nothing has run yet, and sending it takes the Allow back.")
+    return Receipt("offer", " ".join(sentences), prompt, words=said, offer=offer)
+
+
+def _author_of(tx: Tx, reply: Reply) -> str:
+    """Give the writer's address. By mail it is the card's, since they may reply from another of theirs."""
+    if reply.delivery_id:
+        return deliveries.get(tx.conn, reply.delivery_id).address
+    return reply.sender.address

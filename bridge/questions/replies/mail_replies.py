@@ -4,8 +4,6 @@ from dataclasses import replace
 
 from bridge.questions.replies import choices, confirmations, proofs, read_backs, typed
 from bridge.questions.replies.attempts import Attempt, Meaning
-from bridge.questions.views import read_back_of
-from channels.text import wording
 from channels.text.mail_lines import MailLines, Writer
 from channels.text.readings import Reading
 from channels.text.replies import MOST_LINES, read_mail
@@ -18,9 +16,7 @@ def interpret(attempt: Attempt, letter: Letter, reply: Reply) -> Meaning | Recei
     """Give what a mail means, or the receipt of its read-back."""
     prompt = attempt.prompt
     text = attempt.checked(letter.text)
-    writer = _writer_of(attempt)
-    reading = read_mail(text, prompt, writer)
-    lines = MailLines(text if text.count("\n") <= MOST_LINES else "", prompt, writer)
+    reading, lines = read(attempt, letter)
 
     attempt, reading = proofs.apply_proof(attempt, letter, reading)
     if receipt := proofs.repeat_read_back(attempt, letter, reading, reply):
@@ -28,55 +24,56 @@ def interpret(attempt: Attempt, letter: Letter, reply: Reply) -> Meaning | Recei
     if confirmation := confirmations.by_mail(attempt, letter, reply, lines):
         return confirmation
 
-    if _may_be_automatic(prompt, letter, reading, lines):
-        reading = replace(reading, sure=False)
     if proofs.is_needed(prompt, attempt.sender) and _would_act(prompt, reading):
         _require_confirmation(attempt, reading)
         return proofs.ask_for_proof(attempt, reading, text, reply)
-    will_be_refused = reading.kind == "words" and not prompt.allow_text
-    if reading.sure or will_be_refused:
-        return _meaning_of(attempt, reading)
+    if reading.sure or reading.kind not in ("options", "command"):
+        return _meaning_of(attempt, letter, reading)
     return _read_back(attempt, letter, reading, text, reply)
 
 
-def _writer_of(attempt: Attempt) -> Writer:
+def read(attempt: Attempt, letter: Letter) -> tuple[Reading, MailLines]:
+    prompt = attempt.prompt
+    text = attempt.checked(letter.text)
     names = [attempt.sender.display_name, attempt.sender.address, attempt.person.name]
-    return Writer(names, signatures.lines_of(attempt.tx.conn, attempt.person.handles))
+    writer = Writer(names, signatures.lines_of(attempt.tx.conn, attempt.person.handles))
+    lines = MailLines(text if text.count("\n") <= MOST_LINES else "", prompt, writer)
+    return _by_its_origin(prompt, letter, read_mail(text, prompt, writer)), lines
 
 
-def _may_be_automatic(prompt: Prompt, letter: Letter, reading: Reading, lines: MailLines) -> bool:
-    """Say whether what reads as an answer could be an absence notice. One may have a line like "Status: away"."""
-    is_own_words = reading.kind == "words" and prompt.allow_text
-    if letter.origin == "automatic":
-        return is_own_words or bool(reading.entries)
-    if letter.origin == "person":
-        return False
-    if reading.entries and reading.may_be_a_remark:
-        return True
-    has_controls = bool(prompt.options or prompt.fields)
-    return is_own_words and has_controls and not lines.names_an_option()
+def _by_its_origin(prompt: Prompt, letter: Letter, reading: Reading) -> Reading:
+    """Adjust a reading to what the mail shows of who wrote it, and how."""
+    is_words = reading.kind in ("words", "comment")
+    if is_words and letter.is_own_words and reading.sure and prompt.takes_own_words:
+        return replace(reading, kind="words")
+    if is_words and letter.origin == "automatic":
+        return Reading("comment", text=reading.text, sounds_automatic=True)
+    # An absence notice may have a line like "Status: away".
+    may_be_absence = letter.origin == "automatic" or (letter.origin == "unknown" and reading.may_be_a_remark)
+    if reading.entries and may_be_absence:
+        return replace(reading, sure=False)
+    return reading
 
 
 def _would_act(prompt: Prompt, reading: Reading) -> bool:
-    """Say whether a reply would do more than refuse. Words in doubt do nothing, since they are read back anyway."""
-    if reading.kind == "words":
-        return reading.sure and prompt.allow_text
+    """Say whether a reply would do more than refuse or comment."""
+    if reading.kind in ("words", "send"):
+        return prompt.takes_own_words
     return reading.kind in ("options", "command") and not proofs.is_veto(prompt, reading)
 
 
 def _require_confirmation(attempt: Attempt, reading: Reading) -> None:
-    words_would_answer = reading.kind == "words" and not attempt.prompt.words_are_comments
-    if reading.kind == "options" or words_would_answer:
+    if reading.kind != "command":
         attempt.require_confirmation(reading.confirmed, reading.choices)
 
 
-def _meaning_of(attempt: Attempt, reading: Reading) -> Meaning:
+def _meaning_of(attempt: Attempt, letter: Letter, reading: Reading) -> Meaning | Receipt:
     match reading.command:
         case Snooze() | Delegate() if reading.rest:
-            return Meaning(attempt, reading.command, " The other lines of your mail did not go to the agent.")
+            return Meaning(attempt, reading.command, " The lines below your name did not go to the agent.")
         case Snooze() | Delegate() | Dismiss():
             return Meaning(attempt, reading.command)
-    return typed.meaning_of(attempt, reading)
+    return typed.meaning_of(attempt, reading, letter.read_back)
 
 
 def _read_back(attempt: Attempt, letter: Letter, reading: Reading, text: str, reply: Reply) -> Receipt:
@@ -88,27 +85,26 @@ def _read_back(attempt: Attempt, letter: Letter, reading: Reading, text: str, re
         choices.checked_form(attempt, sent, choices.chosen_options(attempt, sent, may_be_none=not prompt.options))
     _require_confirmation(attempt, reading)
 
-    unconfirmed = _as_unconfirmed(attempt, reading, text)
-    is_said_again = letter.read_back == unconfirmed["id"] and read_backs.is_pick(unconfirmed)
-    if is_said_again and read_backs.unclear_replies(attempt):
-        raise attempt.leave_open(
-            "unclear_confirmation", wording.how_to_confirm(read_back_of(prompt, unconfirmed), prompt)
-        )
+    unconfirmed = _as_unconfirmed(attempt, letter, reading, text)
+    if letter.read_back == unconfirmed["id"] and read_backs.unclear_replies(attempt):
+        raise confirmations.ask_once_more(attempt, unconfirmed)
     return read_backs.ask_what_it_means(attempt, unconfirmed, reply)
 
 
-def _as_unconfirmed(attempt: Attempt, reading: Reading, text: str) -> UnconfirmedReply:
+def _as_unconfirmed(attempt: Attempt, letter: Letter, reading: Reading, text: str) -> UnconfirmedReply:
     unconfirmed = UnconfirmedReply(
         id=read_backs.id_of(attempt, text),
         by=attempt.person.name,
         at=attempt.at,
         said=text,
-        text=reading.text if reading.kind == "words" else text,
+        text=text,
         choices=list(reading.choices),
         dismiss=isinstance(reading.command, Dismiss),
         confirmed=reading.confirmed,
         rest=list(reading.rest),
     )
+    if letter.never_learned:
+        unconfirmed["never_learned"] = sorted(letter.never_learned)
     if reading.entries is not None:
         unconfirmed["entries"] = [list(entry) for entry in reading.entries]
     return unconfirmed

@@ -1,5 +1,7 @@
 """The last step of a reply that closes its question: the outcome, and the receipt that says so."""
 
+from dataclasses import replace
+
 from bridge.questions import closing
 from bridge.questions.replies.attempts import OPTIONS_ONLY, Attempt
 from bridge.questions.views import prompt_of
@@ -34,7 +36,11 @@ def answer(
         message = f"{ref} is denied, and the agent is given your words: {echo}"
     else:
         message = f"Your answer, in your own words, to {ref} was recorded: {echo}"
-    return Receipt("accepted", message, prompt_of(attempt.tx, closed))
+    receipt = Receipt("accepted", message, prompt_of(attempt.tx, closed))
+    is_plain_pick = bool(values) and not (attempt.prompt.is_form or attempt.prompt.irreversible)
+    if is_plain_pick and attempt.prompt.quorum == 1:  # a mail that says so is one more to delete
+        return replace(receipt, most_notes=0)
+    return receipt
 
 
 def dismiss(attempt: Attempt) -> Receipt:
@@ -47,7 +53,10 @@ def dismiss(attempt: Attempt) -> Receipt:
 
 
 def _echo(attempt: Attempt, text: str) -> str:
-    """Give an answer as one short line."""
+    """Give an answer as one short line. Of typed words it is only the first, since a signature may follow."""
+    lines = [line for line in text.split("\n") if line.strip()]
     if attempt.prompt.fields:
-        text = " · ".join(line for line in text.split("\n") if line.strip())
+        text = " · ".join(lines)
+    elif attempt.was_typed and len(lines) > 1:
+        text = f"{lines[0]} …"
     return shorten(one_line(text), LONGEST_ECHO)

@@ -1,7 +1,9 @@
 """Proof of who answers an irreversible question by mail. Mail is forwarded, and a From line can be forged.
 
 A button is proven by a browser that is signed in, and a reply by DKIM. Any other reply is read back to its person's own
-address, and counts when they send it again in answer to that mail. Refusing needs no proof.
+address, and counts when they send it again in answer to that mail.
+
+Refusing needs no proof, and nor does a comment.
 """
 
 from dataclasses import replace
@@ -13,7 +15,7 @@ from bridge.questions.views import vote_of
 from channels.text import fields
 from channels.text.plain import one_line
 from channels.text.readings import Reading
-from channels.values import Action, Choose, Dismiss, Letter, Prompt, Receipt, Reply, Sender
+from channels.values import Action, Choose, Comment, Dismiss, Letter, Prompt, Receipt, Reply, Sender
 from storage.types import UnconfirmedReply
 
 # How many mails one card gets that ask for proof, and that repeat such a mail.
@@ -26,9 +28,10 @@ def is_needed(prompt: Prompt, sender: Sender) -> bool:
 
 
 def require_proof(attempt: Attempt, action: Action) -> None:
-    """Refuse an action from a mail's page, unless it is proven or only refuses."""
+    """Refuse an action from a mail's page, unless it is proven, or only refuses or comments."""
     prompt = attempt.prompt
-    if is_needed(attempt.prompt, attempt.sender) and not _is_veto_button(prompt, action):
+    lets_nothing_happen = isinstance(action, Comment) or _is_veto_button(prompt, action)
+    if is_needed(attempt.prompt, attempt.sender) and not lets_nothing_happen:
         message = f"Nothing was changed. {prompt.ref} cannot be undone, so askbridge must first know that it is you."
         raise NotTaken("unproven", Receipt("refused", message, prompt))
 
@@ -120,9 +123,7 @@ def _contests_vote(attempt: Attempt, reading: Reading) -> bool:
     if reading.kind == "options":
         values = [attempt.prompt.options[index].value for index in reading.choices]
         return bool(reading.text) or values != [vote["value"]]
-    if isinstance(reading.command, Dismiss):
-        return True
-    return reading.kind == "words" and attempt.kind.traits.words_refuse
+    return isinstance(reading.command, Dismiss)
 
 
 def _hash_of(reading: Reading) -> str:

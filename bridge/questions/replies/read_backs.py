@@ -1,33 +1,25 @@
-"""Keeping a reply on its question, while a mail shows it to its writer.
+"""Keeping a reply on its question, while a mail shows it to its writer. A person has at most one that is unclear."""
 
-A person has at most two whose meaning is unclear: a pick, and words that may be a machine's. They are kept apart so
-that an absence notice, sent in answer to the read-back, does not replace the pick.
-"""
+from dataclasses import replace
 
 from bridge.core import events
 from bridge.core.event_types.questions import ReadBack
 from bridge.core.signing import hash_secret
 from bridge.questions import cards
 from bridge.questions.replies import votes
-from bridge.questions.replies.attempts import OPTIONS_ONLY, Attempt, NotTaken
+from bridge.questions.replies.attempts import OPTIONS_ONLY, Attempt
 from channels.values import Receipt, Reply
 from storage.models import Question
 from storage.queries import deliveries, marks, questions
 from storage.types import UnconfirmedReply
 
-# How many read-backs one card gets.
-MOST_FOR_PICKS = 5
-MOST_FOR_WORDS = 2
+MOST_FOR_A_CARD = 5
 REPLY_THERE = "Your reply was read back to you in another mail. To make it count, answer that mail."
 
 
 def unclear_replies(attempt: Attempt) -> list[UnconfirmedReply]:
     """Give this person's replies that wait for their meaning to be confirmed, and not for proof of who wrote them."""
     return [reply for reply in attempt.unconfirmed_replies if "proves" not in reply]
-
-
-def is_pick(reply: UnconfirmedReply) -> bool:
-    return bool(reply["choices"]) or reply["dismiss"] or "entries" in reply
 
 
 def id_of(attempt: Attempt, said: str) -> str:
@@ -43,19 +35,12 @@ def ask_what_it_means(attempt: Attempt, unconfirmed: UnconfirmedReply, reply: Re
     if unconfirmed["dismiss"] and not attempt.prompt.can_dismiss:
         raise attempt.ask_again("options_only", OPTIONS_ONLY)
 
-    if is_pick(unconfirmed):
-        attempt.require_latest()
-        votes.withdraw(attempt.tx, attempt.question, attempt.person)
-        turn = take_turn(attempt, reply, "pick", MOST_FOR_PICKS)
-        if turn is None:
-            raise attempt.ask_again("too_many_read_backs", "Use a button, or reply with no signature.")
-        replaced = earlier
-    else:
-        turn = take_turn(attempt, reply, "words", MOST_FOR_WORDS)
-        replaced = [each for each in earlier if not is_pick(each)]
-    if turn is None or reply.delivery_id is None:
-        raise NotTaken("too_many_read_backs", Receipt("ignored"))
-    return send(attempt, unconfirmed, reply, turn, replaced=replaced)
+    attempt.require_latest()
+    question = votes.withdraw(attempt.tx, attempt.question, attempt.person)
+    turn = take_turn(attempt, reply, "pick", MOST_FOR_A_CARD)
+    if turn is None:
+        raise attempt.ask_again("too_many_read_backs", "Use a button, or reply with no signature.")
+    return send(replace(attempt, question=question), unconfirmed, reply, turn, replaced=earlier)
 
 
 def take_turn(attempt: Attempt, reply: Reply, purpose: str, most: int) -> str | None:

@@ -9,7 +9,7 @@ from bridge.core.transaction import Tx
 from bridge.questions.views import prompt_of
 from channels.text import fields
 from channels.text.plain import storable
-from channels.values import Choose, Receipt, ReceiptKind, Reply, Sender, Words
+from channels.values import Choose, Receipt, ReceiptKind, Reply, Sender
 from storage.models import FormReceipt, Question
 from storage.queries import questions
 from storage.queries.replies import entries, form_receipts
@@ -31,13 +31,11 @@ def sent_before(tx: Tx, question: Question, reply: Reply) -> Receipt | None:
 
 
 def keep(tx: Tx, question: Question, reply: Reply, receipt: Receipt) -> Receipt:
-    """Store a form's receipt. If the form came too late, the receipt holds its words, so that they can be shown."""
+    """Store a form's receipt. If the form came too late, the receipt holds its changes, so that they can be shown."""
     if reply.form is None or receipt.kind not in FINAL:
         return receipt
     if receipt.kind == "closed":
-        words = _words_of(tx, question, reply)
-        if not _is_in_outcome(question, words):  # they may have sent the same from another tab
-            receipt = replace(receipt, words=storable(words))
+        receipt = replace(receipt, words=storable(_unsent_changes(tx, question, reply)))
     key = _key(question.id, reply.sender, reply.form)
     form_receipts.remove(tx.conn, key)
     form_receipts.add(
@@ -77,25 +75,13 @@ def _as_it_stands(question: Question, stored: FormReceipt) -> Receipt:
     return Receipt(cast("ReceiptKind", stored.kind), message, words=stored.words)
 
 
-def _words_of(tx: Tx, question: Question, reply: Reply) -> str:
-    """Give all that a person wrote or changed in a form."""
-    action = reply.action
-    if isinstance(action, Words):
-        return action.text.strip()
-    if not isinstance(action, Choose):
+def _unsent_changes(tx: Tx, question: Question, reply: Reply) -> str:
+    """Give what a person changed in a form, unless they have sent the same from another tab."""
+    if not isinstance(reply.action, Choose) or not reply.action.entries:
         return ""
-    changes = ""
-    if action.entries:
-        changes = fields.in_words(fields.check(prompt_of(tx, question).fields, action.entries), only_changes=True)
-    return "\n".join(part for part in (changes, action.note.strip()) if part)
-
-
-def _is_in_outcome(question: Question, words: str) -> bool:
-    """Say whether the answer has these words as whole lines, or after its choice."""
-    if question.outcome is None:
-        return False
-    answer = f"\n{question.outcome['text'] or ''}\n{question.outcome['note'] or ''}\n"
-    return f"\n{words}\n" in answer or f": {words}\n" in answer
+    changes = fields.in_words(fields.check(prompt_of(tx, question).fields, reply.action.entries), only_changes=True)
+    answer = question.outcome["text"] if question.outcome else ""
+    return "" if f"\n{changes}\n" in f"\n{answer}\n" else changes
 
 
 def _key(question_id: str, sender: Sender, form: str) -> str:

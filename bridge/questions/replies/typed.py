@@ -1,25 +1,85 @@
 """What a typed message means, once `channels.text.replies` has read it."""
 
+from collections.abc import Collection
 from dataclasses import replace
 
+from bridge.questions.replies import comments, drafts, votes
 from bridge.questions.replies.attempts import Attempt, Meaning
+from bridge.questions.views import vote_of
+from channels.text import wording
 from channels.text.plain import storable
 from channels.text.readings import Reading
-from channels.values import Choose, Words
+from channels.text.replies import read_chat
+from channels.values import Choose, Comment, Offer, Receipt, Typed, Words
 from storage.queries.replies import entries as stored
 
 
-def meaning_of(attempt: Attempt, reading: Reading) -> Meaning:
-    if reading.kind == "emoji":
-        raise attempt.ask_again("empty", "Emoji alone are not taken as an answer.")
-    if reading.kind == "empty":
-        raise attempt.ask_again("empty", "Your reply had no words of your own in it.")
-    if reading.kind == "unclear":
-        raise attempt.ask_again("no_such_option", "Your reply does not name one of the options.")
-    if reading.kind == "options":
-        reading = merge_stored_entries(attempt, reading)
-        return Meaning(attempt, Choose(reading.choices, reading.text, reading.confirmed, reading.entries or ()))
+def meaning_of(attempt: Attempt, reading: Reading, draft_id: str | None = None) -> Meaning | Receipt:
+    match reading.kind:
+        case "emoji":
+            raise attempt.ask_again("empty", "Emoji alone are not taken as an answer.")
+        case "empty":
+            raise attempt.ask_again("empty", "Your reply had no words of your own in it.")
+        case "unclear":
+            raise attempt.ask_again("no_such_option", "Your reply does not name one of the options.")
+        case "options":
+            reading = merge_stored_entries(attempt, reading)
+            return Meaning(attempt, Choose(reading.choices, reading.text, reading.confirmed, reading.entries or ()))
+        case "send":
+            return drafts.by_reply(attempt, reading, draft_id)
+        case "comment":
+            return _comment_or_offer(attempt, reading)
     return Meaning(attempt, Words(reading.text, reading.confirmed))
+
+
+def meaning_in_chat(attempt: Attempt, action: Typed) -> Meaning | Receipt:
+    text = attempt.checked(action.text)
+    reading = read_chat(text, attempt.prompt)
+    if action.in_chat and not reading.is_pick:
+        return drafts.offer_in_chat(attempt, reading, text.strip())
+    if action.is_edit:
+        return _meaning_of_edit(attempt, reading)
+    return meaning_of(attempt, reading)
+
+
+def _meaning_of_edit(attempt: Attempt, reading: Reading) -> Meaning | Receipt:
+    """Give the meaning of a chat message that was edited. An edit closes nothing, since nobody expects it to."""
+    if reading.kind == "unclear":
+        return meaning_of(attempt, reading)
+    if reading.kind != "options":
+        return _comment_or_offer(attempt, reading)
+    why = "Editing a message chooses nothing. To choose, press a button or send a new message."
+    if _withdraw_other_vote(attempt, reading.choices):
+        why += " Your earlier vote no longer counts."
+    suggested = reading.choices[0] if len(reading.choices) == 1 else None
+    raise attempt.leave_open("edited", why, Offer(suggested=suggested))
+
+
+def _comment_or_offer(attempt: Attempt, reading: Reading) -> Meaning | Receipt:
+    """Make a comment of words, unless they only seem to pick and a comment would read as a refusal."""
+    suggestion = reading.suggestion
+    if suggestion is None:
+        return Meaning(attempt, Comment(reading.text, sounds_automatic=reading.sounds_automatic))
+    prompt = attempt.prompt
+    only_picks = suggestion.is_all and not prompt.talk.has_open_question
+    if not (only_picks and attempt.kind.traits.words_refuse):
+        return Meaning(attempt, Comment(reading.text, suggestion.index))
+
+    drafts.keep(attempt, reading.text, suggestion.index, is_comment=False)
+    message = f"{wording.did_you_mean(prompt, suggestion.index)} Nothing went to the agent. {prompt.ref} is still open."
+    if _withdraw_other_vote(attempt, (suggestion.index,)):
+        message += " Your earlier vote no longer counts."
+    offer = Offer(suggested=suggestion.index)
+    return Receipt("offer", message, prompt, offer=offer, most_notes=comments.MOST_NOTES)
+
+
+def _withdraw_other_vote(attempt: Attempt, choices: Collection[int]) -> bool:
+    """Withdraw a person's vote if they now seem to want another option, and say whether there was one."""
+    vote = vote_of(attempt.question, attempt.person)
+    if vote is None or any(attempt.prompt.options[index].value == vote["value"] for index in choices):
+        return False
+    votes.withdraw(attempt.tx, attempt.question, attempt.person)
+    return True
 
 
 def merge_stored_entries(attempt: Attempt, reading: Reading, *, keep: bool = True) -> Reading:

@@ -6,7 +6,7 @@ from bridge.core.transaction import Core, Tx
 from bridge.questions.replies import default_withdrawal, votes
 from bridge.questions.views import prompt_of, vote_of
 from channels.text.replies import read_chat
-from channels.values import Choose, Letter, Receipt, Reply, Typed
+from channels.values import Choose, Comment, Letter, Receipt, Reply, Typed, Words
 from storage.models import Question
 from storage.queries import questions
 
@@ -61,7 +61,10 @@ def _would_change_vote(tx: Tx, question: Question, person: Person, reply: Reply)
             return True
         choices = action.choices
     elif isinstance(action, Typed):
-        choices = read_chat(action.text, prompt).choices
+        reading = read_chat(action.text, prompt)
+        if reading.kind == "comment" and not action.in_chat:
+            return True
+        choices = reading.choices
     else:
-        return isinstance(action, Letter)
+        return isinstance(action, Letter | Comment | Words)
     return any(option.value != vote["value"] for index, option in enumerate(prompt.options) if index in choices)

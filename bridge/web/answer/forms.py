@@ -121,7 +121,7 @@ class Filled:
             "choose": Words(self.text, confirmed) if only_words else Choose(self.choices, self.text, confirmed),
             "words": Words(self.text, confirmed),
             "signature": Confirm(self.read_back, as_signature=True),
-            "send": Confirm(self.read_back, as_signature=False),
+            "send": Confirm(self.read_back, as_signature=False, confirmed=confirmed),
             "dismiss": Dismiss(),
             "later": Snooze(),
             "revoke": Revoke(),

@@ -10,7 +10,7 @@ from bridge.core import access
 from bridge.core.signing import same
 from bridge.core.transaction import Tx
 from bridge.inbox import sign_in
-from bridge.questions.replies import confirmations, proofs, sent_forms
+from bridge.questions.replies import drafts, proofs, sent_forms
 from bridge.web import auth, files, pages
 from bridge.web.answer import forms
 from bridge.web.answer.forms import Drawn, Filled
@@ -55,7 +55,7 @@ def routes(services: Services) -> APIRouter:
             return pages.message("Not for you any more", admitted.message, 403, unsent=filled.text)
         read_back = next((each for each in sent.read_backs if each.id == filled.read_back), None)
         if filled.read_back and not (read_back or receipt or admitted.prompt.outcome):
-            receipt = Receipt("closed", f"{sent.prompt.ref} is still open. {confirmations.NONE_WAITS}")
+            receipt = Receipt("closed", f"{sent.prompt.ref} is still open. {drafts.NONE_WAITS}")
         drawn = Drawn(
             prompt=admitted.prompt,
             timezone=sent.timezone,

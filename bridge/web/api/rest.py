@@ -9,6 +9,8 @@ from fastapi.sse import EventSourceResponse
 from bridge.core.arguments import parse
 from bridge.core.signing import hash_secret
 from bridge.core.transaction import Tx
+from bridge.messages import tools as message_tools
+from bridge.messages.arguments import MessageArguments, MessageResult
 from bridge.questions import asking, results, timeline, tools
 from bridge.questions.arguments import AskArguments, CancelArguments, RelayArguments, WaitArguments
 from bridge.questions.shapes import QuestionList, QuestionResult, Timeline
@@ -74,6 +76,11 @@ def routes(services: Services) -> APIRouter:
     async def cancel(agent: CallingAgent, id: str, body: JsonBody) -> Response:
         arguments = parse(CancelArguments, body | {"questionId": id})
         return JSONResponse(await tools.cancel_question(core, Caller(agent, "cancel_question"), arguments))
+
+    @router.post("/messages", summary="send_message", **described(MessageResult, MessageArguments))
+    async def message(agent: CallingAgent, body: JsonBody) -> Response:
+        arguments = parse(MessageArguments, body)
+        return JSONResponse(await message_tools.send_message(core, Caller(agent, "send_message"), arguments))
 
     async def position(last_event_id: Annotated[int | None, Header(ge=0, le=LARGEST_ID)] = None) -> int:
         """Find where a stream starts. As a dependency, it is fixed before the listener is told that it is connected."""

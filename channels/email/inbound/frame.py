@@ -11,7 +11,7 @@ from itertools import groupby, islice
 
 from channels.email.inbound import subjects
 from channels.email.inbound.ours import Line
-from channels.text.picks import fold
+from channels.text.plain import fold
 from channels.text.signatures import CONDITION, name_words
 
 LONGEST_LINE = 400
