@@ -6,7 +6,9 @@ from storage.engine.prepared import Prepared
 from storage.engine.rows import Rows
 from storage.models import SentCopy
 
-KEPT = 12  # for a delivery: its first mail, and the latest others
+# For a delivery: its first mail, and the latest others. That is 50 messages of the agent's, a note on the reply to
+# each, and the read-backs and reminders.
+KEPT = 128
 
 _rows = Rows(SentCopy, "number")
 _OF_DELIVERY = Prepared(
@@ -16,10 +18,12 @@ _OF_DELIVERY = Prepared(
 
 def add(conn: Connection, delivery_id: str, texts: list[str], *, is_card: bool) -> None:
     copies = of_delivery(conn, delivery_id)
-    if any(copy.texts == texts for copy in copies):
+    same = next((copy for copy in copies if copy.texts == texts), None)
+    if same is not None and same is copies[0]:
         return
-    if len(copies) >= KEPT:
-        conn.execute(_rows.table.delete().where(_rows.c.number == copies[1].number))
+    if same is not None or len(copies) >= KEPT:  # a mail that is sent again is among the latest again
+        dropped = same or copies[1]
+        conn.execute(_rows.table.delete().where(_rows.c.number == dropped.number))
     _rows.add(conn, delivery_id=delivery_id, texts=texts, is_card=is_card)
 
 
