@@ -14,7 +14,7 @@ def of_mail(mail: EmailMessage, tokens: Sequence[str]) -> list[str]:
     """Give a mail's plain text and the text of its HTML. They are stored, so the tokens are taken out."""
     plain, markup = (part.get_content() for kind in ("plain", "html") if (part := mail.get_body((kind,))))
     # Some clients draw the HTML's title too.
-    texts = [plain.replace("\r\n", "\n"), "askbridge\n" + html.to_text(markup, in_pieces=True)]
+    texts = [plain.replace("\r\n", "\n"), "askbridge\n" + html.in_pieces(markup)]
     for token in tokens:
         texts = [text.replace(token, links.NO_TOKEN) for text in texts]
     return texts
@@ -36,3 +36,13 @@ def to_compare(settings: EmailSettings, sent: SentCard, kept: Sequence[Copy]) ->
         )
         texts += of_mail(compose.card_mail(settings, card, 0, {}), ())
     return texts
+
+
+def is_read_back(copy: str) -> bool:
+    return f"{links.reference(links.NO_TOKEN)}.rb-" in copy
+
+
+def echoed_lines(texts: Sequence[str]) -> list[str]:
+    """Give the person's own lines that a read-back shows to them. In plain text, each has a bar before it."""
+    lines = (line for text in texts if is_read_back(text) for line in text.split("\n"))
+    return [line for line in lines if line.startswith("| ")]

@@ -5,19 +5,19 @@ person's, so the lists here decide only whether a reply needs a read-back.
 """
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby, islice
+from itertools import groupby, islice, takewhile
 
 from channels.email.inbound import subjects
-from channels.email.inbound.ours import Line
+from channels.email.inbound.lines import Line
 from channels.text.plain import fold
 from channels.text.signatures import CONDITION, name_words
 
 LONGEST_LINE = 400
-MOST_LINES_TRIED = 400
+MOST_LINES_TRIED = 600
 _UNSEEN = re.compile(r"[\u200e\u200f\u202a-\u202e\u2066-\u2069*]")
-_ADDRESS = re.compile(r"(?:mailto:)?([\w.+=-]+)@([\w-]+(?:\.[\w-]+)+)")
+_ADDRESS = re.compile(r"(?:mailto:)?([\w.+=-]+)@([\w-]+(?:\.[\w-]+)*)")
 _WROTE = re.compile(
     r"\b(?:wrote|writes|quoting|schrieb|a écrit|escribió|va escriure|escreveu|ha scritto|schreef|skrev|"
     r"het volgende geschreven|följande|følgende|kirjoitti|napisał(?:\(a\)|a)?|pisze|napsal(?:\(a\)|a)?|"
@@ -59,6 +59,7 @@ _DIVIDER = re.compile(
     r"原始[邮郵]件|元のメッセージ|원본 메일)"
     r" ?[-_=—]{2,}"
 )
+_QUOTED = "\x04"  # in place of a line that is known to be ours
 _US, _THEM = " \x01 ", " \x02 "
 
 
@@ -78,21 +79,72 @@ def find(lines: Sequence[Line], parties: Parties, entries: set[int], ours: Colle
 
     `entries` are the lines that could fill in a form's field, and `ours` those already known to be quoted from us.
     """
-    texts = ["" if n in ours else fold(_UNSEEN.sub("", line.text[: LONGEST_LINE + 1])) for n, line in enumerate(lines)]
+    texts = [_QUOTED if n in ours else _folded(line) for n, line in enumerate(lines)]
     # "to: ana@example.com" may be a value or a header. Only a header stands in one block with our subject.
     for number in entries and entries - _in_a_block_with_the_subject(texts):
         texts[number] = ""
     found: set[int] = set()
     above_quote = {n for n in range(len(lines)) if _is_above_quote(lines, n, ours)}
-    likely = (n for n, text in enumerate(texts) if len(text) <= LONGEST_LINE and (":" in text or _WROTE.search(text)))
-    for number in islice(likely, MOST_LINES_TRIED):
-        if number not in found:
-            found |= _header_block(texts, number, parties) or _attribution(texts, number, parties, above_quote)
-    for number in reversed(range(len(lines))):
-        below = next((n for n in range(number + 1, min(number + 4, len(lines))) if lines[n].text.strip()), None)
-        if _DIVIDER.fullmatch(texts[number]) or _RULE.fullmatch(texts[number]):
-            found |= {number} if below in found or below in ours else set()
+    for number in islice((n for n in _likely(texts) if n not in found), MOST_LINES_TRIED):
+        found |= _header_block(texts, number, parties) or _attribution(texts, number, parties, above_quote)
+    return found | dividers(lines, {*found, *ours}).difference(ours)
+
+
+def find_their_own(lines: Sequence[Line], parties: Parties) -> set[int]:
+    """Give the lines of each frame that names the writer as the sender, and so stands above an earlier reply."""
+    texts = [_folded(line) for line in lines]
+    found: set[int] = set()
+    for address in parties.their_addresses:
+        name = parties.their_name or address
+        turned = Parties(address, name, parties.subject, {parties.our_address.lower()}, parties.our_name)
+        naming_them = {n for n, text in enumerate(texts) if address in text or fold(name) in text}
+        nearby = (n for n in _likely(texts) if naming_them.intersection(range(n - 2, n + 1)))
+        for number in islice(nearby, MOST_LINES_TRIED):
+            found |= _their_header_block(texts, number, turned) or _their_attribution(texts, number, turned)
     return found
+
+
+def dividers(lines: Sequence[Line], introduced: Collection[int]) -> set[int]:
+    """Give the rules and the lines such as "Original message" that stand right above one of these lines."""
+    found: set[int] = set()
+    for number in reversed(range(len(lines))):
+        below = next((n for n in range(number + 1, min(number + 4, len(lines))) if lines[n].text.strip()), -1)
+        if below in introduced or below in found:
+            text = _folded(lines[number])
+            if _DIVIDER.fullmatch(text) or _RULE.fullmatch(text):
+                found.add(number)
+    return found
+
+
+def _folded(line: Line) -> str:
+    return fold(_UNSEEN.sub("", line.text[: LONGEST_LINE + 1]))
+
+
+def _likely(texts: Sequence[str]) -> Iterator[int]:
+    return (n for n, text in enumerate(texts) if len(text) <= LONGEST_LINE and (":" in text or _WROTE.search(text)))
+
+
+def _their_attribution(texts: Sequence[str], last: int, turned: Parties) -> set[int]:
+    found = _attribution(texts, last, turned, ())
+    names_us_too = _THEM in _named(" ".join(texts[number] for number in sorted(found)), turned)
+    return set() if names_us_too else found
+
+
+def _their_header_block(texts: Sequence[str], sender: int, turned: Parties) -> set[int]:
+    """Find an unbroken block of fields that opens with the writer and has our subject."""
+    above = _FIELD.fullmatch(texts[sender - 1]) if sender else None
+    if above and _role(above[2], turned):  # then they are its recipient
+        return set()
+    roles: list[str] = []
+    for number in range(sender, min(sender + 6, len(texts))):
+        field = _FIELD.fullmatch(texts[number])
+        role = _role(field[2], turned) if field and not CONDITION.search(field[1]) else None
+        if role is None or role in roles or (role != "us" and not roles):
+            break
+        roles.append(role)
+        if role == "subject" and len(roles) > 2:
+            return {*range(sender, number + 1), *_wrapped_subject(texts, number, turned)}
+    return set()
 
 
 def _in_a_block_with_the_subject(texts: Sequence[str]) -> set[int]:
@@ -138,7 +190,8 @@ def _header_block(texts: Sequence[str], sender: int, parties: Parties) -> set[in
     if not field or CONDITION.search(field[1]) or _role(field[2], parties) != "us":
         return set()
     roles: dict[str, list[int]] = {"us": [sender]}
-    for number in (*range(sender + 1, min(sender + 10, len(texts))), *range(sender)[-1:]):
+    below = takewhile(lambda n: texts[n] != _QUOTED, range(sender + 1, min(sender + 10, len(texts))))
+    for number in (*below, *range(sender)[-1:]):
         field = _FIELD.fullmatch(texts[number])
         if not field or CONDITION.search(field[1]):
             continue
@@ -188,7 +241,8 @@ def _named(text: str, parties: Parties) -> str:
     def mark(address: re.Match[str]) -> str:
         if (address[1].partition("+")[0], address[2]) == (our_local.partition("+")[0], our_domain):
             return _US
-        return _THEM if f"{address[1]}@{address[2]}" in parties.their_addresses else address[0]
+        spellings = (f"{address[1]}@{address[2]}", f"{address[1].partition('+')[0]}@{address[2]}")
+        return _THEM if any(each in parties.their_addresses for each in spellings) else address[0]
 
     # A list or a gateway may have rewritten the address beside our name.
     text = re.sub(rf"(?<={re.escape(fold(parties.our_name))}) ?< ?{_ADDRESS.pattern} ?>", _US, text)

@@ -30,6 +30,7 @@ _WHY = {
     "no_token": "Your mail did not carry this question's reference. Reply to the question's own mail.",
     "unreadable": "Your reply was too long or too intricate to read in full.",
     "undecodable": "Some of your reply's text could not be decoded. Send it again as Unicode (UTF-8), or use a button.",
+    "encrypted": "Your reply was encrypted, and askbridge has no key. Send it again unencrypted, or use a button.",
     "dkim": "A reply in your name had no valid DKIM signature from your domain.",
     "forwarded": "Your mail looked like a forward, not a reply.",
     "only_files": "Your reply had a file and no words. Files do not reach the agent.",
@@ -117,7 +118,7 @@ class Receiver:
 
     def _read(self, mail: Inbound, sent: SentCard, token: str, kept: list[Copy]) -> Action:
         # A client may send our own files back with its quote, and under other names.
-        ours = tuple(f", {file.size:,} bytes]" for file in sent.prompt.attachments)
+        ours = tuple(f", {file.size:,} bytes]" for file in sent.prompt.files)
         body = replace(mail.body, files=tuple(line for line in mail.body.files if not line.endswith(ours)))
         settings, mail = self._settings, replace(mail, body=body)
         if body.fault:
@@ -131,8 +132,9 @@ class Receiver:
             their_addresses={mail.address, sent.address.lower()},
             their_name=mail.display_name,
         )
-        theirs = quotes.theirs(mail, quotes.Sent(copies.to_compare(settings, sent, kept), token, parties, sent.prompt))
-        if names := "|".join(re.escape(file.name) for file in sent.prompt.attachments):  # as a quote stands for a file
+        texts = copies.to_compare(settings, sent, kept)
+        theirs = quotes.theirs(mail, quotes.Sent(texts, token, parties, sent.prompt, _heard(sent)))
+        if names := "|".join(re.escape(file.name) for file in sent.prompt.files):  # as a quote stands for a file
             theirs = replace(
                 theirs, text=re.sub(rf"(?m)^[> ]*(?:\[image: |<)(?:{names})[\]>]$", "", theirs.text).strip()
             )
@@ -144,7 +146,14 @@ class Receiver:
         origin: Literal["person", "unknown", "automatic"] = "person" if by_a_person else "unknown"
         if machines.sounds_automatic(theirs.text):
             origin = "automatic"
-        return Letter(theirs.text, origin, mail.read_back, links.is_own_words(mail.subject, token))
+        in_doubt = {line.strip() for line in theirs.never_learned}
+        never_learned = frozenset(line for line in theirs.text.split("\n") if line.strip() in in_doubt)
+        return Letter(theirs.text, origin, mail.read_back, links.is_own_words(mail.subject, token), never_learned)
+
+
+def _heard(sent: SentCard) -> list[str]:
+    """List what has reached us about a question before, which a reply to one's own mail quotes again."""
+    return [*(comment.text for comment in sent.prompt.comments), *(waiting.said for waiting in sent.read_backs)]
 
 
 def _token_in_our_text(found: Mapping[str, SentCard]) -> str:

@@ -21,7 +21,11 @@ class Subject:
     @property
     def is_ours(self) -> bool:
         """Whether nothing was added but a tag such as `[EXTERNAL]`. A ticket's number is more than that."""
-        return self.has_ours and all(re.fullmatch(r"\[\D*\]", piece) for piece in self.added)
+        return self.has_ours and all(map(is_a_tag, self.added))
+
+
+def is_a_tag(piece: str) -> bool:
+    return bool(re.fullmatch(r"\[\D*\]", piece))
 
 
 def compare(subject: str, ours: str) -> Subject:
