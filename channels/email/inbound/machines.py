@@ -4,7 +4,8 @@ import re
 from collections.abc import Sequence
 from email.message import Message
 
-from channels.email.inbound import mime
+from channels.email.inbound import mime, reactions
+from channels.email.inbound.wrappers import opening
 
 # Not X-Auto-Response-Suppress or List-Id: people's mail has those too.
 _TELLING_HEADERS = (
@@ -63,7 +64,7 @@ def machine_kind(message: Message, parts: Sequence[Message], *, by_name: bool) -
         return "bounce" if re.search(r"(?im)^action: ?fail", report) else "automatic"
     if "x-failed-recipients" in message or _FAILURE.match(subject) or _DAEMON.search(sender):
         return "automatic" if _DELAYED.search(subject.partition("[")[0]) else "bounce"
-    if "text/vnd.google.email-reaction+json" in types or any(_is_reaction(part) for part in parts):
+    if reactions.is_reaction(message, parts):
         return "reaction"
     marked = (
         message.get("auto-submitted", "").partition(";")[0].strip().lower() not in ("", "no")
@@ -72,21 +73,12 @@ def machine_kind(message: Message, parts: Sequence[Message], *, by_name: bool) -
         or (by_name and _DAEMON.search(return_path.partition("@")[0].replace("bounce", "")))
         or any(name in message for name in _TELLING_HEADERS)
         or message.get_content_type() == "multipart/report"
+        or any(opening.BY_A_MACHINE in part for part in parts)
         or "message/disposition-notification" in types
         or _NO_REPLY.search(sender)
         or _AUTOMATIC.match(subject)
     )
     return "automatic" if marked else None
-
-
-def _is_reaction(part: Message) -> bool:
-    """Say whether a part is a reaction. Outlook's has no telling header, only its picture and its sentence."""
-    if part.get_content_disposition() == "reaction":  # RFC 9078
-        return True
-    if part.get_content_maintype() != "text":
-        return False
-    opening = mime.content(part)[:8_000].partition(b"askbridge")[0]  # what is quoted from us could say anything
-    return bool(re.search(rb"assets/reaction/|reacted to your message:|reacted via\s+Gmail", opening))
 
 
 def delivery_report(parts: Sequence[Message]) -> str:

@@ -34,6 +34,10 @@ class Undecodable(Exception):
     """The text is in a charset or a transfer encoding that cannot be read."""
 
 
+class Encrypted(Exception):
+    """The text is encrypted, and we hold no key."""
+
+
 class _Policy(Compat32):
     """Keeps each header as one line of text, cut to a length that is quick to parse."""
 

@@ -10,17 +10,21 @@ from typing import Literal
 
 from channels.email import links
 from channels.email.inbound import machines, mime
-from channels.email.inbound.mime import TooComplex, Undecodable
+from channels.email.inbound.mime import Encrypted, TooComplex, Undecodable
+from channels.email.inbound.wrappers import opening
 from channels.text.plain import attachment_line, storable
 
 MAX_TOKENS = 30
 MAX_CHARS = 400_000
-MAX_LINES = 4_000
+MAX_CHARS_WITH_MARKS = 2_000_000  # in a deep thread, most of each line is quote marks
+MAX_LINES = 5_000  # a reply may quote a thread of a hundred mails
 LARGEST_SIGNATURE_PICTURE = 100_000  # bytes
 _GLANCED_AT = 100_000
 _BASE64 = re.compile(rb"(?m)^(?:[A-Za-z0-9+/=]++[ \t\r]*+(?:\n|\Z))++")
+_QUOTE_MARKS = re.compile(r"(?m)^(?:> ?)++")
 _SEARCHED = 300_000
 _ADDRESSED = ("to", "cc", "delivered-to", "x-original-to", "envelope-to")
+_PGP_MESSAGE = "-----BEGIN PGP MESSAGE-----"
 _SEAL = re.compile(r"application/(?:x-)?(?:pkcs7|pgp)-signature")
 
 
@@ -31,7 +35,7 @@ class Body:
     plain: str = ""
     html: str = ""
     files: tuple[str, ...] = ()  # a line for each
-    fault: Literal["unreadable", "undecodable"] | None = None
+    fault: Literal["unreadable", "undecodable", "encrypted"] | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -111,19 +115,25 @@ def _sender(message: Message) -> tuple[str, str]:
 def _content(raw: bytes) -> tuple[list[Message], Body]:
     parts: list[Message] = []
     try:
-        parts = list(mime.leaves(mime.parse(raw)))
+        parts = opening.parts_of(raw)
         # Every part of a kind is read, since a client splits the text around a picture.
         plain = "\n".join(_plain(part) for part in parts if _is_text(part, "plain"))
         html = "".join(mime.text(part) for part in parts if _is_text(part, "html"))
+        if plain.lstrip().startswith(_PGP_MESSAGE):
+            raise Encrypted
         return parts, Body(within_limits(plain), html, tuple(filter(None, map(_file_line, parts))))
     except TooComplex:
         return parts, Body(fault="unreadable")
     except Undecodable:
         return parts, Body(fault="undecodable")
+    except Encrypted:
+        return parts, Body(fault="encrypted")
 
 
 def within_limits(text: str) -> str:
-    if len(text) > MAX_CHARS or text.count("\n") > MAX_LINES:
+    if len(text) > MAX_CHARS_WITH_MARKS or text.count("\n") > MAX_LINES:
+        raise TooComplex("too much text")
+    if len(text) > MAX_CHARS and len(_QUOTE_MARKS.sub("", text)) > MAX_CHARS:
         raise TooComplex("too much text")
     return text
 

@@ -1,0 +1,1 @@
+"""Parts that hold a mail's content in another format: an opaque S/MIME signature, and Outlook's winmail.dat."""
