@@ -8,7 +8,7 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from itertools import groupby
 
-from channels.email.inbound.lines import Line, closes_our_mail, letters, opens_our_mail
+from channels.email.inbound.lines import Line, closes_our_mail, opens_our_mail
 
 _REFERENCE = re.compile(r"\[Q-\d+\]|\bab-[a-z2-7]{26}\b", re.IGNORECASE)
 
@@ -63,4 +63,4 @@ def _closes(lines: Sequence[Line], section: list[int], index: int) -> bool:
     """Say whether our last line ends on this one. It may be wrapped."""
     text = lines[section[index]].text
     above = lines[section[index - 1]].text if index else ""
-    return closes_our_mail(text) or (closes_our_mail(f"{above} {text}") and letters(text).startswith(("ab", "ref")))
+    return closes_our_mail(text) or (closes_our_mail(f"{above} {text}") and not closes_our_mail(above))

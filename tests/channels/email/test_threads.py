@@ -208,8 +208,8 @@ def test_a_signature_that_a_read_back_has_shown_may_still_be_learned(shape):
 @pytest.mark.parametrize("shape", SHAPES)
 def test_a_gateways_lines_around_our_mail_may_be_learned(shape):
     thread = Thread()
-    text = [(r"\A", "CAUTION: external\n"), (r"\Z", "\nScanned for viruses")]
-    html = [(r"\A", "<p>CAUTION: external</p>"), (r"\Z", "<p>Scanned for viruses</p>")]
+    text = [(r"\A", "CAUTION: external\n"), (r"\Z", "\nReference 17: no virus")]
+    html = [(r"\A", "<p>CAUTION: external</p>"), (r"\Z", "<p>Reference 17: no virus</p>")]
     assert thread.read(reply(thread.card.mail, shape, text=text, html=html)).never_learned == frozenset()
 
 
