@@ -77,9 +77,21 @@ def as_stamp(key: str) -> str | None:
     return stamp
 
 
+def without_ids(key: str) -> str:
+    """Give a line with only its ids blanked out. Nobody's signature has one, so they will differ in the next mail."""
+    if len(key) > _LONGEST_STAMP:
+        return key
+    return _VARYING.sub(lambda varying: _ANY_ID if _is_id(varying[0]) else varying[0], key)
+
+
+def _is_id(word: str) -> bool:
+    has_letters = sum(map(str.isalpha, word)) >= 2
+    return len(word) >= _SHORTEST_ID and has_letters and not word.isalpha() and "@" not in word and "/" not in word
+
+
 def _blank_for(varying: re.Match[str]) -> str:
-    is_id = len(varying[0]) >= _SHORTEST_ID and not varying[0].isalpha()
-    return _ANY_ID if is_id else _ANY_NUMBER
+    is_long = len(varying[0]) >= _SHORTEST_ID and not varying[0].isalpha()
+    return _ANY_ID if is_long else _ANY_NUMBER
 
 
 def changed_stamps(keys: Collection[str], earlier: Collection[str]) -> set[str]:
@@ -93,7 +105,7 @@ def find_known_lines(keys: Sequence[str], known: Sequence[str]) -> set[int]:
     lines = [key.replace(" ", "") for key in keys]
     text = _UnwrappedText(known)
     stamps = {line for line in known if "‹" in line}
-    found = {n for n, key in enumerate(keys) if stamps and as_stamp(key) in stamps}
+    found = {n for n, key in enumerate(keys) if stamps and not stamps.isdisjoint([as_stamp(key), without_ids(key)])}
     for first, line in enumerate(lines):
         for offset in text.line_starts.get(line[:1], ()):
             found.update(text.match(lines, first, offset))

@@ -10,7 +10,7 @@ from bridge.questions.replies.attempts import Attempt, Meaning, NotTaken
 from channels.text import agreement, form_lines
 from channels.text.mail_lines import MailLines
 from channels.text.picks import Picker, trim
-from channels.text.signatures import as_stamp, changed_stamps, find_known_lines, line_key
+from channels.text.signatures import as_stamp, changed_stamps, find_known_lines, line_key, without_ids
 from channels.values import Choose, Comment, Confirm, Dismiss, Letter, Receipt, Reply, SendDraft, Talk, Words
 from storage.queries.replies import signatures
 from storage.types import UnconfirmedReply
@@ -189,5 +189,5 @@ def _learn_signature(attempt: Attempt, unconfirmed: UnconfirmedReply, again: Seq
     lasting = [key for key in keys if not _FILE_TO_FORGET.match(key)]
     conn = attempt.tx.conn
     stamps = changed_stamps(lasting, [*again, *signatures.lines_of(conn, attempt.person.handles)])
-    learned = [stamp if (stamp := as_stamp(key)) and stamp in stamps else key for key in lasting]
+    learned = [stamp if (stamp := as_stamp(key)) and stamp in stamps else without_ids(key) for key in lasting]
     signatures.remember(conn, attempt.person.name, learned, attempt.tx.now)
