@@ -21,6 +21,7 @@ class ApprovalKind(QuestionKind):
     traits = KindTraits(
         asks="asks for permission",
         quorum_goal="choose the same option",
+        needs_answer=True,
         takes_notes=False,
         words_refuse=True,
         fields_are_edits=True,

@@ -29,6 +29,7 @@ class NoticeKind(QuestionKind):
     traits = KindTraits(
         asks="writes",
         quorum_goal="",
+        needs_answer=False,
         takes_notes=False,
         words_refuse=False,
         fields_are_edits=False,

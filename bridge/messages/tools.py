@@ -74,7 +74,7 @@ def _result(
         "repeat": repeat,
         "deliveries": placed,
         "comments": said,
-        "next": " ".join(filter(None, [news, _how_it_went(placed, repeat=repeat), _what_follows(question)])),
+        "next": " ".join(filter(None, [news, _how_it_went(placed, repeat=repeat), _what_follows(tx, question)])),
     }
 
 
@@ -87,11 +87,11 @@ def _how_it_went(placed: list[shapes.Delivery], *, repeat: bool) -> str:
     return f"Your message is only on its page. {cause}"
 
 
-def _what_follows(question: Question) -> str:
+def _what_follows(tx: Tx, question: Question) -> str:
     if question.closed_at is None:
         return "The question is still open: wait_for_answer returns its answer or the next comment."
     if question.collected_at is None:
         return "The question has closed: read its outcome with wait_for_answer."
-    if is_notice(question):
+    if is_notice(tx, question):
         return "It needs no answer. Any reply is in get_my_work, under `messages`."
     return "Any reply is in get_my_work, under `messages`."

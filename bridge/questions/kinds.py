@@ -21,6 +21,7 @@ class KindTraits:
 
     asks: str  # as in "claude-code asks for a review"
     quorum_goal: str  # as in "Needs 2 people to accept"
+    needs_answer: bool  # otherwise it is closed from the start, and its cards go out all the same
     takes_notes: bool  # words beside a choice are a note on it; otherwise the two together are own words
     words_refuse: bool  # own words mean no, so they also undo their writer's vote
     fields_are_edits: bool  # its fields only change what the agent proposed, so unchanged ones are no part of an answer
@@ -114,6 +115,7 @@ class PlainQuestion(QuestionKind):
     traits = KindTraits(
         asks="asks",
         quorum_goal="choose the same option",
+        needs_answer=True,
         takes_notes=False,
         words_refuse=False,
         fields_are_edits=False,

@@ -61,7 +61,7 @@ def describe(
     result: QuestionResult = {
         "questionId": question.id,
         "ref": events.ref(question),
-        "status": "sent" if is_notice(question) else question.status,
+        "status": "sent" if is_notice(tx, question) else question.status,
         "repeat": repeat,
         "answer": answer_of(question),
         "deliveries": [{"channel": d.channel, "to": d.address, "state": d.state, "error": d.error} for d in placed],
@@ -110,6 +110,8 @@ def _as_json(stored: StoredComment) -> Comment:
     }
     if stored.sounds_automatic:
         comment["soundsAutomatic"] = True
+    if stored.unproven:
+        comment["unproven"] = True
     return comment
 
 

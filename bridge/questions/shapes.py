@@ -39,6 +39,7 @@ class Comment(TypedDict):
     at: str
     new: bool  # no call had returned it before
     soundsAutomatic: NotRequired[bool]
+    unproven: NotRequired[bool]
 
 
 class UnreadComment(Comment):

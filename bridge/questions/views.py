@@ -13,7 +13,7 @@ from channels.values import Attachment, ClosedStatus, Field, Option, Outcome, Pr
 from storage.models import AgentMessage, Delivery, Question
 from storage.queries import questions
 from storage.queries.replies import agent_messages, comments
-from storage.types import Kind, StoredField, StoredVote, UnconfirmedReply
+from storage.types import StoredField, StoredVote, UnconfirmedReply
 
 
 def prompt_of(tx: Tx, question: Question) -> Prompt:
@@ -67,8 +67,8 @@ def remark_of(message: AgentMessage) -> Remark:
     return Remark(message.agent, message.text, at=message.at, from_agent=True, attachments=files)
 
 
-def is_notice(question: Question) -> bool:
-    return question.kind == Kind.NOTICE
+def is_notice(tx: Tx, question: Question) -> bool:
+    return not kind_of(tx, question).traits.needs_answer
 
 
 def takes_a_comment_as_answer(question: Question) -> bool:
@@ -76,9 +76,9 @@ def takes_a_comment_as_answer(question: Question) -> bool:
     return question.allow_text and not question.irreversible and question.quorum == 1
 
 
-def is_wanted(question: Question) -> bool:
-    """Say whether its cards should still go out."""
-    return question.closed_at is None or is_notice(question)
+def is_wanted(tx: Tx, question: Question) -> bool:
+    """Say whether it is open or a notice, so that its cards should go out."""
+    return question.closed_at is None or is_notice(tx, question)
 
 
 def _field_of(stored: StoredField) -> Field:

@@ -13,7 +13,7 @@ from bridge.core.signals import Watch
 from bridge.core.transaction import Core, Tx
 from bridge.questions import results
 from bridge.questions.shapes import QuestionResult
-from bridge.questions.views import is_notice
+from bridge.questions.views import is_wanted
 from storage.engine.database import StorageError
 from storage.models import Question
 from storage.queries import events as stored_events
@@ -64,7 +64,7 @@ class Hold:
 
 def begin(tx: Tx, caller: Caller, question: Question, seconds: float, *, repeat: bool = False) -> Hold:
     hold = Hold(results.return_to_agent(tx, question, repeat=repeat), question.question)
-    is_over = question.closed_at is not None and not is_notice(question)  # a reply to a notice can be waited for
+    is_over = not is_wanted(tx, question)  # a reply to a notice can be waited for
     if seconds <= 0 or is_over or results.has_new_comment(hold.result) or results.nobody_reached(hold.result):
         return hold
     hold.seconds = seconds

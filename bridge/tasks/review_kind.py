@@ -21,6 +21,7 @@ class ReviewKind(QuestionKind):
     traits = KindTraits(
         asks="asks for a review",
         quorum_goal="accept",
+        needs_answer=True,
         takes_notes=True,
         words_refuse=False,
         fields_are_edits=False,

@@ -23,6 +23,7 @@ class Comment(SQLModel, table=True):
     returned_at: float | None = moment()  # when a call about its question first returned it
     mailed: bool | None  # it came in a mail, which a machine may have written
     sounds_automatic: bool | None
+    unproven: bool | None  # an answer that came in this way would have needed proof of who gave it
 
 
 class AgentMessage(SQLModel, table=True):

@@ -7,7 +7,8 @@ import pytest
 
 from tests.fakes import reply_cases
 
-CASES = json.loads(Path(__file__).with_name("replies.json").read_text(encoding="utf-8"))
+FILES = [Path(__file__).with_name(name) for name in ("replies.json", "everyday.json")]
+CASES = [case for file in FILES for case in json.loads(file.read_text(encoding="utf-8"))]
 
 
 @pytest.mark.parametrize("surface", ["mail", "dm", "channel"])
@@ -18,7 +19,7 @@ async def test_each_case_has_its_right_result(world, surface):
     assert cases
     for case in cases:
         played = await reply_cases.play(world, case)
-        assert played.is_right(case["expected"]), (case["id"], played)
+        assert played.is_right(case["expected"], may_offer=case["kind"] == "everyday"), (case["id"], played)
         assert played.again is None or case["kind"] not in ("pick-client", "pick-wording"), (
             f"{case['id']} was read back"
         )

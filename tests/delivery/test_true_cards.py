@@ -128,9 +128,9 @@ async def test_a_receipt_passes_the_mail_that_waits_for_its_pace(world, monkeypa
     for other in others:
         await cancel(world, other)
     monkeypatch.setattr(world, "settle", lambda: asyncio.sleep(0))  # the lane will not be idle for days
-    await post(world, reply_to(mail[0], "2"))
-    await eventually(lambda: any("was recorded" in each.text for each in world.smtp.mails))
-    assert (len(world.smtp.mails), (await world.read(mine))["status"]) == (5, "answered")
+    await post(world, reply_to(mail[0], "Why?"))
+    await eventually(lambda: any("as a comment. Q-1" in each.text for each in world.smtp.mails))
+    assert (len(world.smtp.mails), len((await world.read(mine))["comments"])) == (5, 1)
 
 
 async def test_closing_notes_give_way_to_cards(world):

@@ -130,6 +130,19 @@ class SlackPeople:
         team = self.slack.users[user or ANA]["team_id"]
         return self.slack.add_message(card["channel"], thread_ts=card["ts"], user=user, team=team, text=text, **fields)
 
+    def edit(self, message, text):
+        """Change a message, and give the event that tells of it."""
+        before = dict(message)
+        message.update(text=text, edited={"user": message["user"], "ts": f"{self.clock():.6f}"})
+        event = {"type": "message", "subtype": "message_changed", "channel": message["channel"], "hidden": True}
+        return event | {"ts": message["edited"]["ts"], "message": dict(message), "previous_message": before}
+
+    def delete(self, message):
+        """Remove a message, and give the event that tells of it."""
+        self.slack.delete(message)
+        event = {"type": "message", "subtype": "message_deleted", "channel": message["channel"], "hidden": True}
+        return event | {"ts": f"{self.clock():.6f}", "deleted_ts": message["ts"], "previous_message": message}
+
     async def event(self, event, retry=0):
         payload = {"type": "event_callback", "team_id": TEAM, "event_id": uuid.uuid4().hex, "event": event}
         return await self.deliver("events_api", payload, retry)

@@ -116,7 +116,7 @@ async def objected_to(world, surface):
     if surface == "mail":
         await post(world, reply_to(await world.mail(), "Do NOT deploy"))
     else:
-        await world.people.reply(card, "Do NOT deploy")
+        await world.people.reply(card, "<@UBOT> Do NOT deploy")
     return asked, card
 
 

@@ -271,7 +271,7 @@ async def asked_with_a_note_field(world):
 async def test_a_remark_that_looks_like_a_value_sends_no_form(world):
     asked = await asked_with_a_note_field(world)
     await world.people.reply(await world.card(), "Note: Ben, do not approve this yet")
-    assert "not taken as an answer" in rules.shown(await world.private_note())
+    assert "Nothing has been sent" in rules.shown(await world.private_note())
     assert (await world.read(asked))["status"] == "pending"
 
 

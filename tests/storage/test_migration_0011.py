@@ -7,7 +7,7 @@ from alembic import command, config
 from storage import schema
 from storage.engine.urls import open_database
 from storage.queries import approvals, deliveries, hooks, marks, questions, sign_ins
-from storage.queries.replies import chat_drafts, comments, entries, form_receipts, sent_copies
+from storage.queries.replies import comments, drafts, entries, form_receipts, sent_copies
 from storage.types import UnsentCause
 
 COMMENTS = [{"text": text, "by": "ana", "via": "slack", "at": 5.0} for text in ("Why?", "Nul \0 😀")]
@@ -75,7 +75,7 @@ def test_comments_become_rows_in_their_order(conn):
 
 
 def test_what_marks_held_of_replies_arrives(conn):
-    assert chat_drafts.find(conn, "slack:C1:1.2").text == "Only on Monday"
+    assert drafts.find(conn, "slack:C1:1.2").text == "Only on Monday"
     assert form_receipts.find(conn, "form:f").message == "Counted."
     assert form_receipts.find(conn, "revoked:s:Q-1").message == "It is revoked."
     assert entries.typed(conn, "q1", "ana", unproven=False) == {"amount": "80"}

@@ -56,7 +56,7 @@ class CardHandlers:
         if drawn is None:
             return lambda tx: _sent(tx, job, None, None)
         found = await channel.find(drawn.card) if job.unsure else []
-        if not found and not any(map(is_wanted, drawn.questions)):
+        if not found and all(prompt.outcome and not prompt.is_notice for prompt in drawn.card.prompts):
             return lambda tx: _sent(tx, job, None, None)
         message_id = found[0] if found else await channel.send(drawn.card)
 
@@ -92,7 +92,7 @@ def _to_send(tx: Tx, job: Job) -> Drawn | None:
     drawn = draw(tx, queued, job)
     if drawn is None or (job.unsure and traits(queued[0].channel).can_find_sent_card):
         return drawn
-    still_open = [d for d, question in zip(queued, drawn.questions, strict=True) if is_wanted(question)]
+    still_open = [d for d, question in zip(queued, drawn.questions, strict=True) if is_wanted(tx, question)]
     return drawn if len(still_open) == len(queued) else draw(tx, still_open, job)
 
 
@@ -126,7 +126,7 @@ def _sent(tx: Tx, job: Job, drawn: Drawn | None, message_id: str | None) -> None
                 cards.redraw(tx, delivery)
             if question.closed_at is not None:
                 closing.tell_outcome(tx, question, delivery)
-        elif not is_wanted(question):
+        elif not is_wanted(tx, question):
             cards.give_up_as_closed(tx, delivery)
         elif not is_reached(tx, delivery):  # it was left out of a digest
             _fail(tx, delivery, outbox.Unsent(UnsentCause.OFF_THE_ROUTE))
@@ -185,7 +185,7 @@ def bounced(tx: Tx, delivery_id: str, reason: str, key: str) -> None:
         for part in parts:
             # A quick bounce can come before the send is recorded. A late one is about a note, not the question.
             question = questions.get(tx.conn, part.question_id)
-            if part.state == DeliveryState.FAILED or not is_wanted(question):
+            if part.state == DeliveryState.FAILED or not is_wanted(tx, question):
                 continue
             if may_be_a_file:
                 error = f"{reason} It is sent again without its files."

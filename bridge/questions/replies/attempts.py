@@ -107,14 +107,18 @@ class Attempt:
         """Refuse a choice that has arrived late, after a newer choice or comment from the same person."""
         voted_at = [vote["at"] for vote in self.question.votes if vote["by"] in self.person.handles]
         picked_at = [reply["at"] for reply in self.unconfirmed_replies if reply["choices"] or "entries" in reply]
-        written = comments.of_question(self.tx.conn, self.question)
-        commented_at = [each.at for each in written if each.by in self.person.handles and not each.sounds_automatic]
-        if self.at_latest < max([*voted_at, *picked_at, *commented_at], default=0):
+        if self.at_latest < max([*voted_at, *picked_at], default=0) or self._has_commented_since():
             message = (
                 f"An earlier reply of yours to {self.prompt.ref} has arrived late, and was not taken. Your newer one "
                 "stands. To change that, press a button."
             )
             raise NotTaken("replaced", Receipt("closed", message, self.prompt, offer=_THE_OPTIONS))
+
+    def _has_commented_since(self) -> bool:
+        """Compare with the reply that has just come, since confirming an earlier pick is itself a choice."""
+        written_by = min(self.reply.at or self.tx.now, self.tx.now) + self.reply.at_precision
+        theirs = [each for each in comments.of_question(self.tx.conn, self.question) if each.by in self.person.handles]
+        return any(each.at > written_by and not each.sounds_automatic for each in theirs)
 
     def require_confirmation(self, confirmed: bool, choices: Collection[int] = ()) -> None:
         """Refuse an irreversible answer whose second step was not taken."""

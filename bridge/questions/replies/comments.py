@@ -27,7 +27,7 @@ def take(attempt: Attempt, comment: Comment) -> Receipt:
         raise attempt.refuse("empty", "The comment was empty.")
     if _is_a_responder_again(attempt, comment, text):
         raise NotTaken("automatic", Receipt("ignored"))
-    effect = _undo_earlier(attempt, comment)
+    effect = _undo_earlier(attempt)
     if (attempt.question.comment_count or 0) >= MAX_COMMENTS:
         raise attempt.refuse("too_many_comments", f"It has {MAX_COMMENTS} comments, which is the limit. {effect}")
     question = _add(attempt, comment, text)
@@ -58,18 +58,21 @@ def _add(attempt: Attempt, comment: Comment, text: str) -> Question:
         at=attempt.at,
         mailed=isinstance(attempt.reply.action, Letter),
         sounds_automatic=comment.sounds_automatic,
+        unproven=question.irreversible and attempt.sender.unproven,
     )
     question, _ = cards.change(tx, question, comment_count=(question.comment_count or 0) + 1)
     events.record(tx, question, Commented(comment_id=comment_id, text=text, by=by, via=attempt.sender.via))
     return question
 
 
-def _undo_earlier(attempt: Attempt, comment: Comment) -> str:
+def _undo_earlier(attempt: Attempt) -> str:
     """Take back what the words may be against, and say so."""
     if attempt.prompt.outcome:
         return attempt.kind.on_late_comment(attempt.tx, attempt.question, attempt.person)
     question = attempt.question
-    if not comment.sounds_automatic:  # an absence notice may answer a read-back, whose pick must stay
+    action = attempt.reply.action
+    may_be_a_responder = isinstance(action, Letter) and action.origin != "person"
+    if not may_be_a_responder:  # which may have answered a read-back, whose pick must stay
         question = read_backs.drop_unconfirmed(attempt)
     vote = vote_of(question, attempt.person)
     if vote is None or vote["at"] > attempt.at_latest:

@@ -31,6 +31,7 @@ def _extend_comments() -> None:
     op.add_column("comments", sa.Column("returned_at", sa.Double()))
     op.add_column("comments", sa.Column("mailed", sa.Boolean()))
     op.add_column("comments", sa.Column("sounds_automatic", sa.Boolean()))
+    op.add_column("comments", sa.Column("unproven", sa.Boolean()))
     op.execute("UPDATE comments SET id = 'c_' || number")
     op.execute(
         "UPDATE comments SET returned_at = at "

@@ -100,7 +100,7 @@ async def test_words_on_an_irreversible_question_are_a_comment(world):
     asked, mail = await asked_with_buttons(world, irreversible=True)
     await world.sign_in(ANA_MAIL)
     call = await world.held(world.read(asked, hold=60))
-    await world.press(mail.link("Comment"), text="Is there a backup?")
+    await world.press(mail.link("Ask back…"), do="words", text="Is there a backup?")
     commented = await call
     assert commented["status"] == "pending"
     assert commented["comments"][0]["text"] == "Is there a backup?"

@@ -66,12 +66,12 @@ async def test_a_confirmed_signature_is_remembered_until_it_is_forgotten(world):
     await post(world, reply_to(back, f"Signature{SIGNED}"))
 
     second = await world.ask(session="second")
-    await post(world, reply_to(await world.mail(3), f"1{SIGNED}"))
+    await post(world, reply_to(await world.mail(2), f"1{SIGNED}"))
     assert (await world.read(second))["answer"]["value"] == "staging"
     assert "making things since 1999" in (await world.command("signatures"))[1]
     assert (await world.command("signatures", "--forget", ANA_MAIL))[0] == 0
     third = await world.ask(session="third")
-    await post(world, reply_to(await world.mail(5), f"1{SIGNED}"))
+    await post(world, reply_to(await world.mail(3), f"1{SIGNED}"))
     assert (await world.read(third))["awaitingConfirmation"] == [ANA_MAIL]
 
 
@@ -224,7 +224,7 @@ async def test_an_unmarked_responder_leaves_a_waiting_pick_alone(world, words):
 async def test_words_with_no_sign_of_a_person_go_on_once_they_are_confirmed(world):
     asked, mail = await asked_by_mail(world)
     await post(world, reply_to(mail, "Ask me again after lunch.", "no quote"))
-    await post(world, written_by(world.smtp.mails[1].link("Yes, send it as my words")))
+    await post(world, written_by(world.smtp.mails[1].link("Send as the answer")))
     assert (await world.read(asked))["answer"]["text"] == "Ask me again after lunch."
 
 

@@ -8,9 +8,9 @@ from tests.fakes.reply_cases import as_mail
 from tests.world import ANA_MAIL, SENDER
 
 
-async def replied_by_two_roads(world):
+async def replied_by_two_roads(world, words="2"):
     asked, mail = await asked_by_mail(world)
-    reply = reply_to(mail, "Hi,\n2\n\nAna Berg\nHead of Ops, Acme\n+1 555 0100")
+    reply = reply_to(mail, f"Hi,\n{words}\n\nThanks,\nAna Berg")
     await post(world, reply)
     await post(world, b"Received: from another road\r\n" + reply.as_bytes())
     return asked, mail, reply
@@ -31,9 +31,9 @@ async def test_a_reply_answers(world):
 
 @pytest.mark.usefixtures("each_database")
 async def test_a_reply_that_arrives_twice_gets_one_receipt_in_its_thread(world):
-    _, mail, reply = await replied_by_two_roads(world)
+    _, mail, reply = await replied_by_two_roads(world, "Why?")
     (_, receipt) = world.smtp.mails
-    assert "was recorded: Production" in receipt.text
+    assert "went to the agent as a comment" in receipt.text
     assert receipt["In-Reply-To"] == reply["Message-ID"]
     assert receipt["References"].split()[0] == mail["Message-ID"]
 
@@ -41,7 +41,7 @@ async def test_a_reply_that_arrives_twice_gets_one_receipt_in_its_thread(world):
 @pytest.mark.parametrize(
     ("words", "client", "question", "answer"),
     [
-        ("Yes\n- but only staging", "gmail", {}, ("Yes\n- but only staging", None)),
+        ("Yes\n- but only staging", "gmail", {"options": None}, ("Yes\n- but only staging", None)),
         ("2", "bottom", {"options": [2, 4, 8]}, ("2", "2")),
         ("2 confirm", "outlook html", {"irreversible": True}, ("Production", "production")),
         ("eu-west-1", "html", {"options": None}, ("eu-west-1", None)),
@@ -67,7 +67,7 @@ async def test_what_the_agent_gets(world, words, client, question, answer):
         ("Sent from my iPhone", "html", {}, "empty"),
         ("7", "gmail", {}, "no_such_option"),
         ("2", "gmail", {"irreversible": True}, "not_confirmed"),
-        ("maybe", "gmail", {"allowText": False}, "options_only"),
+        ("send", "gmail", {}, "nothing_waits"),
         ("👍", "gmail", {}, "empty"),
         ("nur \ufffd", "gmail", {}, "undecodable"),
         pytest.param("2" + "\nx" * 5_000, "gmail", {}, "unreadable", id="too long"),
@@ -90,7 +90,7 @@ async def test_a_footer_that_a_server_added_under_an_unmarked_quote_is_no_answer
     reply.set_content(reply.get_content() + "\nScanned for you by the gateway.\n")
     await post(world, reply)
     result = await world.read(asked)
-    assert (result["status"], result["awaitingConfirmation"]) == ("pending", [ANA_MAIL])
+    assert (result["status"], result["answer"]) == ("pending", None)
 
 
 @pytest.mark.parametrize(
@@ -99,12 +99,12 @@ async def test_a_footer_that_a_server_added_under_an_unmarked_quote_is_no_answer
         (ANA_MAIL, "2", {"X-Auto-Response-Suppress": "DR, OOF, AutoReply"}),
         (ANA_MAIL, "2", {"List-Id": "<ops.example.test>", "Precedence": "list"}),
         ("postmaster@example.test", "2", {"Return-Path": "<postmaster@example.test>"}),
-        (ANA_MAIL, "Neither.\n\n[A logo  Description automatically generated]", {}),
+        (ANA_MAIL, "Aurora\n\n[A logo  Description automatically generated]", {}),
     ],
 )
 async def test_a_persons_mail_is_not_taken_for_a_machines(world, address, words, headers):
     await world.with_email(inbound_secret=SECRET, email_to=address).start()
-    asked = await world.ask()
+    asked = await world.ask(options=None)
     await post(world, reply_to(await world.mail(to=address), words, headers=headers))
     assert (await world.read(asked))["answer"]["said"] == words
 

@@ -208,7 +208,7 @@ async def test_in_a_dm_words_are_taken_as_typed(world):
     await world.people.reply(
         card, "a &lt; b &amp;&amp; c, <https://x.test/?a=1&amp;b=2> <http://y.test|y.test> &amp;lt;"
     )
-    assert (await world.read(asked))["answer"]["text"] == "a < b && c, https://x.test/?a=1&b=2 y.test &lt;"
+    assert (await world.read(asked))["comments"][0]["text"] == "a < b && c, https://x.test/?a=1&b=2 y.test &lt;"
 
 
 async def test_long_context_is_read_whole_inside_slack(world):
@@ -328,5 +328,5 @@ async def test_a_number_with_a_file_is_not_a_pick(world):
     asked = await world.ask()
     card = await world.card()
     await world.people.reply(card, "2", subtype="file_share", files=[{"id": "F1", "name": "terms.txt"}])
-    answer = (await world.read(asked, hold=10))["answer"]
-    assert (answer["value"], answer["text"]) == (None, "2\n[Attached file: terms.txt]")
+    result = await world.read(asked, hold=10)
+    assert (result["answer"], result["comments"][0]["text"]) == (None, "2\n[Attached file: terms.txt]")

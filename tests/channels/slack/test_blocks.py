@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from channels.slack import blocks, forms, mrkdwn, views
 from channels.text.markup_html import to_html
-from channels.values import Card, Option, Outcome, Prompt, Queue, Remark
+from channels.values import Card, Note, Offer, Option, Outcome, Prompt, Queue, Receipt, Remark
 from tests.fakes import slack_rules as rules
 
 PIECES = [
@@ -54,7 +54,7 @@ prompts = st.builds(
     multiple=st.booleans(),
     irreversible=st.booleans(),
     expires_at=st.sampled_from([None, 2e9]),
-    comments=st.lists(st.builds(Remark, st.just("ana"), texts(3_000)), max_size=4).map(tuple),
+    exchange=st.lists(st.builds(Remark, st.just("ana"), texts(3_000)), max_size=4).map(tuple),
     hand_to=st.sampled_from([(), ("ana", "ben")]),
 )
 
@@ -75,7 +75,13 @@ def test_anything_that_is_drawn_is_safe_to_send(asked, answer):
             views.home(Queue(many, many[:5] if each.outcome else ())) if not each.outcome else views.notice(answer)
         )
     rules.check_message(views.listing(Queue(tuple(replace(asked, id=f"id{n}") for n in range(30)))))
-    rules.check_message(views.offer(asked, answer, "key"))
+    offer = Offer(suggested=0 if asked.options else None, draft="key", as_answer=True, as_comment=True)
+    for message in (
+        views.told(Receipt("offer", "Sent?", asked, answer, offer=offer)),
+        blocks.agent_message(asked, Note(id="n", text=answer)),
+    ):
+        rules.check_message(message)
+        assert rules.live_markup(message) == []
     rules.check_view(forms.answer(asked, [0]))
 
 

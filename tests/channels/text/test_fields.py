@@ -92,12 +92,12 @@ FORM = Prompt(
     [
         ("Hi,\n1\n\nAmount: 80\nThanks\nAna", "options", True, (("amount", "80"),)),
         ("1\namount: 80\nCheck with Ben.", "options", False, (("amount", "80"),)),
-        ("1\namount: 80\nbut only on Friday", "words", True, None),
+        ("1\namount: 80\nbut only on Friday", "comment", True, None),
         ("1\namount: 80\nThanks\nPhone: 555", "options", False, (("amount", "80"),)),
         ("1\n\nPhone: 555", "options", False, None),
         ("1\n\nA. Berg, CFO\nPhone: 555", "options", False, None),
         ("1\nPhone: 555", "options", True, (("phone", "555"),)),
-        ("> amount: 80", "words", True, None),
+        ("> amount: 80", "comment", True, None),
     ],
 )
 def test_no_line_beside_the_values_is_dropped(written, kind, sure, entries):

@@ -25,10 +25,10 @@ SIGNATURES = [
     "\n\nSent from my iPhone",
     "\n\nGet Outlook for iOS<https://aka.test/o0ukef>",
     "\n\nVon meinem iPhone gesendet",
-    "\n\nAna Berg\nHead of Ops, Acme\n+1 555 0100",
-    "\n\nMit freundlichen Grüßen\n\nAna Berg\nAcme GmbH\nHauptstraße 12, 10115 Berlin\nTel. +49 30 123456",
 ]
 UNKNOWN_SIGNATURES = [
+    "\n\nAna Berg\nHead of Ops, Acme\n+1 555 0100",
+    "\n\nMit freundlichen Grüßen\n\nAna Berg\nAcme GmbH\nHauptstraße 12, 10115 Berlin\nTel. +49 30 123456",
     "\n\nDr. Ana Berg\nBook a meeting<https://cal.example.test/ana>",
     "\n\nАнна Берг\nОтдел закупок\n10115",
     "\n-- \nAna Berg\nmaking things since 1999",
@@ -105,16 +105,10 @@ def test_an_unknown_signature_is_read_back_until_it_is_remembered(signature):
     assert read(signature, DEPLOY, first.rest).kind == "empty"
 
 
-@pytest.mark.parametrize("stakes", [{"irreversible": True}, {"quorum": 2}, {"is_approval": True}])
-def test_a_contact_paragraph_is_passed_over_only_on_an_ordinary_question(stakes):
-    reading = read("2\n\nAna Berg\nHead of Ops\n+1 555 0100", prompt("Staging", "Production", **stakes))
+def test_a_contact_paragraph_is_read_back_like_any_other_lines():
+    reading = read("2\n\nAna Berg\nHead of Ops\n+1 555 0100", DEPLOY)
     assert reading.sure is False
     assert reading.rest == ("Head of Ops", "+1 555 0100")
-
-
-@pytest.mark.parametrize("line", ["Staging team", "Only in the EU", "1", "Agreed?", "先不要部署", "Canary 10%", "❌"])
-def test_a_contact_paragraph_holds_nothing_that_may_be_an_answer(line):
-    assert not is_plain_pick(read(f"2\n\nAna Berg\n{line}\n+1 555 0100", DEPLOY))
 
 
 def test_a_signature_is_known_however_it_is_wrapped():
@@ -155,12 +149,12 @@ def test_a_remembered_line_that_is_also_an_option_is_neither_lost_nor_picked():
         "Ben",
     ],
 )
-def test_anything_else_is_own_words(text):
+def test_anything_else_is_a_comment(text):
     reading = read(text, DEPLOY)
-    assert (reading.kind, reading.text) == ("words", text)
+    assert (reading.kind, reading.text) == ("comment", text)
 
 
-@given(st.sampled_from(CONDITIONS), st.sampled_from(SIGNATURES), st.sampled_from(["\n", "\n\n"]))
+@given(st.sampled_from(CONDITIONS), st.sampled_from(SIGNATURES + UNKNOWN_SIGNATURES), st.sampled_from(["\n", "\n\n"]))
 def test_a_condition_before_the_signature_is_never_dropped(condition, signature, gap):
     reading = read(f"2{gap}{condition}{signature}", DEPLOY)
     assert is_plain_pick(reading) is False
@@ -174,9 +168,9 @@ def test_a_condition_after_the_signature_is_never_dropped(condition, signature):
     assert condition in (*reading.text.split("\n"), *reading.rest)
 
 
-def test_a_line_that_goes_on_with_the_sentence_makes_own_words_at_once():
+def test_a_line_that_goes_on_with_the_sentence_makes_a_comment_at_once():
     reading = read("2\nbut wait until Friday\n\nSent from my iPhone", DEPLOY)
-    assert reading.kind == "words"
+    assert reading.kind == "comment"
     assert reading.text == "2\nbut wait until Friday"
     assert reading.sure is True
 
@@ -226,8 +220,8 @@ def test_several_options(text):
         ("2 confirm", "options", True),
         ("Confirm: Production", "options", True),
         ("2\nconfirm\n\nThanks,\nAna", "options", True),
-        ("2 don't confirm", "words", False),
-        ("2 confirm?", "words", False),
+        ("2 don't confirm", "comment", False),
+        ("2 confirm?", "comment", False),
         ("confirm", "unclear", False),
     ],
 )
@@ -241,7 +235,7 @@ def test_only_an_option_that_needs_a_note_takes_words_after_it(text):
     review = prompt("Accept", "Send back")
     reading = read(text, review)
     assert (reading.choices, reading.text) == ((1,), "add tests")
-    assert read("1: add tests", review).kind == "words"
+    assert read("1: add tests", review).kind == "comment"
 
 
 @given(st.text(max_size=200))
@@ -269,13 +263,16 @@ def test_what_only_resembles_a_signature_stays(tail):
     ("text", "kind"),
     [
         *((text, "options") for text in (":two:", "2 :+1:", "2 :+1::skin-tone-3:", "2\nthanks", "> Q?\n2", "```2```")),
-        *((text, "words") for text in ("2\nthanks\nSTAGING", "2\nAna", "2 :-1:", "2 :eyes:", "> 2", "~2~", "10:30:00")),
+        *(
+            (text, "comment")
+            for text in ("2\nthanks\nSTAGING", "2\nAna", "2 :-1:", "2 :eyes:", "> 2", "~2~", "10:30:00")
+        ),
         *((text, "emoji") for text in (":eyes:", ":+1:", "👍🏽 🎉")),
     ],
 )
 def test_a_chat_has_no_signatures(text, kind):
     reading = read_chat(text, DEPLOY)
-    assert (reading.kind, reading.text) == (kind, text if kind == "words" else "")
+    assert (reading.kind, reading.text) == (kind, text if kind == "comment" else "")
 
 
 @pytest.mark.parametrize(("text", "confirmed"), [("eu-west-1 confirm", True), ("I do not confirm", False)])
