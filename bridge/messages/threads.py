@@ -58,12 +58,11 @@ def follow_card(tx: Tx, question: Question, delivery: Delivery) -> None:
 
 
 def _send(tx: Tx, question: Question, delivery: Delivery, message: AgentMessage) -> shapes.Delivery:
+    is_coming = delivery.state == DeliveryState.QUEUED and is_wanted(tx, question)
     error = None
     if not access.reaches(tx.team, question, delivery):
         error = "The recipient is no longer on the question's route."
-    elif delivery.state == DeliveryState.FAILED or (
-        delivery.state == DeliveryState.QUEUED and not is_wanted(tx, question)
-    ):
+    elif delivery.state != DeliveryState.SENT and not is_coming:
         error = "The question's card was not delivered here, so there is no thread to write in."
     elif responders.may_be_answering(tx, question, delivery):
         error = responders.PAUSED

@@ -180,7 +180,7 @@ class Threads:
         return self._unread is not None and delivery_id not in self._unread
 
     def catch_up(self) -> None:
-        """Read the thread of every open card, and of the latest others. A reply that was heard already changes nothing."""
+        """Read the thread of every open card, and of the latest others. A reply that is heard twice counts once."""
         if self._catching_up:
             self._catching_up.cancel()
         self._unread = None

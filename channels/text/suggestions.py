@@ -15,7 +15,7 @@ _MOST_OTHER_WORDS = 6  # beside a label
 _SHORTEST_START = 3  # of a word of a label
 _WORD = re.compile(r"[^\W_]+(?:['.][^\W_]+)*")
 _CLAUSE_BREAK = re.compile(r"[,.!;:\n、。]+| [-–—] ")
-_DOUBT = re.compile(r"[?？؟]|\b(?:idea|clue|maybe|unsure|why|what|which|how|who|says?|said)\b|n't\b")
+_DOUBT = re.compile(r"[?？؟]|\b(?:idea|clue|maybe|unsure|why|what|which|how|who|says|said)\b|n't\b")
 _FILLER = frozenset(
     """
     i i'd i'll i'm we we'll let's lets let us it it's its is be the a an one that this to for with on in of use using go

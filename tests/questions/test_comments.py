@@ -195,7 +195,7 @@ async def test_a_comment_is_not_taken_with_the_agents_own_words(world):
 
 
 async def test_retention_keeps_a_question_whose_comment_is_unread(world):
-    await world.with_slack().start(retention_days=1)
+    await world.with_slack().start(retention_days=2)
     asked, other = await world.ask(), await world.ask(session="other")
     for nth, each in enumerate((asked, other)):
         await world.people.click(await world.card(nth), "Production")

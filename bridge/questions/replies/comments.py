@@ -33,7 +33,7 @@ def take(attempt: Attempt, comment: Comment) -> Receipt:
     question = _add(attempt, comment, text)
 
     prompt = prompt_of(attempt.tx, question)
-    most_notes = 1 if comment.sounds_automatic else MOST_NOTES
+    most_notes = 1 if comment.sounds_automatic or attempt.is_late else MOST_NOTES
     receipt = Receipt("noted", f"{_told(attempt, comment)} {effect}".rstrip(), prompt, most_notes=most_notes)
     if attempt.was_typed:
         offer = drafts.keep(attempt, text, comment.suggested, is_comment=True)
