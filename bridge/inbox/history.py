@@ -1,7 +1,8 @@
-"""The closed questions on one person's routes."""
+"""The closed questions and the notices on one person's routes."""
 
 import bisect
 import statistics
+from collections.abc import Collection
 
 from bridge.core import access
 from bridge.core.transaction import Tx
@@ -11,16 +12,20 @@ from bridge.questions.views import prompt_of
 from channels.values import Prompt, Sender
 from storage.queries import questions
 from storage.queries.questions import Position
-from storage.types import Status
+from storage.types import Kind, Status
 
 PAGE = 30
 # A search reads so much at a time, and so costs the same however long the history is.
 SEARCHED, SEARCHED_CHARS = 2_000, 10_000_000
 CHARTED = 200
+LATEST_NOTICES = 3
+NOTICE_IS_NEW_SECONDS = 7 * 86_400
 BUCKETS = {"under 1 min": 60, "1 to 5 min": 300, "5 to 30 min": 1_800, "30 min to 2 h": 7_200, "2 to 24 h": 86_400}
 
 
-def page(tx: Tx, sender: Sender, query: str, before: Position | None) -> tuple[list[Prompt], Position | None]:
+def page(
+    tx: Tx, sender: Sender, query: str, before: Position | None, kinds: Collection[Kind] = ()
+) -> tuple[list[Prompt], Position | None]:
     """Give closed questions that have all the words, latest first, and where the next page begins."""
     words = search.words_of(query)
     routes = access.readable_routes(tx.team, sender)
@@ -30,7 +35,7 @@ def page(tx: Tx, sender: Sender, query: str, before: Position | None) -> tuple[l
     found = [prompt_of(tx, named)] if named and before is None else []
     searched = characters = 0
     while searched < SEARCHED and characters < SEARCHED_CHARS:
-        batch = questions.closed_on(tx.conn, routes, 200 if words else PAGE + 1, before)
+        batch = questions.closed_on(tx.conn, routes, 200 if words else PAGE + 1, before, kinds=kinds)
         if not batch:
             return found, None
         for question in batch:
@@ -44,9 +49,20 @@ def page(tx: Tx, sender: Sender, query: str, before: Position | None) -> tuple[l
     return found, before
 
 
+def latest_notices(tx: Tx, sender: Sender) -> list[Prompt]:
+    """Give the last few notices that were sent to this person, for one who reads neither mail nor Slack."""
+    person = tx.team.behind(sender)
+    routes = access.readable_routes(tx.team, sender)
+    recent = questions.closed_on(tx.conn, routes, PAGE, kinds=[Kind.NOTICE], since=tx.now - NOTICE_IS_NEW_SECONDS)
+    theirs = [notice for notice in recent if person and person.among(notice.people)]
+    return [prompt_of(tx, notice) for notice in theirs[:LATEST_NOTICES]]
+
+
 def time_to_answer(tx: Tx, sender: Sender) -> tuple[dict[str, int], float | None]:
     """Count how many of the latest answers by people fall in each span, and give their median in seconds."""
-    latest = questions.closed_on(tx.conn, access.readable_routes(tx.team, sender), CHARTED)
+    latest = questions.closed_on(
+        tx.conn, access.readable_routes(tx.team, sender), CHARTED, kinds=set(Kind) - {Kind.NOTICE}
+    )
     by_people = [
         q
         for q in latest

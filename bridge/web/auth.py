@@ -89,13 +89,13 @@ async def signed_in(request: Request, _: Annotated[None, Depends(same_origin)]) 
     session = await session_of(request)
     if session is None:
         wanted = own_page(request.url.path.removesuffix("/retry") + (f"?{q}" if (q := request.url.query) else ""))
-        response = sign_in_page(request, 401, wanted=wanted, unsent=request.state.filled.text)
+        response = sign_in_page(request, 401, wanted=wanted, unsent=request.state.filled.words)
         if request.headers.get("sec-fetch-dest", "document") == "document" and wanted != "/inbox":
             keep_wanted_page(response, core, wanted)
         raise TurnedAway(response)
     if is_form and not same(request.state.csrf, session.csrf):
         text = "This form is out of date. Reload its page, and try again."
-        raise TurnedAway(pages.message("Refused", text, 403, unsent=request.state.filled.text))
+        raise TurnedAway(pages.message("Refused", text, 403, unsent=request.state.filled.words))
     return session
 
 

@@ -101,4 +101,4 @@ def _filled(request: Request) -> Filled | None:
 
 def _page(request: Request, text: str, status: int) -> Response:
     filled = _filled(request)
-    return pages.message(_TITLES.get(status, "That did not work"), text, status, unsent=filled.text if filled else "")
+    return pages.message(_TITLES.get(status, "That did not work"), text, status, unsent=filled.words if filled else "")

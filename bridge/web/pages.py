@@ -8,12 +8,21 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 from starlette.responses import HTMLResponse
 
+from bridge.web.answer import exchange
 from channels.text import fields, markup_html, wording
 from channels.text.plain import escape_controls, one_line
 
 HOW_OFTEN = "You can ask for one a minute. If many were asked for today and none comes, use the newest that you have."
 FOLDER = Path(__file__).with_name("templates")
-_STYLE = "".join((FOLDER / name).read_text(encoding="utf-8") for name in ("style.css", "inbox.css"))
+
+
+def _joined(*names: str) -> str:
+    return "\n".join((FOLDER / name).read_text(encoding="utf-8") for name in names)
+
+
+# One script, so that a phone makes one request. Each part uses only those before it.
+SCRIPT = _joined("drafts.js", "guard.js", "cards.js", "live.js")
+_STYLE = _joined("style.css", "exchange.css", "inbox.css")
 _STYLE_HASH = base64.b64encode(hashlib.sha256(_STYLE.encode()).digest()).decode()
 
 templates = Environment(
@@ -28,7 +37,7 @@ templates.filters.update(
     visible=escape_controls, one_line=one_line, markdown=markup_html.to_html, linked=markup_html.linked
 )
 templates.filters["fingerprint"] = lambda value: hashlib.sha256(repr(value).encode()).hexdigest()[:12]
-templates.globals.update(wording=wording, choices_of=fields.choices_of, style=Markup(_STYLE))
+templates.globals.update(wording=wording, exchange=exchange, choices_of=fields.choices_of, style=Markup(_STYLE))
 
 
 def guarded(
@@ -49,6 +58,11 @@ def guarded(
 
 def page(name: str, status: int = 200, /, **values: object) -> HTMLResponse:
     return guarded(templates.get_template(name).render(values), status)
+
+
+def mail_page(name: str, status: int = 200, /, **values: object) -> HTMLResponse:
+    """Draw a page that has the script. Its address holds a token, so it still sends no referrer."""
+    return guarded(templates.get_template(name).render(values), status, scripts=True)
 
 
 def inbox_page(name: str, status: int = 200, /, **values: object) -> HTMLResponse:

@@ -110,9 +110,21 @@ def numbered(conn: Connection, numbers: Collection[int]) -> list[Question]:
     return [found[number] for number in numbers if number in found]
 
 
-def closed_on(conn: Connection, routes: Collection[str], limit: int, before: Position | None = None) -> list[Question]:
+def closed_on(
+    conn: Connection,
+    routes: Collection[str],
+    limit: int,
+    before: Position | None = None,
+    *,
+    kinds: Collection[Kind] = (),
+    since: float | None = None,
+) -> list[Question]:
     """Latest first. One query a route, so that each reads only the end of its index."""
     newest = _all.where(_CLOSED).order_by(_c.closed_at.desc(), _c.number.desc()).limit(limit)
+    if kinds:
+        newest = newest.where(_c.kind.in_(kinds))
+    if since is not None:
+        newest = newest.where(_c.closed_at >= since)
     if before is not None:
         at, number = before
         newest = newest.where(_c.closed_at <= at, (_c.closed_at < at) | (_c.number < number))

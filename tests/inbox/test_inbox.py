@@ -16,7 +16,7 @@ async def test_a_draft_outlasts_a_live_update(world, phone):
 
     call = await world.held(world.ask(channel="form"))
     await expect(phone.get_by_text("An agent is waiting right now on Q-2")).to_be_visible()
-    await expect(phone.locator("#Q-1 textarea")).to_have_value("Half a thought")
+    await expect(phone.locator("#Q-1 [name=text]")).to_have_value("Half a thought")
     call.cancel()
 
 
@@ -28,7 +28,7 @@ async def test_a_draft_on_a_question_that_closes_is_shown_as_unsent(world, phone
     await phone.get_by_label("Your own words").fill("Half a thought")
     await world.call("cancel_question", questionId=first["questionId"])
     await expect(phone.locator("#Q-1")).to_contain_text("What you wrote was not sent:Half a thought")
-    await expect(phone.locator("#Q-1 form")).to_have_count(0)
+    await expect(phone.locator("#Q-1 .answer > form")).to_have_count(0)
     assert await phone.evaluate("document.documentElement.scrollWidth") <= 360
 
 
@@ -52,20 +52,20 @@ async def test_an_open_card_keeps_its_draft_while_the_list_changes(world, phone)
     await signed_in(world, phone)
     for ref in ("Q-30", "Q-29"):
         await phone.locator(f"#{ref} .head").click()
-    await phone.locator("#Q-30 textarea").fill("A draft")
+    await phone.locator("#Q-30 [name=text]").fill("A draft")
     await ask_many(world, 3, urgency="blocking")  # they push both onto the next page
     await expect(phone.locator("#Q-34")).to_be_attached()
     await phone.locator("#Q-29").get_by_label("Production").check()
-    await phone.locator("#Q-29 textarea").fill("but only after 22:00")
+    await phone.locator("#Q-29 [name=text]").fill("but only after 22:00")
     await phone.locator("#Q-29").get_by_role("button", name="Confirm as my own words").dblclick()
     await expect(phone.locator("#Q-29").get_by_text("was recorded")).to_be_in_viewport()
     await expect(phone.locator("#Q-29 .marks")).to_contain_text("Closed")
     answer = (await world.read({"questionId": "Q-29"}))["answer"]
     assert (answer["text"], answer["value"]) == ("Production: but only after 22:00", None)
     await expect(phone.locator("li.closed")).to_have_count(1)
-    await expect(phone.locator("#Q-30 textarea")).to_have_value("A draft")
+    await expect(phone.locator("#Q-30 [name=text]")).to_have_value("A draft")
     await phone.goto(f"{world.url}/inbox/q/Q-30")
-    await expect(phone.locator("textarea")).to_have_value("A draft")
+    await expect(phone.locator("[name=text]")).to_have_value("A draft")
 
 
 async def test_the_page_survives_a_proxy_that_gives_502(world, phone):
@@ -79,14 +79,14 @@ async def test_the_page_survives_a_proxy_that_gives_502(world, phone):
 
     await phone.route("**/inbox/**", lose_the_reply)
     await expect(phone.get_by_text("Live updates are off")).to_be_in_viewport()
-    await phone.get_by_label("A comment").first.check()
+    await phone.get_by_text("Ask back…").click()
     await phone.locator("textarea").fill("Is there a backup?")
-    await phone.get_by_role("button", name="Confirm").click()
+    await phone.get_by_role("button", name="Send to the agent").click()
     await expect(phone.get_by_text("may not have been sent")).to_be_in_viewport()
     await phone.unroute_all(behavior="wait")
     await expect(phone.get_by_text("Live updates are off")).to_be_hidden()
     await expect(phone.locator("#timeline")).to_contain_text("commented")
-    await phone.get_by_role("button", name="Confirm").click()
+    await phone.get_by_role("button", name="Send to the agent").click()
     await expect(phone.get_by_text("went to the agent as a comment")).to_be_visible()
     await expect(phone.locator("textarea")).to_have_value("")
     assert len((await world.read(asked))["comments"]) == 1
@@ -235,7 +235,7 @@ async def test_a_button_that_slides_under_the_finger_does_not_take_the_tap(world
 
     async def first_is_gone():
         await phone.evaluate("document.dispatchEvent(new Event('visibilitychange'))")  # it looks for changes at once
-        return not await phone.locator("#Q-1 form").count()
+        return not await phone.locator("#Q-1 .answer > form").count()
 
     await (confirm.press("Enter") if cause == "answered" else world.call("cancel_question", questionId="Q-1"))
     await eventually(first_is_gone)

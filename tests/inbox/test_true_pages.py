@@ -10,6 +10,7 @@ from tests.access.teams import ANA, BEN, TEAM, edit, start, text_of
 from tests.approvals.test_approvals import NPM_TEST, approve
 from tests.inbox.pages import signed_in
 from tests.web.oauth_client import connected, works
+from tests.world import eventually
 
 VOTE = {"to": "hr", "quorum": 2, "options": ["Hire", "Wait", {"label": "Reject", "veto": True}]}
 FORM = {"to": "hr", "options": None, "fields": [{"name": "salary", "type": "integer", "default": 50}]}
@@ -60,7 +61,8 @@ async def test_one_space_in_the_comment_box_is_no_dead_end(world, phone):
     await start(world, TEAM)
     asked = await world.ask(to="hr", irreversible=True)
     await signed_in(world, phone, path="/inbox/q/Q-1")
-    await phone.get_by_role("textbox", name="A comment").first.fill(" ")
+    await phone.get_by_text("Ask back…").click()
+    await phone.get_by_label("Your question or comment").fill(" ")
     await phone.get_by_label("Type Q-1").fill("Q-1")
     await confirm(phone, "Staging")
     await expect(phone.locator(".outcome")).to_be_visible()
@@ -201,3 +203,66 @@ async def test_history_keeps_its_search(world, with_history, phone):
     await phone.get_by_role("link", name="Three?").click()
     await phone.get_by_role("link", name="‹ History").click()
     await expect(phone.get_by_role("searchbox")).to_have_value("Q-3")
+
+
+async def ask_back(phone, text):
+    await phone.get_by_text("Ask back…").click()
+    await phone.get_by_label("Your question or comment").fill(text)
+
+
+async def test_a_comment_leaves_the_answer_as_it_was_entered(world, phone):
+    await start(world, TEAM)
+    asked = await world.ask(to="hr")
+    await phone.goto((await world.mail()).link("Production"))
+    await phone.get_by_label("Your own words").fill("after 22:00")
+    await ask_back(phone, "Is there a backup?")
+    await phone.get_by_role("button", name="Send to the agent").dblclick()
+    await expect(phone.locator(".remark")).to_contain_text("Is there a backup?")
+    await phone.get_by_role("button", name="Confirm").click()
+    await expect(phone.locator(".outcome")).to_contain_text("Production: after 22:00")
+    assert len((await world.read(asked))["comments"]) == 1
+
+
+async def test_a_mails_page_follows_changes_while_a_comment_is_typed(world, phone):
+    await start(world, TEAM)
+    asked = await world.ask(to="hr")
+    await phone.goto((await world.mail()).link("Production"))
+    await ask_back(phone, "Half a")
+    await world.call("send_message", questionId=asked["questionId"], text="It costs **40 EUR**.")
+    await world.call("cancel_question", questionId=asked["questionId"])
+    await expect(phone.locator(".outcome")).to_contain_text("Withdrawn")
+    await expect(phone.locator(".remark strong")).to_have_text("40 EUR")
+    await phone.keyboard.type(" thought")
+    await expect(phone.get_by_label("Your message")).to_have_value("Half a thought")
+
+
+async def test_a_mails_button_counts_for_more_than_an_earlier_tick(world, phone):
+    await start(world, TEAM)
+    await world.ask(to="hr")
+    mail = await world.mail()
+    await phone.goto(mail.link("Other…"))
+    await phone.get_by_label("Staging").check()
+    await phone.goto(mail.link("Production"))
+    await expect(phone.get_by_label("Production")).to_be_checked()
+
+
+async def test_a_question_in_the_background_stops_looking_for_changes(world, phone):
+    await start(world, TEAM)
+    await world.ask(to="hr")
+    await phone.add_init_script("""
+        Object.defineProperty(document, "hidden", { value: true });
+        window.setTimeout = (_, delay) => (window.waitsFor = delay);""")
+    await phone.goto((await world.mail()).link("Production"))
+    await eventually(lambda: phone.evaluate("Boolean(document.onvisibilitychange)"))
+    assert await phone.evaluate("window.waitsFor") is None
+
+
+async def test_a_long_exchange_leaves_the_answer_within_reach(world, phone):
+    await start(world, TEAM)
+    asked = await world.ask(to="hr")
+    link = (await world.mail()).link("Production")
+    for nth in range(4):
+        await world.press(link, do="comment", comment=f"Question {nth}. " * 40)
+        await world.call("send_message", questionId=asked["questionId"], text=f"- Point {nth}\n" * 60)
+    await phone.goto(link)
+    await expect(phone.get_by_label("Production")).to_be_in_viewport()

@@ -26,6 +26,11 @@ async def team(world):
     return await world.start(team_file=world.folder / "team.toml")
 
 
+@pytest.fixture
+async def phone_without_script(browser):
+    return await browser.new_page(java_script_enabled=False, viewport={"width": 360, "height": 740})
+
+
 WIDE_TABLE = "| Service | Region of the cluster | Day | Orders |" + " More |" * 5 + "\n" + "|---" * 9 + "|\n"
 WIDE_TABLE += "| payments-api | eu-west-1 | 2027-03-04 | 1240 |" + " 1 240 000 |" * 5
 
@@ -79,10 +84,10 @@ async def test_an_error_after_a_jump_to_the_context_can_be_mended_in_place(team,
 @pytest.mark.usefixtures("each_database")
 async def test_a_comment_that_is_sent_twice_counts_once(team):
     asked, mail = await team.ask(project="bank"), await team.mail()
-    comment = await team.form_on(mail.link("Comment"))
-    pages = await asyncio.gather(comment(text="Why?"), comment(text="Why?"))
+    comment = await team.form_on(mail.link("Ask back…"))
+    pages = await asyncio.gather(comment(comment="Why?"), comment(comment="Why?"))
     assert all(page.history[0].status_code == 303 and "as a comment" in page.text for page in pages)
-    assert "And when?" in (await comment(text="And when?")).text  # after Back
+    assert "And when?" in (await comment(comment="And when?")).text  # after Back
     result = await team.read(asked)
     assert (result["status"], len(result["comments"])) == ("pending", 2)
 
@@ -100,16 +105,18 @@ async def test_an_old_form_does_not_undo_a_later_vote(team):
     assert [(vote["by"], vote["value"]) for vote in result["votes"]] == [("ana", "staging"), ("ben", "production")]
 
 
-async def test_words_are_called_unsent_only_if_they_were(team):
-    await team.ask()
+async def test_late_words_are_a_comment_unless_they_are_the_answer(team):
+    asked = await team.ask()
     link = (await team.mail()).link("Other…")
     first, same, other = [await team.form_on(link) for _ in range(3)]
     for send in (first, first, same):
         assert "not sent" not in (await send(text="Neither")).text
-    assert 'not sent:</p><p class="comment">Both' in (await other(text="Both")).text
+    assert "went to the agent as a comment" in (await other(text="Both")).text
+    assert [comment["text"] for comment in (await team.read(asked))["comments"]] == ["Both"]
 
 
-async def test_a_form_that_could_not_be_stored_can_be_sent_again(team, phone, monkeypatch):
+async def test_a_form_that_could_not_be_stored_can_be_sent_again(team, phone_without_script, monkeypatch):
+    phone = phone_without_script
     asked = await team.ask()
     await phone.goto((await team.mail()).link("Production"))
     await phone.get_by_label("Your own words").fill("at night")
@@ -126,6 +133,20 @@ async def test_a_form_that_could_not_be_stored_can_be_sent_again(team, phone, mo
     assert (await team.read(asked))["answer"]["text"] == "Production: at night"
 
 
+async def test_a_choice_outlasts_a_comment_with_no_script(team, phone_without_script):
+    phone = phone_without_script
+    asked = await team.ask()
+    await phone.goto((await team.mail()).link("Production"))
+    await phone.get_by_label("Production").press("Enter")  # which must not answer
+    await phone.get_by_text("Ask back…").click()
+    await phone.get_by_label("Your question or comment").fill("Is there a backup?")
+    await phone.get_by_role("button", name="Send to the agent").click()
+    await expect(phone.get_by_role("status")).to_contain_text("Q-1 is still open")
+    await phone.get_by_role("button", name="Confirm").click()
+    await expect(phone.locator(".outcome")).to_be_visible()
+    assert (await team.read(asked))["answer"]["value"] == "production"
+
+
 async def vote(team, person):
     asked = await team.ask(project="bank")
     card = await team.card()
@@ -134,7 +155,7 @@ async def vote(team, person):
 
 
 async def answer_page(team):
-    return (await team.mail()).link("Comment").partition("?")[0]
+    return (await team.mail()).link("Ask back…").partition("?")[0]
 
 
 async def test_a_vote_is_shown_selected(team):

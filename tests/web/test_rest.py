@@ -225,7 +225,7 @@ async def test_only_an_accepted_client_form_is_an_answer(world, action, question
 async def test_every_route_needs_a_key_or_a_session_unless_it_is_listed_here(world, monkeypatch):
     """A new route is behind its module's guard, or it must be added here on purpose."""
     public = {"/", "/healthz", "/readyz", "/a/{token}", "/inbox/sign-in", "/inbox/sign-in/{link}", "/inbox/live.js"}
-    public |= {"/a/{token}/files/{file_id}", "/a/{token}/sign-in", "/favicon.ico"}
+    public |= {"/a/{token}/files/{file_id}", "/a/{token}/sign-in", "/a/{token}/live", "/favicon.ico"}
     routers = []
     include = FastAPI.include_router
     monkeypatch.setattr(FastAPI, "include_router", lambda app, r, **how: (routers.append(r), include(app, r, **how)))

@@ -70,8 +70,7 @@ def _as_it_stands(question: Question, stored: FormReceipt) -> Receipt:
     """Give a stored receipt, less what it said of how the question then stood, if that has changed."""
     message = stored.message
     if stored.kind == "noted" and stored.version != question.version:
-        since = "has changed" if question.closed_at is None else "has closed"
-        message = f"What you sent was taken. {events.ref(question)} {since} since, as shown here."
+        message = f"What you sent was taken. {events.ref(question)} has changed since, as shown here."
     return Receipt(cast("ReceiptKind", stored.kind), message, words=stored.words)
 
 

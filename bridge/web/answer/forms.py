@@ -14,6 +14,7 @@ from channels.text import fields
 from channels.values import (
     Action,
     Choose,
+    Comment,
     Confirm,
     Delegate,
     Dismiss,
@@ -31,7 +32,16 @@ from channels.values import (
 
 MOST_PRESET = 100
 _STATUS = {"unclear": 422, "refused": 403}
-_NOT_FOR_WORDS = {"dismiss": "Dismiss", "later": "Remind me later", "hand": "Hand over"}
+_PASS_WORDS_ON = ("later", "hand")
+_NOT_WITH_DISMISS = Rejection(
+    "unsent_words",
+    "Nothing was changed. “Dismiss” passes on no words. Empty the box, or send them to the agent instead.",
+)
+_ASKED_OR_ANSWERED = Rejection(
+    "unsent_words",
+    "Nothing was sent, since you have also written under “Ask back”. To send that, press “Send to the agent”. "
+    "To answer, empty that box first.",
+)
 NO_ACTION = Receipt("unclear", "Nothing was chosen, so nothing was changed.")
 
 
@@ -62,10 +72,12 @@ class Filled:
     form: str | None = None  # names the drawn form, which acts once
     entered: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # in the fields, by name
     question: str = ""  # the id of the question for which it was drawn
+    comment: str = ""  # in the box "Ask back", which is never part of an answer
 
     @classmethod
     def read(cls, form: FormData) -> "Filled":
         text = text_of(form, "text")
+        comment = text_of(form, "comment")
         name = text_of(form, "form")
         is_name = name.isascii() and name.isalnum() and len(name) <= 64
         entered = {
@@ -83,7 +95,13 @@ class Filled:
             form=name if is_name else None,
             entered=entered,
             question=text_of(form, "question"),
+            comment=comment if comment.strip() else "",
         )
+
+    @property
+    def words(self) -> str:
+        """All that was written, in either box."""
+        return "\n\n".join(filter(None, [self.text, self.comment]))
 
     def reply(self, prompt: Prompt, sender: Sender, delivery_id: str | None = None) -> Reply | None:
         if self.question not in ("", prompt.id):
@@ -111,22 +129,23 @@ class Filled:
     def _action(self, prompt: Prompt) -> Action | None:
         # A phone's keyboard may give another dash, or none.
         confirmed = "".join(filter(str.isalnum, self.confirmation.upper())) == prompt.ref.replace("-", "")
-        if self.action in _NOT_FOR_WORDS and self.text.strip():
-            why = (
-                f"“{_NOT_FOR_WORDS[self.action]}” passes on no words. Empty the box, or send them to the agent instead."
-            )
-            return Rejection("unsent_words", f"Nothing was changed. {why}")
+        if self.action == "dismiss" and self.words:
+            return _NOT_WITH_DISMISS
+        # They may have meant to ask, and pressed the wrong button.
+        if self.action in ("choose", "words") and self.comment and not prompt.outcome:
+            return _ASKED_OR_ANSWERED
         only_words = not self.choices and prompt.allow_text and (self.text.strip() or not prompt.options)
         actions: dict[str, Action] = {
             "choose": Words(self.text, confirmed) if only_words else Choose(self.choices, self.text, confirmed),
             "words": Words(self.text, confirmed),
             "signature": Confirm(self.read_back, as_signature=True),
             "send": Confirm(self.read_back, as_signature=False, confirmed=confirmed),
+            "comment": Comment(self.comment),
             "dismiss": Dismiss(),
-            "later": Snooze(),
+            "later": Snooze(self.words),
             "revoke": Revoke(),
             "take_back": Revoke(means_the_call=True),
-            "hand": Delegate(self.to),
+            "hand": Delegate(self.to, self.words),
         }
         if prompt.fields and (self.action == "choose" or (self.action == "words" and self.text.strip())):
             return Choose(self.choices, self.text, confirmed, tuple(self.entries(prompt)))
@@ -137,9 +156,26 @@ class Filled:
             values = self.entered[each.name]
             yield each.name, values if each.type == "choices" else values[-1] if values else None
 
+    def left_after(self, receipt: Receipt) -> "Filled":
+        """Give what the form holds after its POST, which is all that was not sent."""
+        if receipt.kind not in ("accepted", "noted"):
+            return self
+        if self.action == "comment":
+            return replace(self, action="", comment="")
+        if self.action in _PASS_WORDS_ON:
+            return Filled()
+        return Filled(comment=self.comment)
+
     def leads_on(self, receipt: Receipt) -> bool:
-        """Say whether to redirect to the receipt. A program's POST names no form, and gets the page at once."""
-        return self.form is not None and receipt.kind in FINAL
+        """Say whether to redirect to the receipt. A program's POST names no form, and gets the page at once.
+
+        So does a form that holds something unsent, which a redirect would lose.
+        """
+        if self.form is None or receipt.kind not in FINAL:
+            return False
+        if self.action == "comment":
+            return not any([self.choices, self.text, self.entered, self.confirmation, self.to])
+        return not self.left_after(receipt).comment
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -155,6 +191,7 @@ class Drawn:
     may_answer: bool = True
     sign_in_at: str | None = None  # the address of whoever must sign in before they can do more than refuse
     is_local: bool = False
+    draft: str = ""  # the words of an earlier mail, which "Send as the answer" would send
     name: str = field(default_factory=lambda: secrets.token_hex(12))
 
     @property
@@ -170,6 +207,26 @@ class Drawn:
         if self.filled.action or self.filled.choices or vote is None:
             return [index for index in self.filled.choices if 0 <= index < len(options)]
         return [index for index, option in enumerate(options) if option.label == vote.text]
+
+    @property
+    def version(self) -> tuple[object, ...]:
+        """All that changes the form or the outcome. While it stays the same, a live page leaves them alone."""
+        prompt = self.prompt
+        of_approval = (prompt.execution_note, prompt.granted_until, prompt.grant_uses, prompt.can_take_back)
+        of_person = (prompt.own_vote, prompt.hand_to, prompt.can_snooze, self.may_answer, self.sign_in_at, self.csrf)
+        return (prompt.outcome, *of_approval, *of_person)
+
+    @property
+    def has_box_for_words(self) -> bool:
+        """Whether words can be part of the answer. Those that could only be a comment go under "Ask back"."""
+        return self.prompt.takes_own_words or self.prompt.takes_notes or bool(self.filled.text)
+
+    @property
+    def wants_to_write(self) -> bool:
+        """Whether they came, or have begun, to write to the agent."""
+        if self.filled.action == "words" and not self.has_box_for_words:  # the link of an older mail
+            return True
+        return self.filled.action == "comment" or bool(self.filled.comment)
 
     @property
     def bare_vetoes(self) -> list[int]:
@@ -196,8 +253,3 @@ class Drawn:
         if isinstance(of.default, tuple):
             return of.default
         return (str(of.default) if of.options and of.default else fields.as_typed(of, of.default),)
-
-
-def still_filled(filled: Filled, receipt: Receipt) -> Filled:
-    """Give what the form holds after a POST: nothing if it acted, and otherwise all that it held."""
-    return Filled() if receipt.kind in ("accepted", "noted") else filled

@@ -4,10 +4,10 @@ import asyncio
 from dataclasses import dataclass, replace
 
 from fastapi import APIRouter, Request, Response
-from fastapi.responses import RedirectResponse
+from fastapi.responses import PlainTextResponse, RedirectResponse
 
 from bridge.core import access
-from bridge.core.signing import same
+from bridge.core.signing import hash_secret, same
 from bridge.core.transaction import Tx
 from bridge.inbox import sign_in
 from bridge.questions.replies import drafts, proofs, sent_forms
@@ -17,7 +17,8 @@ from bridge.web.answer.forms import Drawn, Filled
 from bridge.web.auth import Session, TurnedAway
 from bridge.web.services import Services
 from channels.values import Receipt, Sender, SentCard
-from storage.queries import questions
+from storage.queries import deliveries, questions
+from storage.queries.replies import drafts as stored_drafts
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,7 +44,7 @@ def routes(services: Services) -> APIRouter:
             raise TurnedAway(pages.unknown_link())
         session, recipient = await auth.session_of(request), core.team.at(sent.channel, sent.address)
         if session and recipient and access.are_two(session.person, recipient):
-            values = {"session": session, "recipient": recipient.name, "ref": sent.prompt.ref, "unsent": filled.text}
+            values = {"session": session, "recipient": recipient.name, "ref": sent.prompt.ref, "unsent": filled.words}
             values |= {"may_read": await core.read_by_key(_may_read, sent, session), "here": _address(token, filled)}
             raise TurnedAway(pages.inbox_page("someone_else.html", 403, **values))
         is_recipient = session and recipient and session.person.name == recipient.name
@@ -52,9 +53,12 @@ def routes(services: Services) -> APIRouter:
     async def render(visit: _Visit, filled: Filled, receipt: Receipt | None) -> Response:
         sent, admitted = visit.sent, await host.admit(visit.sent.prompt.id, visit.sender)
         if admitted.prompt is None:
-            return pages.message("Not for you any more", admitted.message, 403, unsent=filled.text)
+            return pages.message("Not for you any more", admitted.message, 403, unsent=filled.words)
         read_back = next((each for each in sent.read_backs if each.id == filled.read_back), None)
-        if filled.read_back and not (read_back or receipt or admitted.prompt.outcome):
+        draft = ""
+        if filled.action == "send" and admitted.prompt.takes_own_words and not read_back:
+            draft = await core.read_by_key(_draft_of, sent, filled.read_back)
+        if filled.read_back and not (read_back or draft or receipt or admitted.prompt.outcome):
             receipt = Receipt("closed", f"{sent.prompt.ref} is still open. {drafts.NONE_WAITS}")
         drawn = Drawn(
             prompt=admitted.prompt,
@@ -65,9 +69,10 @@ def routes(services: Services) -> APIRouter:
             csrf=visit.session.csrf if visit.session else "",
             sign_in_at=sent.address if proofs.is_needed(admitted.prompt, visit.sender) else None,
             is_local=core.policy.is_local,
+            draft=draft,
         )
         name = "read_back.html" if read_back and not (receipt or drawn.sign_in_at) else "answer.html"
-        return await asyncio.to_thread(pages.page, name, drawn.status, drawn=drawn, read_back=read_back)
+        return await asyncio.to_thread(pages.mail_page, name, drawn.status, drawn=drawn, read_back=read_back)
 
     @router.api_route("/a/{token}", methods=["GET", "HEAD"])
     async def show(request: Request, token: str) -> Response:
@@ -93,7 +98,7 @@ def routes(services: Services) -> APIRouter:
         receipt = await host.submit(reply) if reply else forms.NO_ACTION
         if filled.leads_on(receipt):
             return RedirectResponse(f"/a/{token}?sent={filled.form}#answer", 303)
-        return await render(visit, forms.still_filled(filled, receipt), receipt)
+        return await render(visit, filled.left_after(receipt), receipt)
 
     @router.post("/a/{token}/sign-in")
     async def mail_a_link(request: Request, token: str) -> Response:
@@ -107,6 +112,14 @@ def routes(services: Services) -> APIRouter:
             return await render(visit, filled, Receipt("open", message))
         where = "is printed in the server's terminal" if core.policy.is_local else f"is on its way to {sent.address}"
         return await render(visit, filled, Receipt("noted", f"A sign-in link {where}. It leads back to this choice."))
+
+    @router.get("/a/{token}/live")
+    async def live(token: str) -> Response:
+        """Give a stamp that differs whenever the question has changed."""
+        version = await core.read_by_key(_version_for, token)
+        if version is None:
+            return pages.unknown_link()
+        return PlainTextResponse(str(version), headers={"Cache-Control": "no-store"})
 
     @router.api_route("/a/{token}/files/{file_id}", methods=["GET", "HEAD"])
     async def file(token: str, file_id: str) -> Response:
@@ -123,6 +136,23 @@ def routes(services: Services) -> APIRouter:
 
 def _may_read(tx: Tx, sent: SentCard, session: Session) -> bool:
     return access.may_read(tx.team, session.sender, [questions.get(tx.conn, sent.prompt.id).route])
+
+
+def _draft_of(tx: Tx, sent: SentCard, draft_id: str) -> str:
+    """Give the words of a mail that this card's recipient wrote, and never those of anyone else."""
+    draft = stored_drafts.with_id(tx.conn, sent.prompt.id, draft_id)
+    return draft.text if draft and draft.author == sent.address else ""
+
+
+def _version_for(tx: Tx, token: str) -> int | None:
+    """Give the version of a token's question, while its holder may see it. It is asked often, so it reads little."""
+    stored = deliveries.find_token(tx.conn, hash_secret(token.lower()))
+    if stored is None:
+        return None
+    delivery = deliveries.get(tx.conn, stored.delivery_id)
+    question = questions.get(tx.conn, delivery.question_id)
+    person = access.person_for(tx.team, question, Sender(delivery.channel, delivery.address))
+    return question.version if person else None
 
 
 def _address(token: str, filled: Filled) -> str:

@@ -14,7 +14,7 @@ from fastapi.sse import format_sse_event
 from bridge.core import access, events
 from bridge.core.signing import hash_secret
 from bridge.core.transaction import Tx
-from bridge.inbox import open_questions
+from bridge.inbox import history, open_questions
 from bridge.inbox.open_questions import Filters
 from bridge.questions import timeline
 from bridge.questions.replies import sent_forms
@@ -91,7 +91,8 @@ def routes(services: Services) -> APIRouter:
 
         def load(tx: Tx) -> dict[str, Any]:
             found = open_questions.listing(tx, session.sender, filters)
-            return {"listing": found, "also": open_questions.items(tx, session.sender, _numbers(also))}
+            shown_already = open_questions.items(tx, session.sender, _numbers(also))
+            return {"listing": found, "also": shown_already, "notices": history.latest_notices(tx, session.sender)}
 
         given = {"show": "" if show == "yours" else show, "urgency": urgency, "kind": kind, "route": route, "q": q}
         query = {name: value for name, value in given.items() if value}
@@ -121,7 +122,7 @@ def routes(services: Services) -> APIRouter:
         receipt = await services.host.submit(reply) if reply else forms.NO_ACTION
         if filled.leads_on(receipt):
             return RedirectResponse(_address(prompt.ref, back=back, sent=filled.form) + "#answer", 303)
-        return await question_page(session, name, back, forms.still_filled(filled, receipt), receipt)
+        return await question_page(session, name, back, filled.left_after(receipt), receipt)
 
     @router.get("/q/{name}/files/{file_id}")
     async def file(session: SignedIn, name: str, file_id: str) -> Response:

@@ -1,6 +1,6 @@
 """The inbox's history and decisions."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 from urllib.parse import urlencode
 
 from fastapi import APIRouter, Query, Response
@@ -11,6 +11,7 @@ from bridge.web.calls import LARGEST_ID
 from bridge.web.inbox.page import Search, render
 from bridge.web.services import Services
 from storage.queries.questions import Position
+from storage.types import Kind
 
 Number = Annotated[int | None, Query(ge=0, le=LARGEST_ID)]
 
@@ -20,16 +21,24 @@ def routes(services: Services) -> APIRouter:
     core = services.core
 
     @router.get("/history")
-    async def closed(session: SignedIn, q: Search = "", before: float | None = None, number: Number = None) -> Response:
+    async def closed(
+        session: SignedIn,
+        q: Search = "",
+        only: Literal["notices", ""] = "",
+        before: float | None = None,
+        number: Number = None,
+    ) -> Response:
         start = None if before is None else Position(before, number or 0)
-        prompts, end = await core.read(history.page, session.sender, q, start)
+        kinds = [Kind.NOTICE] if only else []
+        prompts, end = await core.read(history.page, session.sender, q, start, kinds)
         counts, median = await core.read(history.time_to_answer, session.sender)
-        following = end and {"before": end.closed_at, "number": end.number}
-        here = {"tab": "history", "q": q} | (
-            {} if start is None else {"before": start.closed_at, "number": start.number}
-        )
+        narrowed: dict[str, object] = {"only": only} if only else {}
+        following = end and narrowed | {"before": end.closed_at, "number": end.number}
+        here = {"tab": "history", "q": q, **narrowed}
+        if start is not None:
+            here |= {"before": start.closed_at, "number": start.number}
         values = {"prompts": prompts, "following": following, "query": q, "counts": counts, "median": median}
-        return await render(services, session, "history", back=urlencode(here), **values)
+        return await render(services, session, "history", back=urlencode(here), only=only, **values)
 
     @router.get("/decisions")
     async def recorded(session: SignedIn, q: Search = "", before: Number = None) -> Response:

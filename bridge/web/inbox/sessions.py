@@ -1,7 +1,7 @@
 """Signing in to the inbox, and out of it."""
 
 from fastapi import APIRouter, Depends, Request, Response
-from fastapi.responses import FileResponse, RedirectResponse
+from fastapi.responses import RedirectResponse
 
 from bridge.inbox import sign_in
 from bridge.web import auth, pages
@@ -62,6 +62,6 @@ def routes(services: Services) -> APIRouter:
     @router.get("/inbox/live.js")
     async def script() -> Response:
         headers = {"Cache-Control": "no-cache"}
-        return FileResponse(pages.FOLDER / "live.js", media_type="text/javascript", headers=headers)
+        return Response(pages.SCRIPT, media_type="text/javascript", headers=headers)
 
     return router
