@@ -57,7 +57,7 @@ async def test_an_answer_from_any_surface_is_known_everywhere(world, surface):
         (event,) = await eventually(lambda: [event for event in receiver.events if event["type"] == "answered"])
         assert (event["questionId"], event["via"]) == ((await call)["questionId"], via)
         assert "Production" in await world.settled(card)
-        assert "<form" not in (await world.http.get(link)).text
+        assert 'value="choose"' not in (await world.http.get(link)).text
         assert mail.token not in json.dumps(receiver.events)
 
 

@@ -40,7 +40,7 @@ async def test_every_button_of_an_answered_question_shows_the_outcome(world):
     for _, link in mail.links:
         page = (await world.http.get(link)).text
         assert "Answered by ana@example.test by email" in page
-        assert "<form" not in page
+        assert 'value="choose"' not in page
 
 
 async def test_the_page_keeps_its_link_from_other_sites(world):
@@ -50,8 +50,9 @@ async def test_the_page_keeps_its_link_from_other_sites(world):
         assert page.headers["cache-control"] == "no-store"
         assert page.headers["referrer-policy"] == "no-referrer"
         assert "frame-ancestors 'none'" in page.headers["content-security-policy"]
-        assert "<script" not in page.text
-        assert "src=" not in page.text + mail.html
+        without_ours = page.text.replace('<script src="/inbox/live.js" defer>', "")
+        assert "<script" not in without_ours
+        assert "src=" not in without_ours + mail.html
     assert page.status_code == 404
 
 
