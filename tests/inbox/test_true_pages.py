@@ -215,6 +215,7 @@ async def test_a_comment_leaves_the_answer_as_it_was_entered(world, phone):
     asked = await world.ask(to="hr")
     await phone.goto((await world.mail()).link("Production"))
     await phone.get_by_label("Your own words").fill("after 22:00")
+    await phone.get_by_label("Production").press("Enter")  # which must not answer
     await ask_back(phone, "Is there a backup?")
     await phone.get_by_role("button", name="Send to the agent").dblclick()
     await expect(phone.locator(".remark")).to_contain_text("Is there a backup?")

@@ -149,7 +149,8 @@ document.addEventListener("submit", (event) => {
   const card = event.target.closest("[data-card]");
   if (!card) return;
   event.preventDefault();
-  send(event.target, event.submitter, card);
+  const isEnterInAField = event.submitter?.hidden;
+  if (!isEnterInAField) send(event.target, event.submitter, card);
 });
 
 if (ownCard) {
