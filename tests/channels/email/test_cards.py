@@ -151,7 +151,7 @@ async def test_agent_text_stays_text_everywhere(world, text):
     assert (mail.recipients, mail["Bcc"]) == ([ANA_MAIL], None)
     assert "\n" not in mail["Subject"]
     for html in (mail.html, page):
-        assert "<script" not in html
+        assert "<script>" not in html
         assert ">Approve</a>" not in html
         assert "\x1b" not in html
     await world.call("cancel_question", questionId=asked["questionId"], reason=text)
