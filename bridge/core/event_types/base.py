@@ -3,14 +3,11 @@
 import dataclasses
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from functools import cache
 from typing import Any, ClassVar, NamedTuple, Self
 
 from pydantic.alias_generators import to_camel
 
 from storage.models import Question
-
-_key_of = cache(to_camel)
 
 
 class EventField(NamedTuple):
@@ -48,8 +45,13 @@ class QuestionEvent(EventType, ABC):
         """Give the event's line in the question's timeline."""
 
 
-def fields_of(event_type: type[EventType]) -> list[EventField]:
-    return [
-        EventField(field.name, _key_of(field.name), is_optional=field.default is None)
-        for field in dataclasses.fields(event_type)
-    ]
+_fields: dict[type[EventType], tuple[EventField, ...]] = {}
+
+
+def fields_of(event_type: type[EventType]) -> tuple[EventField, ...]:
+    if event_type not in _fields:
+        _fields[event_type] = tuple(
+            EventField(field.name, to_camel(field.name), is_optional=field.default is None)
+            for field in dataclasses.fields(event_type)
+        )
+    return _fields[event_type]
