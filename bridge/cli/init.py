@@ -83,21 +83,10 @@ def _given_settings(flags: Mapping[str, str | None], pairs: list[str]) -> dict[s
     given = {variable: value for flag, variable in _flag_variables().items() if (value := flags[flag])}
     for pair in pairs:
         name, equals, value = pair.partition("=")
-        if not equals or not name.startswith(_prefixes()):
+        if not equals or not name.startswith(environment.SETTING_PREFIXES):
             fail("--set takes a setting's whole name and a value, like ASKBRIDGE_PORT=9000.")
         given[name] = value
     return given
-
-
-def _prefixes() -> tuple[str, ...]:
-    """Give what a setting's name can start with. A channel may keep the names that its provider uses."""
-    prefixes = {"ASKBRIDGE_"}
-    for name in channels.CHANNELS:
-        model = channels.setup_class(name).settings_model
-        for field in model.model_fields:
-            first_word = model.variable(field).partition("_")[0]
-            prefixes.add(f"{first_word}_")
-    return tuple(prefixes)
 
 
 def _interview(before: dict[str, str]) -> dict[str, str]:

@@ -13,6 +13,8 @@ from urllib.parse import urlsplit
 DEFAULT_HOST, DEFAULT_PORT = "127.0.0.1", 8765
 API_KEY_FILE, SECRET_KEY_FILE, DATABASE_FILE = "api-key", "secret-key", "askbridge.db"
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
+# A channel may keep the names that its provider uses. They are listed, since asking the channels would import pydantic.
+SETTING_PREFIXES = ("ASKBRIDGE_", "SLACK_")
 
 
 class ConfigError(Exception):
@@ -56,7 +58,7 @@ def in_file(path: Path = Path(".env")) -> dict[str, str]:
 
 def _ours(values: Mapping[str, str]) -> dict[str, str]:
     ours = {name.upper(): value.strip() for name, value in values.items()}
-    return {name: value for name, value in ours.items() if name.startswith(("ASKBRIDGE_", "SLACK_")) and value}
+    return {name: value for name, value in ours.items() if name.startswith(SETTING_PREFIXES) and value}
 
 
 def data_dir(values: Mapping[str, str]) -> Path:

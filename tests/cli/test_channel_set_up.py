@@ -11,6 +11,7 @@ import typer
 
 import channels
 from bridge.cli.main import run
+from bridge.settings import environment
 from channels.email.guide import GUIDE as EMAIL_GUIDE
 from channels.settings import Guide, GuidedSetting
 from examples.memory_channel import MemorySetup
@@ -103,3 +104,12 @@ def test_a_command_imports_no_more_of_a_channel_than_it_needs(command, not_neede
     printed = subprocess.check_output([sys.executable, "-c", program, command, "--help"], text=True)
     assert "bridge.cli.main" in printed.split()
     assert not_needed not in printed.split()
+
+
+@pytest.mark.parametrize("channel", list(channels.CHANNELS))
+def test_every_setting_of_a_channel_is_read_from_the_environment(channel, monkeypatch):
+    model = channels.setup_class(channel).settings_model
+    variables = {model.variable(field) for field in model.model_fields}
+    for variable in variables:
+        monkeypatch.setenv(variable, "given")
+    assert variables <= environment.load().keys()
