@@ -8,6 +8,7 @@ import sys
 import pytest
 from hypothesis import HealthCheck, settings
 
+from bridge.settings.environment import SETTING_PREFIXES
 from tests.fakes import postgres as pg
 from tests.fakes import shortcuts
 from tests.fakes.machine import missing
@@ -50,7 +51,7 @@ def anyio_backend():
 @pytest.fixture(autouse=True)
 def _only_loopback(monkeypatch):
     for name in list(os.environ):
-        if name.upper().startswith(("ASKBRIDGE_", "SLACK_")) or name.lower().endswith("_proxy"):
+        if name.upper().startswith(SETTING_PREFIXES) or name.lower().endswith("_proxy"):
             monkeypatch.delenv(name)
 
 
@@ -73,7 +74,7 @@ def database_url(request, tmp_path):
 @pytest.fixture
 async def world(tmp_path):
     earlier = asyncio.all_tasks()
-    async with World(tmp_path) as world:
+    async with World(tmp_path, may_fork=True) as world:
         yield world
     await _cancel(asyncio.all_tasks() - earlier)
 

@@ -2,6 +2,7 @@
 
 `start` runs the server in this process, on a clock that a test can move. `spawn` runs a real server process.
 Likewise, `command` runs the command line in this process, and `command_process` in a real one.
+With `may_fork`, a real process is forked from one that has done the imports, unless it is `command_process`.
 """
 
 import asyncio
@@ -24,7 +25,7 @@ from bridge.service.app import Bridge
 from bridge.settings.model import load_settings
 from storage.queries import events as stored_events
 from storage.queries import outbox
-from tests.fakes import commands, shortcuts
+from tests.fakes import commands, forks, shortcuts
 from tests.fakes import slack as fake
 from tests.fakes import slack_rules as rules
 from tests.fakes.machine import clean_environment
@@ -81,8 +82,9 @@ class Process:
 
 
 class World:
-    def __init__(self, folder):
+    def __init__(self, folder, may_fork=False):
         self.folder = folder
+        self.may_fork = may_fork
         self.slack, self.smtp = fake.FakeSlack(), SmtpServer()
         self.people = SlackPeople(self.slack, self.clock)
         self.env = {"ASKBRIDGE_DATA_DIR": str(folder / "data"), "ASKBRIDGE_PORT": "0", "ASKBRIDGE_API_KEY": KEY}
@@ -156,10 +158,13 @@ class World:
         return process
 
     async def launch(self, *arguments, **settings):
+        environment = clean_environment(**self.set(**settings).env)
+        if self.may_fork:
+            return await forks.launch(arguments, environment, self.folder)
         return await asyncio.create_subprocess_exec(
             *ASKBRIDGE,
             *arguments,
-            env=clean_environment(**self.set(**settings).env),
+            env=environment,
             cwd=self.folder,
             stdout=asyncio.subprocess.PIPE,
             stderr=asyncio.subprocess.STDOUT,
@@ -182,12 +187,15 @@ class World:
 
     async def command(self, *arguments, stdin=""):
         """Run the command line, in this process if it can be. Returns (exit code, standard output, standard error)."""
-        if not commands.can_run_here(arguments):
-            return await self.command_process(*arguments, stdin=stdin)
-        return await commands.run_here(arguments, clean_environment(**self.env), self.folder, stdin)
+        environment = clean_environment(**self.env)
+        if commands.can_run_here(arguments):
+            return await commands.run_here(arguments, environment, self.folder, stdin)
+        if self.may_fork and arguments[:1] != ("hook",):  # the hook starts quickly
+            return await forks.run(arguments, environment, self.folder, stdin)
+        return await self.command_process(*arguments, stdin=stdin)
 
     async def command_process(self, *arguments, stdin=""):
-        """Do as `command` does, in a real process."""
+        """Do as `command` does, in a real process that starts from nothing."""
         pipes = dict.fromkeys(("stdin", "stdout", "stderr"), asyncio.subprocess.PIPE)
         process = await asyncio.create_subprocess_exec(
             *ASKBRIDGE, *arguments, env=clean_environment(**self.env), cwd=self.folder, **pipes

@@ -29,9 +29,11 @@ def turn_on():
 
 def pytest_configure():
     from tests import world
+    from tests.fakes import forks
 
     turn_on()
     world.ASKBRIDGE[1:] = ["-P", __file__]
+    forks.MAIN_MODULE = __name__
 
 
 if __name__ == "__main__":

@@ -13,6 +13,7 @@ PHONE = {"width": 360, "height": 740}
 
 @pytest.mark.parametrize("mode", ["auto", "legacy"])
 async def test_the_main_job_survives_a_client_that_gives_up(world, mode):
+    world.may_fork = mode == "legacy"  # the other starts from nothing, as a user's server does
     server = await world.with_slack().with_email().spawn(log_level="debug")
     async with world.client(mode=mode) as client:
         assert (client.protocol_version == "2026-07-28") == (mode == "auto")
@@ -95,6 +96,7 @@ async def test_links_left_open_in_a_browser_answer_nothing_until_the_button_is_p
 
 
 async def test_the_main_job_needs_no_settings(world, browser):
+    world.may_fork = False
     server = await world.spawn(api_key=None)
     assert "local mail" in server.output
     assert "abk_" not in server.output
