@@ -38,6 +38,8 @@ def pytest_collection_finish():
 def _shortcuts():
     with pytest.MonkeyPatch.context() as monkeypatch:
         shortcuts.share_validators(monkeypatch)
+        shortcuts.share_parameters(monkeypatch)
+        shortcuts.share_compiled_sql(monkeypatch)
         shortcuts.build_routes_when_needed(monkeypatch)
         shortcuts.shorten_shutdown(monkeypatch)
         yield

@@ -3,14 +3,17 @@
 import asyncio
 import tempfile
 from contextlib import closing
-from functools import cache
+from functools import cache, lru_cache, partial
 from pathlib import Path
 from types import SimpleNamespace
 
 import uvicorn.server
 from fastapi._compat import v2
+from fastapi.dependencies import utils as dependencies
+from sqlalchemy.util import LRUCache
 
 from bridge.web import site
+from storage.engine import sqlite
 from storage.engine.urls import open_database, parse_url
 from storage.schema import migrate
 
@@ -48,6 +51,42 @@ def share_validators(monkeypatch):
         field._type_adapter = validators[key]
 
     monkeypatch.setattr(v2.ModelField, "__post_init__", build_once)
+
+
+def share_parameters(monkeypatch):
+    """Have FastAPI analyse each parameter of a route once, where it would do so twice for each server."""
+    analyse = dependencies.analyze_param
+
+    @lru_cache(maxsize=2_000, typed=True)
+    def remembered(name, annotation, value, is_in_path):
+        in_path = {name} if is_in_path else set()
+        return analyse(param_name=name, annotation=annotation, value=value, path_param_names=in_path)
+
+    def analyse_once(*, param_name, annotation, value, path_param_names):
+        key = (param_name, annotation, value, param_name in path_param_names)
+        try:
+            hash(key)
+        except TypeError:
+            return remembered.__wrapped__(*key)
+        return remembered(*key)
+
+    monkeypatch.setattr(dependencies, "analyze_param", analyse_once)
+
+
+class _CompiledForAnyEngine(LRUCache):
+    """SQLAlchemy's key begins with the engine's own dialect object, though all ours for SQLite are set up alike."""
+
+    def get(self, key, default=None):
+        return super().get(key[1:], default)
+
+    def __setitem__(self, key, compiled):
+        super().__setitem__(key[1:], compiled)
+
+
+def share_compiled_sql(monkeypatch):
+    """Have SQLAlchemy compile each statement once for SQLite, where it would do so for each server."""
+    options = {"compiled_cache": _CompiledForAnyEngine(1_000)}
+    monkeypatch.setattr(sqlite, "create_engine", partial(sqlite.create_engine, execution_options=options))
 
 
 def shorten_shutdown(monkeypatch):
