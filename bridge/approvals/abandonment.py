@@ -1,4 +1,4 @@
-"""Withdrawing an approval whose caller has gone for good, such as a `run` that was killed."""
+"""Withdrawing an approval whose caller has gone for good, such as a killed `run`, or a model that did not repeat."""
 
 from bridge.approvals import identity
 from bridge.core.transaction import Tx
@@ -11,19 +11,38 @@ LOOK_SECONDS = 10
 # The timer's step.
 _SEEN = 0
 _MISSED = 1
+_INTERRUPTED = 2
 
 
 def caller_seen(tx: Tx, question: Question) -> None:
     timers.put(tx.conn, question.id, TimerKind.ABANDONED, tx.now + LOOK_SECONDS, step=_SEEN)
 
 
+def await_repeat(tx: Tx, question: Question) -> None:
+    """Give a model the time to read a comment, reply, and make its call again."""
+    timers.put(tx.conn, question.id, TimerKind.ABANDONED, tx.now + identity.KEPT_SECONDS, step=_INTERRUPTED)
+
+
+def stop_looking(tx: Tx, question: Question) -> None:
+    timers.take(tx.conn, question.id, TimerKind.ABANDONED)
+
+
 def look(tx: Tx, timer: Timer) -> None:
     """Withdraw it when its caller is missed twice running. Once may be the gap between two requests, or a restart."""
     question = questions.get(tx.conn, timer.subject)
-    if (question.held_until or 0) > tx.now:
+    is_held = (question.held_until or 0) > tx.now
+    if timer.step == _INTERRUPTED and is_held:  # the model waits for it with wait_for_answer
+        await_repeat(tx, question)
+    elif timer.step == _INTERRUPTED:
+        _withdraw(tx, question, "The agent did not come back to it after the comment, and nothing ran.")
+    elif is_held:
         caller_seen(tx, question)
     elif timer.step == _SEEN:
         timers.put(tx.conn, question.id, TimerKind.ABANDONED, tx.now + LOOK_SECONDS, step=_MISSED)
     else:
-        asking.cancel(tx, question, "The program that asked has gone, and nothing ran.")
-        identity.free_call_id(tx, question)
+        _withdraw(tx, question, "The program that asked has gone, and nothing ran.")
+
+
+def _withdraw(tx: Tx, question: Question, reason: str) -> None:
+    asking.cancel(tx, question, reason)
+    identity.free_call_id(tx, question)

@@ -2,9 +2,9 @@
 
 import json
 from contextlib import suppress
-from typing import Annotated, Any, ClassVar, Literal, NotRequired
+from typing import Annotated, Any, ClassVar, Literal, NotRequired, Self
 
-from pydantic import BeforeValidator, Field, field_validator
+from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from bridge.core import exact_json
 from bridge.core.arguments import MAX_NAME, Arguments, Attachments, Id
@@ -35,8 +35,12 @@ class ApprovalArguments(Arguments):
     real_paths: dict[str, str] = Field({}, description="Where each path of the input that is a link leads.")
     call_id: Id | None = Field(None, description="Names this one call. A repeat always finds the same approval.")
     waiter_id: Id | None = Field(
-        None, description="Names this one wait, with no callId. If its allow is lost on the way, a retry gets it again."
+        None, description="Names this one wait. If its allow or its comment is lost on the way, a retry gets it again."
     )
+    conversation: Id | None = Field(
+        None, description="Names the conversation of a model that waits. A comment then interrupts the wait."
+    )
+    interrupt: bool = Field(False, description="Interrupt the wait now, since the model must read of another call.")
     session: str | None = Field(None, max_length=MAX_NAME, description="With this, a grant is offered and used.")
     behind_gate: bool = Field(False, description="The session is a process of `askbridge gate`.")
     folder: str | None = Field(None, max_length=4_096, description="Where it would run.")
@@ -59,6 +63,12 @@ class ApprovalArguments(Arguments):
             raise ValueError("it has a number that JSON cannot hold, or is nested too deeply.") from None
         return given
 
+    @model_validator(mode="after")
+    def _can_be_repeated(self) -> Self:
+        if self.interrupt and self.conversation is None:
+            raise ValueError("`interrupt` needs `conversation`, by which the call's repeat finds its approval.")
+        return self
+
 
 class ReportArguments(Arguments):
     outcome: Literal["ran", "failed", "unknown", "not_made"]
@@ -72,3 +82,4 @@ class ApprovalResult(QuestionResult):
     decision: Literal["allow", "deny", "pending"]
     input: NotRequired[dict[str, Any]]
     grantId: NotRequired[str]
+    interrupted: NotRequired[bool]  # it is pending, and the model must be told `message`

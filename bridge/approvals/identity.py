@@ -3,6 +3,8 @@
 - Its `call_id` names one call, which always finds the same approval.
 - Its `fingerprint` names what would run, so identical calls with no `call_id` share a card.
 - Its `waiter_id` names one wait of such a call, which finds again an Allow whose response was lost.
+
+A call that none of them finds may be a model's repeat of one that a comment interrupted. Its `repeat_key` finds that.
 """
 
 from dataclasses import dataclass
@@ -16,12 +18,15 @@ from bridge.core.signing import hash_secret
 from bridge.core.transaction import Tx
 from bridge.questions import repeats
 from storage.models import Question
-from storage.queries import approvals, questions
+from storage.queries import approvals, interruptions, questions
 from storage.types import Status
 
 # For so long, an identical call finds an outcome that no call has taken, and a callId finds an Allow that it was given.
 KEPT_SECONDS = 600
-_NOT_THE_CALL = {"hold_seconds", "expires_in_seconds", "call_id", "waiter_id", "withdraw_if_abandoned"}
+_NOT_THE_CALL = {
+    *("hold_seconds", "expires_in_seconds", "call_id", "waiter_id", "withdraw_if_abandoned"),
+    *("conversation", "interrupt"),
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,13 +34,17 @@ class Identity:
     call_id: str | None
     fingerprint: str
     waiter_id: str | None
+    repeat_key: str | None  # only where a model waits
 
     @classmethod
     def of(cls, agent: Agent, arguments: ApprovalArguments, dedupe_key: str | None) -> "Identity":
         call = arguments.model_dump(exclude=_NOT_THE_CALL, exclude_defaults=True)
         has_call_id = arguments.call_id is not None
         fingerprint = hash_of([agent.name, "approval", call, dedupe_key, has_call_id])
-        return cls(arguments.call_id, fingerprint, arguments.waiter_id)
+        repeat_key = None
+        if arguments.conversation is not None:
+            repeat_key = hash_of([agent.name, "approval", call, arguments.conversation])
+        return cls(arguments.call_id, fingerprint, arguments.waiter_id, repeat_key)
 
     @property
     def idempotency_key(self) -> str | None:
@@ -69,6 +78,22 @@ def find(tx: Tx, agent: Agent, identity: Identity, watched_id: str | None) -> Qu
     if question:
         repeats.require_route_access(agent, question)
     return question
+
+
+def take_over(tx: Tx, agent: Agent, identity: Identity) -> Question | None:
+    """Give this call the approval of the interrupted one that it repeats.
+
+    The approval takes the names of the new call, so that the old one, if it is replayed, cannot have the Allow too.
+    """
+    if identity.repeat_key is None:
+        return None
+    for question in interruptions.questions_with_key(tx.conn, identity.repeat_key):
+        if _is_still_for(tx, question, identity):
+            repeats.require_route_access(agent, question)
+            return questions.change(
+                tx.conn, question.id, fingerprint=identity.fingerprint, idempotency_key=identity.idempotency_key
+            )
+    return None
 
 
 def _is_still_for(tx: Tx, question: Question, identity: Identity) -> bool:

@@ -2,7 +2,7 @@
 
 from typing import Any, cast
 
-from bridge.approvals import denials, edits, identity, options
+from bridge.approvals import comment_words, denials, edits, identity, options
 from bridge.approvals.arguments import ApprovalResult
 from bridge.core import events, exact_json
 from bridge.core.transaction import Tx
@@ -13,6 +13,7 @@ from storage.queries import approvals, questions, timers
 from storage.types import TimerKind
 
 _RESTORED = "restored"
+_DO_NOT_RUN = "Do not run it. Tell the model `message`."
 _VOID = (
     "askbridge was restored from a backup, so this Allow may have been used, and the call may have run. "
     "This repeat is denied. To make the call again, ask with a new callId."
@@ -21,13 +22,24 @@ _VOID = (
 
 def pending(result: QuestionResult) -> ApprovalResult:
     step = "Do not run it yet. Repeat this request to go on waiting: it sends nothing new."
-    return _extended(result, decision="pending", next=step)
+    return _extended(result, decision="pending", next=comment_words.leading(step, result))
 
 
-def hand_out(tx: Tx, question: Question, waiter_id: str | None, *, repeat: bool) -> ApprovalResult:
-    """Give a closed approval's result, and record that it has been given."""
+def interrupted(result: QuestionResult) -> ApprovalResult:
+    step = "Do not run it. Tell the model `message`. If it repeats the call, ask again with the same `conversation`."
+    return _extended(
+        result,
+        decision="pending",
+        interrupted=True,
+        message=comment_words.for_an_approval(result),
+        next=comment_words.leading(step, result),
+    )
+
+
+def hand_out(tx: Tx, question: Question, waiter_id: str | None, *, repeat: bool, known: int) -> ApprovalResult:
+    """Give a closed approval's result, and record that it has been given. The caller has had `known` comments."""
     approval = approvals.get(tx.conn, question.id)
-    result = results.return_to_agent(tx, question, repeat=repeat)
+    result = results.return_to_agent(tx, question, repeat=repeat, known=known)
     if approval.returned_at is None:
         _mark_returned(tx, question, waiter_id)
     if question.taken_back:
@@ -37,7 +49,7 @@ def hand_out(tx: Tx, question: Question, waiter_id: str | None, *, repeat: bool)
     if approval.reported == _RESTORED:
         return _denied(result, _VOID)
     if approval.returned_at is not None and (approval.reported or identity.is_stale(tx, approval.returned_at)):
-        return used(tx, question, approval.returned_at)
+        return _denied(result, _why_used(approval.returned_at))
     return _allowed_with_edits(result, question, approval)
 
 
@@ -55,6 +67,7 @@ def _allowed_with_edits(result: QuestionResult, question: Question, approval: Ap
     edited = outcome.get("edited", [])
     to_run = edits.applied(asked, outcome.get("fields", {}), edited)
     allowed = _allowed(result, to_run, approval.returned_at)
+    allowed["next"] = comment_words.leading(allowed["next"], result)
     if edited:
         allowed["message"] = edits.in_words(outcome["by"], asked, to_run, edited)
     return allowed
@@ -70,11 +83,16 @@ def void_allows(tx: Tx) -> None:
 
 
 def used(tx: Tx, question: Question, returned_at: float) -> ApprovalResult:
-    message = (
+    """Deny the repeat of a call that a grant has allowed. The comments are the grant's, so they are left out."""
+    result = results.describe(tx, question, repeat=True)
+    return _extended(result, decision="deny", next=_DO_NOT_RUN, message=_why_used(returned_at))
+
+
+def _why_used(returned_at: float) -> str:
+    return (
         f"The Allow for this callId was used: it was returned at {events.iso(returned_at)}, so the call may have run. "
         "This repeat is denied. To make the call again, ask with a new callId."
     )
-    return _denied(results.describe(tx, question, repeat=True), message)
 
 
 def by_grant(tx: Tx, grant: Question, to_run: dict[str, Any], *, returned_at: float | None = None) -> ApprovalResult:
@@ -93,7 +111,8 @@ def _allowed(result: QuestionResult, to_run: dict[str, Any], returned_at: float 
 
 
 def _denied(result: QuestionResult, message: str) -> ApprovalResult:
-    return _extended(result, decision="deny", next="Do not run it. Tell the model `message`.", message=message)
+    step = comment_words.leading(_DO_NOT_RUN, result)
+    return _extended(result, decision="deny", next=step, message=comment_words.with_comments(message, result))
 
 
 def _extended(result: QuestionResult, **more: object) -> ApprovalResult:

@@ -7,6 +7,7 @@ import asyncio
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 from bridge.approvals import (
     abandonment,
@@ -15,6 +16,7 @@ from bridge.approvals import (
     granted_calls,
     grants,
     identity,
+    interruptions,
     options,
     outcomes,
     preview,
@@ -30,6 +32,7 @@ from bridge.core.team import Route
 from bridge.core.transaction import Core, Tx
 from bridge.questions import asking, files, results, routing, waiting
 from bridge.questions.arguments import AskArguments
+from bridge.questions.shapes import QuestionResult
 from bridge.questions.waiting import Caller, Hold
 from channels.text.plain import escape_invisible
 from channels.values import Option
@@ -62,49 +65,107 @@ class Request:
         return preview.describe(self.arguments, knows_folder=self.hooked is None or self.hooked.knows_folder)
 
 
+class _Watched(NamedTuple):
+    """The approval that a request waits for."""
+
+    id: str
+    comments_known: int  # how many its caller had before this request
+
+
+class _Wait(NamedTuple):
+    hold: Hold
+    watched: _Watched
+
+
 async def request_approval(core: Core, caller: Caller, request: Request, seconds: float) -> ApprovalResult:
-    """Find or ask the approval, and wait for it. It is `pending` when the time is up, or on a comment."""
+    """Find or ask the approval, and wait for it. It is `pending` when the time is up, or on a comment.
+
+    Where a model waits, a person's comment makes it `interrupted` too, and an automatic one does not end the wait.
+    """
     loop = asyncio.get_running_loop()
     until = loop.time() + seconds
     drawn: Preview | None = None
-    watched_id: str | None = None
+    watched: _Watched | None = None
     while True:
-        step = await core.write(_step, caller, request, drawn, watched_id, max(0, until - loop.time()))
+        step = await core.write(_step, caller, request, drawn, watched, max(0, until - loop.time()))
         if step is None:  # drawing can be slow, and a repeat or a granted call needs none
             drawn = await asyncio.to_thread(request.draw)
             continue
-        if not isinstance(step, Hold):
+        if not isinstance(step, _Wait):
             return step
-        result = await waiting.finish(core, caller, step)
-        watched_id = result["questionId"]
+        watched = step.watched
+        result = await waiting.finish(core, caller, step.hold)
         is_still_open = result["status"] == Status.PENDING and not results.nobody_reached(result)
-        if is_still_open or caller.gone:
-            return outcomes.pending(result)
+        has_comment_for_model = request.identity.repeat_key is not None and results.has_new_comment(result)
+        if caller.gone or (is_still_open and not has_comment_for_model):
+            return outcomes.pending(_with_comments_new(result, watched.comments_known))
+        if is_still_open:
+            await asyncio.sleep(0)  # the wait that has ended releases the question first, or it would undo the next
+
+
+def _with_comments_new(result: QuestionResult, known: int) -> QuestionResult:
+    """Mark as new the comments that have come during a request, though an earlier look of its own has had them."""
+    for comment in result["comments"][known:]:
+        comment["new"] = True
+    return result
 
 
 def _step(
-    tx: Tx, caller: Caller, request: Request, drawn: Preview | None, watched_id: str | None, seconds: float
-) -> ApprovalResult | Hold | None:
+    tx: Tx, caller: Caller, request: Request, drawn: Preview | None, watched: _Watched | None, seconds: float
+) -> ApprovalResult | _Wait | None:
     """Give the result, or begin to wait for it. None says that a card must be drawn first."""
-    question = identity.find(tx, request.agent, request.identity, watched_id)
-    repeat = question is not None and watched_id is None
+    question = _find(tx, request, watched)
+    repeat = question is not None and watched is None
     if question is None:
         if granted := _by_grant(tx, request):
             return granted
         if drawn is None:
             return None
         question = _create(tx, request, drawn)
+        watched = _Watched(question.id, 0)
+    if watched is None or watched.id != question.id:
+        watched = _Watched(question.id, interruptions.begin_wait(tx, question, request.identity.waiter_id))
+    known = watched.comments_known
     if request.on_asked:
         request.on_asked(tx, question)
+    if interrupted := _interrupt(tx, request, question, known, repeat=repeat):
+        return interrupted
     if question.closed_at is None:
         if request.arguments.withdraw_if_abandoned:
             abandonment.caller_seen(tx, question)
         hold = waiting.begin(tx, caller, question, seconds, repeat=repeat)
         if not results.nobody_reached(hold.result):
-            return hold
+            return _Wait(hold, watched)
         stored.update(tx.conn, question.id, nobody_reached=True)
         question = asking.cancel(tx, question, denials.nobody_reached(hold.result))
-    return outcomes.hand_out(tx, question, request.identity.waiter_id, repeat=repeat)
+    return outcomes.hand_out(tx, question, request.identity.waiter_id, repeat=repeat, known=known)
+
+
+def _find(tx: Tx, request: Request, watched: _Watched | None) -> Question | None:
+    if own := identity.find(tx, request.agent, request.identity, watched.id if watched else None):
+        return own
+    repeated = identity.take_over(tx, request.agent, request.identity)
+    if repeated:
+        stored.update(tx.conn, repeated.id, ends_if_abandoned=request.arguments.withdraw_if_abandoned)
+    return repeated
+
+
+def _interrupt(tx: Tx, request: Request, question: Question, known: int, *, repeat: bool) -> ApprovalResult | None:
+    """End a model's wait, if it has a comment to read. An Allow has no room for one, and is kept for the repeat."""
+    key = request.identity.repeat_key
+    if key is None:
+        return None
+    has_comment = interruptions.is_called_for(results.comments_of(tx, question, known))
+    if question.closed_at is None:
+        is_due = has_comment or request.arguments.interrupt
+    else:
+        is_due = has_comment and options.allows(question) and grants.has_unclaimed_allow(tx, question)
+    if not is_due:
+        return None
+    interruptions.interrupt(tx, question, key, request.identity.waiter_id, known)
+    if question.idempotency_key:  # the model has gone on from this callId, so an Allow cannot wait for it for ever
+        stored.update(tx.conn, question.id, ends_if_abandoned=True)
+    return outcomes.interrupted(results.return_to_agent(tx, question, repeat=repeat, known=known))
 
 
 def _by_grant(tx: Tx, request: Request) -> ApprovalResult | None:

@@ -52,8 +52,9 @@ def gate(
     else:
         server = StdioUpstream(command or [])
     name = name or server.name
-    # A gate cannot tell one chat from the next, so its process is the session that a grant is for.
-    terms: dict[str, object] = {"server": name, "session": f"{name[:40]} {secrets.token_hex(6)}", "behindGate": True}
+    # A gate cannot tell one chat from the next, so its process is the session that a grant or a repeat is for.
+    session = f"{name[:40]} {secrets.token_hex(6)}"
+    terms: dict[str, object] = {"server": name, "session": session, "conversation": session, "behindGate": True}
     terms |= {"to": to, "project": project, "expiresInSeconds": expires}
 
     async def relay() -> int:

@@ -47,7 +47,7 @@ class Approvals:
         await self._http.aclose()
 
     async def wait(self, call: Json, seconds: float, on_pending: Callable[[Json], None] = lambda _: None) -> Json:
-        """Give the result, whose `decision` is `pending` only after so many seconds.
+        """Give the result, whose `decision` is `pending` only after so many seconds, or if it is `interrupted`.
 
         A server that is away from the start is a denial at once. One that goes away later is waited for.
         """
@@ -56,7 +56,7 @@ class Approvals:
         retry = Retry(SERVER_RESTART, on=_Away, patience=RESTART_SECONDS)
         try:
             result = await self._request(call, until, retry)
-            while result["decision"] == "pending":
+            while _goes_on(result):
                 on_pending(result)
                 if time.monotonic() >= until:
                     break
@@ -92,7 +92,7 @@ class Approvals:
             if time.monotonic() >= until:
                 return pending
             raise
-        if result["decision"] == "pending":  # a key's --max-hold, a comment or a restart may end a request early
+        if _goes_on(result):  # a key's --max-hold, a comment or a restart may end a request early
             next_request_at = min(started + POLL_SECONDS, until)
             await asyncio.sleep(max(0, next_request_at - time.monotonic()))
         return result
@@ -131,6 +131,10 @@ class Approvals:
         if response.is_success and "decision" in answer:
             return answer
         return _denial(problem)
+
+
+def _goes_on(result: Json) -> bool:
+    return result["decision"] == "pending" and not result.get("interrupted")
 
 
 def _denial(problem: str) -> Json:

@@ -167,8 +167,10 @@ class Gate:
             self._upstream.send(messages.encoded({**request, "params": params | arguments}))
         elif result["decision"] == "deny":
             self._reply(messages.tool_error(request, f"Not approved, so the call was not made. {result['message']}"))
+        elif result.get("interrupted"):
+            self._reply(messages.tool_error(request, result["message"]))
         else:
-            said = "".join(f" {comment['by']} commented: {comment['text']}" for comment in result["comments"])
+            said = "".join(f" {comment['by']} commented: {comment['text']}" for comment in _automatic(result))
             text = f"This call waits for a person's approval ({result['ref']}), and has not been made."
             text += " Repeat it with the same arguments to go on waiting. That sends no second request."
             self._reply(messages.tool_error(request, text + said))
@@ -229,3 +231,8 @@ class Gate:
 
     def _warn(self, text: str) -> None:
         self._log.write(f"askbridge gate: {text}".encode(errors="replace"))
+
+
+def _automatic(result: Json) -> list[Json]:
+    """Give the comments that interrupt no wait, and so have not been told."""
+    return [comment for comment in result["comments"] if comment.get("soundsAutomatic")]

@@ -104,7 +104,7 @@ def is_own(call: ToolCall, server_url: str) -> bool:
     if not call.is_mcp:
         return False
     tool = str(call.tool).removeprefix(MCP_PREFIXES["cursor"])
-    if is_of_unknown_server(call):  # another server may well have a `complete_task`
+    if is_of_unknown_server(call):  # another server may well have a `complete_task` or a `send_message`
         return tool in QUESTION_TOOLS
     return tool in own_tool_names(call.client) and call.server in (None, SERVER_NAME, f"{server_url}/mcp")
 

@@ -1,6 +1,7 @@
 """Agent programs' permission prompts.
 
-A hook needs allow or deny, so a time-out denies the call and withdraws its card.
+A hook needs allow or deny, so a time-out denies the call and withdraws its card. A comment denies the call too,
+so that the model can read it, but leaves the card open for the model's repeat.
 """
 
 import asyncio
@@ -13,23 +14,21 @@ from typing import Any
 
 from pydantic import ConfigDict, Field
 
-from bridge.approvals import denials, preview, requests, scopes
+from bridge.approvals import comment_words, denials, interruptions, preview, requests, scopes
 from bridge.approvals.arguments import ApprovalArguments, ToolInput
 from bridge.approvals.kind import TIME_RAN_OUT
 from bridge.core.arguments import MAX_NAME, Arguments, parse
 from bridge.core.errors import Refusal, unavailable
 from bridge.core.signing import hash_secret
 from bridge.core.transaction import Core, Tx
-from bridge.hooks import terminal, user_questions
+from bridge.hooks import terminal, user_answers, user_questions
 from bridge.hooks.formats import HookAnswer, allow, deny
 from bridge.questions import asking, results
 from bridge.questions.arguments import AskArguments
-from bridge.questions.shapes import QuestionResult
 from bridge.questions.waiting import Caller
 from storage.engine.database import StorageError
 from storage.models import Question
 from storage.queries import questions as stored
-from storage.types import Status
 
 _NO_LONGER_NEEDED = "No longer needed: the agent has stopped waiting for it."
 
@@ -48,6 +47,7 @@ class Origin:
 
     session: str = ""
     session_label: str | None = None
+    conversation: str = "prompt-tool"  # which calls may repeat each other. The prompt tool is told of no session
     folder: str | None = None
     server: str | None = None
     real_paths: Mapping[str, str] = field(default_factory=dict)
@@ -58,6 +58,20 @@ class Origin:
     prompt_key: Callable[[dict[str, Any]], str] | None = None  # by the input, if the terminal shows the prompt too
     waiter_id: str | None = None  # names a hook that asks again after a restart, with the same name
     on_allow: Callable[[str], None] | None = None  # is given the question, if it is this call's own
+
+
+@dataclass(frozen=True, slots=True)
+class _Interrupted:
+    """A wait has ended so that the model can read a comment."""
+
+    message: str
+
+
+@dataclass(frozen=True, slots=True)
+class _Unanswered:
+    """A wait has ended with its questions open."""
+
+    comments: str  # those that did not interrupt it, in words for the model
 
 
 class Restarting(Exception):
@@ -73,8 +87,10 @@ async def request_permission(
     ask = _ask_the_user if call.tool_name == user_questions.TOOL else _ask_for_approval
     try:
         answer = await ask(core, caller, call, origin, asked)
-        if answer is None:
-            return await _without_an_answer(core, caller, origin, asked)
+        if isinstance(answer, _Unanswered):
+            return await _without_an_answer(core, caller, origin, asked, answer)
+        if isinstance(answer, _Interrupted):
+            return deny(answer.message)
         if answer["behavior"] == "deny":
             await core.write(_withdraw, _unwatched(core, asked), _NO_LONGER_NEEDED)
         return answer
@@ -88,14 +104,16 @@ async def request_permission(
         raise
 
 
-async def _without_an_answer(core: Core, caller: Caller, origin: Origin, asked: list[str]) -> HookAnswer:
+async def _without_an_answer(
+    core: Core, caller: Caller, origin: Origin, asked: list[str], ending: _Unanswered
+) -> HookAnswer:
     if _will_ask_again(core, origin):
         raise Restarting
     was_cut_short = core.signals.closing or caller.gone
     await core.write(_withdraw, _unwatched(core, asked), _NO_LONGER_NEEDED if was_cut_short else TIME_RAN_OUT)
     if core.signals.closing:
         return deny("askbridge is restarting, so this is denied. Try it again shortly.")
-    return deny(denials.UNANSWERED)
+    return deny(f"{denials.UNANSWERED} {ending.comments}".rstrip())
 
 
 def _will_ask_again(core: Core, origin: Origin) -> bool:
@@ -104,7 +122,7 @@ def _will_ask_again(core: Core, origin: Origin) -> bool:
 
 async def _ask_for_approval(
     core: Core, caller: Caller, call: PermissionArguments, origin: Origin, asked: list[str]
-) -> HookAnswer | None:
+) -> HookAnswer | _Interrupted | _Unanswered:
     def on_asked(tx: Tx, question: Question) -> None:
         if question.id not in asked and origin.prompt_key:
             terminal.remember(tx, origin.prompt_key(call.input), [question.id], needs_allow=True)
@@ -122,8 +140,10 @@ async def _ask_for_approval(
         on_asked=on_asked,
     )
     result = await requests.request_approval(core, caller, request, caller.hold_for(seconds, origin.wait))
+    if result.get("interrupted"):
+        return _Interrupted(result["message"])
     if result["decision"] == "pending":
-        return _denial_by_comment(result)
+        return _Unanswered(comment_words.written(result["comments"]))
     if result["decision"] == "deny":
         return deny(result["message"])
     if origin.on_allow and "grantId" not in result:
@@ -142,6 +162,7 @@ def _as_approval(call: PermissionArguments, origin: Origin, seconds: float) -> A
         "server": origin.server,
         "realPaths": origin.real_paths,
         "waiterId": origin.waiter_id,
+        "conversation": origin.conversation,
         "expiresInSeconds": seconds,
     }
     if call.tool_name != preview.PLAN_TOOL:  # a plan is neither edited nor granted
@@ -153,45 +174,36 @@ def _as_approval(call: PermissionArguments, origin: Origin, seconds: float) -> A
 
 async def _ask_the_user(
     core: Core, caller: Caller, call: PermissionArguments, origin: Origin, asked: list[str]
-) -> HookAnswer | None:
+) -> HookAnswer | _Interrupted | _Unanswered:
     seconds = core.policy.permission_seconds
     common = {"session": origin.session_label, "expiresInSeconds": seconds}
     cards = [parse(AskArguments, card | common) for card in user_questions.cards_of(call.input)]
 
-    def ask(tx: Tx) -> None:
-        delay = min(origin.delay, seconds / 2)
-        found = user_questions.find_or_create(tx, caller, cards, call.tool_use_id, delay, origin.waiter_id)
+    asking_call = user_questions.Call(caller.agent, cards, call.tool_use_id, origin.waiter_id, origin.conversation)
+
+    def ask(tx: Tx) -> dict[str, int]:
+        found = user_questions.find_or_create(tx, asking_call, min(origin.delay, seconds / 2))
         ids = [question.id for question in found]
         if origin.prompt_key:
             terminal.remember(tx, origin.prompt_key(call.input), ids, needs_allow=False)
         tx.after_commit.append(partial(asked.extend, ids))  # not before: the write may be run again
+        return {question.id: interruptions.begin_wait(tx, question, origin.waiter_id) for question in found}
 
-    await core.write(ask)
-    until = asyncio.get_running_loop().time() + caller.hold_for(seconds, origin.wait)
+    known = await core.write(ask)
+    ending = await user_answers.wait(core, caller, asking_call, known, caller.hold_for(seconds, origin.wait))
+    if ending.is_interrupted:
+        return _Interrupted(comment_words.for_questions(ending.results))
+    comments = comment_words.written(comment for result in ending.results for comment in result["comments"])
+    if ending.denial:
+        return deny(f"{ending.denial} {comments}".rstrip())
+    by_id = {result["questionId"]: result["answer"] for result in ending.results}
     answers = {}
     for item, question_id in zip(call.input["questions"], asked, strict=True):
-        result = await user_questions.wait(core, caller, question_id, until)
-        if result["answer"] is None:
-            return _denial_by_comment(result) or await core.read_by_key(_denial_for, result)
-        answers[item["question"]] = result["answer"]["text"]
+        answer = by_id[question_id]
+        if answer is None:
+            return _Unanswered(comments)
+        answers[item["question"]] = answer["text"]
     return allow({**call.input, "answers": answers})
-
-
-def _denial_by_comment(result: QuestionResult) -> HookAnswer | None:
-    if not result["comments"]:
-        return None
-    comment = result["comments"][-1]
-    return deny(denials.words_as_denial(comment["by"], comment["text"]))
-
-
-def _denial_for(tx: Tx, result: QuestionResult) -> HookAnswer | None:
-    """Give the denial for a result with no answer, or None if only its time was up."""
-    question = stored.get(tx.conn, result["questionId"])
-    if result["status"] != Status.PENDING:
-        return deny(denials.why_denied(tx, question, result))
-    if results.nobody_reached(result):
-        return deny(denials.nobody_reached(result))
-    return None
 
 
 def _unwatched(core: Core, asked: list[str]) -> list[str]:

@@ -7,7 +7,7 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
-from bridge.approvals import options
+from bridge.approvals import comment_words, interruptions, options
 from bridge.core import events
 from bridge.core.agents import Agent
 from bridge.core.event_types.approvals import RanAnyway
@@ -45,24 +45,32 @@ def remember_edit(tx: Tx, key: str, question_id: str, note: str) -> None:
 
 
 async def tool_ran(core: Core, key: str) -> str | None:
-    """Settle the cards of a call that has run, and give any edit of it. Most calls had no prompt, and cost no write."""
+    """Settle the cards of a call that has run, and give what the model is still to be told: an edit, or comments.
+
+    Most calls had no prompt, and cost no write.
+    """
     prompt = await core.read_by_key(lambda tx: hooks.find_prompt(tx.conn, key))
     if prompt is None:
         return None
-    await core.write(_settle, key)
-    return prompt.edit_note
+    comments = await core.write(_settle, key)
+    return " ".join(filter(None, [prompt.edit_note, *comments]))
 
 
-def _settle(tx: Tx, key: str) -> None:
+def _settle(tx: Tx, key: str) -> list[str]:
     prompt = hooks.find_prompt(tx.conn, key)
     if prompt is None:
-        return
+        return []
     hooks.remove_prompt(tx.conn, key)
+    comments = []
     for question in filter(None, (stored.find(tx.conn, question_id) for question_id in prompt.asked)):
+        # A hook may wait on after the dialog was answered. The model has not had the comment that ended its wait.
+        known = interruptions.forget(tx, question)
         if question.closed_at is None:
-            results.return_to_agent(tx, asking.cancel(tx, question, ANSWERED_THERE))
+            question = asking.cancel(tx, question, ANSWERED_THERE)
         elif prompt.needs_allow and _was_refused(question):
             _note_that_it_ran(tx, question)
+        comments.append(comment_words.after_running(results.return_to_agent(tx, question, known=known)))
+    return comments
 
 
 def _note_that_it_ran(tx: Tx, question: Question) -> None:

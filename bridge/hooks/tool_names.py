@@ -9,6 +9,7 @@ SERVER_NAME = "askbridge"
 QUESTION_TOOLS = ("request_input", "submit_answer", "wait_for_answer", "cancel_question")
 OWN_TOOLS = (
     *QUESTION_TOOLS,
+    "send_message",
     *("start_task", "report_progress", "complete_task", "get_my_work", "record_decision", "get_context"),
     "request_permission",
 )

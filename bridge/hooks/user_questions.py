@@ -1,17 +1,16 @@
 """Claude Code's AskUserQuestion. It comes by the same hooks as an approval, and each of its questions is a card."""
 
-import asyncio
+from dataclasses import dataclass
 from typing import Any
 
-from bridge.approvals import preview
+from bridge.approvals import identity, preview
+from bridge.core.agents import Agent
 from bridge.core.errors import invalid
-from bridge.core.transaction import Core, Tx
-from bridge.questions import asking, repeats, waiting
+from bridge.core.transaction import Tx
+from bridge.questions import asking, repeats
 from bridge.questions.arguments import AskArguments
-from bridge.questions.shapes import QuestionResult
-from bridge.questions.waiting import Caller
 from storage.models import Question
-from storage.queries import hooks, marks
+from storage.queries import hooks, interruptions, marks
 from storage.queries import questions as stored
 from storage.types import Status
 
@@ -39,42 +38,70 @@ def cards_of(given: dict[str, Any]) -> list[dict[str, Any]]:
     return cards
 
 
-def find_or_create(
-    tx: Tx, caller: Caller, cards: list[AskArguments], call_id: str | None, delay: float, waiter_id: str | None
-) -> list[Question]:
+@dataclass(frozen=True, slots=True)
+class Call:
+    """One run of a hook for an AskUserQuestion call."""
+
+    agent: Agent
+    cards: list[AskArguments]
+    id: str | None
+    waiter_id: str | None
+    conversation: str
+
+    def repeat_key(self, index: int) -> str:
+        """Name one of its questions in a way that the model's repeat of the call shares."""
+        fingerprints = [repeats.fingerprint_of(self.agent, card, TOOL) for card in self.cards]
+        return identity.hash_of([fingerprints, self.conversation, index])
+
+
+def find_or_create(tx: Tx, call: Call, delay: float) -> list[Question]:
     """Find or create the questions of an AskUserQuestion call.
 
-    Both hooks may fire for one call, and only PreToolUse carries its id. Any other call in the same words is a new one.
+    Both hooks may fire for one call, and only PreToolUse carries its id. Any other call in the same words is a new one,
+    unless it repeats a call that a comment interrupted.
     """
-    wait_key = f"{caller.agent.name}:{waiter_id}"
-    if waiter_id and (earlier := hooks.find_wait(tx.conn, wait_key)):  # the same hook again, after a restart
+    wait_key = f"{call.agent.name}:{call.waiter_id}"
+    if call.waiter_id and (earlier := hooks.find_wait(tx.conn, wait_key)):  # the same hook again, after a restart
         return [stored.get(tx.conn, question_id) for question_id in earlier.asked]
-    if call_id is None and (answered := _from_first_hook(tx, caller, cards)):
-        return answered
     found = []
-    for index, card in enumerate(cards):
-        key = f"{call_id}:{index}" if call_id else None
-        found.append(_question_for(tx, caller, card, key, delay))
-    if waiter_id:
+    interrupted = [_interrupted(tx, call, index) for index in range(len(call.cards))]
+    if call.id is None and not any(interrupted) and (answered := _from_first_hook(tx, call.agent, call.cards)):
+        return answered
+    for index, card in enumerate(call.cards):
+        key = f"{call.id}:{index}" if call.id else None
+        found.append(interrupted[index] or _question_for(tx, call.agent, card, key, delay))
+    for question in filter(None, interrupted):
+        if question.closed_at is not None:  # this wait for it ends at once
+            stored.update(tx.conn, question.id, wait_ended_at=tx.now)
+    if call.waiter_id:
         hooks.add_wait(tx.conn, key=wait_key, question_id=found[0].id, asked=[question.id for question in found])
     return found
 
 
-def _question_for(tx: Tx, caller: Caller, card: AskArguments, key: str | None, delay: float) -> Question:
-    fingerprint = repeats.fingerprint_of(caller.agent, card, TOOL)
-    if key and (repeated := repeats.find(tx, caller.agent, fingerprint, key)):
+def _interrupted(tx: Tx, call: Call, index: int) -> Question | None:
+    for question in interruptions.questions_with_key(tx.conn, call.repeat_key(index)):
+        is_fresh_answer = question.status == Status.ANSWERED and not identity.is_stale(tx, question.closed_at or 0)
+        if question.closed_at is None or is_fresh_answer:
+            repeats.require_route_access(call.agent, question)
+            return question
+    return None
+
+
+def _question_for(tx: Tx, agent: Agent, card: AskArguments, key: str | None, delay: float) -> Question:
+    fingerprint = repeats.fingerprint_of(agent, card, TOOL)
+    if key and (repeated := repeats.find(tx, agent, fingerprint, key)):
         return repeated
     alike = stored.latest_with_fingerprint(tx.conn, fingerprint)
     if alike and alike.closed_at is None:
         is_another_call = key and alike.idempotency_key
         if not is_another_call:
             return alike
-    return asking.create(tx, caller.agent, card.model_copy(update={"idempotency_key": key}), fingerprint, delay=delay)
+    return asking.create(tx, agent, card.model_copy(update={"idempotency_key": key}), fingerprint, delay=delay)
 
 
-def _from_first_hook(tx: Tx, caller: Caller, cards: list[AskArguments]) -> list[Question]:
+def _from_first_hook(tx: Tx, agent: Agent, cards: list[AskArguments]) -> list[Question]:
     """Give the questions whose answers PreToolUse has just returned for this call, if it has."""
-    fingerprints = [repeats.fingerprint_of(caller.agent, card, TOOL) for card in cards]
+    fingerprints = [repeats.fingerprint_of(agent, card, TOOL) for card in cards]
     latest = list(filter(None, (stored.latest_with_fingerprint(tx.conn, each) for each in fingerprints)))
     if len(latest) == len(cards) and _is_second_hook(tx, latest):
         return latest
@@ -85,18 +112,10 @@ def _is_second_hook(tx: Tx, latest: list[Question]) -> bool:
     """Whether PreToolUse has just returned these answers. It is true once."""
     if not all(question.status == Status.ANSWERED and question.idempotency_key for question in latest):
         return False
-    just_now = tx.now - max(question.closed_at or 0 for question in latest) < BOTH_HOOKS_SECONDS
+    just_now = tx.now - max(_last_given_at(question) for question in latest) < BOTH_HOOKS_SECONDS
     return just_now and marks.first_time(tx.conn, f"second-hook:{latest[0].id}", tx.now, latest[0].id)
 
 
-async def wait(core: Core, caller: Caller, question_id: str, until: float) -> QuestionResult:
-    loop = asyncio.get_running_loop()
-    while True:
-        seconds = max(0, until - loop.time())
-        hold = await core.write(
-            lambda tx, seconds: waiting.begin(tx, caller, stored.get(tx.conn, question_id), seconds), seconds
-        )
-        result = await waiting.finish(core, caller, hold)
-        over = not hold.seconds or caller.gone or core.signals.closing
-        if result["status"] != Status.PENDING or over:
-            return result
+def _last_given_at(question: Question) -> float:
+    """An answer that came while the model read a comment is given later than it closed."""
+    return max(question.closed_at or 0, question.wait_ended_at or 0)

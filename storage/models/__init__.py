@@ -8,6 +8,7 @@ from storage.models.agents import AgentKey, OAuthToken, SignInPage, SignInReques
 from storage.models.approvals import Approval, Grant, GrantedCall, HookWait, TerminalPrompt
 from storage.models.columns import table_of
 from storage.models.deliveries import Delivery, Job, ReplyToken, SentCopy, TwinMessage
+from storage.models.interruptions import Interruption
 from storage.models.log import Event, Mark, State
 from storage.models.questions import File, FileContent, FileUse, OpenCount, Question, Timer
 from storage.models.replies import AgentMessage, Comment, Draft, FormReceipt, PageEntries, Signature, TypedEntries
@@ -29,6 +30,7 @@ __all__ = [
     "Grant",
     "GrantedCall",
     "HookWait",
+    "Interruption",
     "Job",
     "Mark",
     "OAuthToken",

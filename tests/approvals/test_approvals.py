@@ -202,8 +202,6 @@ async def test_the_inbox_says_that_no_call_has_taken_an_allow(world, more):
 @each_way_of_asking
 async def test_an_allow_that_no_call_has_taken_can_be_taken_back(world, more):
     card = await allowed_but_not_taken(world, more)
-    await world.people.reply(card, "STOP, do not run it")
-    assert "Take back" in rules.shown(await world.private_note())
     await world.people.click(card, "Take back")
     assert "took that back" in (await approve(world, **more))["message"]
     await eventually(lambda: "never made" in rules.shown(card))

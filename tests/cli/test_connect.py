@@ -88,7 +88,7 @@ async def test_doctor_passes_after_the_set_up(world, home, client):
     await world.start()
     await connect(world, client)
     code, out, _ = await world.command("doctor", "--client", client)
-    assert (code, "lists 11 tools" in out) == (0, True), out
+    assert (code, "lists 12 tools" in out) == (0, True), out
 
 
 @each_client

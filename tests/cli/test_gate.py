@@ -66,7 +66,7 @@ async def test_an_http_upstream_in_each_era(world, mode):
     await world.with_slack().start()
     flags = ("--upstream", f"{world.url}/mcp", "--header", f"Authorization: Bearer {KEY}", "--ask", "start_task")
     async with sdk_client(world, *ASKBRIDGE, "gate", *flags, mode=mode) as client:
-        assert (len((await client.list_tools()).tools), client.protocol_version >= "2026") == (11, mode == "auto")
+        assert (len((await client.list_tools()).tools), client.protocol_version >= "2026") == (12, mode == "auto")
         for nth, label in enumerate(("Deny", "Allow")):
             call = asyncio.create_task(client.call_tool("start_task", {"title": "Pay"}))
             await world.people.click(await world.card(nth), label)

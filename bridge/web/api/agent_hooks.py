@@ -8,7 +8,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
 
-from bridge.approvals import scopes
+from bridge.approvals import identity, scopes
 from bridge.core.arguments import parse
 from bridge.core.errors import Refusal, invalid
 from bridge.hooks import formats, inner_patches, prompts, server_names, terminal
@@ -40,8 +40,8 @@ def routes(services: Services) -> APIRouter:
         arguments = parse(prompts.PermissionArguments, given)
         prompt = partial(terminal.prompt_key, agent, call.session, body.get("agent_id"), call.tool)
         if call.event in formats.RAN_EVENTS:
-            edits = await terminal.tool_ran(core, prompt(arguments.input))
-            return ascii_json(formats.told(call.event, edits) if edits else {})
+            note = await terminal.tool_ran(core, prompt(arguments.input))
+            return ascii_json(formats.told(call.event, note) if note else {})
         if formats.is_only_a_review(call, body):
             return ascii_json({})
         is_own = formats.is_own(call, services.settings.base_url)
@@ -74,6 +74,8 @@ def _origin(call: ToolCall, body: Json) -> prompts.Origin:
         # With no session there is no grant, which could not tell one server's tool from another's.
         session="" if formats.is_of_unknown_server(call) else call.session,
         session_label=f"{PurePath(call.folder).name[:40]} {call.session[:36]}",
+        # Subagents share a session. A gate and a prompt may each ask about one call, and neither stands for the other.
+        conversation=identity.hash_of([call.session, body.get("agent_id"), call.event]),
         folder=call.folder,
         server=server_names.shown(call.server) if call.server else None,
         real_paths=body.get(formats.REAL_PATHS, {}),

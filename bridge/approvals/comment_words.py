@@ -1,0 +1,86 @@
+"""What a model is told of the comments on its call. That nothing ran comes first, or a "yes" might read as leave."""
+
+import json
+from collections.abc import Iterable, Sequence
+
+from bridge.questions.next_steps import LONGEST_QUOTE
+from bridge.questions.shapes import Comment, QuestionResult
+from channels.text.plain import escape_controls, shorten
+from storage.types import Status
+
+_REPEAT = "make exactly the same call again"
+
+
+def for_an_approval(result: QuestionResult) -> str:
+    """Word an interrupted wait for an approval that is open, or whose Allow no call has taken."""
+    if result["status"] != Status.PENDING:
+        lead = f"This call did not run yet. It has been allowed ({result['ref']}), but read this first."
+        return _told(lead, [result], f"To run it, {_REPEAT}, unless the comment is against that.")
+    lead = f"This call did not run: it still waits for approval ({result['ref']})."
+    return _told(lead, [result], f"To go on waiting, {_REPEAT}. Do not work around it.")
+
+
+def for_questions(asked: Sequence[QuestionResult]) -> str:
+    """Word an interrupted wait for the questions of one call."""
+    lead = "This call did not run to its end, and has no answers for you yet."
+    return _told(lead, asked, f"To get the answers, {_REPEAT}. Any that were given are kept.")
+
+
+def after_running(result: QuestionResult) -> str:
+    """Word the new comments on a call that has run. Empty if there is none."""
+    if said := written(result["comments"]):
+        return f"This call has run, and its card ({result['ref']}) has a comment. {said} {_how_to_reply(result)}"
+    return ""
+
+
+def _told(lead: str, asked: Sequence[QuestionResult], how_to_go_on: str) -> str:
+    parts = [lead]
+    for result in asked:
+        if said := written(result["comments"]):
+            parts += [said, _how_to_reply(result)]
+    return " ".join([*parts, how_to_go_on])
+
+
+def _how_to_reply(result: QuestionResult) -> str:
+    return (
+        f'That is a comment, and no answer. Reply with the tool send_message (questionId "{result["questionId"]}"), '
+        f"or with `askbridge notify --question {result['ref']} TEXT`. If you have neither, answer in your own reply."
+    )
+
+
+def written(comments: Iterable[Comment]) -> str:
+    """Give each new comment whole, with its writer. Empty if there is none."""
+    return " ".join(_sentence(comment) for comment in comments if comment["new"])
+
+
+def with_comments(message: str, result: QuestionResult) -> str:
+    return f"{message} {written(result['comments'])}".rstrip()
+
+
+def leading(step: str, result: QuestionResult) -> str:
+    """Put the latest new comment before the `next` of a result."""
+    new = [comment for comment in result["comments"] if comment["new"]]
+    if not new:
+        return step
+    latest = new[-1]
+    quoted = _quoted(shorten(latest["text"], LONGEST_QUOTE))
+    parts = [f"New comment from {latest['by']}: {quoted}."]
+    if len(new) > 1 or len(latest["text"]) > LONGEST_QUOTE:
+        parts.append("Read all that is `new` in `comments`.")
+    if latest.get("soundsAutomatic"):
+        parts.append("It may be an automatic reply. If so, do not reply to it.")
+    else:
+        parts.append("Reply with send_message, if it needs a reply.")
+    return " ".join([*parts, step])
+
+
+def _sentence(comment: Comment) -> str:
+    quoted = _quoted(comment["text"])
+    if comment.get("soundsAutomatic"):
+        return f"{comment['by']} wrote, in what may be an automatic reply: {quoted}."
+    return f"{comment['by']} wrote: {quoted}."
+
+
+def _quoted(text: str) -> str:
+    """Mark where the words end. An agent program may show them at its terminal, so they hold no control codes."""
+    return json.dumps(escape_controls(text), ensure_ascii=False)
