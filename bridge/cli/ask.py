@@ -15,10 +15,12 @@ from rich.console import Console
 from bridge.cli import upload
 from bridge.cli.support import ask_context, client_settings, fail, plain_errors
 from bridge.cli.support.api import Api
+from bridge.cli.support.comments import CommentPrinter
 from channels.text import yes_no
 from channels.text.plain import escape_controls
 
 HOLD_SECONDS = 30
+POLL_SECONDS = 0.5  # the least time from one held request to the next
 RESTART_SECONDS = 600
 UNANSWERED = REFUSED = 1
 INTERRUPTED = 130
@@ -131,20 +133,21 @@ def _named(flag: str, label: str | None, options: list[str]) -> str | None:
 
 
 def _wait(api: Api, result: dict[str, Any], *, withdraw: bool) -> dict[str, Any]:
-    path, comments = f"/questions/{result['questionId']}", 0
+    path = f"/questions/{result['questionId']}"
+    comments = CommentPrinter()
+    comments.show(result["comments"])
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         with _spinner(f"Waiting for an answer to {result['ref']}"):
             while result["status"] == "pending":
+                next_request_at = time.monotonic() + POLL_SECONDS
                 result = api.call("GET", path, params={"wait": HOLD_SECONDS}, patience=RESTART_SECONDS)
-                for comment in result["comments"][comments:]:
-                    typer.echo(escape_controls(f"{comment['by']} commented: {comment['text']}"), err=True)
-                comments = len(result["comments"])
+                comments.show(result["comments"])
                 if result["status"] == "pending" and all(each["state"] == "failed" for each in result["deliveries"]):
                     api.call("POST", f"{path}/cancel", json={"reason": "Nobody could be reached."})
                     fail(" ".join(["Nobody was reached.", *(each["error"] for each in result["deliveries"])]))
-                if result.get("restarting"):
-                    time.sleep(0.5)
+                if result["status"] == "pending":  # a key's --max-hold, a comment or a restart may end a request early
+                    time.sleep(max(0, next_request_at - time.monotonic()))
     except KeyboardInterrupt:
         if withdraw:  # nobody could ever read its answer
             api.call("POST", f"{path}/cancel", json={"reason": "The command that asked was stopped."})

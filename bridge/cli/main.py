@@ -15,6 +15,7 @@ COMMANDS = {
     "init": "init:init",
     "doctor": "doctor:doctor",
     "ask": "ask:ask",
+    "notify": "notify:notify",
     "run": "run:run",
     "gate": "gate:gate",
     "grants": "grants:grants",

@@ -35,7 +35,7 @@ def list_(
     limit: Annotated[int, typer.Option(min=1, max=200)] = 30,
     as_json: AsJson = False,
 ) -> None:
-    """List questions, newest first."""
+    """List questions and notices, newest first."""
     if page := _from_server("/questions", status=status, limit=limit):
         items = page["items"]
     else:
@@ -49,12 +49,30 @@ def list_(
         typer.echo(json.dumps(items, indent=2))
         return
     for item in items:
-        answer = f" → {shorten(one_line(item['answer']['text']), 40)}" if item["answer"] else ""
-        relayed = f" ({via})" if item["answer"] and (via := item["answer"]["via"]) in ("relayed", "default") else ""
         asked = f"{item['askedAt'][:16]}Z  {item['agent']}: {shorten(one_line(item['question']), 80)}"
-        typer.echo(f"{item['ref']:<7} {item['status']:<9}  {asked}{answer}{relayed}")
+        typer.echo(f"{item['ref']:<7} {item['status']:<9}  {asked}{_answer_of(item)}{_comment_count_of(item)}")
     if not items:
         typer.echo("No questions.", err=True)
+
+
+def _answer_of(item: Mapping[str, Any]) -> str:
+    answer = item["answer"]
+    if answer is None:
+        return ""
+    shown = f" → {shorten(one_line(answer['text']), 40)}"
+    if answer["via"] in ("relayed", "default"):
+        return f"{shown} ({answer['via']})"
+    return shown
+
+
+def _comment_count_of(item: Mapping[str, Any]) -> str:
+    comments = item["comments"]
+    if not comments:
+        return ""
+    count = "1 comment" if len(comments) == 1 else f"{len(comments)} comments"
+    if unread := sum(comment["new"] for comment in comments):
+        return f"  [{count}, {unread} unread]"
+    return f"  [{count}]"
 
 
 def _timeline(question: str, after: int) -> Mapping[str, Any]:
@@ -81,7 +99,8 @@ def show(
         return
     # Indented, so that no line of the agent's can pass for a line of the timeline.
     asked = "\n".join([whole["question"], *(f"- {label}" for label in whole["options"])])
-    typer.echo(f"{whole['ref']} is {whole['status']}\n\n  " + escape_controls(asked).replace("\n", "\n  ") + "\n")
+    state = "a notice" if whole["kind"] == "notice" else whole["status"]
+    typer.echo(f"{whole['ref']} is {state}\n\n  " + escape_controls(asked).replace("\n", "\n  ") + "\n")
     for event in whole["events"]:
         typer.echo(f"{event['at'][:19]}Z  {one_line(event['summary'])}")
     for delivery in whole["deliveries"]:

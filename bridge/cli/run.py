@@ -12,6 +12,7 @@ from typing import Annotated
 import typer
 
 from bridge.cli.support import client_settings, fail
+from bridge.cli.support.comments import CommentPrinter
 from bridge.gate.approvals_api import Approvals, Json
 from bridge.settings import environment
 from channels.text.plain import escape_controls
@@ -68,13 +69,12 @@ async def _report(approvals: Approvals, result: Json, outcome: str, detail: str)
 
 async def _approve(approvals: Approvals, call: Json) -> Json:
     seen: list[Json] = []
+    comments = CommentPrinter()
 
     def on_pending(result: Json) -> None:
         if not seen or seen[0]["ref"] != result["ref"]:
-            seen.clear()
             typer.echo(f"askbridge: waiting for the approval of {result['ref']}.", err=True)
-        for comment in result["comments"][len(seen[0]["comments"]) if seen else 0 :]:
-            typer.echo(escape_controls(f"{comment['by']} commented: {comment['text']}"), err=True)
+        comments.show(result["comments"])
         seen[:] = [result]
 
     waiting = asyncio.create_task(approvals.wait(call, math.inf, on_pending))
@@ -82,7 +82,12 @@ async def _approve(approvals: Approvals, call: Json) -> Json:
         if signal.getsignal(stop) is not signal.SIG_IGN:  # as under nohup, which the command must inherit
             asyncio.get_running_loop().add_signal_handler(stop, waiting.cancel)
     try:
-        return await waiting
+        result = await waiting
+        said = result.get("comments", [])
+        if result["decision"] == "deny":  # its message has the new ones
+            said = [comment for comment in said if not comment["new"]]
+        comments.show(said)
+        return result
     except asyncio.CancelledError:
         for result in seen:
             await approvals.withdraw(result, "The command that asked was stopped.")
