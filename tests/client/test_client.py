@@ -22,20 +22,6 @@ URL = "http://127.0.0.1:1"
 OPEN = {"questionId": "q", "ref": "Q-1", "status": "pending", "deliveries": [{"state": "sent"}], "next": ""}
 
 
-@pytest.fixture(params=[Client, AsyncClient])
-def call(request, world):
-    """Start a method of either client, as a task."""
-
-    def start(method, *arguments, key_of_agent=KEY, **terms):
-        function = getattr(request.param(world.url, key_of_agent), method)
-        is_async = request.param is AsyncClient
-        return asyncio.create_task(
-            function(*arguments, **terms) if is_async else asyncio.to_thread(function, *arguments, **terms)
-        )
-
-    return start
-
-
 @pytest.mark.slow
 async def test_waits_survive_a_kill_with_one_card_each(world, call):
     server = await world.with_slack().spawn()

@@ -8,6 +8,7 @@ import pytest
 from aiohttp import web
 
 from tests.approvals import near_misses
+from tests.approvals.comments import WHY, comment
 from tests.fakes import slack_rules as rules
 from tests.fakes.machine import missing
 from tests.world import KEY, eventually
@@ -28,7 +29,13 @@ def calls():
 
 
 @pytest.fixture
-async def model(calls):
+def repeats():
+    """Gets an item if the model should make its calls again, under new ids, when it is first told of them."""
+    return []
+
+
+@pytest.fixture
+async def model(calls, repeats):
     """Gives its address, and a list that gets what it is told after the calls."""
     told = []
 
@@ -37,6 +44,10 @@ async def model(calls):
         history = body.get("messages") or body["input"]
         is_done = any(item.get("role") == "tool" or item.get("type") in RESULTS for item in history)
         told[:] = [json.dumps(history, ensure_ascii=False)] * is_done
+        if is_done and repeats:
+            repeats.clear()
+            calls[:] = [(f"{id_}_again", arguments) for id_, arguments in calls]
+            is_done = False
         if "messages" in body:
             asked = [
                 {"id": id_, "type": "function", "function": {"name": "refund", "arguments": a}} for id_, a in calls
@@ -158,6 +169,31 @@ async def test_an_allow_serves_a_named_checkpoint_once(world, start, mode):
         await world.people.click(await world.card(nth), "Allow" if nth < 3 else "Deny")
     output = (await process.communicate())[0].decode()
     assert (process.returncode, output.count("Refunded order"), len(await world.events("asked"))) == (0, 3, 6), output
+
+
+@pytest.mark.parametrize(
+    "program", [("langchain", "batched"), ("langchain", "per_call"), ("openai_agents",), ("pydantic_ai",)], ids=str
+)
+async def test_calls_that_are_repeated_after_a_comment_run_once(world, model, repeats, start, program):
+    repeats.append(True)
+    process = await start(*program, cards=3)
+    await comment(world, nth=1)
+    (told,) = await eventually(lambda: list(model[1]))
+    assert (told.count("This call did not run"), told.count(WHY)) == (3, 1), told
+    print(told)
+    for card in world.slack.cards():
+        await world.people.click(card, "Allow")
+    output = (await process.communicate())[0].decode()
+    assert (output.count("Refunded"), len(await world.events("asked"))) == (3, 3), output
+
+
+async def test_a_tool_that_cannot_be_rejected_waits_on_after_a_comment(world, start, calls):
+    del calls[1:]
+    process = await start("langchain", "batched", "approve", cards=1)
+    card = await comment(world)
+    await process.stdout.readuntil(WHY.encode())
+    await world.people.click(card, "Allow")
+    assert (await process.communicate())[0].count(b"Refunded") == 1
 
 
 async def received(process):

@@ -2,7 +2,7 @@
 
 from askbridge_client.clients import AsyncClient, Client
 from askbridge_client.errors import AskbridgeError, Denied, Refused, Unanswered, Unavailable
-from askbridge_client.values import Answer, Approval, Call
+from askbridge_client.values import Answer, Approval, Call, Comment, Message
 
 __all__ = [
     "Answer",
@@ -11,7 +11,9 @@ __all__ = [
     "AsyncClient",
     "Call",
     "Client",
+    "Comment",
     "Denied",
+    "Message",
     "Refused",
     "Unanswered",
     "Unavailable",

@@ -13,10 +13,11 @@ from typing import Any, Self, TypeVar, Unpack, cast, overload
 
 import httpx
 
+from askbridge_client.comments import Callback
 from askbridge_client.errors import Refused
 from askbridge_client.functions import BoundCall
-from askbridge_client.steps import Request, Session, Steps
-from askbridge_client.values import Answer, Approval, ApprovalTerms, Call, QuestionTerms
+from askbridge_client.steps import Request, Session, Step, Steps
+from askbridge_client.values import Answer, Approval, ApprovalTerms, Call, Comment, Message, MessageTerms, QuestionTerms
 
 DEFAULT_URL = "http://127.0.0.1:8765"
 
@@ -92,7 +93,7 @@ class BaseClient:
 
     def _run(self, steps: Steps[T]) -> T:
         with httpx.Client(**self._http()) as http:
-            resume: Callable[[Any], Request | float] = steps.send
+            resume: Callable[[Any], Step] = steps.send
             outcome: object = None
             while True:
                 try:
@@ -103,6 +104,8 @@ class BaseClient:
                     resume, outcome = steps.send, None
                     if isinstance(step, Request):
                         outcome = http.send(_built(http, step))
+                    elif isinstance(step, Callback):
+                        _call_plainly(step)
                     else:
                         time.sleep(step)
                 except BaseException as error:  # the steps decide what to do about it, Ctrl-C included
@@ -110,7 +113,7 @@ class BaseClient:
 
     async def _arun(self, steps: Steps[T]) -> T:
         async with httpx.AsyncClient(**self._http()) as http:
-            resume: Callable[[Any], Request | float] = steps.send
+            resume: Callable[[Any], Step] = steps.send
             outcome: object = None
             while True:
                 try:
@@ -119,7 +122,9 @@ class BaseClient:
                     return cast("T", done.value)
                 try:
                     resume, outcome = steps.send, None
-                    if not isinstance(step, Request):
+                    if isinstance(step, Callback):
+                        await _call_and_await(step)
+                    elif not isinstance(step, Request):
                         await asyncio.sleep(step)
                     elif step.is_clean_up:
                         outcome = await _despite_cancelling(asyncio.ensure_future(http.send(_built(http, step))))
@@ -154,6 +159,14 @@ class Client(BaseClient):
         """Send a card for each call at once, and give the decisions in the calls' order."""
         return self._run(self._session().approve(calls))
 
+    def notify(self, text: str, *, question: str | None = None, **terms: Unpack[MessageTerms]) -> Message:
+        """Send a notice, or write in the threads of the `question` that has this id or ref."""
+        return self._run(self._session().notify(text, question, terms))
+
+    def take_as_answer(self, comment: Comment) -> Answer:
+        """Close a question with a comment that settles it, word for word. If it has closed, give that answer."""
+        return self._run(self._session().take_as_answer(comment))
+
     def upload(self, file: str | os.PathLike[str] | bytes, name: str | None = None) -> str:
         """Upload a file, and give the id that `attachments` takes."""
         return self._run(self._uploading(file, name))
@@ -181,8 +194,27 @@ class AsyncClient(BaseClient):
     async def approve_all(self, calls: Sequence[Call]) -> list[Approval]:
         return await self._arun(self._session().approve(calls))
 
+    async def notify(self, text: str, *, question: str | None = None, **terms: Unpack[MessageTerms]) -> Message:
+        return await self._arun(self._session().notify(text, question, terms))
+
+    async def take_as_answer(self, comment: Comment) -> Answer:
+        return await self._arun(self._session().take_as_answer(comment))
+
     async def upload(self, file: str | os.PathLike[str] | bytes, name: str | None = None) -> str:
         return await self._arun(self._uploading(file, name))
+
+
+def _call_plainly(step: Callback) -> None:
+    returned = step.function(step.comment)
+    if inspect.iscoroutine(returned):
+        returned.close()
+        raise Refused("invalid_argument", "An async `on_comment` needs a call that is awaited, as in `AsyncClient`.")
+
+
+async def _call_and_await(step: Callback) -> None:
+    returned = step.function(step.comment)
+    if inspect.isawaitable(returned):
+        await returned
 
 
 def _built(http: httpx.Client | httpx.AsyncClient, step: Request) -> httpx.Request:

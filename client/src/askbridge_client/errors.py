@@ -31,4 +31,4 @@ class Unanswered(AskbridgeError):
 
 
 class Denied(AskbridgeError):
-    """A call was not approved, and so was not made."""
+    """A call was not approved, and so was not made. With the code `comment`, its approval is still open."""

@@ -36,6 +36,8 @@ class BoundCall:
 
     def denial(self, approval: Approval) -> Denied | None:
         """Say why the call cannot be made, if it cannot."""
+        if approval.interrupted:
+            return Denied("comment", approval.message or "")
         if approval.input is None:
             return Denied("denied", approval.message or "")
         if self._as_json() != self._shown:

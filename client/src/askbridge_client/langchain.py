@@ -53,6 +53,7 @@ def invoke(
     An `input` of None goes on from its checkpoint. Any other kind of interrupt is left to the caller, in the result.
     """
     client, newest = client or BaseClient(), _at_the_newest(agent, config)
+    terms = adapting.in_conversation(terms, newest["configurable"].get("thread_id"))
     if _checkpoint(config) and _checkpoint(config) == _checkpoint(agent.get_state(newest).config):
         config = newest
     result = agent.invoke(input, config, context=context)
@@ -71,6 +72,7 @@ async def ainvoke(
     **terms: Unpack[ApprovalTerms],
 ) -> Any:
     client, newest = client or BaseClient(), _at_the_newest(agent, config)
+    terms = adapting.in_conversation(terms, newest["configurable"].get("thread_id"))
     if _checkpoint(config) and _checkpoint(config) == _checkpoint((await agent.aget_state(newest)).config):
         config = newest
     result = await agent.ainvoke(input, config, context=context)
@@ -89,6 +91,7 @@ def resume(
     """Wait for the decisions, and give the command that goes on with them, for a loop of your own.
 
     With the `agent`, the cards show what its tools will get, after their validators and defaults.
+    Give the thread's id as `conversation`, so that a call which is repeated after a comment finds its card.
     """
     client, actions, decided = client or BaseClient(), _actions(interrupts, agent, terms), []
     for action, approval in zip(actions, adapting.decide(client, [each.call for each in actions]), strict=True):
@@ -134,6 +137,7 @@ def _interrupts(result: Any) -> Iterable[Interrupt[Any]]:
 
 
 def _actions(interrupts: Iterable[Interrupt[Any]], agent: Any, terms: ApprovalTerms) -> list[_Action]:
+    terms = adapting.in_conversation(terms)
     actions = []
     for interrupt in interrupts:
         value = interrupt.value if isinstance(interrupt.value, dict) else {}
@@ -156,6 +160,8 @@ def _action(
     # A validator that would change its own result would change what the person types, too.
     is_stable = shown is raw or validate(raw | shown) == shown
     terms = terms | {"editable": "edit" in decisions and is_stable and terms.get("editable", True)}
+    if "reject" not in decisions:  # a comment could not be told to the model, so the wait goes on
+        terms.pop("conversation", None)
     # The usual description only repeats the arguments.
     described = request.get("description", "").partition(f"\n\nTool: {tool}\n")[0]
     if described not in ("", _USUAL_DESCRIPTION):

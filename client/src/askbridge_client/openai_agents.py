@@ -29,6 +29,7 @@ async def run(
 ) -> RunResult:
     """Run an agent to its end, with a card for each call that needs approval. `runner` goes to `Runner.run`."""
     client, options = client or BaseClient(), runner or {}
+    terms = adapting.in_conversation(terms, _conversation_of(options) or key)
     result = await Runner.run(agent, input, **options)
     while result.interruptions:
         state = await resolve(result.to_state(), client=client, key=key, **terms)
@@ -41,9 +42,11 @@ async def resolve(
 ) -> RunState[Any]:
     """Wait for the decisions on a stopped run's calls, and put them in its state.
 
-    `key` names the run, so that a state which is saved and loaded again finds the same approvals.
+    `key` names the run, so that a state which is saved and loaded again finds the same approvals. It also lets a
+    call that is repeated after a comment find its card.
     """
     items, turn = state.get_interruptions(), state.to_json().get("current_turn") if key else None
+    terms = adapting.in_conversation(terms, key)
     calls = [_call(item, key and (key, turn), terms) for item in items]
     for item, approval in zip(items, await adapting.adecide(client or BaseClient(), calls), strict=True):
         if approval:
@@ -51,6 +54,10 @@ async def resolve(
         else:
             state.reject(item, rejection_message=approval.message)
     return state
+
+
+def _conversation_of(options: Json) -> object:
+    return options.get("conversation_id") or getattr(options.get("session"), "session_id", None)
 
 
 def _call(item: ToolApprovalItem, turn: object, terms: ApprovalTerms) -> Call:

@@ -21,7 +21,8 @@ def approvals(client: BaseClient | None = None, **terms: Unpack[ApprovalTerms]) 
     asker = client or BaseClient()
 
     async def handle(context: RunContext[Any], requests: DeferredToolRequests) -> DeferredToolResults | None:
-        calls = [await _call(context, requests, part, terms) for part in requests.approvals]
+        named = adapting.in_conversation(terms, context.conversation_id or context.run_id)
+        calls = [await _call(context, requests, part, named) for part in requests.approvals]
         results: dict[str, ToolApproved | ToolDenied] = {}
         for part, approval in zip(requests.approvals, await adapting.adecide(asker, calls), strict=True):
             results[part.tool_call_id] = await _result(asker, context, part, approval)

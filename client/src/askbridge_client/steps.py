@@ -12,8 +12,9 @@ from typing import Any, TypeVar
 
 import httpx
 
+from askbridge_client.comments import Callback, Listener
 from askbridge_client.errors import AskbridgeError, Refused, Unanswered, Unavailable
-from askbridge_client.values import Answer, Approval, Call, Json, QuestionTerms
+from askbridge_client.values import Answer, Approval, Call, Comment, Json, Message, MessageTerms, QuestionTerms
 
 HOLD_SECONDS = 25  # of one request, which a proxy will let last
 SHARED_HOLD_SECONDS = 1.5  # while other approvals wait their turn
@@ -40,7 +41,8 @@ class Request:
 
 
 T = TypeVar("T")
-Steps = Generator[Request | float, Any, T]  # a float is a pause. A request gets its response, or its error thrown in
+Step = Request | Callback | float  # a float is a pause. A request gets its response, or its error thrown in
+Steps = Generator[Step, Any, T]
 
 
 class Session:
@@ -50,6 +52,7 @@ class Session:
         self._url = url
         self._patience = patience
         self._was_reached = False
+        self._listener = Listener()
 
     def upload(self, name: str, content: bytes) -> Steps[str]:
         if len(content) > MAX_FILE_BYTES:
@@ -67,18 +70,32 @@ class Session:
         try:
             result = yield from self._send(post, _as_question)
             while result["status"] == "pending":
-                if all(delivery["state"] == "failed" for delivery in result["deliveries"]):
-                    causes = " ".join(delivery["error"] or "" for delivery in result["deliveries"])
-                    raise Unanswered("unreached", f"Nobody was reached. {causes}".rstrip(), result)
-                wait = Request("GET", f"/questions/{result['questionId']}", params={"wait": HOLD_SECONDS})
-                result = yield from self._hold(wait, _as_question, lambda each: each["status"] == "pending")
+                had_comments = yield from self._pass_on_comments(result, terms)
+                _require_delivery(result)
+                path = f"/questions/{result['questionId']}"
+                if had_comments:  # a reply to one may have been given a later one, which would then end no wait
+                    result = yield from self._send(Request("GET", path), _as_question)
+                else:
+                    wait = Request("GET", path, params={"wait": HOLD_SECONDS})
+                    result = yield from self._hold(wait, _as_question, lambda each: each["status"] == "pending")
+            yield from self._pass_on_comments(result, terms)
         except BaseException as error:
             if key is None:  # nobody could ever read its answer
                 yield from self._withdraw(post, result, error)
             raise
-        if result["status"] != "answered":
-            raise Unanswered(result["status"], f"{result['ref']}: {result['next']}", result)
-        return Answer.of(result)
+        return _answer_of(result)
+
+    def take_as_answer(self, comment: Comment) -> Steps[Answer]:
+        post = _post(f"/questions/{comment.question_id}/answer", {"commentId": comment.id})
+        return _answer_of((yield from self._send(post, _as_question)))
+
+    def notify(self, text: str, question: str | None, terms: MessageTerms) -> Steps[Message]:
+        """Send a message. The server takes the same one again, within two minutes, for a retry."""
+        body = {"text": text, "questionId": question, **(yield from self._terms(terms))}
+        message = yield from self._send(_post("/messages", body), Message.of)
+        if not message.result["repeat"]:
+            _require_delivery(message.result)
+        return message
 
     def approve(self, calls: Sequence[Call]) -> Steps[list[Approval]]:
         """Send all the cards, and then wait for each decision."""
@@ -87,6 +104,8 @@ class Session:
             named: Json = {"tool": call.tool, "input": dict(call.input), "callId": call.call_id or uuid.uuid4().hex}
             if call.call_id is None:  # nobody else could come back for it
                 named["withdrawIfAbandoned"] = True
+            if "conversation" in call.terms:  # so that a retry is told of a comment whose response was lost
+                named["waiterId"] = uuid.uuid4().hex
             bodies.append(named | (yield from self._terms(call.terms)))
         posts = [_post("/approvals", body | {"holdSeconds": 0}) for body in bodies]
         results: list[Json | None] = []
@@ -95,11 +114,20 @@ class Session:
                 results.append(None)
                 results[-1] = yield from self._send(post, _as_approval)
             while pending := [n for n, result in enumerate(results) if result and _is_pending(result)]:
-                hold = SHARED_HOLD_SECONDS if pending[1:] else HOLD_SECONDS
-                first = _post("/approvals", bodies[pending[0]] | {"holdSeconds": hold})
-                results[pending[0]] = yield from self._hold(first, _as_approval, _is_pending)
-                for n in pending[1:]:
+                had_comments = yield from self._pass_on_all(calls, results)
+                if joining := _to_interrupt(calls, results, pending):
+                    for n in joining:
+                        interrupt = _post("/approvals", bodies[n] | {"holdSeconds": 0, "interrupt": True})
+                        results[n] = yield from self._send(interrupt, _as_approval)
+                    continue
+                if not had_comments:  # as in `ask`
+                    hold = SHARED_HOLD_SECONDS if pending[1:] else HOLD_SECONDS
+                    first = pending.pop(0)
+                    held = _post("/approvals", bodies[first] | {"holdSeconds": hold})
+                    results[first] = yield from self._hold(held, _as_approval, _is_pending)
+                for n in pending:
                     results[n] = yield from self._send(posts[n], _as_approval)
+            yield from self._pass_on_all(calls, results)
         except BaseException as error:
             for call, post, result in zip(calls, posts, results, strict=False):
                 if call.call_id is None:
@@ -114,10 +142,22 @@ class Session:
             with suppress(httpx.HTTPError):
                 yield Request("POST", f"/approvals/{approval.result['questionId']}/report", report, timeout=5)
 
+    def _pass_on_comments(self, result: Json, terms: Mapping[str, Any]) -> Steps[bool]:
+        """Log a result's comments, or give them to `on_comment`. Says whether any had not been passed on."""
+        callbacks = self._listener.steps_for(result, terms.get("on_comment"))
+        yield from callbacks
+        return bool(callbacks)
+
+    def _pass_on_all(self, calls: Sequence[Call], results: Sequence[Json | None]) -> Steps[bool]:
+        had_comments = False
+        for call, result in zip(calls, results, strict=True):
+            had_comments |= yield from self._pass_on_comments(result or {}, call.terms)
+        return had_comments
+
     def _terms(self, terms: Mapping[str, Any]) -> Steps[Json]:
         for name in terms.keys() & _NOT_TERMS:
             raise Refused("invalid_argument", f"`{name}` cannot be given here. {_NOT_TERMS[name]}")
-        body = {_RENAMED.get(name) or _camel(name): value for name, value in terms.items()}
+        body = {_RENAMED.get(name) or _camel(name): value for name, value in terms.items() if name != "on_comment"}
         ids = []
         for each in terms.get("attachments") or ():
             if isinstance(each, os.PathLike):
@@ -195,13 +235,33 @@ def _camel(name: str) -> str:
 
 
 def _is_pending(result: Json) -> bool:
-    return bool(result["decision"] == "pending")
+    return result["decision"] == "pending" and not result.get("interrupted")
+
+
+def _to_interrupt(calls: Sequence[Call], results: Sequence[Json | None], pending: list[int]) -> list[int]:
+    """Choose the calls that keep a model from reading a comment: it is told of all its calls together."""
+    interrupted = [call for call, result in zip(calls, results, strict=True) if result and result.get("interrupted")]
+    conversations = {call.terms["conversation"] for call in interrupted}
+    return [n for n in pending if calls[n].terms.get("conversation") in conversations]
+
+
+def _require_delivery(result: Json) -> None:
+    if all(delivery["state"] == "failed" for delivery in result["deliveries"]):
+        causes = " ".join(delivery["error"] or "" for delivery in result["deliveries"])
+        raise Unanswered("unreached", f"Nobody was reached. {causes}".rstrip(), result)
+
+
+def _answer_of(result: Json) -> Answer:
+    if result["status"] != "answered":
+        raise Unanswered(result["status"], f"{result['ref']}: {result['next']}", result)
+    return Answer.of(result)
 
 
 def _as_question(result: Json) -> Json:
     """Check that a body is a whole result, by reading all that will be read of it."""
     if result["status"] == "answered":
         Answer.of(result)
+    Comment.all_of(result)
     return {name: result[name] for name in ("questionId", "ref", "deliveries", "next")} | result
 
 

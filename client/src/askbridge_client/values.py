@@ -1,7 +1,7 @@
 """What is asked for, and what comes back."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypedDict
 
@@ -9,13 +9,43 @@ Json = dict[str, Any]
 Attachment = str | os.PathLike[str]  # the id of an upload, or a path to upload
 
 
-class _Terms(TypedDict, total=False):
+@dataclass(frozen=True)
+class Comment:
+    """What a person wrote about a question, which is no answer to it."""
+
+    id: str
+    text: str
+    by: str
+    via: str
+    at: str
+    sounds_automatic: bool
+    ref: str
+    question_id: str
+
+    @classmethod
+    def all_of(cls, result: Json) -> list["Comment"]:
+        return [
+            cls(
+                **{name: comment[name] for name in ("id", "text", "by", "via", "at")},
+                sounds_automatic=comment.get("soundsAutomatic", False),
+                ref=result["ref"],
+                question_id=result["questionId"],
+            )
+            for comment in result.get("comments", ())
+        ]
+
+
+class MessageTerms(TypedDict, total=False):
     to: str
     project: str
+    attachments: Sequence[Attachment]
+
+
+class _Terms(MessageTerms, total=False):
     session: str
     irreversible: bool
     expires_in: float  # seconds
-    attachments: Sequence[Attachment]
+    on_comment: Callable[[Comment], object]  # gets each comment, in place of the logger
 
 
 class QuestionTerms(_Terms, total=False):
@@ -38,6 +68,7 @@ class ApprovalTerms(_Terms, total=False):
     server: str
     receiver: str
     editable: bool
+    conversation: str  # names the conversation of a model that waits. A comment then ends the wait
 
 
 @dataclass(frozen=True)
@@ -94,6 +125,7 @@ class Approval:
     """A decision, which is false unless the call was allowed.
 
     `input` is what may run, edits included. `message` is for the model: why not, or what was edited.
+    `interrupted` says that a comment ended the wait, and that the same call in the same conversation goes on with it.
     """
 
     allowed: bool
@@ -104,6 +136,10 @@ class Approval:
     grant_id: str | None
     result: Json = field(repr=False)
 
+    @property
+    def interrupted(self) -> bool:
+        return bool(self.result.get("interrupted"))
+
     def __bool__(self) -> bool:
         return self.allowed
 
@@ -113,3 +149,21 @@ class Approval:
         edited = result["answer"].get("edited", []) if allowed else []
         given = dict(result["input"]) if allowed else None
         return cls(allowed, given, result.get("message"), edited, result["ref"], result.get("grantId"), result)
+
+
+@dataclass(frozen=True)
+class Message:
+    """A message that the server has taken. A notice has a `ref` and a `question_id` of its own."""
+
+    id: str
+    ref: str
+    question_id: str
+    deliveries: list[Json]
+    comments: list[Json]
+    result: Json = field(repr=False)
+
+    @classmethod
+    def of(cls, result: Json) -> "Message":
+        return cls(
+            result["messageId"], result["ref"], result["questionId"], result["deliveries"], result["comments"], result
+        )
