@@ -180,7 +180,6 @@ async def test_calls_that_are_repeated_after_a_comment_run_once(world, model, re
     await comment(world, nth=1)
     (told,) = await eventually(lambda: list(model[1]))
     assert (told.count("This call did not run"), told.count(WHY)) == (3, 1), told
-    print(told)
     for card in world.slack.cards():
         await world.people.click(card, "Allow")
     output = (await process.communicate())[0].decode()
