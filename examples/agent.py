@@ -20,6 +20,9 @@ async def main() -> None:
     async with http, Client(streamable_http_client(f"{os.environ['ASKBRIDGE_URL']}/mcp", http_client=http)) as client:
         while True:  # a repeat is a wait: it sends nothing new
             result = (await client.call_tool("request_input", question)).structured_content
+            for comment in result.get("comments", ()):
+                if comment["new"]:  # it is no answer. `send_message` would reply to it
+                    print(f"{comment['by']} commented: {comment['text']!r}")
             if result.get("status") != "pending":
                 break
             await asyncio.sleep(5)

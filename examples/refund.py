@@ -30,6 +30,9 @@ question = {
 result = api.post("/questions", json=question).raise_for_status().json()
 while result["status"] == "pending":
     result = api.get(f"/questions/{result['questionId']}", params={"wait": 60}).raise_for_status().json()
+    for comment in result["comments"]:
+        if comment["new"]:  # it ended the wait, and is no answer
+            print(f"{comment['by']} commented: {comment['text']!r}", file=sys.stderr)
 
 answer = result["answer"]
 if answer is None or answer["value"] != "Refund":

@@ -11,7 +11,7 @@ from mcp.server.context import ServerRequestContext
 from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 
 from bridge.core.transaction import Core, Tx
-from bridge.questions import routing
+from bridge.questions import results, routing
 from bridge.questions import tools as question_tools
 from bridge.questions.arguments import AskArguments
 from bridge.questions.replies import answering
@@ -38,7 +38,7 @@ async def step(
     core: Core, caller: Caller, arguments: AskArguments, params: types.CallToolRequestParams
 ) -> types.InputRequiredResult | None:
     """Offer the form, or take it back in. After None, the call goes on as any other."""
-    prompt = await core.write(_ask, caller, arguments)
+    prompt = await core.write(_ask, caller, arguments, is_offer=params.request_state is None)
     if prompt is None:
         return None
     if params.request_state is None:
@@ -54,9 +54,11 @@ async def step(
     return None
 
 
-def _ask(tx: Tx, caller: Caller, arguments: AskArguments) -> Prompt | None:
+def _ask(tx: Tx, caller: Caller, arguments: AskArguments, *, is_offer: bool) -> Prompt | None:
     """Find or store the question, and give it if a form in the client may answer it."""
     question, _ = question_tools.find_or_create(tx, caller, arguments)
+    if is_offer and any(comment["new"] for comment in results.comments_of(tx, question)):
+        return None  # a form would keep the model from reading it
     if question.closed_at is None and routing.relay_allowed(tx, question):
         return prompt_of(tx, question)
     return None

@@ -82,7 +82,9 @@ class _ForwardedCall:
     async def _attempt(self) -> types.CallToolResult:
         try:
             result = await self._send()
-            if not (result.structured_content or {}).get("restarting"):
+            content = result.structured_content or {}
+            has_new_comment = any(comment["new"] for comment in content.get("comments", ()))
+            if has_new_comment or not content.get("restarting"):  # a comment is new only once
                 return result
             self._pending = result
         except Exception:
