@@ -112,3 +112,11 @@ async def test_the_second_hook_of_a_late_repeat_gets_the_same_answers(world):
     await world.pass_time(120)
     repeat = await ask_colours(world, tool_use_id="t2")
     assert (await ask_colours(world, "PermissionRequest"))["decision"]["updatedInput"] == repeat["updatedInput"]
+
+
+async def test_a_send_message_whose_server_cursor_does_not_name_is_gated(world):
+    await world.with_slack().start()
+    given = {"text": "Hello", "questionId": "Q-1"}
+    call = await world.held(output_of(world, hook_input("preToolUse", "MCP:send_message", given)))
+    assert not call.done()
+    call.cancel()

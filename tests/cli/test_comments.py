@@ -1,11 +1,11 @@
-"""Comments while `ask`, `run` and `gate` wait."""
+"""Comments while `ask`, `run`, `gate` and a form in the client wait."""
 
 import asyncio
 
 from bridge.cli.support.comments import CommentPrinter
 from tests.approvals.comments import WHY, comment
 from tests.fakes.gate_client import LineClient, ledger, text_of
-from tests.world import eventually
+from tests.world import DEPLOY, eventually
 
 ASK = ("ask", "Deploy?", "-o", "Staging", "-o", "Production")
 
@@ -61,3 +61,16 @@ async def test_gate_makes_a_call_once_after_a_comment(world):
     await repeat
     await client.close()
     assert (ledger(world.folder), len(await world.events("asked"))) == ([("refund", {"amount": 120})], 1)
+
+
+async def test_a_form_in_the_client_is_not_shown_before_a_new_comment(world):
+    await world.with_slack().start(client_forms=True)
+    await world.ask()
+    await comment(world)
+
+    async def fill_in(*_):
+        raise AssertionError("a form was shown")
+
+    async with world.client(elicitation_callback=fill_in) as client:
+        result = await client.call_tool("request_input", DEPLOY | {"channel": "form"})
+    assert WHY in result.structured_content["next"]
