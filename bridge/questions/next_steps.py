@@ -23,7 +23,14 @@ def of(tx: Tx, question: Question, placed: list[Delivery], comments: list[Commen
     news = about_new_comments(question, comments)
     if question.outcome is None:
         return news or _while_open(tx, question, placed)
-    return f"{news} {_once_closed(tx, question)}".lstrip()
+    step = _once_closed(tx, question)
+    if question.status != Status.ANSWERED:
+        return f"{news} {step}".lstrip()
+    if news:
+        return f"{news} Only if the answer still stands: {step}"
+    if any(comment["at"] > iso(question.closed_at or 0) for comment in comments):
+        return f"Heed the comments that came after the answer. Only if it still stands: {step}"
+    return step
 
 
 def about_new_comments(question: Question, comments: list[Comment]) -> str:
@@ -43,7 +50,9 @@ def about_new_comments(question: Question, comments: list[Comment]) -> str:
     if question.outcome is None:
         parts.append(_after_comment(question))
     elif question.status == Status.ANSWERED:
-        parts.append("It may change or withdraw the answer, so heed it before you act. Reply with send_message.")
+        parts.append(
+            "It may change or withdraw the answer, so heed it before you act. You can reply with send_message."
+        )
     else:
         parts.append("Reply with send_message, if it needs a reply.")
     return " ".join(parts)

@@ -78,7 +78,7 @@ def follow_up_item(settings: EmailSettings, card: Card, note: Note) -> Item:
     prompt = replace(card.prompt, context=note.text)
     if not note.from_agent:
         prompt = replace(prompt, context=None, attachments=())
-    only_answers = replace(prompt, can_dismiss=False, can_snooze=False, hand_to=())
+    only_answers = replace(prompt, can_dismiss=False, can_snooze=False)
     item = replace(_item(settings, card, only_answers, card.tokens[0]), fields=[])
     if note.offer is None:
         return replace(item, choices=[], form_buttons=[])

@@ -365,7 +365,7 @@ def too_late(prompt: Prompt) -> str:
         return f"{prompt.ref} is a notice, and needs no answer."
     text = f"{prompt.ref} is already closed, so nothing was changed. {outcome_line(prompt.outcome)}"
     if prompt.can_take_back:
-        text += ". Nothing has run yet: to stop it, press “Take back” on its card or its page."
+        text += ". Nothing has run yet: to stop it, reply “stop”, or press “Take back” on its card or its page."
     return text
 
 

@@ -93,6 +93,15 @@ async def test_words_after_the_answer_lead_the_agents_next_step(world):
     assert (await world.read(asked))["next"].startswith('New comment from UANA: "Wait, no! Do NOT send it"')
 
 
+async def test_words_after_the_answer_are_pointed_to_when_it_is_read_again(world):
+    asked, card = await asked_in_slack(world)
+    await world.people.click(card, "Production")
+    await world.pass_time(1)
+    await world.people.event(world.people.write(card, f"<@{BOT_USER}> Wait, no!") | {"ts": f"{world.clock():.6f}"})
+    await world.read(asked)
+    assert (await world.read(asked))["next"].startswith("Heed the comments that came after the answer.")
+
+
 @pytest.mark.parametrize(("was_read", "told"), [(True, "had the answer already"), (False, "has not collected")])
 async def test_a_late_writer_is_told_whether_the_agent_had_the_answer(world, was_read, told):
     asked, card = await asked_in_slack(world)

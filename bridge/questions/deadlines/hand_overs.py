@@ -7,7 +7,7 @@ from bridge.core.transaction import Tx
 from bridge.questions import cards, offers
 from bridge.questions.deadlines import reminders
 from channels.text import wording
-from channels.values import Receipt
+from channels.values import Offer, Receipt
 from storage.models import Delivery, Question
 from storage.queries import deliveries, questions, timers
 from storage.types import DeliveryState, TimerKind
@@ -23,7 +23,7 @@ def delegate(tx: Tx, question: Question, giver: Person, name: str) -> Receipt:
         message = f"{prompt.ref} can be handed to: {others}."
         if name:
             message += f" {why_not}"
-        return Receipt("unclear", message, prompt)
+        return Receipt("unclear", message, prompt, offer=Offer())
 
     paused = {**question.paused, giver.name: None}
     paused.pop(target.name, None)

@@ -288,3 +288,16 @@ async def test_a_card_without_a_stored_copy_still_answers(world):
     await remove_copies(world)
     await post(world, reply_to(mail, "2", "outlook html"))
     assert (await world.read(asked))["answer"]["value"] == "production"
+
+
+async def test_a_note_that_asks_whom_to_hand_it_to_has_their_links(world):
+    _, mail = await asked_of_the_team(world)
+    await post(world, written_by(mail.link("Hand to…")))
+    assert "ben" in [label for label, _ in world.smtp.to(ANA_MAIL)[-1].links]
+
+
+async def test_words_beside_a_hand_over_are_a_comment(world):
+    asked, mail = await asked_of_the_team(world)
+    await post(world, reply_to(mail, "/hand Ben, he knows the cluster"))
+    assert told_to_ana(world) == ["Q-1 was handed to ben."]
+    assert [each["text"] for each in (await world.read(asked))["comments"]] == ["he knows the cluster"]
