@@ -50,9 +50,7 @@ def about_new_comments(question: Question, comments: list[Comment]) -> str:
     if question.outcome is None:
         parts.append(_after_comment(question))
     elif question.status == Status.ANSWERED:
-        parts.append(
-            "It may change or withdraw the answer, so heed it first. You can reply with send_message."
-        )
+        parts.append("It may change or withdraw the answer, so heed it first. You can reply with send_message.")
     else:
         parts.append("Reply with send_message, if it needs a reply.")
     return " ".join(parts)

@@ -8,7 +8,7 @@ from channels.values import Prompt
 
 _LONGEST = 60
 _YES = r"yes|yep|yeah|yup|y|ja|jawohl|oui|sí|sì|si|sim|да|はい|是|是的|네|예"
-_GO_AHEAD = r"go ahead|do it|please do|adelante|allez-y|vas-y|mach das"
+_GO_AHEAD = r"(?:please )?go ahead|do it|please do|adelante|allez-y|vas-y|mach das"
 _OK = r"ok|okay|sure|alright|d'accord|vale|in ordnung"
 _NO = r"no|nope|n|nein|non|não|nee|nej|nei|нет|いいえ|否|不|아니요|아니오"
 _YES_VERB = (

@@ -106,6 +106,11 @@ def test_yes_to_a_suggested_no_is_unclear():
         ("Postgres, we know it well", STORES, "Postgres"),
         ("fine by me", VERBS, "Allow"),
         ("Sounds good, thanks!", YES_NO, "Yes"),
+        ("Yes that's fine", VERBS, "Allow"),
+        ("Happy to approve", VERBS, "Allow"),
+        ("Rejected, too expensive", VERBS, "Deny"),
+        ("Ship to prod", PLACES, "Production"),
+        ("option two", PLACES, "Production"),
         ("no problem", YES_NO, "Yes"),
         ("please don't", VERBS, "Deny"),
     ],
@@ -119,6 +124,11 @@ def test_words_that_seem_to_mean_an_option_suggest_it(text, labels, label):
 )
 def test_a_doubt_or_a_condition_suggests_nothing(text):
     assert suggested(text, PLACES) is None
+
+
+@pytest.mark.parametrize("text", ["not ok", "don't allow it", "not sure", "sorry", "yes but later", "no, go ahead"])
+def test_a_mixed_or_a_doubtful_yes_suggests_nothing(text):
+    assert suggested(text, VERBS) is None
 
 
 @pytest.mark.parametrize(
