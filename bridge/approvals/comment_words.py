@@ -1,11 +1,9 @@
 """What a model is told of the comments on its call. That nothing ran comes first, or a "yes" might read as leave."""
 
-import json
 from collections.abc import Iterable, Sequence
 
-from bridge.questions.next_steps import LONGEST_QUOTE
+from bridge.questions import next_steps
 from bridge.questions.shapes import Comment, QuestionResult
-from channels.text.plain import escape_controls, shorten
 from storage.types import Status
 
 _REPEAT = "make exactly the same call again"
@@ -59,28 +57,15 @@ def with_comments(message: str, result: QuestionResult) -> str:
 
 def leading(step: str, result: QuestionResult) -> str:
     """Put the latest new comment before the `next` of a result."""
-    new = [comment for comment in result["comments"] if comment["new"]]
-    if not new:
-        return step
-    latest = new[-1]
-    quoted = _quoted(shorten(latest["text"], LONGEST_QUOTE))
-    parts = [f"New comment from {latest['by']}: {quoted}."]
-    if len(new) > 1 or len(latest["text"]) > LONGEST_QUOTE:
-        parts.append("Read all that is `new` in `comments`.")
-    if latest.get("soundsAutomatic"):
-        parts.append("It may be an automatic reply. If so, do not reply to it.")
-    else:
-        parts.append("Reply with send_message, if it needs a reply.")
-    return " ".join([*parts, step])
+    if news := next_steps.latest_comment(result["comments"]):
+        return f"{news} Reply with send_message, if it needs a reply. {step}"
+    return step
 
 
 def _sentence(comment: Comment) -> str:
-    quoted = _quoted(comment["text"])
+    quoted = next_steps.quoted(comment["text"])
     if comment.get("soundsAutomatic"):
         return f"{comment['by']} wrote, in what may be an automatic reply: {quoted}."
+    if comment.get("unproven"):
+        return f"A mail in the name of {comment['by']}, with no proof of its sender, says: {quoted}."
     return f"{comment['by']} wrote: {quoted}."
-
-
-def _quoted(text: str) -> str:
-    """Mark where the words end. An agent program may show them at its terminal, so they hold no control codes."""
-    return json.dumps(escape_controls(text), ensure_ascii=False)
