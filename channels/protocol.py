@@ -42,6 +42,9 @@ class ChannelHost(Protocol):
     async def submit(self, reply: Reply) -> Receipt:
         """Pass on what a person did. When it returns, the reply is committed."""
 
+    async def submit_together(self, replies: Sequence[Reply]) -> list[Receipt]:
+        """Pass on replies to one question that were found at once. The agent learns of none before the last."""
+
     async def admit(self, question_id: str, sender: Sender) -> Receipt:
         """Say whether this sender could answer now (`open`), changing nothing. The prompt is as they should see it."""
 

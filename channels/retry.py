@@ -41,6 +41,7 @@ class Waits:
 SOCKET = Waits(first=0.25, longest=30, if_permanent=30)  # quick at first, since clicks are lost while it is down
 MAILBOX = Waits(first=0.5, longest=60)
 PROVIDER_CALL = Waits(first=5, longest=5, if_permanent=60)
+PRIVATE_NOTE = Waits(first=0.5, longest=30)  # someone is looking at the thread
 SERVER_RESTART = Waits(first=0.5, longest=0.5)
 
 

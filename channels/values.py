@@ -108,7 +108,7 @@ class Talk:
     """What has been said so far, as far as it changes what one person's "yes" or "ok" means."""
 
     has_begun: bool = False  # so "ok" may only say that they have read something
-    has_open_question: bool = False  # the agent or a colleague has just asked something, which "yes" may answer
+    has_open_question: bool = False  # the agent has asked, or a colleague has written, something that "yes" may answer
     suggested: int | None = None  # they were asked whether they meant the option at this position
 
 

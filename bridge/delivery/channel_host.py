@@ -1,6 +1,6 @@
 """The bridge as channels see it: `channels.protocol.ChannelHost`."""
 
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -35,6 +35,9 @@ class CoreChannelHost:
 
     async def submit(self, reply: Reply) -> Receipt:
         return await answering.submit_answer(self._core, reply)
+
+    async def submit_together(self, replies: Sequence[Reply]) -> list[Receipt]:
+        return await answering.submit_together(self._core, replies)
 
     async def admit(self, question_id: str, sender: Sender) -> Receipt:
         return await self._core.read_by_key(answering.admit, question_id, sender)

@@ -6,11 +6,11 @@ from bridge.core.errors import Refusal
 from bridge.core.transaction import Core, Tx
 from bridge.messages import notices, threads
 from bridge.messages.arguments import MessageArguments, MessageResult
-from bridge.questions import asking, next_steps, results, shapes
+from bridge.questions import asking, next_steps, repeats, results, shapes
 from bridge.questions.views import is_notice
 from bridge.questions.waiting import Caller
 from storage.models import AgentMessage, Question
-from storage.queries import questions
+from storage.queries import deliveries, questions, tasks
 from storage.queries.replies import agent_messages, comments
 from storage.types import DeliveryState
 
@@ -24,7 +24,8 @@ async def send_message(core: Core, caller: Caller, arguments: MessageArguments) 
 
 def _as_notice(tx: Tx, agent: Agent, arguments: MessageArguments) -> MessageResult:
     notice = questions.latest_with_fingerprint(tx.conn, notices.fingerprint_of(agent, arguments))
-    repeat = notice is not None and tx.now - notice.created_at < REPEAT_SECONDS
+    is_recent = notice is not None and tx.now - notice.created_at < REPEAT_SECONDS
+    repeat = notice is not None and is_recent and not deliveries.all_have_failed(tx.conn, notice.id)
     if notice is None or not repeat:
         _check_limit(tx, agent)
         notice = notices.create(tx, agent, arguments)
@@ -32,7 +33,7 @@ def _as_notice(tx: Tx, agent: Agent, arguments: MessageArguments) -> MessageResu
 
 
 def _about_question(tx: Tx, agent: Agent, arguments: MessageArguments) -> MessageResult:
-    question = asking.own(tx, agent, arguments.question_id or "")
+    question = _question_named(tx, agent, arguments.question_id or "")
     if earlier := _just_sent(tx, question, arguments):
         return _result(tx, question, earlier.id, [], repeat=True)
     _check_limit(tx, agent)
@@ -40,11 +41,20 @@ def _about_question(tx: Tx, agent: Agent, arguments: MessageArguments) -> Messag
     return _result(tx, question, message.id, placed, repeat=False)
 
 
+def _question_named(tx: Tx, agent: Agent, name: str) -> Question:
+    """Give a question of this agent's, or one on a task that it has taken over."""
+    question = asking.lookup(tx, name)
+    if question and question.task_id and tasks.get(tx.conn, question.task_id).agent == agent.name:
+        repeats.require_route_access(agent, question)
+        return question
+    return asking.own(tx, agent, name)
+
+
 def _just_sent(tx: Tx, question: Question, arguments: MessageArguments) -> AgentMessage | None:
     """Find the message that a call repeats. After a comment that the agent has read, the same words are a new one."""
     for message in agent_messages.of_question(tx.conn, question)[-1:]:
         files = [file["id"] for file in message.attachments]
-        is_same = message.text == arguments.text and set(files) == set(arguments.attachments)
+        is_same = message.text == arguments.text and set(files) == set(arguments.attachments) and not message.error
         later = comments.of_question(tx.conn, question)[message.comments_before :]
         if is_same and tx.now - message.at < REPEAT_SECONDS and all(each.returned_at is None for each in later):
             return message
@@ -65,6 +75,7 @@ def _result(
 ) -> MessageResult:
     said = results.comments_of(tx, question)
     news = next_steps.about_new_comments(question, said)
+    went = _how_it_went(placed, repeat=repeat)
     if news:
         comments.mark_returned(tx.conn, question.id, tx.now)
     return {
@@ -74,7 +85,7 @@ def _result(
         "repeat": repeat,
         "deliveries": placed,
         "comments": said,
-        "next": " ".join(filter(None, [news, _how_it_went(placed, repeat=repeat), _what_follows(tx, question)])),
+        "next": f"{news} {went}" if news else f"{went} {_what_follows(tx, question)}",
     }
 
 

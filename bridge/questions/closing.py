@@ -48,6 +48,7 @@ def close(
     if comment_id:
         outcome["comment_id"] = comment_id
     was_held = (question.held_until or 0) > tx.now
+    unconfirmed = [reply["by"] for reply in question.unconfirmed_replies or () if "proves" not in reply]
     question, placed = cards.change(
         tx, question, status=status, outcome=outcome, closed_at=tx.now, held_until=None, unconfirmed_replies=None
     )
@@ -56,7 +57,7 @@ def close(
     question = kind_of(tx, question).on_close(tx, question, was_held=was_held)
     for delivery in placed:
         if delivery.state == DeliveryState.SENT:
-            tell_outcome(tx, question, delivery)
+            tell_outcome(tx, question, delivery, has_unconfirmed=not set(unconfirmed).isdisjoint(delivery.people))
         elif delivery.state == DeliveryState.QUEUED and not delivery.digest:
             _stop_sending(tx, delivery)
     return question
@@ -72,7 +73,7 @@ def withdraw(tx: Tx, question: Question, why: str) -> Question:
     return close(tx, question, Status.CANCELLED, text=why, via=BY_SERVER)
 
 
-def tell_outcome(tx: Tx, question: Question, delivery: Delivery) -> None:
+def tell_outcome(tx: Tx, question: Question, delivery: Delivery, *, has_unconfirmed: bool = False) -> None:
     """Send one line where a card cannot be redrawn, unless its recipient closed the question themselves."""
     if traits(delivery.channel).can_redraw or delivery.digest:
         return
@@ -82,6 +83,11 @@ def tell_outcome(tx: Tx, question: Question, delivery: Delivery) -> None:
     if outcome.status == "sent" or (outcome.by in delivery.people and not closed_by_agent):
         return
     line = f"{events.ref(question)} is closed; nothing is needed from you. {wording.outcome_line(outcome)}"
+    if has_unconfirmed:
+        line = (
+            f"{events.ref(question)} has closed before you confirmed your reply, so the agent has none of it. "
+            f"To pass it on as a comment, reply “send”. {wording.outcome_line(outcome)}"
+        )
     cards.note(tx, delivery, "closed", line, priority=outbox.LAST)
 
 

@@ -12,6 +12,7 @@ from channels import traits
 from channels.text.plain import escape_controls, shorten
 from channels.values import BY_SERVER
 from storage.models import Delivery, Question
+from storage.queries.replies import agent_messages
 from storage.types import DeliveryState, Status, StoredOutcome
 
 MOST_PLACES = 6
@@ -97,6 +98,8 @@ def _once_closed(tx: Tx, question: Question) -> str:
 
 def _while_open(tx: Tx, question: Question, placed: list[Delivery]) -> str:
     parts = [_where_it_went(tx, placed)]
+    if error := agent_messages.error_of_latest(tx.conn, question):
+        parts.append(f"Your last message was not delivered by {error}")
     if names := ", ".join(awaiting_confirmation(question)):
         parts.append(f"A reply from {names} waits for them to confirm what it means. It is not an answer yet.")
     if question.default_withdrawn_by:

@@ -91,12 +91,18 @@ def comments_of(tx: Tx, question: Question, known: int | None = None) -> list[Co
 
 def unread_comments(tx: Tx, agent: Agent, limit: int) -> list[UnreadComment]:
     """List the latest comments that no call has returned, oldest first. Listing them does not count as that."""
-    unread: list[UnreadComment] = []
-    for comment in reversed(comments.unread_by(tx.conn, agent, limit)):
-        question = questions.get(tx.conn, comment.question_id)
-        asked = shorten(question.question, LONGEST_LISTED_QUESTION)
-        unread.append({**_as_json(comment), "questionId": question.id, "ref": events.ref(question), "question": asked})
-    return unread
+    latest = comments.unread_by(tx.conn, agent, limit)
+    return [_as_unread(comment, questions.get(tx.conn, comment.question_id)) for comment in reversed(latest)]
+
+
+def unread_on(tx: Tx, question: Question) -> list[UnreadComment]:
+    written = comments.of_question(tx.conn, question)
+    return [_as_unread(comment, question) for comment in written if comment.returned_at is None]
+
+
+def _as_unread(comment: StoredComment, question: Question) -> UnreadComment:
+    asked = shorten(question.question, LONGEST_LISTED_QUESTION)
+    return {**_as_json(comment), "questionId": question.id, "ref": events.ref(question), "question": asked}
 
 
 def _as_json(stored: StoredComment) -> Comment:

@@ -126,7 +126,7 @@ def read_back_of(prompt: Prompt, reply: UnconfirmedReply) -> ReadBack:
         chosen=_chosen_in_words(prompt, reply),
         rest=tuple(reply["rest"]),
         signature_word=wording.free_word(prompt, "signature", "only signature"),
-        send_word=wording.send_word(prompt),
+        send_word=wording.free_word(prompt, "send", "pass on"),
         wants_proof="proves" in reply,
     )
 

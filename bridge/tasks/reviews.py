@@ -123,4 +123,6 @@ def _result(tx: Tx, agent: Agent, task: Task, next_: str) -> Reviewed:
     review = stored_questions.find(tx.conn, task.review_id)
     route = review.route if review else tasks.route_of(tx, agent, task).name
     size = stored_questions.count_open_on(tx.conn, route)
-    return {"task": tasks.describe(tx, agent, task), "queueSize": size, "next": next_}
+    news = tasks.news_on(tx, agent, task, next_)
+    view = tasks.describe(tx, agent, task)
+    return {"task": view, "queueSize": size, "messages": news["messages"], "next": news["next"]}

@@ -24,6 +24,11 @@ class TaskView(TypedDict):
     runId: NotRequired[str]
 
 
+class News(TypedDict):
+    messages: list[UnreadComment]
+    next: str
+
+
 class Started(TypedDict):
     id: str
     runId: str
@@ -33,6 +38,7 @@ class Started(TypedDict):
     questions: list[ListedQuestion]
     rework: str | None
     task: TaskView
+    messages: list[UnreadComment]
     next: str
 
 
@@ -42,6 +48,8 @@ class Renewed(TypedDict):
     leaseExpiresAt: str
     renewEverySeconds: float
     task: TaskView
+    messages: list[UnreadComment]
+    next: str
 
 
 class Reviewed(TypedDict):
@@ -51,6 +59,7 @@ class Reviewed(TypedDict):
     queueSize: int
     repeat: NotRequired[bool]
     recorded: NotRequired[bool]
+    messages: list[UnreadComment]
     next: str
 
 

@@ -12,11 +12,12 @@ from bridge.questions import results, routing
 from bridge.questions.kinds import traits_of
 from bridge.tasks import leases
 from bridge.tasks.arguments import ProgressArguments, StartArguments, WorkArguments
-from bridge.tasks.shapes import MyWork, Renewed, Started, TaskView
+from bridge.tasks.shapes import MyWork, News, Renewed, Started, TaskView
 from channels.text.plain import one_line, shorten
 from storage.models import Question, Run, Task
 from storage.queries import placements, questions, tasks
 from storage.queries import runs as stored_runs
+from storage.queries.replies import comments
 from storage.types import RunEnding, TaskStatus
 
 MOST_LISTED = 100
@@ -88,8 +89,23 @@ def start_task(tx: Tx, agent: Agent, arguments: StartArguments) -> Started:
         "questions": results.listed(tx, [q for q in on_task if q.closed_at is None and q.agent == agent.name], agent),
         "rework": task.rework,
         "task": describe(tx, agent, tasks.get(tx.conn, task.id)),
-        "next": "Read `answers` and `rework` before you go on. Call report_progress to keep the claim.",
+        **news_on(
+            tx, agent, task, "Read `answers` and `rework` before you go on. Call report_progress to keep the claim."
+        ),
     }
+
+
+def news_on(tx: Tx, agent: Agent, task: Task, step: str) -> News:
+    """Give the unread comments on a task's questions, and a `next` that leads with them."""
+    unread = []
+    for question in questions_on(tx, agent, task):
+        found = results.unread_on(tx, question)
+        unread += found
+        if found and question.agent != agent.name:  # whoever has taken the task over has no other call that returns it
+            comments.mark_returned(tx.conn, question.id, tx.now)
+    if unread:
+        step = f"A person has written about this task: read `messages` first, and reply with send_message. {step}"
+    return {"messages": unread, "next": step}
 
 
 def route_of(tx: Tx, agent: Agent, task: Task) -> Route:
@@ -166,6 +182,7 @@ def report_progress(tx: Tx, agent: Agent, arguments: ProgressArguments) -> Renew
         "leaseExpiresAt": iso(run.lease_until),
         "renewEverySeconds": _renew_every(tx),
         "task": describe(tx, agent, task),
+        **news_on(tx, agent, task, "Go on with the task."),
     }
 
 

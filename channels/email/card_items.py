@@ -79,7 +79,9 @@ def follow_up_item(settings: EmailSettings, card: Card, note: Note) -> Item:
     if not note.from_agent:
         prompt = replace(prompt, context=None, attachments=())
     only_answers = replace(prompt, can_dismiss=False, can_snooze=False)
-    item = replace(_item(settings, card, only_answers, card.tokens[0]), fields=[])
+    item = replace(_item(settings, card, only_answers, card.tokens[0]), fields=[], comments=[])
+    if note.from_agent and prompt.comments and prompt.comments[-1].by not in card.recipients:  # it may answer that
+        item = replace(item, comments=[wording.comment_line(prompt.comments[-1], 300)])
     if note.offer is None:
         return replace(item, choices=[], form_buttons=[])
     if note.offer.suggested is None:

@@ -27,6 +27,7 @@ MESSAGE_SIZE = 9_500  # Slack refuses a message from about 11,000
 MESSAGE_BLOCKS = 50
 CONTEXT_BLOCKS = 12
 SHOWN_COMMENTS = 3
+MENTION_TO_WRITE = "To write to the agent, mention this app."
 _SHARES = (1, 0.6, 0.35, 0.2, 0.1)  # of each part's usual room, tried in turn until the card fits
 _UNLIMITED = 100_000  # as room for a line
 _SLACK_ID = re.compile(r"[UW][A-Z0-9]{2,}")
@@ -115,7 +116,7 @@ def draw(prompt: Prompt, share: float, mentions: tuple[str, ...] = (), *, thread
     blocks += attached(prompt, room)
     if prompt.is_notice:
         read_all = [controls.button("Read all", "read")] if is_cut or context_is_cut else []
-        hint = small(plain("No answer is needed. A reply in the thread goes to the agent."))
+        hint = small(plain("No answer is needed. You can write to the agent in the thread."))
         return [*blocks, *controls.actions("more", prompt.id, read_all), hint]
     if prompt.outcome:
         return blocks + _closed_part(prompt, prompt.outcome, room, is_cut=is_cut or context_is_cut)
@@ -180,7 +181,7 @@ def heading(prompt: Prompt, mentions: tuple[str, ...] = ()) -> Json:
     return small(*elements)
 
 
-def agent_message(prompt: Prompt, note: Note) -> Json:
+def agent_message(prompt: Prompt, note: Note, *, in_channel: bool = False) -> Json:
     """Draw an agent's message for a card's thread. It has no buttons that answer, since it is never redrawn."""
     heading = small(plain(wording.message_heading(prompt), 400))
     for share in _SHARES:
@@ -193,6 +194,8 @@ def agent_message(prompt: Prompt, note: Note) -> Json:
     stands = [plain(wording.how_it_stands(prompt), 400)]
     if not prompt.outcome:
         stands.append(plain(f"Use the card's buttons, or reply here. {_how_to_pick(prompt)}".strip(), 600))
+    if in_channel:
+        stands.append(plain(MENTION_TO_WRITE))
     text = fallback(f"{prompt.agent}: {note.text[:1_000]}")
     return {"text": text, "blocks": [heading | {"block_id": message_marker(note)}, *body, small(*stands)]}
 

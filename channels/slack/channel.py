@@ -154,7 +154,9 @@ class SlackChannel(Channel):
         channel, _, ts = (card.message_id or "").partition(":")
         if card.maybe_sent_since and await self._is_in_thread(channel, ts, blocks.message_marker(note)):
             return
-        message = await asyncio.to_thread(blocks.agent_message, card.prompt, note)
+        message = await asyncio.to_thread(
+            blocks.agent_message, card.prompt, note, in_channel=not channel.startswith("D")
+        )
         where = {"channel": channel, "thread_ts": ts, **_NO_PREVIEWS}
         try:
             await self._api.call("chat.postMessage", **message, **where)

@@ -7,7 +7,7 @@ from collections import deque
 from typing import Any
 
 from channels.protocol import ChannelHost
-from channels.retry import PROVIDER_CALL, Retry
+from channels.retry import PRIVATE_NOTE, PROVIDER_CALL, Retry
 from channels.slack import views
 from channels.slack.api import Json, SlackApi, SlackError
 from channels.slack.background import BackgroundTasks
@@ -19,6 +19,7 @@ from channels.values import Message, Reply, SentCard, Started, Typed
 log = logging.getLogger(__name__)
 
 MOST_REMEMBERED = 500
+PRIVATE_NOTE_SECONDS = 300  # by then its reader has gone
 READ_AGAIN_SECONDS = 1.5  # a click must be acknowledged within three
 _HUMAN_SUBTYPES = (None, "thread_broadcast", "file_share")
 
@@ -74,7 +75,7 @@ class Threads:
         if thread and sent is None:
             self._unplaced.append((f"{channel}:{thread}", message))
         if sent and not sent.digest:
-            await self._submit(channel, message, sent)
+            await self._submit(channel, [message], sent)
         elif direct or sent:
             await self._withdraw_defaults(channel, message, sent)
         if direct and (sent is None or sent.digest):
@@ -98,7 +99,7 @@ class Threads:
             return
         sent = await self._host.by_message(f"{channel}:{message.get('thread_ts')}")
         if sent and not sent.digest:
-            await self._submit(channel, message, sent, is_edit=True)
+            await self._submit(channel, [message], sent, is_edit=True)
 
     async def read_again(self, key: str, question_id: str) -> None:
         """Pass on a message as it is now, before its draft is sent. The event of an edit may come minutes late."""
@@ -112,12 +113,16 @@ class Threads:
             if message["ts"] == ts and "edited" in message:
                 await self._host.submit(await self._as_reply(channel, message, question_id, is_edit=True))
 
-    async def _submit(self, channel: str, message: Json, sent: SentCard, *, is_edit: bool = False) -> None:
-        if message.get("files") and message["user"] == (await self._api.identity())["user_id"]:
-            return  # our own upload, which Slack may not mark as an app's
-        receipt = await self._host.submit(await self._as_reply(channel, message, sent.prompt.id, is_edit=is_edit))
-        if receipt.message and receipt.kind != "accepted":
-            self._tell(channel, message, views.told(receipt))
+    async def _submit(self, channel: str, messages: list[Json], sent: SentCard, *, is_edit: bool = False) -> None:
+        if any(message.get("files") for message in messages):  # Slack may not mark our own upload as an app's
+            bot = (await self._api.identity())["user_id"]
+            messages = [message for message in messages if message["user"] != bot]
+        if not messages:
+            return
+        replies = [await self._as_reply(channel, message, sent.prompt.id, is_edit=is_edit) for message in messages]
+        for message, receipt in zip(messages, await self._host.submit_together(replies), strict=True):
+            if receipt.message and receipt.kind != "accepted":
+                self._tell(channel, message, views.told(receipt))
 
     async def _as_reply(self, channel: str, message: Json, question_id: str, *, is_edit: bool) -> Reply:
         text = message.get("text") or ""
@@ -142,7 +147,16 @@ class Threads:
 
     def _tell(self, channel: str, message: Json, content: Json) -> None:
         where = {"channel": channel, "user": message["user"], "thread_ts": message.get("thread_ts")}
-        self._background.run(self._api.call("chat.postEphemeral", **where, **content))
+        retry = Retry(PRIVATE_NOTE, on=SlackError, patience=PRIVATE_NOTE_SECONDS)
+        self._background.run(retry.run(self._post_privately, {**where, **content}))
+
+    async def _post_privately(self, message: Json) -> None:
+        try:
+            await self._api.call("chat.postEphemeral", **message)
+        except SlackError as error:
+            if not error.permanent:
+                raise
+            log.warning("slack.errand_failed", extra={"error": str(error)})
 
     def hear_earlier(self, message_id: str, *, also_read: bool) -> None:
         """Pass on the replies that came before a card was known. Another process may have had them, hence the read."""
@@ -154,8 +168,7 @@ class Threads:
         sent = await self._host.by_message(message_id)
         if sent is None or sent.digest:
             return
-        for message in earlier:
-            await self._submit(message_id.partition(":")[0], message, sent)
+        await self._submit(message_id.partition(":")[0], earlier, sent)
         await self._read_thread(sent, set())
 
     async def read_after_deadline(self, sent: SentCard) -> None:
@@ -168,13 +181,15 @@ class Threads:
         """Pass on every reply in the threads of a card and of its copies, or raise `SlackError`."""
         for message_id in (*sent.twins, sent.message_id or ""):
             channel, _, ts = message_id.partition(":")
+            written = []
             try:
                 async for message in self._api.messages("conversations.replies", channel=channel, ts=ts):
                     if message["ts"] != ts and _is_human(message):
-                        await self._submit(channel, {**message, "thread_ts": ts}, sent)
+                        written.append({**message, "thread_ts": ts})
             except SlackError as error:
                 if error.code != "thread_not_found" or message_id not in sent.twins:  # someone may delete a copy
                     raise
+            await self._submit(channel, written, sent)
 
     def is_read(self, delivery_id: str) -> bool:
         return self._unread is not None and delivery_id not in self._unread

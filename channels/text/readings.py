@@ -18,7 +18,7 @@ _COURTESY = re.compile(
     r"(?:(?:(?:many )?thanks(?: a lot| again)?|thank you(?: very much)?|thx|ty|cheers|ok|okay|great|perfect|nice|cool|"
     rf"good|got it|noted|(?:vielen )?danke?|merci|gracias|grazie|obrigad[oa]|bedankt|{AGREEING_EMOJI})[ ,.!]*){{1,4}}"
 )
-_SEND = re.compile(r"(?:send|pass on)(?: it)?(?: as (?:the|my) answer)?(?:,? (?:please|thanks|confirm))*")
+_SEND = re.compile(r"send(?P<in_full>(?: it)? as (?:the|my) answer)?(?:,? (?:please|thanks|confirm))*")
 _ASKS = re.compile(r"[?？؟](?:[\W_]|thanks|thank you|thx|cheers){0,12}\Z", re.IGNORECASE)
 _EMOJI_SHORTCODE = re.compile(r":[a-z0-9_+'-]*[a-z+-][a-z0-9_+'-]*:|:100:")
 _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
@@ -67,9 +67,24 @@ def from_words(text: str, prompt: Prompt, opening: str | None = None) -> Reading
     if prompt.irreversible and is_confirm(fold(text)):
         return Reading("unclear")
     keyword = trim(_as_keyword(opening))
-    if _SEND.fullmatch(keyword):
+    send = _SEND.fullmatch(keyword)
+    if send and (send["in_full"] or not is_about_sending(prompt)):
         return Reading("send", text=text, confirmed=keyword.endswith("confirm"))
-    if prompt.has_controls or asks(opening) or asks(text):
+    return as_words(text, prompt, opening)
+
+
+def is_about_sending(prompt: Prompt) -> bool:
+    """Say whether the word "send" alone could be an answer to the question itself."""
+    asked = " ".join([prompt.question, *(option.label for option in prompt.options)])
+    return bool(re.search(r"(?<![a-z])send", asked, re.IGNORECASE))
+
+
+def as_words(text: str, prompt: Prompt, opening: str | None = None) -> Reading:
+    """Read words as a comment, or as the answer where a question has no other and they are not about something else."""
+    opening = opening or text
+    talk = prompt.talk
+    is_about_the_talk = talk.has_open_question or (talk.has_begun and is_courtesy(opening))
+    if prompt.has_controls or is_about_the_talk or asks(opening) or asks(text):
         return Reading("comment", text=text, suggestion=suggestions.of(opening, prompt))
     if prompt.irreversible and (words := without_confirm(text)):
         return Reading("words", text=words, confirmed=True)

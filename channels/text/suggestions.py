@@ -2,7 +2,7 @@
 
 import difflib
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from channels.text import agreement, yes_no
 from channels.text.picks import markers, trim
@@ -20,7 +20,7 @@ _MOST_OTHER_WORDS = 6  # beside those that name an option
 _SHORTEST_START = 3  # of a word of a label
 _SHORTEST_STEM = 4
 _WORD = re.compile(r"[^\W_]+(?:['.][^\W_]+)*")
-_DOUBT = re.compile(r"[?？؟]|\b(?:idea|clue|maybe|unsure|what|which|how|who|says|said|not sure)\b")
+_DOUBT = re.compile(r"[?？؟]|\b(?:idea|clue|maybe|unsure|what|which|how|who|says|said|not sure|let me)\b")
 _FILLER = _words(
     """
     i i'd i'll i'm we we'll let's lets let us it it's its is be the a an one that that's this to for with on in of use
@@ -39,7 +39,13 @@ _APPROVING = _words(
     """
 )
 _REFUSING = _words("nah negative don't not way stop cancel abort sorry rather lieber nicht pas")
-_APPROVING_IDIOM = re.compile(r"\b(?:no (?:problem|objections?)|why not|do it)\b|^\+1$")
+_APPROVING_IDIOM = re.compile(r"\b(?:no (?:problem|objections?)|why not|(?<!n't )(?<!not )do it)\b|^\+1$")
+_NOT_APPROVED = re.compile(r"not (?:approved|allowed|accepted)")
+_CLAUSE_BREAK = re.compile(r"[,.!;:] | [-–—] ")
+_CHOOSING = re.compile(
+    r"(?:let's |please )?(?:use|stick with|(?:deploy|ship|send|move|push|release|switch)(?: it| this)? to) "
+    r"(?P<option>.+?)(?: for now| then| this time)?\W*"
+)
 _POSITIONS = (
     _words("first 1st former top erste premier primero"),
     _words("second 2nd two zweite deuxième segundo"),
@@ -62,32 +68,77 @@ def of(text: str, prompt: Prompt) -> Suggestion | None:
     folded = fold(text)
     if _DOUBT.search(folded):
         return None
-    return (
-        _only_yes_or_no(folded, prompt)
-        or _by_label(folded, prompt)
-        or _by_hint(folded, prompt)
-        or _opening_yes_or_no(folded, prompt)
-    )
+    whole = _whole(folded, prompt)
+    if whole is not None:
+        return Suggestion(whole, is_all=True)
+    if prompt.is_form:  # the other words may be a value, which the option's button would not send
+        return None
+    part = _in_part(folded, prompt)
+    return None if part is None else Suggestion(part, is_all=False)
 
 
-def _only_yes_or_no(folded: str, prompt: Prompt) -> Suggestion | None:
-    """Read words that all say yes, or that all say no."""
-    is_negated = bool(re.search(r"(?:n't|not) do it", folded))
-    words = _telling_words(folded if is_negated else _APPROVING_IDIOM.sub("yes", folded))
+def _whole(folded: str, prompt: Prompt) -> int | None:
+    """Find the one option that words mean, if they say nothing else."""
+    for find in (_by_label, _by_hints, _by_side):
+        if (index := find(folded, prompt)) is not None:
+            return index
+    return None
+
+
+def _in_part(folded: str, prompt: Prompt) -> int | None:
+    """Find an option that has a reason after it, or that follows a verb of choosing: "deploy to prod"."""
+    first, *others = _CLAUSE_BREAK.split(folded, maxsplit=1)
+    rest = _WORD.findall("".join(others))
+    chosen = _CHOOSING.fullmatch(first)
+    index = _whole(chosen["option"] if chosen else first, prompt)
+    if index is None or not _may_stand_beside(rest):
+        return None
+    # As in "no, go ahead", or "staging, production".
+    against = {_whole(word, prompt) for word in rest if word not in _FILLER} - {None, index}
+    return None if against else index
+
+
+def _by_label(folded: str, prompt: Prompt) -> int | None:
+    found = []
+    for index, option in enumerate(prompt.options):
+        label = re.escape(trim(fold(option.label)))
+        rest, count = re.subn(rf"(?<![a-z0-9]){label}(?![a-z0-9])", " ", folded)
+        if count and all(map(_side_of, _telling_words(rest))):
+            found.append(index)
+    return found[0] if len(found) == 1 else None
+
+
+def _by_hints(folded: str, prompt: Prompt) -> int | None:
+    """Find the one option to which every word points, as "prod" and "the second one" do."""
+    hints = {word: _hinted_by(word, prompt) for word in _telling_words(folded)}
+    needed = [hinted for word, hinted in hints.items() if hinted or not _side_of(word)]
+    common = set.intersection(*needed) if needed else set()
+    return common.pop() if len(common) == 1 else None
+
+
+def _by_side(folded: str, prompt: Prompt) -> int | None:
+    """Find the yes or the no, for words that all say the one or the other."""
+    if _NOT_APPROVED.fullmatch(trim(folded)):
+        return _side(prompt, is_yes=False)
+    words = _telling_words(_APPROVING_IDIOM.sub("yes", folded))
+    if words and words == _verb_of(prompt):  # "send it", to "Shall I send the invoice?"
+        return _side(prompt, is_yes=True)
     sides = set(map(_side_of, words))
     if len(sides) != 1 or None in sides or set(words) <= {"sorry", "way", "rather"}:
         return None
     return _side(prompt, is_yes=bool(sides.pop()))
 
 
-def _opening_yes_or_no(folded: str, prompt: Prompt) -> Suggestion | None:
-    """Read a yes or a no that has a few more words after it, such as a reason."""
-    first, *others = _WORD.findall(folded) or [""]
-    said = agreement.read(first)
-    if said is None or (not said.is_yes) in map(_side_of, others) or not _may_stand_beside(others):
+def _side(prompt: Prompt, *, is_yes: bool) -> int | None:
+    labels = [option.label for option in prompt.options]
+    yes = yes_no.consents(labels)
+    no = yes_no.refusals(labels)
+    if no and fold(prompt.question).startswith(fold(no[0]) + " "):  # as in "Reject this invoice?"
+        is_yes = not is_yes
+    meant = yes if is_yes else no
+    if not meant or (not no and agreement.is_turned_around(prompt)):
         return None
-    side = _side(prompt, is_yes=said.is_yes)
-    return replace(side, is_all=False) if side else None
+    return labels.index(meant[0])
 
 
 def _side_of(word: str) -> bool | None:
@@ -99,52 +150,15 @@ def _side_of(word: str) -> bool | None:
     return None
 
 
-def _side(prompt: Prompt, *, is_yes: bool) -> Suggestion | None:
-    labels = [option.label for option in prompt.options]
-    yes = yes_no.consents(labels)
-    no = yes_no.refusals(labels)
-    if not (yes and no):
-        return None
-    asks_to_refuse = fold(prompt.question).startswith(fold(no[0]) + " ")  # as in "Reject this invoice?"
-    meant = yes if is_yes != asks_to_refuse else no
-    return Suggestion(labels.index(meant[0]), is_all=True)
-
-
-def _by_label(folded: str, prompt: Prompt) -> Suggestion | None:
-    """Find the one whole label that stands among a few other words."""
-    found = []
-    for index, option in enumerate(prompt.options):
-        label = re.escape(trim(fold(option.label)))
-        rest, count = re.subn(rf"(?<![a-z0-9]){label}(?![a-z0-9])", " ", folded)
-        if count:
-            found.append((index, rest))
-    if len(found) != 1:
-        return None
-    [(index, rest)] = found
-    others = [word for word in _telling_words(rest) if not _side_of(word)]
-    if not _may_stand_beside(others):
-        return None
-    return Suggestion(index, is_all=not others)
-
-
-def _by_hint(folded: str, prompt: Prompt) -> Suggestion | None:
-    """Find the one option to which the words point, as "prod" and "the second one" do."""
-    hints = {word: _hinted_by(word, prompt) for word in _telling_words(folded) if not _side_of(word)}
-    others = [word for word, hinted in hints.items() if not hinted]
-    candidates = [hinted for hinted in hints.values() if hinted]
-    if not candidates or len(common := set.intersection(*candidates)) != 1:
-        return None
-    # In a sentence, "first" or "2" is seldom an option's position.
-    is_only_a_position = not any(_is_like_a_name(word, prompt.options[min(common)]) for word in hints)
-    if others and (is_only_a_position or not _may_stand_beside(others)):
-        return None
-    return Suggestion(common.pop(), is_all=not others)
+def _verb_of(prompt: Prompt) -> list[str]:
+    """Give the first word of a question, after any such as "Shall I"."""
+    return [word for word in _telling_words(fold(prompt.question)) if word not in ("shall", "should", "may")][:1]
 
 
 def _may_stand_beside(words: list[str]) -> bool:
-    """Say whether other words are few, and neither refuse nor set a condition."""
+    """Say whether other words are few, and hold no refusal, condition or figure."""
     telling = " ".join(word for word in words if word not in _FILLER)
-    return len(words) <= _MOST_OTHER_WORDS and not (CONDITION.search(telling) or "n't" in telling)
+    return len(words) <= _MOST_OTHER_WORDS and not (CONDITION.search(telling) or re.search(r"n't|\d|\bsi\b", telling))
 
 
 def _telling_words(folded: str) -> list[str]:
@@ -164,6 +178,8 @@ def _hinted_by(word: str, prompt: Prompt) -> set[int]:
 def _is_like_a_name(word: str, option: Option) -> bool:
     """Say whether a word is the start of one of an option's, or has its stem, or is a slip away from it."""
     names = _WORD.findall(fold(f"{option.label} {option.value[:_LONGEST]}"))
+    if word[0].isdigit():  # 22 is no slip for 12
+        return re.sub(r"(?:st|nd|rd|th)$", "", word) in names
     start = word if len(word) <= _SHORTEST_STEM else word[:-1]
-    is_start = len(start) >= _SHORTEST_START and any(name.startswith(start) for name in names)
+    is_start = word in names or (len(start) >= _SHORTEST_START and any(name.startswith(start) for name in names))
     return is_start or bool(difflib.get_close_matches(word, names, cutoff=0.8))

@@ -8,6 +8,7 @@ import channels
 from channels.text import fields, form_lines
 from channels.text.picks import Picker, markers, submit_markers
 from channels.text.plain import one_line, shorten
+from channels.text.readings import is_about_sending
 from channels.values import (
     BY_SERVER,
     MEGABYTE,
@@ -376,9 +377,19 @@ def did_you_mean(prompt: Prompt, index: int) -> str:
     return f"Did you mean {_excerpt(prompt.options[index].label, 80)}?"
 
 
+def suggestion(prompt: Prompt, index: int) -> str:
+    """Ask whether an option was meant, and say how to choose it in a way that nothing else could mean."""
+    typed = markers(prompt)[index]
+    if prompt.needs_confirming([index]):
+        typed += " confirm"
+    if prompt.options[index].needs_note:
+        typed += ": what to change"
+    return f"{did_you_mean(prompt, index)} If so, reply “{typed}”."
+
+
 def send_word(prompt: Prompt) -> str:
-    """Give the reply that sends earlier words as the answer. An option may itself be called "Send"."""
-    return free_word(prompt, "send", "pass on")
+    """Give the reply that sends earlier words as the answer."""
+    return SEND_AS_ANSWER.lower() if is_about_sending(prompt) else "send"
 
 
 def free_word(prompt: Prompt, usual: str, other: str) -> str:

@@ -40,6 +40,7 @@ class AgentMessage(SQLModel, table=True):
     attachments: list[StoredAttachment] = document()
     comments_before: int  # its place among the comments
     at: float = moment()
+    error: str | None = long_text()  # why it did not reach one of the threads
 
 
 class Draft(SQLModel, table=True):

@@ -39,7 +39,7 @@ async def test_the_typescript_client_waits_for_a_click(world):
     if not call.done():
         await world.people.click(await world.card(), "Yes")
     got = json.loads(await call)
-    assert (got["tools"], got["progress"][0], got["result"]["answer"]["value"]) == (11, "Ship it?", "Yes")
+    assert (got["tools"], got["progress"][0], got["result"]["answer"]["value"]) == (12, "Ship it?", "Yes")
 
 
 @pytest.mark.slow

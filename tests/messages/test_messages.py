@@ -137,13 +137,28 @@ async def test_a_post_that_seemed_to_fail_is_not_doubled(world):
     assert (len(world.slack.thread(card)), world.slack.count("conversations.replies")) == (1, 1)
 
 
-async def test_a_message_that_cannot_be_delivered_is_an_event(world):
+async def refused_by_slack(world):
     await start(world)
     asked = await world.ask()
     await world.card()
     world.slack.fail("chat.postMessage", "is_archived")
     await send(world, about=asked)
+    return asked
+
+
+async def test_a_message_that_cannot_be_delivered_is_an_event(world):
+    await refused_by_slack(world)
     assert [event["channel"] for event in await world.events("message_failed")] == ["slack"]
+
+
+async def test_an_agent_is_told_that_its_message_was_not_delivered(world):
+    asked = await refused_by_slack(world)
+    assert "Your last message was not delivered by Slack" in (await world.read(asked))["next"]
+
+
+async def test_a_message_that_was_not_delivered_can_be_sent_again(world):
+    await send(world, about=await refused_by_slack(world))
+    assert len(world.slack.thread(await world.card())) == 1
 
 
 @pytest.mark.parametrize("is_notice", [True, False])

@@ -5,7 +5,7 @@ import asyncio
 import pytest
 
 from tests.fakes.slack import ANA, BEN, BOT_USER
-from tests.world import eventually
+from tests.world import credentials, eventually
 
 
 async def asked_in_slack(world, **question):
@@ -217,3 +217,35 @@ async def test_retention_keeps_a_question_whose_comment_is_unread(world):
 
 async def is_gone(world, asked):
     return (await world.read(asked)).get("code") == "not_found"
+
+
+@pytest.mark.parametrize("text", ["Thanks!", "great"])
+async def test_a_voters_thanks_withdraws_nothing(world, text):
+    asked, card = await asked_in_slack(world, quorum=2)
+    await world.people.click(card, "Production")
+    await comment(world, card, text)
+    assert len((await world.read(asked))["votes"]) == 1
+
+
+async def commented_on_a_task(world):
+    await world.with_slack().start()
+    run = await world.call("start_task", title="Backfill")
+    asked = await world.ask(**credentials(run))
+    await comment(world, await world.card(), "Do not backfill at all")
+    return run, asked
+
+
+async def test_a_tasks_progress_leads_with_a_comment(world):
+    run, _ = await commented_on_a_task(world)
+    result = await world.call("report_progress", runId=run["runId"], leaseToken=run["leaseToken"])
+    assert [each["text"] for each in result["messages"]] == ["Do not backfill at all"]
+    assert result["next"].startswith("A person has written")
+
+
+async def test_an_agent_that_takes_a_task_over_can_reply(world):
+    run, _ = await commented_on_a_task(world)
+    key = await world.add_key("other")
+    (message,) = (await world.call("start_task", key, id=run["id"], runId=run["runId"]))["messages"]
+    await world.call("send_message", key, questionId=message["questionId"], text="I have stopped.")
+    (reply,) = await eventually(lambda: world.slack.thread(world.slack.cards()[0]))
+    assert reply["text"] == "other: I have stopped."

@@ -115,7 +115,7 @@ async def node(world, *arguments):
 
 async def test_the_typescript_client_works_on_a_refreshed_token(server):
     process, back = await node(server, FOLDER / "oauth.js", f"{server.url}/mcp", BACK)
-    assert (await process.communicate(query_of(back)["code"].encode() + b"\n"))[0] == b"11\n"
+    assert (await process.communicate(query_of(back)["code"].encode() + b"\n"))[0] == b"12\n"
 
 
 async def test_the_conformance_suites_authorization_scenarios(server):

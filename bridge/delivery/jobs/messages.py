@@ -55,7 +55,7 @@ def _draw(tx: Tx, job: Job) -> _Drawn | None:
         return None
     thread = draw(tx, [delivery], job)
     assert thread
-    prompt = replace(thread.card.prompt, attachments=remark_of(message).attachments)
+    prompt = replace(thread.card.prompt, agent=message.agent, attachments=remark_of(message).attachments)
     card = replace(thread.card, prompts=(prompt,), mentions=())
     offer = None if prompt.outcome else Offer()
     note = Note(id=note_id(job), text=message.text, from_agent=True, offer=offer)
@@ -69,4 +69,5 @@ def _failed(tx: Tx, job: Job, error: DeliveryError, final: bool) -> None:
         failed = MessageFailed(
             channel=delivery.channel, to=delivery.address, message_id=payload["message"], error=str(error)
         )
+        agent_messages.update(tx.conn, payload["message"], error=f"{traits(delivery.channel).title}: {error}")
         events.record(tx, questions.get(tx.conn, delivery.question_id), failed)

@@ -5,6 +5,7 @@ in by `submit_answer`. The MCP tool of that name is an agent's relay, which ente
 A default is nobody's reply, and `deadlines.expiry` applies it.
 """
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from bridge.core import access, events
@@ -27,6 +28,7 @@ from bridge.questions.replies import (
     proofs,
     senders,
     sent_forms,
+    talk,
     typed,
     unsaved,
 )
@@ -62,21 +64,29 @@ _GONE = Receipt("refused", "This question no longer exists.")
 
 async def submit_answer(core: Core, reply: Reply) -> Receipt:
     """Authorise, commit, queue the follow-ups and wake the waiters. When it returns, the answer is on disk."""
-    if reply.at is None:  # it counts from now, however long the write has to wait
-        reply = replace(reply, at=core.clock())
+    (receipt,) = await submit_together(core, [reply])
+    return receipt
 
-    def commit(tx: Tx) -> Receipt:
+
+async def submit_together(core: Core, replies: Sequence[Reply]) -> list[Receipt]:
+    """Take replies to one question in one commit, so that no call gets a "yes" that has a "stop" behind it."""
+    # Each counts from now, however long the write has to wait.
+    replies = [reply if reply.at is not None else replace(reply, at=core.clock()) for reply in replies]
+    question_id = replies[0].question_id
+
+    def commit(tx: Tx) -> list[Receipt]:
         # An earlier reply that the database could not take may have been meant to change a vote.
-        unsaved.apply_unsaved_replies(tx, core, reply.question_id)
-        receipt = apply_reply(tx, reply)
-        if receipt.kind == "accepted":
-            waiting.hand_to_held_calls(core, tx, reply.question_id)
-        return receipt
+        unsaved.apply_unsaved_replies(tx, core, question_id)
+        receipts = [apply_reply(tx, reply) for reply in replies]
+        if any(receipt.kind == "accepted" for receipt in receipts):
+            waiting.hand_to_held_calls(core, tx, question_id)
+        return receipts
 
     try:
         return await core.write(commit)
     except Exception:
-        unsaved.remember(core, reply)
+        for reply in replies:
+            unsaved.remember(core, reply)
         raise
 
 
@@ -117,9 +127,11 @@ def _is_new_version(tx: Tx, message: Message, question: Question) -> bool:
 
 
 def _take(tx: Tx, question: Question, reply: Reply) -> Receipt:
+    if isinstance(reply.action, Typed) and reply.action.is_edit:
+        reply = drafts.after_edit(tx, reply, reply.action)
     prompt = prompt_of(tx, question)
     if isinstance(reply.action, Typed | Letter):
-        prompt = replace(prompt, talk=drafts.talk_of(tx, prompt, reply))
+        prompt = replace(prompt, talk=talk.of(tx, prompt, reply))
     if _is_no_attempt(tx, question, prompt, reply):
         return Receipt("ignored")
     person = senders.authorise(tx, question, prompt, reply)
@@ -141,12 +153,12 @@ def _is_no_attempt(tx: Tx, question: Question, prompt: Prompt, reply: Reply) -> 
         case Started():
             return True
         case Typed(text=text, in_chat=in_chat, is_edit=is_edit):
-            if is_edit:
-                drafts.forget(tx, reply)
             reading = read_chat(text, prompt)
             if reading.kind == "emoji" or (reading.kind == "empty" and (in_chat or is_edit)):
                 return True
-            return in_chat and not reading.is_pick and access.person_for(tx.team, question, reply.sender) is None
+            if in_chat and not reading.is_pick and access.person_for(tx.team, question, reply.sender) is None:
+                drafts.note_bystander(tx, reply)
+                return True
     return False
 
 

@@ -27,13 +27,14 @@ def take(attempt: Attempt, comment: Comment) -> Receipt:
         raise attempt.refuse("empty", "The comment was empty.")
     if _is_a_responder_again(attempt, comment, text):
         raise NotTaken("automatic", Receipt("ignored"))
+    text = "\n\n".join([*_replaced_by(attempt, text), text])
     effect = _undo_earlier(attempt)
     if (attempt.question.comment_count or 0) >= MAX_COMMENTS:
         raise attempt.refuse("too_many_comments", f"It has {MAX_COMMENTS} comments, which is the limit. {effect}")
     question = _add(attempt, comment, text)
 
     prompt = prompt_of(attempt.tx, question)
-    most_notes = 1 if comment.sounds_automatic or attempt.is_late else MOST_NOTES
+    most_notes = 1 if comment.sounds_automatic or prompt.is_notice else MOST_NOTES
     receipt = Receipt("noted", f"{_told(attempt, comment)} {effect}".rstrip(), prompt, most_notes=most_notes)
     if attempt.was_typed:
         offer = drafts.keep(attempt, text, comment.suggested, is_comment=True)
@@ -70,15 +71,25 @@ def _undo_earlier(attempt: Attempt) -> str:
     if attempt.prompt.outcome:
         return attempt.kind.on_late_comment(attempt.tx, attempt.question, attempt.person)
     question = attempt.question
-    action = attempt.reply.action
-    may_be_a_responder = isinstance(action, Letter) and action.origin != "person"
-    if not may_be_a_responder:  # which may have answered a read-back, whose pick must stay
+    if not _may_be_a_responder(attempt):  # which may have answered a read-back, whose pick must stay
         question = read_backs.drop_unconfirmed(attempt)
     vote = vote_of(question, attempt.person)
     if vote is None or vote["at"] > attempt.at_latest:
         return ""
     votes.withdraw(attempt.tx, question, attempt.person)
     return "Your earlier vote no longer counts."
+
+
+def _may_be_a_responder(attempt: Attempt) -> bool:
+    action = attempt.reply.action
+    return isinstance(action, Letter) and action.origin != "person"
+
+
+def _replaced_by(attempt: Attempt, text: str) -> list[str]:
+    """Give the reply that waits to be confirmed. The comment takes its place, and may say that it held a condition."""
+    if _may_be_a_responder(attempt):
+        return []
+    return [reply["said"] for reply in read_backs.unclear_replies(attempt) if reply["said"] not in text]
 
 
 def _told(attempt: Attempt, comment: Comment) -> str:
@@ -92,14 +103,13 @@ def _told(attempt: Attempt, comment: Comment) -> str:
         return f"{went} They are no answer, since the deadline of {prompt.ref} has passed."
     told = f"{went} {prompt.ref} is still open."
     if comment.suggested is not None:
-        return f"{wording.did_you_mean(prompt, comment.suggested)} {told}"
+        return f"{wording.suggestion(prompt, comment.suggested)} {told}"
     return told
 
 
 def _is_a_responder_again(attempt: Attempt, comment: Comment, text: str) -> bool:
     """Say whether a mail that shows no sign of a person repeats one that has come before."""
-    letter = attempt.reply.action
-    if not isinstance(letter, Letter) or letter.origin == "person":
+    if not _may_be_a_responder(attempt):
         return False
     question = attempt.question
     earlier = [each for each in stored.of_question(attempt.tx.conn, question) if each.by in attempt.person.handles]

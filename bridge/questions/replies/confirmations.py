@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from bridge.questions.replies import drafts, proofs, read_backs
 from bridge.questions.replies.attempts import Attempt, Meaning, NotTaken
@@ -16,7 +16,7 @@ from storage.queries.replies import signatures
 from storage.types import UnconfirmedReply
 
 _CONFIRMING = re.compile(
-    r"(?:yes,? )?(?:it(?: i|')s )?(?:(?:only|just) my )?(?:no, (?=send it))?"
+    r"(?:yes,? )?(?:(?:it|that)(?: i|')s )?(?:(?:only |just )?my )?(?:no, (?=send it))?"
     r"(?P<word>signature|only signature|send|pass on)"
     r"(?: it(?: all)? as my words)?(?:,? (?:please|thanks|thank you))?(?:[,;.:] (?P<more>.+))?"
 )
@@ -81,10 +81,12 @@ def by_mail(attempt: Attempt, letter: Letter, reply: Reply, lines: MailLines) ->
     return _meaning_of(attempt, unconfirmed, as_signature=line.as_signature, again=lines.keys)
 
 
-def only_confirms(lines: MailLines) -> bool:
-    """Say whether a mail opens with a word that answers a read-back, and has no more on that line."""
+def confirms_as(lines: MailLines) -> Literal["signature", "send"] | None:
+    """Say which answer to a read-back a mail opens with, if it has no more on that line."""
     line = _first_confirming(lines, lines.core[:1])
-    return line is not None and not line.has_more
+    if line is None or line.has_more:
+        return None
+    return "signature" if line.as_signature else "send"
 
 
 def ask_once_more(attempt: Attempt, unconfirmed: UnconfirmedReply, why: str = "That did not confirm it.") -> NotTaken:
@@ -126,7 +128,9 @@ def _as_yes(
         would_pick = [pair[True]] if pair else list(by_label.choices if by_label else ())
         if would_pick and would_pick != unconfirmed["choices"]:
             return None
-        if number not in new and len(lines.core) > 1:  # the same mail again, as a responder would send it
+        if (
+            would_pick and number not in new and len(lines.core) > 1
+        ):  # the same mail again, as a responder would send it
             raise ask_once_more(attempt, unconfirmed)
         return _ConfirmingLine(number, "signature", has_more=False, is_yes=True)
     return None

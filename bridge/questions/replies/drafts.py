@@ -5,8 +5,9 @@ from dataclasses import replace
 from bridge.core.transaction import Tx
 from bridge.questions.replies.attempts import Attempt, Meaning, NotTaken
 from channels.text import wording
-from channels.text.readings import Reading, asks
-from channels.values import Comment, Offer, Prompt, Receipt, Reply, SendDraft, Talk, Words
+from channels.text.plain import one_line, shorten
+from channels.text.readings import Reading
+from channels.values import Comment, Offer, Prompt, Receipt, Reply, SendDraft, Typed, Words
 from storage.models import Draft
 from storage.queries import deliveries
 from storage.queries.replies import drafts as stored
@@ -14,20 +15,20 @@ from storage.queries.replies import drafts as stored
 NONE_WAITS = "That reply is no longer waiting to be confirmed, so nothing was changed."
 
 
-def keep(attempt: Attempt, text: str, suggested: int | None, *, is_comment: bool) -> Offer:
+def keep(attempt: Attempt, text: str, suggested: int | None, *, is_comment: bool, draft_id: str = "") -> Offer:
     """Store the words of a typed message, in place of what it held before an edit, and give what is now offered."""
     tx = attempt.tx
     message = attempt.reply.message
     if message is None:
         return Offer(suggested=suggested)
-    draft_id = tx.tokens.derive("draft", message.key)[:8]
+    draft_id = draft_id or tx.tokens.derive("draft", message.key)[:8]
     stored.remove(tx.conn, message.key)
     stored.add(
         tx.conn,
         message_key=message.key,
         id=draft_id,
         question_id=attempt.question.id,
-        author=_author_of(tx, attempt.reply),
+        author=author_of(tx, attempt.reply),
         text=text,
         at=tx.now,
         is_comment=is_comment,
@@ -41,32 +42,27 @@ def keep(attempt: Attempt, text: str, suggested: int | None, *, is_comment: bool
     )
 
 
-def forget(tx: Tx, reply: Reply) -> None:
-    """Remove the draft of a message that no longer holds those words."""
-    if reply.message:
-        stored.remove(tx.conn, reply.message.key)
+def after_edit(tx: Tx, reply: Reply, edit: Typed) -> Reply:
+    """Remove the draft of a message that has changed. If the agent had its words, the new ones are meant for it too."""
+    draft = stored.find(tx.conn, reply.message.key) if reply.message else None
+    if draft is None:
+        return reply
+    stored.remove(tx.conn, draft.message_key)
+    if not draft.is_comment:
+        return reply
+    text = edit.text or f"[Deleted: {shorten(one_line(draft.text), 200)}]"
+    return replace(reply, action=replace(edit, text=text, in_chat=False))
 
 
-def talk_of(tx: Tx, prompt: Prompt, reply: Reply) -> Talk:
-    """Give what has been said, as far as it changes what this writer's "yes" means."""
-    latest = stored.latest(tx.conn, prompt.id)
-    author = _author_of(tx, reply) if latest else ""
-    own = stored.latest_by(tx.conn, prompt.id, author) if latest else None
-    from_agent = [remark.text for remark in prompt.exchange if remark.from_agent]
-    if prompt.is_notice:
-        from_agent.insert(0, f"{prompt.question}\n{prompt.context or ''}")
-    agent_has_asked = bool(from_agent) and _holds_a_question(from_agent[-1])
-    is_a_colleagues = latest is not None and latest.author != author and not latest.is_comment
-    colleague_has_asked = is_a_colleagues and latest is not None and asks(latest.text) and not reply.delivery_id
-    return Talk(
-        has_begun=bool(prompt.exchange or latest),
-        has_open_question=agent_has_asked or colleague_has_asked,
-        suggested=own.suggested if own else None,
-    )
+def note_bystander(tx: Tx, reply: Reply) -> None:
+    """Record that someone who may not answer has written in a chat. Their words are not kept."""
+    key = f"{reply.question_id}:{reply.sender.address}"
+    if stored.find(tx.conn, key) is None:
+        stored.add(tx.conn, message_key=key, question_id=reply.question_id, author=reply.sender.address, text="")
 
 
-def _holds_a_question(text: str) -> bool:
-    return any(asks(word) for word in text.split()) or "？" in text
+def has_had_a_reply(draft: Draft, prompt: Prompt) -> bool:
+    return any(remark.from_agent and remark.at >= (draft.at or 0) for remark in prompt.exchange)
 
 
 def by_button(attempt: Attempt, action: SendDraft) -> Meaning:
@@ -76,7 +72,7 @@ def by_button(attempt: Attempt, action: SendDraft) -> Meaning:
     if draft is None or draft.question_id != attempt.question.id:
         message = "That message has since been sent, changed or deleted, so nothing was sent now."
         raise NotTaken("nothing_waits", Receipt("closed", message, attempt.prompt))
-    if draft.author != _author_of(attempt.tx, attempt.reply):
+    if draft.author != author_of(attempt.tx, attempt.reply):
         raise NotTaken("not_author", Receipt("refused", "Only its author can send a message.", attempt.prompt))
     if action.as_comment or attempt.is_late or not attempt.prompt.takes_own_words:
         return _as_comment(attempt, draft)
@@ -89,24 +85,34 @@ def _as_comment(attempt: Attempt, draft: Draft) -> Meaning:
     if draft.is_comment:
         raise NotTaken("nothing_waits", Receipt("closed", "The agent has those words already.", attempt.prompt))
     stored.update(attempt.tx.conn, draft.message_key, is_comment=True)
-    return Meaning(attempt, Comment(draft.text))
+    return Meaning(replace(attempt, said=None), Comment(draft.text))
 
 
-def by_reply(attempt: Attempt, reading: Reading, draft_id: str | None = None) -> Meaning:
-    """Give the meaning of the reply "send": the draft that it answers, or else its writer's latest."""
-    conn = attempt.tx.conn
-    author = _author_of(attempt.tx, attempt.reply)
-    named = stored.with_id(conn, attempt.question.id, draft_id) if draft_id else None
-    draft = named if named and named.author == author else stored.latest_by(conn, attempt.question.id, author)
-    if draft is None and not attempt.prompt.has_controls:  # so the word is itself the answer
-        return Meaning(attempt, Words(reading.text, reading.confirmed))
+def by_reply(attempt: Attempt, reading: Reading, draft_id: str | None = None) -> Meaning | None:
+    """Give the meaning of the reply "send". None if there is no draft that it plainly means."""
+    draft = _meant_by_send(attempt, draft_id)
     if draft is None:
-        raise attempt.ask_again("nothing_waits", NONE_WAITS)
+        return None
+    if attempt.is_late:
+        return _as_comment(attempt, draft)
     if not attempt.prompt.takes_own_words:
         raise attempt.ask_again("options_only", "Words cannot be the answer here.")
     more = [line for line in reading.rest if line not in draft.text]
     text = "\n".join([draft.text, *more])
     return Meaning(replace(attempt, said=text), Words(text, reading.confirmed))
+
+
+def _meant_by_send(attempt: Attempt, draft_id: str | None) -> Draft | None:
+    """Give the draft whose note a reply answers, or else its writer's latest, until the agent has replied to that."""
+    conn = attempt.tx.conn
+    author = author_of(attempt.tx, attempt.reply)
+    named = stored.with_id(conn, attempt.question.id, draft_id) if draft_id else None
+    if named and named.author == author:
+        return named
+    latest = stored.latest_by(conn, attempt.question.id, author)
+    if latest is None or not latest.text or has_had_a_reply(latest, attempt.prompt):
+        return None
+    return latest
 
 
 def offer_in_chat(attempt: Attempt, reading: Reading, said: str) -> Receipt:
@@ -119,7 +125,7 @@ def offer_in_chat(attempt: Attempt, reading: Reading, said: str) -> Receipt:
     offer = keep(attempt, attempt.checked(said), suggested, is_comment=False)
     sentences = [f"Was that meant for {prompt.agent}? Nothing has been sent."]
     if suggested is not None:
-        sentences.insert(0, wording.did_you_mean(prompt, suggested))
+        sentences.insert(0, wording.suggestion(prompt, suggested))
     if not attempt.is_late and any(vote.by in attempt.person.handles for vote in prompt.votes):
         sentences.append("Your vote counts until you send it.")
     if prompt.can_take_back:
@@ -127,7 +133,7 @@ def offer_in_chat(attempt: Attempt, reading: Reading, said: str) -> Receipt:
     return Receipt("offer", " ".join(sentences), prompt, words=said, offer=offer)
 
 
-def _author_of(tx: Tx, reply: Reply) -> str:
+def author_of(tx: Tx, reply: Reply) -> str:
     """Give the writer's address. By mail it is the card's, since they may reply from another of theirs."""
     if reply.delivery_id:
         return deliveries.get(tx.conn, reply.delivery_id).address

@@ -35,8 +35,11 @@ def interpret(attempt: Attempt) -> Meaning | Receipt:
             return _of_typed(attempt, reading, is_only_courtesy=is_courtesy(action.text))
         case Letter():
             reading, lines = mail_replies.read(attempt, action)
-            if action.read_back and confirmations.only_confirms(lines):
+            confirming = confirmations.confirms_as(lines)
+            if confirming == "signature":
                 raise attempt.too_late()
+            if confirming == "send" and (meaning := drafts.by_reply(attempt, reading, action.read_back)):
+                return meaning
             return _of_typed(attempt, reading, is_only_courtesy=lines.is_only_courtesy())
         case Rejection(explanation=str(explanation)):
             raise NotTaken(action.reason, Receipt("unclear", explanation, attempt.prompt))
@@ -55,8 +58,8 @@ def _of_typed(attempt: Attempt, reading: Reading, *, is_only_courtesy: bool) -> 
         raise attempt.too_late()
     if is_only_courtesy and not was_asked:
         return Receipt("ignored")
-    if reading.kind == "send":
-        raise attempt.too_late()
+    if reading.kind == "send" and (meaning := drafts.by_reply(attempt, reading)):
+        return meaning
     match reading.command:
         case Dismiss() | Snooze(comment="") | Delegate(comment=""):
             raise attempt.too_late()

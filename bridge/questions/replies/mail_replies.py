@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from bridge.questions.replies import choices, confirmations, proofs, read_backs, typed
+from bridge.questions.replies import choices, confirmations, drafts, proofs, read_backs, typed
 from bridge.questions.replies.attempts import Attempt, Meaning
 from channels.text.mail_lines import MailLines, Writer
 from channels.text.readings import Reading
@@ -88,6 +88,7 @@ def _read_back(attempt: Attempt, letter: Letter, reading: Reading, text: str, re
     unconfirmed = _as_unconfirmed(attempt, letter, reading, text)
     if letter.read_back == unconfirmed["id"] and read_backs.unclear_replies(attempt):
         raise confirmations.ask_once_more(attempt, unconfirmed)
+    drafts.keep(attempt, text, None, is_comment=False, draft_id=unconfirmed["id"])  # it can be sent after the close too
     return read_backs.ask_what_it_means(attempt, unconfirmed, reply)
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from bridge.questions.replies import comments, drafts, votes
 from bridge.questions.replies.attempts import Attempt, Meaning
 from bridge.questions.views import vote_of
-from channels.text import wording
+from channels.text import readings, wording
 from channels.text.plain import storable
 from channels.text.readings import Reading
 from channels.text.replies import read_chat
@@ -15,21 +15,36 @@ from storage.queries.replies import entries as stored
 
 
 def meaning_of(attempt: Attempt, reading: Reading, draft_id: str | None = None) -> Meaning | Receipt:
+    if _only_thanks(attempt, reading):
+        return Receipt("ignored")
     match reading.kind:
         case "emoji":
             raise attempt.ask_again("empty", "Emoji alone are not taken as an answer.")
         case "empty":
             raise attempt.ask_again("empty", "Your reply had no words of your own in it.")
+        case "unclear" if attempt.prompt.talk.suggested is not None:
+            asked = wording.did_you_mean(attempt.prompt, attempt.prompt.talk.suggested)
+            raise attempt.ask_again("no_such_option", f"After “{asked}”, that reply does not name one option.")
         case "unclear":
             raise attempt.ask_again("no_such_option", "Your reply does not name one of the options.")
         case "options":
             reading = merge_stored_entries(attempt, reading)
             return Meaning(attempt, Choose(reading.choices, reading.text, reading.confirmed, reading.entries or ()))
         case "send":
-            return drafts.by_reply(attempt, reading, draft_id)
+            meaning = drafts.by_reply(attempt, reading, draft_id)
+            return meaning or meaning_of(attempt, readings.as_words(reading.text, attempt.prompt))
         case "comment":
             return _comment_or_offer(attempt, reading)
     return Meaning(attempt, Words(reading.text, reading.confirmed))
+
+
+def _only_thanks(attempt: Attempt, reading: Reading) -> bool:
+    """Say whether a reply only thanks for a receipt or a message. It must not undo a vote, or bring another note."""
+    has_voted = vote_of(attempt.question, attempt.person) is not None
+    if reading.kind == "empty":
+        return has_voted or bool(attempt.prompt.exchange)
+    is_courtesy = reading.kind == "comment" and readings.is_courtesy(reading.text)
+    return has_voted and is_courtesy and not attempt.prompt.talk.has_open_question
 
 
 def meaning_in_chat(attempt: Attempt, action: Typed) -> Meaning | Receipt:
@@ -66,7 +81,7 @@ def _comment_or_offer(attempt: Attempt, reading: Reading) -> Meaning | Receipt:
         return Meaning(attempt, Comment(reading.text, suggestion.index))
 
     drafts.keep(attempt, reading.text, suggestion.index, is_comment=False)
-    message = f"{wording.did_you_mean(prompt, suggestion.index)} Nothing went to the agent. {prompt.ref} is still open."
+    message = f"{wording.suggestion(prompt, suggestion.index)} Nothing went to the agent. {prompt.ref} is still open."
     if _withdraw_other_vote(attempt, (suggestion.index,)):
         message += " Your earlier vote no longer counts."
     offer = Offer(suggested=suggestion.index)

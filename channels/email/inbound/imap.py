@@ -9,7 +9,7 @@ import logging
 import threading
 import time
 from bisect import bisect_right
-from collections.abc import Callable, Coroutine, Iterator, Sequence
+from collections.abc import Callable, Coroutine, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -25,6 +25,7 @@ from channels.email.settings import MAX_MESSAGE_BYTES, Server
 from channels.email.smtp import quote_server, tls_context
 from channels.protocol import ChannelHost
 from channels.retry import MAILBOX, Retry
+from channels.values import Reply
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -199,16 +200,17 @@ class Mailbox:
 
     async def _receive(self, batch: Sequence[_Fetched]) -> list[tuple[int, Exception | None]]:
         """Pass on each mail, and give what it raised. One that fails must not hold up those behind it."""
-        results: list[tuple[int, Exception | None]] = []
+        errors: dict[int, Exception] = {}
+        by_question: dict[str, dict[int, Reply]] = {}
         for mail in batch:
-            try:
-                if mail.raw:
-                    await self._receiver.receive(mail.raw, at=mail.at, whole=mail.whole)
-                results.append((mail.uid, None))
-            except Exception as error:
-                log.warning("imap.mail_failed", extra={"uid": mail.uid, "error": type(error).__name__})
-                results.append((mail.uid, error))
-        return results
+            with _noting_failure(errors, [mail.uid]):
+                reply = await self._receiver.as_reply(mail.raw, at=mail.at, whole=mail.whole) if mail.raw else None
+                if isinstance(reply, Reply):
+                    by_question.setdefault(reply.question_id, {})[mail.uid] = reply
+        for replies in by_question.values():
+            with _noting_failure(errors, replies):
+                await self._host.submit_together(list(replies.values()))
+        return [(mail.uid, errors.get(mail.uid)) for mail in batch]
 
     def _starting_uid(self, client: IMAPClient) -> int:
         """Go back only as far as the oldest open question. A reply that is read twice counts once."""
@@ -233,3 +235,13 @@ class Mailbox:
             news = bool(client.idle_check(TICK)) or time.monotonic() - before < TICK / 2 or self._hurry.is_set()
         client.idle_done()
         return news
+
+
+@contextmanager
+def _noting_failure(errors: dict[int, Exception], uids: Iterable[int]) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        for uid in uids:
+            log.warning("imap.mail_failed", extra={"uid": uid, "error": type(error).__name__})
+            errors[uid] = error

@@ -45,8 +45,15 @@ class Receiver:
         self._lookup = dkim_check.dns_lookup(settings.dns_server)
         self._reading = asyncio.Semaphore()  # one at a time, so that the event loop keeps its share of the CPU
 
-    async def receive(self, raw: bytes, envelope_to: str = "", at: float | None = None, *, whole: bool = True) -> str:
+    async def receive(self, raw: bytes, envelope_to: str) -> str:
         """Say what became of a mail. If this raises, nothing was stored and the mail must come again."""
+        reply = await self.as_reply(raw, envelope_to)
+        return reply if isinstance(reply, str) else (await self._host.submit(reply)).kind
+
+    async def as_reply(
+        self, raw: bytes, envelope_to: str = "", at: float | None = None, *, whole: bool = True
+    ) -> Reply | str:
+        """Give the reply that a mail is, or else say what became of it."""
         if parse.is_plainly_unrelated(raw, envelope_to):
             await asyncio.sleep(0)  # a long run of them must not hold the event loop
             return "ignored"
@@ -81,8 +88,7 @@ class Receiver:
             if other.prompt.default and other.delivery_id != sent.delivery_id:
                 await self._host.submit(Reply(other.prompt.id, sender, Started()))
         written_at = min(filter(None, [at, mail.written_at]), default=None)
-        reply = Reply(sent.prompt.id, sender, action, sent.delivery_id, message, written_at, at_precision=1)
-        return (await self._host.submit(reply)).kind
+        return Reply(sent.prompt.id, sender, action, sent.delivery_id, message, written_at, at_precision=1)
 
     async def _is_signed(
         self, raw: bytes, mail: Inbound, sent: SentCard, tokens: Collection[str], at: float | None

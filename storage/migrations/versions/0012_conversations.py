@@ -53,6 +53,7 @@ def _add_messages() -> None:
         sa.Column("attachments", sa.JSON(), nullable=False),
         sa.Column("comments_before", sa.Integer(), nullable=False),
         sa.Column("at", sa.Double(), nullable=False),
+        sa.Column("error", sa.Text()),
         sqlite_autoincrement=True,
     )
     op.create_index("messages_by_agent", "agent_messages", ["agent", "at"])

@@ -280,3 +280,30 @@ async def test_a_responder_and_an_agent_that_replies_by_notices_stop_too(world):
     )
     result = await world.call("send_message", text="One more")
     assert [(each["to"], each["state"]) for each in result["deliveries"]] == [(ANA_MAIL, "failed")]
+
+
+CONDITION = "2\n\nPlease do it only after the backup."
+
+
+async def test_a_comment_takes_along_the_reply_that_was_read_back(world):
+    asked, _ = await asked_by_mail(world)
+    await say(world, CONDITION)
+    await say(world, "No, that is a condition")
+    assert await comments(world, asked) == [f"{CONDITION}\n\nNo, that is a condition"]
+
+
+async def test_a_reply_that_waited_can_be_passed_on_after_the_close(world):
+    asked, _ = await asked_by_mail(world)
+    await say(world, CONDITION)
+    await world.call("cancel_question", questionId=asked["questionId"])
+    await world.settle()
+    assert "the agent has none of it" in world.smtp.mails[-1].text
+    await say(world, "send")
+    assert await comments(world, asked) == [CONDITION]
+
+
+async def test_yes_confirms_a_signature_under_a_yes_to_a_suggestion(world):
+    asked, _ = await asked_by_mail(world)
+    for words in ("prod", "yes", "yes"):
+        await say(world, words + SIGNED)
+    assert (await answer_of(world, asked))["value"] == "production"

@@ -253,3 +253,26 @@ async def test_a_mail_that_raises_waits_for_its_retry_while_others_pass(world, o
     assert (await world.read(first))["status"] == "pending"
     poisoned.clear()
     assert (await world.read(first, hold=20))["answer"]["value"] == "staging"
+
+
+async def test_a_pick_with_a_stop_behind_it_is_returned_with_that(world, office, monkeypatch):
+    await world.start()
+    asked = await world.ask()
+    card = await office.mail()
+    await world.stop()
+    for words in ("2", "Wait, no!"):
+        office.send(reply_to(card, words))
+    await office.mail(1, office.agent)
+    held = asyncio.Event()
+    receive = imap.Mailbox._receive
+
+    async def once_held(mailbox, batch):
+        await held.wait()
+        return await receive(mailbox, batch)
+
+    monkeypatch.setattr(imap.Mailbox, "_receive", once_held)
+    await world.start()
+    call = await world.held(world.read(asked, hold=60))
+    held.set()
+    result = await call
+    assert (result["answer"]["value"], result["comments"][0]["text"]) == ("production", "Wait, no!")

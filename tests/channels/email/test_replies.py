@@ -67,7 +67,6 @@ async def test_what_the_agent_gets(world, words, client, question, answer):
         ("Sent from my iPhone", "html", {}, "empty"),
         ("7", "gmail", {}, "no_such_option"),
         ("2", "gmail", {"irreversible": True}, "not_confirmed"),
-        ("send", "gmail", {}, "nothing_waits"),
         ("👍", "gmail", {}, "empty"),
         ("nur \ufffd", "gmail", {}, "undecodable"),
         pytest.param("2" + "\nx" * 5_000, "gmail", {}, "unreadable", id="too long"),

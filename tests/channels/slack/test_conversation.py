@@ -3,7 +3,7 @@
 import pytest
 
 from tests.fakes import slack_rules as rules
-from tests.fakes.slack import ANA, BEN, BOT_USER
+from tests.fakes.slack import ANA, BEN, BOT_USER, EVE
 from tests.world import eventually
 
 PUBLISH = {"question": "Publish the price list?", "options": ["Yes", "No"]}
@@ -193,3 +193,82 @@ async def test_words_under_a_closed_card_are_found_after_a_restart(world):
     world.people.write(card, "Wait, no!")
     await world.start()
     assert await eventually(lambda: comments(world, asked)) == ["Wait, no!"]
+
+
+@pytest.mark.parametrize(("text", "user"), [("I think we should hold this one", BEN), ("Is this prod?", EVE)])
+async def test_yes_picks_nothing_once_anyone_else_has_written(world, text, user):
+    asked, card = await in_a_channel(world, **PUBLISH)
+    await world.people.reply(card, text, user)
+    await world.people.reply(card, "yes")
+    assert (await world.read(asked))["status"] == "pending"
+
+
+async def test_yes_to_an_offer_in_an_earlier_message_picks_nothing(world):
+    asked, card = await in_a_dm(world, **PUBLISH)
+    for text in ("Let me know if I should hold it until Monday.", "It has 400 prices."):
+        await world.call("send_message", questionId=asked["questionId"], text=text)
+    await world.people.reply(card, "yes please")
+    assert "Did you mean Yes? If so, reply “1”." in (await world.private_note())["text"]
+
+
+@pytest.mark.parametrize("text", ["send", "send it"])
+async def test_send_is_no_command_where_the_question_is_about_sending(world, text):
+    _, card = await in_a_dm(world, question="Shall I send the invoice?", options=["Yes", "No"])
+    await world.people.reply(card, "Don't send before Ben has checked")
+    await world.people.reply(card, text)
+    assert (await world.private_note(1))["text"].startswith("Did you mean Yes?")
+
+
+async def test_send_lapses_once_the_agent_has_replied(world):
+    asked, card = await in_a_dm(world)
+    await world.people.reply(card, "Has Ben checked it?")
+    await world.call("send_message", questionId=asked["questionId"], text="He has.")
+    await world.people.reply(card, "send")
+    assert (await world.read(asked))["status"] == "pending"
+
+
+async def test_a_suggestion_lapses_once_the_agent_has_replied(world):
+    asked, card = await in_a_dm(world, **PUBLISH)
+    await world.people.reply(card, "nah")
+    await world.call("send_message", questionId=asked["questionId"], text="Ben has checked it.")
+    await world.people.reply(card, "Yes")
+    assert (await world.read(asked))["answer"]["value"] == "Yes"
+
+
+async def test_with_no_options_thanks_for_a_reply_is_no_answer(world):
+    asked, card = await in_a_dm(world, options=None)
+    await world.call("send_message", questionId=asked["questionId"], text="It is for Acme.")
+    await world.people.reply(card, "ok thanks")
+    assert (await world.read(asked))["status"] == "pending"
+
+
+async def test_words_with_a_figure_suggest_no_button_of_a_form(world):
+    amount = {"name": "amount", "type": "number", "default": 120}
+    _, card = await in_a_dm(world, options=["Approve", "Reject"], fields=[amount])
+    await world.people.reply(card, "approve, 80 EUR")
+    assert "Did you mean" not in (await world.private_note())["text"]
+
+
+async def test_a_private_note_is_tried_again(world):
+    _, card = await in_a_channel(world)
+    world.slack.fail("chat.postEphemeral", 500)
+    await world.people.reply(card, "please attach the order too")
+    assert "Send to the agent" in rules.labels(await world.private_note())
+
+
+async def test_a_comment_that_is_deleted_reaches_the_agent_as_that(world):
+    asked, card = await in_a_channel(world)
+    await world.people.event(world.people.delete(await written(world, card, f"<@{BOT_USER}> Use the canary")))
+    assert await comments(world, asked) == ["Use the canary", "[Deleted: Use the canary]"]
+
+
+async def test_an_allow_with_a_stop_behind_it_wakes_no_call(world):
+    await world.with_slack().start()
+    call = await world.held(
+        world.rest("POST", "/api/v1/approvals", json={"tool": "drop", "input": {}, "holdSeconds": 50})
+    )
+    card = await world.card()
+    for text in ("1", f"<@{BOT_USER}> no wait, stop"):
+        world.people.write(card, text)
+    await world.slack.sockets[0].close()
+    assert (await call).json()["decision"] == "deny"

@@ -111,6 +111,10 @@ def test_yes_to_a_suggested_no_is_unclear():
         ("Rejected, too expensive", VERBS, "Deny"),
         ("Ship to prod", PLACES, "Production"),
         ("option two", PLACES, "Production"),
+        ("Not approved", VERBS, "Deny"),
+        ("publish it", YES_NO, "Yes"),
+        ("LGTM", ("Accept", "Send back", "Drop"), "Accept"),
+        ("the 12th", ("Tuesday 12 Jan", "Friday 15 Jan"), "Tuesday 12 Jan"),
         ("no problem", YES_NO, "Yes"),
         ("please don't", VERBS, "Deny"),
     ],
@@ -120,13 +124,25 @@ def test_words_that_seem_to_mean_an_option_suggest_it(text, labels, label):
 
 
 @pytest.mark.parametrize(
-    "text", ["not prod", "don't use production", "prod?", "staging, then production", "production but after 5", "Ben"]
+    "text",
+    [
+        "not prod",
+        "don't use production",
+        "prod?",
+        "staging, then production",
+        "production but after 5",
+        "Ben",
+        "Production is down",
+    ],
 )
 def test_a_doubt_or_a_condition_suggests_nothing(text):
     assert suggested(text, PLACES) is None
 
 
-@pytest.mark.parametrize("text", ["not ok", "don't allow it", "not sure", "sorry", "yes but later", "no, go ahead"])
+@pytest.mark.parametrize(
+    "text",
+    ["not ok", "don't allow it", "not sure", "sorry", "yes but later", "no, go ahead", "No rush", "ok let me check"],
+)
 def test_a_mixed_or_a_doubtful_yes_suggests_nothing(text):
     assert suggested(text, VERBS) is None
 
