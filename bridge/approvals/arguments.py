@@ -76,6 +76,10 @@ class ReportArguments(Arguments):
     call_id: Id | None = Field(None, description="Which call is meant, if a grant allowed it.")
 
 
+class RecheckArguments(Arguments):
+    call_id: Id | None = Field(None, description="Which call is meant, if a grant allowed it.")
+
+
 class ApprovalResult(QuestionResult):
     """A question's result, with what the caller may do."""
 

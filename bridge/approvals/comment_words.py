@@ -18,6 +18,12 @@ def for_an_approval(result: QuestionResult) -> str:
     return _told(lead, [result], f"To go on waiting, {_REPEAT}. Do not work around it.")
 
 
+def for_a_stopped_call(result: QuestionResult) -> str:
+    """Word the denial of a call that was allowed, by its own card or by a grant, before a comment came."""
+    lead = f"This call did not run: a comment came after the Allow ({result['ref']})."
+    return _told(lead, [result], f"Heed it. Only if it is not against the call, {_REPEAT}.")
+
+
 def for_questions(asked: Sequence[QuestionResult]) -> str:
     """Word an interrupted wait for the questions of one call."""
     lead = "This call did not run to its end, and has no answers for you yet."

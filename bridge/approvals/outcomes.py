@@ -2,12 +2,12 @@
 
 from typing import Any, cast
 
-from bridge.approvals import comment_words, denials, edits, identity, options
+from bridge.approvals import comment_words, denials, edits, identity, objections, options
 from bridge.approvals.arguments import ApprovalResult
 from bridge.core import events, exact_json
 from bridge.core.transaction import Tx
 from bridge.questions import cards, results
-from bridge.questions.shapes import QuestionResult
+from bridge.questions.shapes import Comment, QuestionResult
 from storage.models import Approval, Question
 from storage.queries import approvals, questions, timers
 from storage.types import TimerKind
@@ -17,6 +17,9 @@ _DO_NOT_RUN = "Do not run it. Tell the model `message`."
 _VOID = (
     "askbridge was restored from a backup, so this Allow may have been used, and the call may have run. "
     "This repeat is denied. To make the call again, ask with a new callId."
+)
+_COMMENT_SINCE = (
+    "A comment has come since this Allow was first returned, so this repeat is denied. The call may have run before."
 )
 
 
@@ -39,6 +42,8 @@ def interrupted(result: QuestionResult) -> ApprovalResult:
 def hand_out(tx: Tx, question: Question, waiter_id: str | None, *, repeat: bool, known: int) -> ApprovalResult:
     """Give a closed approval's result, and record that it has been given. The caller has had `known` comments."""
     approval = approvals.get(tx.conn, question.id)
+    was_allowed_before = approval.returned_at is not None and options.allows(question)
+    said_since = objections.to_allow(tx, question) if was_allowed_before else []
     result = results.return_to_agent(tx, question, repeat=repeat, known=known)
     if approval.returned_at is None:
         _mark_returned(tx, question, waiter_id)
@@ -50,7 +55,31 @@ def hand_out(tx: Tx, question: Question, waiter_id: str | None, *, repeat: bool,
         return _denied(result, _VOID)
     if approval.returned_at is not None and (approval.reported or identity.is_stale(tx, approval.returned_at)):
         return _denied(result, _why_used(approval.returned_at))
+    if said_since:
+        return _denied(_with_new(result, said_since), _COMMENT_SINCE)
     return _allowed_with_edits(result, question, approval)
+
+
+def stopped_by_comment(tx: Tx, question: Question, said: list[Comment]) -> ApprovalResult:
+    """Deny a call that has not been made, and give its model what was said on the card that had allowed it."""
+    result = _with_new(results.return_to_agent(tx, question), said)
+    step = comment_words.leading(_DO_NOT_RUN, result)
+    return _extended(result, decision="deny", next=step, message=comment_words.for_a_stopped_call(result))
+
+
+def grant_has_ended(tx: Tx, grant: Question) -> ApprovalResult:
+    message = f"This call did not run: the grant of {events.ref(grant)} ended first. A repeat sends a new card."
+    return _extended(results.describe(tx, grant), decision="deny", next=_DO_NOT_RUN, message=message)
+
+
+def still_allowed(tx: Tx, question: Question) -> ApprovalResult:
+    step = "The Allow that you hold still stands. Run its `input` now, once."
+    return _extended(results.describe(tx, question), decision="allow", next=step)
+
+
+def _with_new(result: QuestionResult, said: list[Comment]) -> QuestionResult:
+    by_id = {comment["id"]: comment for comment in said}
+    return {**result, "comments": [by_id.get(comment["id"], comment) for comment in result["comments"]]}
 
 
 def _mark_returned(tx: Tx, question: Question, waiter_id: str | None) -> None:

@@ -2,8 +2,8 @@
 
 from fastapi import APIRouter, Request, Response
 
-from bridge.approvals import reports, requests
-from bridge.approvals.arguments import ApprovalArguments, ApprovalResult, ReportArguments
+from bridge.approvals import rechecks, reports, requests
+from bridge.approvals.arguments import ApprovalArguments, ApprovalResult, RecheckArguments, ReportArguments
 from bridge.core.arguments import parse
 from bridge.questions import asking
 from bridge.questions.shapes import QuestionResult
@@ -30,5 +30,10 @@ def routes(services: Services) -> APIRouter:
     async def report(agent: CallingAgent, id: str, body: JsonBody) -> Response:
         arguments = parse(ReportArguments, body)
         return ascii_json(await core.write(lambda tx: reports.report(tx, asking.own(tx, agent, id), arguments)))
+
+    @router.post("/{id}/recheck", summary="Check a held Allow", **described(ApprovalResult, RecheckArguments))
+    async def recheck(agent: CallingAgent, id: str, body: JsonBody) -> Response:
+        arguments = parse(RecheckArguments, body)
+        return ascii_json(await core.write(lambda tx: rechecks.recheck(tx, asking.own(tx, agent, id), arguments)))
 
     return router

@@ -127,13 +127,30 @@ class Session:
                     results[first] = yield from self._hold(held, _as_approval, _is_pending)
                 for n in pending:
                     results[n] = yield from self._send(posts[n], _as_approval)
-            yield from self._pass_on_all(calls, results)
+            yield from self._release(calls, bodies, results)
         except BaseException as error:
             for call, post, result in zip(calls, posts, results, strict=False):
                 if call.call_id is None:
                     yield from self._withdraw(post, result, error)
             raise
         return [Approval.of(result) for result in results if result]
+
+    def _release(self, calls: Sequence[Call], bodies: Sequence[Json], results: list[Json | None]) -> Steps[None]:
+        """Check each Allow that was held for another call, or for `on_comment`. A person may have said stop since."""
+        had_comments = yield from self._pass_on_all(calls, results)
+        were_held = had_comments or len(calls) > 1
+        while were_held:
+            for n, result in enumerate(results):
+                if result and result["decision"] == "allow":
+                    results[n] = yield from self._recheck(result, bodies[n]["callId"])
+            were_held = yield from self._pass_on_all(calls, results)
+
+    def _recheck(self, allowed: Json, call_id: str) -> Steps[Json]:
+        post = _post(f"/approvals/{allowed['questionId']}/recheck", {"callId": call_id})
+        latest = yield from self._send(post, _as_question)
+        if latest.get("decision") == "allow":
+            return allowed
+        return latest
 
     def report_not_made(self, approval: Approval, why: str) -> Steps[None]:
         """Tell whoever allowed a call on a card that it was not made after all."""
