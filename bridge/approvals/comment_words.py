@@ -7,6 +7,14 @@ from bridge.questions.shapes import Comment, QuestionResult
 from storage.types import Status
 
 _REPEAT = "make exactly the same call again"
+REPEAT_TO_WAIT = (
+    f"The call that this is about has not run, and still waits for approval. To go on waiting, {_REPEAT} now. "
+    "Otherwise its card is withdrawn within 10 minutes."
+)
+REPEAT_TO_RUN = (
+    f"The call that this is about has been allowed, and has not run. To run it, {_REPEAT} now, "
+    "unless a comment is against that."
+)
 
 
 def for_an_approval(result: QuestionResult) -> str:
@@ -47,8 +55,8 @@ def _told(lead: str, asked: Sequence[QuestionResult], how_to_go_on: str) -> str:
 
 def _how_to_reply(result: QuestionResult) -> str:
     return (
-        f'That is a comment, and no answer. Reply with the tool send_message (questionId "{result["questionId"]}"), '
-        f"or with `askbridge notify --question {result['ref']} TEXT`. If you have neither, answer in your own reply."
+        f'That is a comment, and no answer. Reply with the tool send_message (questionId "{result["questionId"]}"). '
+        "If you lack it, or it does not know that id, answer in your own reply."
     )
 
 

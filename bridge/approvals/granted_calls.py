@@ -1,11 +1,12 @@
 """Calls that a grant allows. They have no question of their own, so their repeats are known by their callId alone."""
 
-from bridge.approvals import grants, identity, outcomes
+from bridge.approvals import grants, identity, interruptions, options, outcomes
 from bridge.approvals.arguments import ApprovalArguments, ApprovalResult
 from bridge.approvals.identity import Identity
 from bridge.core import exact_json
 from bridge.core.agents import Agent
 from bridge.core.transaction import Tx
+from bridge.questions import results
 from channels.text.plain import escape_invisible
 from storage.models import Question
 from storage.queries import approvals, questions
@@ -16,6 +17,16 @@ def allow(tx: Tx, grant: Question, call: ApprovalArguments, named: Identity) -> 
     if named.call_id:
         approvals.add_granted_call(tx.conn, grant, named.call_id, named.fingerprint, tx.now)
     return outcomes.by_grant(tx, grant, call.input)
+
+
+def stop_for_comment(tx: Tx, scope: str) -> ApprovalResult | None:
+    """Deny a call that an ended grant had covered, if its card has a comment that the model has not had."""
+    for question in approvals.with_unread_comments_in(tx.conn, scope):
+        has_ended = options.gives_grant(question) and not grants.holds(tx, question)
+        unread = [comment for comment in results.comments_of(tx, question) if comment["new"]]
+        if has_ended and interruptions.is_called_for(unread):
+            return outcomes.stopped_by_comment(tx, question, unread)
+    return None
 
 
 def as_repeat(tx: Tx, agent: Agent, call: ApprovalArguments, named: Identity) -> ApprovalResult | None:

@@ -1,7 +1,7 @@
 """Which approval a request means. A request has three names, and the first that it needs decides.
 
 - Its `call_id` names one call, which always finds the same approval.
-- Its `fingerprint` names what would run, so identical calls with no `call_id` share a card.
+- Its `fingerprint` names what would run, so identical calls of one conversation with no `call_id` share a card.
 - Its `waiter_id` names one wait of such a call, which finds again an Allow whose response was lost.
 
 A call that none of them finds may be a model's repeat of one that a comment interrupted. Its `repeat_key` finds that.
@@ -9,7 +9,7 @@ A call that none of them finds may be a model's repeat of one that a comment int
 
 from dataclasses import dataclass
 
-from bridge.approvals import options
+from bridge.approvals import options, scopes
 from bridge.approvals.arguments import ApprovalArguments
 from bridge.core import exact_json
 from bridge.core.agents import Agent
@@ -37,10 +37,16 @@ class Identity:
     repeat_key: str | None  # only where a model waits
 
     @classmethod
-    def of(cls, agent: Agent, arguments: ApprovalArguments, dedupe_key: str | None) -> "Identity":
+    def of(
+        cls, agent: Agent, arguments: ApprovalArguments, dedupe_key: str | None, *, is_own_shell: bool
+    ) -> "Identity":
         call = arguments.model_dump(exclude=_NOT_THE_CALL, exclude_defaults=True)
         has_call_id = arguments.call_id is not None
+        if dedupe_key is None and not has_call_id:
+            dedupe_key = arguments.conversation
         fingerprint = hash_of([agent.name, "approval", call, dedupe_key, has_call_id])
+        if is_own_shell:  # a model rewords these when it repeats its call
+            call["input"] = {name: value for name, value in arguments.input.items() if name not in scopes.MODELS_WORDS}
         repeat_key = None
         if arguments.conversation is not None:
             repeat_key = hash_of([agent.name, "approval", call, arguments.conversation])

@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from bridge.approvals import grants, options
+from bridge.approvals import comment_words, grants, options
 from bridge.core.team import Person
 from bridge.core.transaction import Tx
 from bridge.questions.kinds import KindTraits, Objection, QuestionKind
 from channels.text.fields import Checked
 from channels.values import Action, Option, Outcome, Prompt, Receipt, Revoke
 from storage.models import Question
-from storage.queries import questions, timers
+from storage.queries import interruptions, questions, timers
 from storage.types import Status, TimerKind
 
 TIME_RAN_OUT = "Time ran out, and nothing ran."
@@ -59,22 +59,32 @@ class ApprovalKind(QuestionKind):
         return question
 
     def on_late_comment(self, tx: Tx, question: Question, person: Person) -> str:
-        """Take back an Allow that no call has taken, since the words may be against it."""
+        """End a grant, and take back an Allow that no call has taken, since the words may be against them."""
         if not options.allows(question) or question.taken_back:
             return "Nothing has run."
         if grants.has_unclaimed_allow(tx, question):
             return grants.revoke(tx, question, person.name, means_the_call=True).message
         had_it = "The agent had the Allow already, so its call may have run."
         if grants.holds(tx, question):
-            return f"{had_it} Its grant is still in force, until you press Revoke."
+            return f"{had_it} {grants.revoke(tx, question, person.name).message}"
         return had_it
+
+    def overriding_step(self, tx: Tx, question: Question) -> str | None:
+        """Send a model back to its interrupted call, since only a repeat of that call can be given the Allow."""
+        if question.taken_back:
+            return "The Allow was taken back. Do not run the call."
+        if interruptions.find(tx.conn, question.id) is None:
+            return None
+        if question.closed_at is None:
+            return comment_words.REPEAT_TO_WAIT
+        if options.allows(question) and grants.has_unclaimed_allow(tx, question):
+            return comment_words.REPEAT_TO_RUN
+        return None
 
     def next_step(self, question: Question) -> str | None:
         """Tell an agent that only reads an Allow what it may do."""
         if not options.allows(question):
             return None
-        if question.taken_back:
-            return "The Allow was taken back. Do not run the call."
         return "Reading an Allow is no leave to run the call. Only the request that asked for it is given that, once."
 
     def shown_prompt(self, question: Question, prompt: Prompt) -> Prompt:

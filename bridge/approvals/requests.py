@@ -50,12 +50,13 @@ class Request:
     dedupe_key: str | None = None  # goes into the fingerprint, so that only a call with the same key shares the card
     session_label: str | None = None
     hooked: scopes.Hooked | None = None
+    is_own_shell: bool = False  # the tool is the agent program's own shell
     delay: float = 0
     on_asked: Callable[[Tx, Question], None] | None = None  # told of the approval that it has found or made
 
     @cached_property
     def identity(self) -> Identity:
-        return Identity.of(self.agent, self.arguments, self.dedupe_key)
+        return Identity.of(self.agent, self.arguments, self.dedupe_key, is_own_shell=self.is_own_shell)
 
     @cached_property
     def scope(self) -> scopes.Scope:
@@ -172,7 +173,11 @@ def _by_grant(tx: Tx, request: Request) -> ApprovalResult | None:
     if repeated := granted_calls.as_repeat(tx, request.agent, request.arguments, request.identity):
         return repeated
     scope = _grant_scope(tx, request)
-    if scope and (grant := grants.covering(tx, scope)):
+    if scope is None:
+        return None
+    if stopped := granted_calls.stop_for_comment(tx, scope):
+        return stopped
+    if grant := grants.covering(tx, scope):
         return granted_calls.allow(tx, grant, request.arguments, request.identity)
     return None
 

@@ -17,7 +17,8 @@ SHELLS = ("Bash", "PowerShell", "Monitor", "Shell", "run_shell_command", "run_in
 _OWN_EDITORS = ("Edit", "Write", "MultiEdit", "NotebookEdit", "write_file", "replace")
 _GATED_EDITORS = ("write_file", "edit_file")
 # A shell's own words about its command, which change from call to call and not what runs.
-_ABOUT_A_COMMAND = ("description", "justification", "explanation", "goal", "timeout")
+MODELS_WORDS = ("description", "justification", "explanation", "goal")
+_ABOUT_A_COMMAND = (*MODELS_WORDS, "timeout")
 # What an editor writes, and where in the file.
 _CONTENT = (
     *("content", "contents", "old_string", "new_string", "edits", "instruction"),

@@ -136,6 +136,7 @@ async def _ask_for_approval(
         dedupe_key=call.tool_use_id or origin.waiter_id or uuid.uuid4().hex,
         session_label=origin.session_label,
         hooked=origin.hooked,
+        is_own_shell=_is_own_shell(call, origin),
         delay=min(origin.delay, seconds / 2),
         on_asked=on_asked,
     )
@@ -152,6 +153,11 @@ async def _ask_for_approval(
     if edits and origin.prompt_key:
         await core.write(terminal.remember_edit, origin.prompt_key(result["input"]), result["questionId"], edits)
     return allow(result["input"], edits)
+
+
+def _is_own_shell(call: PermissionArguments, origin: Origin) -> bool:
+    is_own_tool = origin.hooked is None or origin.hooked.is_own_tool  # the prompt tool gets MCP tools with a prefix
+    return is_own_tool and call.tool_name in scopes.SHELLS and isinstance(call.input.get("command"), str)
 
 
 def _as_approval(call: PermissionArguments, origin: Origin, seconds: float) -> ApprovalArguments:

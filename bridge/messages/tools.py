@@ -7,6 +7,7 @@ from bridge.core.transaction import Core, Tx
 from bridge.messages import notices, threads
 from bridge.messages.arguments import MessageArguments, MessageResult
 from bridge.questions import asking, next_steps, repeats, results, shapes
+from bridge.questions.kinds import kind_of
 from bridge.questions.views import is_notice
 from bridge.questions.waiting import Caller
 from storage.models import AgentMessage, Question
@@ -99,6 +100,8 @@ def _how_it_went(placed: list[shapes.Delivery], *, repeat: bool) -> str:
 
 
 def _what_follows(tx: Tx, question: Question) -> str:
+    if own_step := kind_of(tx, question).overriding_step(tx, question):
+        return own_step
     if question.closed_at is None:
         return "The question is still open: wait_for_answer returns its answer or the next comment."
     if question.collected_at is None:

@@ -96,6 +96,10 @@ class QuestionKind:
         """Give what a result holds only for the agent that asked."""
         return {}
 
+    def overriding_step(self, tx: Tx, question: Question) -> str | None:
+        """Give what the agent must do, whatever the comments say. It replaces the usual advice in every `next`."""
+        return None
+
     def next_step(self, question: Question) -> str | None:
         """Give the `next` of a closed question's result, where the usual one would mislead."""
         return None

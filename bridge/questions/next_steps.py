@@ -22,8 +22,12 @@ _NEITHER = "That is neither a yes nor a no"
 
 def of(tx: Tx, question: Question, placed: list[Delivery], comments: list[Comment]) -> str:
     news = about_new_comments(question, comments)
+    if own_step := kind_of(tx, question).overriding_step(tx, question):
+        return f"{news} {own_step}".lstrip()
+    if question.outcome is None and news:
+        return f"{news} To go on waiting, call wait_for_answer."
     if question.outcome is None:
-        return news or _while_open(tx, question, placed)
+        return _while_open(tx, question, placed)
     step = _once_closed(tx, question)
     if question.status != Status.ANSWERED:
         return f"{news} {step}".lstrip()
@@ -70,7 +74,7 @@ def quoted(text: str) -> str:
 def _after_comment(question: Question) -> str:
     parts = [
         "That is no answer, and the question is still open.",
-        "Reply with send_message and this questionId, if it needs a reply, and then call wait_for_answer.",
+        "Reply with send_message and this questionId, if it needs a reply.",
     ]
     if question.default_withdrawn_by:
         parts.append("Your default no longer applies.")

@@ -6,7 +6,7 @@ from sqlalchemy import Connection, bindparam, false, func, select
 
 from storage.engine.prepared import Prepared
 from storage.engine.rows import Rows
-from storage.models import Approval, Grant, GrantedCall, Question
+from storage.models import Approval, Comment, Grant, GrantedCall, Question, table_of
 
 _rows, _grants, _questions = Rows(Approval, "question_id"), Rows(Grant, "question_id"), Rows(Question)
 find, get, add, change, update = _rows.find, _rows.get, _rows.add, _rows.change, _rows.update
@@ -16,6 +16,16 @@ _calls = Rows(GrantedCall, "key")
 _GRANTED = _questions.table.select().where(_questions.c.granted_until.is_not(None))
 _IN_SCOPE = Prepared(
     _GRANTED.join(_grants.table, _grants.c.question_id == _questions.c.id).where(_grants.c.scope == bindparam("scope"))
+)
+_comments = table_of(Comment)
+_UNREAD = select(_comments.c.number).where(
+    _comments.c.question_id == _questions.c.id, _comments.c.returned_at.is_(None)
+)
+_UNREAD_IN_SCOPE = Prepared(
+    _questions.table.select()
+    .join(_grants.table, _grants.c.question_id == _questions.c.id)
+    .where(_grants.c.scope == bindparam("scope"), _UNREAD.exists())
+    .order_by(_questions.c.number)
 )
 
 
@@ -36,6 +46,11 @@ def in_force(
 
 def granted_in(conn: Connection, scope: str) -> list[Question]:
     return _questions.all(conn, _IN_SCOPE, {"scope": scope})
+
+
+def with_unread_comments_in(conn: Connection, scope: str) -> list[Question]:
+    """The approvals that offered a grant of this scope and have a comment that no call has returned, oldest first."""
+    return _questions.all(conn, _UNREAD_IN_SCOPE, {"scope": scope})
 
 
 def open_in(conn: Connection, scope: str) -> list[Question]:

@@ -120,3 +120,19 @@ async def test_a_send_message_whose_server_cursor_does_not_name_is_gated(world):
     call = await world.held(output_of(world, hook_input("preToolUse", "MCP:send_message", given)))
     assert not call.done()
     call.cancel()
+
+
+async def test_a_repeat_with_another_description_runs_what_the_card_shows(world):
+    card, _ = await interrupted(world, hook(world))
+    repeat = await world.held(hook(world, given=BASH | {"description": "Rebuild (retry)"}))
+    assert len(await world.events("asked")) == 1
+    await world.people.click(card, "Allow")
+    assert (await repeat)["updatedInput"] == BASH
+
+
+@pytest.mark.parametrize(("tool", "change"), [("Bash", {"timeout": 5}), ("mcp__ci__Bash", {"description": "Other"})])
+async def test_a_change_that_may_matter_is_no_repeat(world, tool, change):
+    await interrupted(world, hook(world, tool=tool))
+    call = await world.held(hook(world, tool=tool, given=BASH | change))
+    assert len(await world.events("asked")) == 2
+    call.cancel()

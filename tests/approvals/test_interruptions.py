@@ -176,3 +176,38 @@ async def test_an_allow_that_no_repeat_takes_ends(world):
 async def test_interrupt_needs_a_conversation(world):
     await world.start()
     assert (await approve(world, interrupt=True))["code"] == "invalid_argument"
+
+
+async def test_with_no_call_id_the_allow_is_kept_for_its_own_conversation(world):
+    card, _ = await interrupted(world, callId=None)
+    await world.people.click(card, "Allow")
+    other = await by_model(world, None, conversation="c2")
+    own = await by_model(world, None)
+    assert (other["decision"], own["decision"]) == ("pending", "allow")
+
+
+@pytest.mark.parametrize("since", ["nothing", "a comment", "an Allow"])
+@pytest.mark.parametrize(
+    ("tool", "arguments"), [("send_message", {"text": "It was late."}), ("wait_for_answer", {"holdSeconds": 0})]
+)
+async def test_next_sends_the_model_back_to_its_call(world, tool, arguments, since):
+    card, _ = await interrupted(world)
+    if since == "a comment":
+        await comment(world, "Who asked for it?")
+    if since == "an Allow":
+        await world.people.click(card, "Allow")
+    step = (await world.call(tool, questionId="Q-1", **arguments))["next"]
+    assert ("same call again" in step, "wait_for_answer" in step) == (True, False)
+
+
+async def test_next_puts_no_condition_on_an_allow_that_was_taken_back(world):
+    card, _ = await interrupted(world)
+    await world.people.click(card, "Allow")
+    await comment(world, "Wait, use the other account")
+    step = (await world.call("wait_for_answer", questionId="Q-1"))["next"]
+    assert ("Do not run the call" in step, "still stands" in step) == (True, False)
+
+
+async def test_the_model_is_not_sent_to_a_command(world):
+    _, result = await interrupted(world)
+    assert "askbridge notify" not in result["message"]
