@@ -40,12 +40,14 @@ def notify(
     as_json: Annotated[bool, typer.Option("--json", help="Print the whole result.")] = False,
 ) -> None:
     """Send a message that needs no answer, and print its ref. Exits 1 if it reaches nobody, and 2 on an error."""
+    if question is not None and not question.strip():
+        fail("--question is empty. Give an id or a ref, or leave it out to send a notice.")
     with plain_errors():
         api = Api(client_settings())
         whole = _whole_text(text, context_file, markdown=markdown, tail=tail)
     attachments = [upload.send(api, file) for file in attach or ()]
     message = {"text": whole, "questionId": question, "to": to, "project": project, "attachments": attachments}
-    result = api.call("POST", "/messages", json=message)
+    result = api.call("POST", "/messages", json=message, if_not_found=_not_yours(question))
     CommentPrinter().show(comment for comment in result["comments"] if comment["new"])
     if question is None:
         result["deliveries"] = _once_tried(api, result)
@@ -53,6 +55,15 @@ def notify(
     was_sent_before = question is not None and result["repeat"]
     if not was_sent_before:
         _require_delivery(result["deliveries"], is_notice=question is None)
+
+
+def _not_yours(question: str | None) -> str | None:
+    if question is None:
+        return None
+    return (
+        f"This key's agent has no question {escape_controls(question)}. Only the agent that asked can write about it, "
+        "and `askbridge connect` gives each program a key of its own. Set ASKBRIDGE_API_KEY to that agent's key."
+    )
 
 
 def _whole_text(text: str, file: Path | None, *, markdown: bool | None, tail: int | None) -> str:

@@ -92,3 +92,16 @@ async def test_show_prints_the_exchange_in_order(world):
     out = (await world.command("show", "Q-1"))[1]
     places = [out.index(part) for part in ("Q-1 is a notice", f"commented: {WHY}", "wrote: You asked for it")]
     assert places == sorted(places)
+
+
+async def test_an_empty_question_sends_no_notice(world):
+    await world.with_slack().start()
+    code, _, _ = await world.command("notify", "--question", "", "Because")
+    assert (code, world.slack.cards()) == (2, [])
+
+
+async def test_the_error_says_that_a_question_may_be_another_agents(world):
+    await world.with_slack().start()
+    await world.rest("POST", "/api/v1/messages", await world.add_key("other"), json={"text": "Done"})
+    code, _, err = await world.command("notify", "--question", "Q-1", "Because")
+    assert (code, "Only the agent that asked" in err) == (2, True)

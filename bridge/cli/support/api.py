@@ -25,8 +25,13 @@ class Api:
             trust_env=environment.may_use_proxy(self.url),
         )
 
-    def call(self, method: str, path: str, *, patience: float = 0, **request: Any) -> dict[str, Any]:
-        """Make a request. `patience` is how long to go on trying while the server is away."""
+    def call(
+        self, method: str, path: str, *, patience: float = 0, if_not_found: str | None = None, **request: Any
+    ) -> dict[str, Any]:
+        """Make a request. `patience` is how long to go on trying while the server is away.
+
+        `if_not_found` replaces the server's words for that refusal, which are meant for a model.
+        """
         retry = Retry(SERVER_RESTART, on=_Away, patience=patience)
         try:
             response = retry.run_blocking(lambda: self._send(method, path, request))
@@ -35,6 +40,8 @@ class Api:
             fail(f"No server answers at {self.url} ({error}). Start `askbridge serve`, or set ASKBRIDGE_URL.")
         except (ValueError, TypeError):
             fail(f"What answers at {self.url} is not askbridge. Check ASKBRIDGE_URL.")
+        if if_not_found and body.get("code") == "not_found":
+            fail(if_not_found)
         if not response.is_success:
             fail(body.get("message", f"HTTP {response.status_code}"))
         return body
