@@ -132,3 +132,57 @@ async def test_a_decorated_function_with_a_conversation_runs_once_after_a_commen
     await world.people.click(card, "Allow")
     await refund(120)
     assert (raised.value.code, made, len(await world.events("asked"))) == ("comment", [120], 1)
+
+
+async def test_a_refused_take_as_answer_goes_on_to_the_newer_comment(world):
+    await world.with_slack().start()
+    client = AsyncClient(world.url, KEY)
+
+    async def take(said):
+        if said.text == "Use the canary":
+            await comment(world, "The one in Europe")
+        await client.take_as_answer(said)
+
+    waiting = asyncio.create_task(client.ask(*WHERE, on_comment=take))
+    await comment(world, "Use the canary")
+    assert (await waiting).text == "The one in Europe"
+
+
+async def test_the_older_of_two_comments_that_come_together_is_not_taken(world):
+    await world.with_slack().start()
+    client = AsyncClient(world.url, KEY)
+
+    async def take(said):
+        if said.text != WHY:
+            await client.take_as_answer(said)
+            return
+        await comment(world, "Use the canary")
+        await comment(world, "The one in Europe")
+
+    waiting = asyncio.create_task(client.ask(*WHERE, on_comment=take))
+    await comment(world)
+    assert (await waiting).text == "The one in Europe"
+
+
+async def test_a_refused_take_as_answer_is_raised_if_no_comment_is_newer(world):
+    await world.with_slack().start()
+    client = AsyncClient(world.url, KEY)
+    waiting = asyncio.create_task(client.ask(*WHERE, irreversible=True, on_comment=client.take_as_answer))
+    await comment(world, "Use the canary")
+    with pytest.raises(Refused, match="own choice"):
+        await waiting
+
+
+async def test_a_repeat_does_not_log_a_comment_again(world, call, caplog):
+    await world.with_slack().start()
+    first = call("approve", *REFUND, conversation="c1")
+    card = await comment(world)
+    await first
+    await world.people.click(card, "Allow")
+    assert await call("approve", *REFUND, conversation="c1")
+    assert len(logged(caplog)) == 1
+
+
+def test_notify_refuses_an_empty_question():
+    with pytest.raises(Refused, match="empty"):
+        Client(URL, KEY).notify("Because", question="")

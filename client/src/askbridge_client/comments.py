@@ -26,7 +26,12 @@ class Listener:
     def __init__(self) -> None:
         self._passed_on: set[str] = set()
 
-    def steps_for(self, result: Json, on_comment: Callable[[Comment], object] | None) -> list[Callback]:
+    def steps_for(
+        self, result: Json, on_comment: Callable[[Comment], object] | None, *, only_new: bool
+    ) -> list[Callback]:
+        """`only_new` is for a call that a model repeats. Its earlier tries have passed on the other comments."""
+        if only_new:
+            self._passed_on.update(comment["id"] for comment in result.get("comments", ()) if not comment["new"])
         return [Callback(on_comment or _log, comment) for comment in self._unheard(result)]
 
     def _unheard(self, result: Json) -> Iterator[Comment]:

@@ -18,6 +18,10 @@ class Refused(AskbridgeError):
     """The server refused the request, with this code and message. Repeating it would not help."""
 
 
+class CommentNotTaken(Refused):
+    """`take_as_answer` was refused. Inside `on_comment`, the wait goes on if a newer comment has come."""
+
+
 class Unavailable(AskbridgeError):
     """No server answers, or it has been away for too long."""
 

@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 import httpx
 
 from askbridge_client.comments import Callback, Listener
-from askbridge_client.errors import AskbridgeError, Refused, Unanswered, Unavailable
+from askbridge_client.errors import AskbridgeError, CommentNotTaken, Refused, Unanswered, Unavailable
 from askbridge_client.values import Answer, Approval, Call, Comment, Json, Message, MessageTerms, QuestionTerms
 
 HOLD_SECONDS = 25  # of one request, which a proxy will let last
@@ -86,11 +86,19 @@ class Session:
         return _answer_of(result)
 
     def take_as_answer(self, comment: Comment) -> Steps[Answer]:
+        if comment._waiting_behind:  # the server has returned those, so it takes them for read
+            raise CommentNotTaken("invalid_argument", "This comment cannot be the answer: a newer one has come.")
         post = _post(f"/questions/{comment.question_id}/answer", {"commentId": comment.id})
-        return _answer_of((yield from self._send(post, _as_question)))
+        try:
+            result = yield from self._send(post, _as_question)
+        except Refused as refusal:
+            raise CommentNotTaken(refusal.code, refusal.message) from None
+        return _answer_of(result)
 
     def notify(self, text: str, question: str | None, terms: MessageTerms) -> Steps[Message]:
         """Send a message. The server takes the same one again, within two minutes, for a retry."""
+        if question is not None and not question.strip():
+            raise Refused("invalid_argument", "`question` is empty. Leave it out to send a notice.")
         body = {"text": text, "questionId": question, **(yield from self._terms(terms))}
         message = yield from self._send(_post("/messages", body), Message.of)
         if not message.result["repeat"]:
@@ -161,9 +169,22 @@ class Session:
 
     def _pass_on_comments(self, result: Json, terms: Mapping[str, Any]) -> Steps[bool]:
         """Log a result's comments, or give them to `on_comment`. Says whether any had not been passed on."""
-        callbacks = self._listener.steps_for(result, terms.get("on_comment"))
-        yield from callbacks
+        callbacks = self._listener.steps_for(result, terms.get("on_comment"), only_new="conversation" in terms)
+        for n, callback in enumerate(callbacks):
+            newer = [later.comment for later in callbacks[n + 1 :]]
+            callback.comment._waiting_behind.extend(comment.id for comment in newer)
+            try:
+                yield callback
+            except CommentNotTaken:
+                if (yield from self._is_latest(callback.comment)):
+                    raise
+            finally:
+                callback.comment._waiting_behind.clear()
         return bool(callbacks)
+
+    def _is_latest(self, comment: Comment) -> Steps[bool]:
+        result = yield from self._send(Request("GET", f"/questions/{comment.question_id}"), _as_question)
+        return Comment.all_of(result)[-1].id == comment.id
 
     def _pass_on_all(self, calls: Sequence[Call], results: Sequence[Json | None]) -> Steps[bool]:
         had_comments = False

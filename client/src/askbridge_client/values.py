@@ -21,6 +21,8 @@ class Comment:
     sounds_automatic: bool
     ref: str
     question_id: str
+    # While `on_comment` has this comment: the ids of newer ones that came with it, and that it has not had yet.
+    _waiting_behind: list[str] = field(default_factory=list, repr=False, compare=False)
 
     @classmethod
     def all_of(cls, result: Json) -> list["Comment"]:
