@@ -20,7 +20,7 @@ _MOST_OTHER_WORDS = 6  # beside those that name an option
 _SHORTEST_START = 3  # of a word of a label
 _SHORTEST_STEM = 4
 _WORD = re.compile(r"[^\W_]+(?:['.][^\W_]+)*")
-_DOUBT = re.compile(r"[?？؟]|\b(?:idea|clue|maybe|unsure|what|which|how|who|says|said|not sure|let me)\b")
+_DOUBT = re.compile(r"[?？؟~]|\b(?:idea|clue|maybe|unsure|what|which|how|who|says|said|not sure|let me)\b")
 _FILLER = _words(
     """
     i i'd i'll i'm we we'll let's lets let us it it's its is be the a an one that that's this to for with on in of use

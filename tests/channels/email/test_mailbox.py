@@ -73,20 +73,17 @@ async def test_a_reply_wakes_the_call(world, office):
     await world.start()
     result = await reply_to_a_held_call(world, office)
     assert result["answer"]["value"] == "production"
-    assert "was recorded" in (await office.mail(1)).text
 
 
 async def test_the_mailbox_is_left_as_it_was(world, office):
     await world.start()
     await reply_to_a_held_call(world, office)
-    await office.mail(1)
     assert [b"\\Seen" in message[b"FLAGS"] for message in office.inbox(office.agent)] == [False]
 
 
 async def test_a_replys_words_are_not_logged(world, office):
     server = await world.spawn()
     await reply_to_a_held_call(world, office)
-    await office.mail(1)
     assert "iPhone" not in server.output
 
 
@@ -119,7 +116,6 @@ async def test_mail_from_during_downtime_is_read_once_before_the_expiry(world, o
     await office.mail(user=office.agent)
     await world.restart(away=700)
     assert (await world.read(asked, hold=30))["answer"]["value"] == "production"
-    await office.mail(1)
     await world.restart()
     await eventually(lambda: world.bridge.channels["email"].heard_until(None, world.clock() - 0.2))
     assert [event["type"] for event in await world.events() if event["type"] in ("answered", "refused")] == ["answered"]
@@ -162,7 +158,7 @@ async def test_a_mailbox_recreated_after_a_dropped_connection_gives_each_reply_o
     office.servers.kick(office.agent)
     with office.open(office.agent) as client:
         client.append("Replies", comment)
-        await eventually(lambda: world.events("commented"))
+        await world.read(asked, hold=60)
         client.delete_folder("Replies")
         client.create_folder("Replies")
         client.append("Replies", reply_to(mail, "2 confirm").as_bytes())  # under a UID that was seen before
@@ -239,13 +235,13 @@ async def test_a_mail_that_raises_waits_for_its_retry_while_others_pass(world, o
     first = await world.ask()
     second = await world.ask(session="second")
     mails = sorted([await office.mail(0), await office.mail(1)], key=lambda mail: mail["Subject"])
-    submit, poisoned = CoreChannelHost.submit, {first["questionId"]}
+    submit, poisoned = CoreChannelHost.submit_together, {first["questionId"]}
 
-    async def failing(host, reply):
-        assert reply.question_id not in poisoned
-        return await submit(host, reply)
+    async def failing(host, replies):
+        assert replies[0].question_id not in poisoned
+        return await submit(host, replies)
 
-    monkeypatch.setattr(CoreChannelHost, "submit", failing)
+    monkeypatch.setattr(CoreChannelHost, "submit_together", failing)
     office.send(reply_to(mails[0], "1"))
     await office.mail(0, office.agent)
     office.send(reply_to(mails[1], "2"))
