@@ -107,6 +107,8 @@ def ask(
     answer = result["answer"]
     if answer["via"] in _NOT_GIVEN_HERE:
         typer.echo(f"askbridge: {_NOT_GIVEN_HERE[answer['via']].format(by=answer['by'])}", err=True)
+    if _was_commented_on_since(result):
+        fail(f"{result['ref']} was answered, but a comment came after the answer and may take it back.", UNANSWERED)
     if required and required not in answer["values"]:
         fail(f"{result['ref']} was answered, but not with {escape_controls(required)}.", UNANSWERED)
     if field and answer.get("fields") is None:
@@ -115,6 +117,12 @@ def ask(
     # Own words may be a no as well, and a script cannot tell.
     if refusals and not required and (refusals & {*answer["values"]} or not answer["values"]):
         raise typer.Exit(REFUSED)
+
+
+def _was_commented_on_since(result: dict[str, Any]) -> bool:
+    """Say whether a person has written since the answer. A script cannot tell "thanks a lot" from "wait, no"."""
+    by_people = [comment for comment in result["comments"] if not comment.get("soundsAutomatic")]
+    return any(comment["at"] >= result["answer"]["at"] for comment in by_people)
 
 
 def _field(flag: str) -> dict[str, Any]:

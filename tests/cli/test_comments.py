@@ -25,12 +25,13 @@ async def test_ask_waits_on_after_showing_each_comment_once(world):
     assert await call == (0, "Staging\n", f"UANA commented: {WHY}\nUANA commented: Who is on call?\n")
 
 
-async def test_ask_shows_a_comment_that_came_after_the_answer(world):
+async def test_ask_fails_on_a_comment_that_came_after_the_answer(world):
     await world.with_slack().start()
     await world.ask(question="Deploy?", options=["Staging", "Production"], idempotencyKey="k")
     await world.people.click(await world.card(), "Staging")
     await comment(world, "Wait, not yet!")
-    assert await world.command(*ASK, "--key", "k") == (0, "Staging\n", "UANA commented: Wait, not yet!\n")
+    code, out, err = await world.command(*ASK, "--key", "k")
+    assert (code, out, err.startswith("UANA commented: Wait, not yet!\n")) == (1, "Staging\n", True)
 
 
 def test_a_comment_cannot_control_the_terminal(capsys):
