@@ -86,7 +86,7 @@ def _result(
         "repeat": repeat,
         "deliveries": placed,
         "comments": said,
-        "next": f"{news} {went}" if news else f"{went} {_what_follows(tx, question)}",
+        "next": " ".join(filter(None, [news, went, _what_follows(tx, question, has_news=bool(news))])),
     }
 
 
@@ -99,9 +99,11 @@ def _how_it_went(placed: list[shapes.Delivery], *, repeat: bool) -> str:
     return f"Your message is only on its page. {cause}"
 
 
-def _what_follows(tx: Tx, question: Question) -> str:
+def _what_follows(tx: Tx, question: Question, *, has_news: bool) -> str:
     if own_step := kind_of(tx, question).overriding_step(tx, question):
         return own_step
+    if has_news:  # that says what to do
+        return ""
     if question.closed_at is None:
         return "The question is still open: wait_for_answer returns its answer or the next comment."
     if question.collected_at is None:

@@ -88,6 +88,7 @@ async def test_links_left_open_in_a_browser_answer_nothing_until_the_button_is_p
         await pages[label].goto(link, wait_until="networkidle")
         assert await pages[label].evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
     assert (set(requests), problems, (await world.read(asked))["status"]) == ({"GET"}, [], "pending")
+    await pages["Staging"].route("**/live*", lambda route: route.abort())  # a tab that has not heard of the answer
     await pages["Production"].get_by_role("button", name="Confirm").click()
     assert "was recorded: Production" in await pages["Production"].get_by_role("status").inner_text()
     assert (await world.read(asked))["answer"]["value"] == "production"
