@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, NoReturn, Protocol, TypeVar
 
+from channels.session_values import SessionAction, SessionList
 from channels.settings import Guide, SettingsModel
 from channels.values import (
     Attachment,
@@ -81,8 +82,14 @@ class ChannelHost(Protocol):
     async def queue(self, sender: Sender, size: int, start: int = 0) -> Queue:
         """Give a page of what waits for this sender, the most pressing first."""
 
+    async def sessions(self, sender: Sender, size: int) -> SessionList:
+        """Give the first of the sessions that this sender may stop, those that have not ended first."""
+
+    async def act_on_session(self, ref: str, sender: Sender, action: SessionAction) -> Receipt:
+        """Stop, resume or write to the session with this ref. The receipt is `noted` if anything was changed."""
+
     def changes(self) -> AsyncIterator[None]:
-        """Yield whenever a question has changed since the last time."""
+        """Yield whenever a question or a session has changed since the last time."""
 
     def inbox_link(self, sender: Sender) -> str | None:
         """Make a short-lived sign-in link, if the sender is a known person."""

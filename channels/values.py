@@ -5,6 +5,8 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from channels.session_values import Pickup, SessionView
+
 MAX_ANSWER_CHARS = 40_000
 LONGEST_BUTTON = 75  # the characters of a label that every channel can hold
 MEGABYTE = 1_024 * 1_024
@@ -149,16 +151,28 @@ class Prompt:
     takes_notes: bool = False  # words beside a choice are a note on it, and not own words
     own_vote: Remark | None = None  # of the person for whom it is drawn
     outcome: Outcome | None = None
-    execution_note: str | None = None  # what has become of an approval since it closed
+    execution_note: str | None = None  # what has become of an approval's call
     granted_until: float | None = None  # while its grant is in force
     grant_uses: int = 0
     can_take_back: bool = False  # no call has taken its Allow
+    agent_session: SessionView | None = None  # the session that asked, if its folder is known
+    has_session_controls: bool = False  # it is one of that session's present cards, which have Stop or Resume
+    pickup: Pickup | None = None  # `session_words.pickup_line` words it
+    is_for_owner: bool = False  # a notice of a session's, to which a reply is an instruction
 
     def out_of_reach(self, at: float) -> "Prompt":
         """Give it as it is for someone who has lost its route: what they were sent, and nothing that came after."""
         outcome = Outcome("cancelled", at, "You are not on its route any more.", via=OUT_OF_REACH)
         return replace(
-            self, outcome=outcome, votes=(), exchange=(), execution_note=None, granted_until=None, can_take_back=False
+            self,
+            outcome=outcome,
+            votes=(),
+            exchange=(),
+            execution_note=None,
+            granted_until=None,
+            can_take_back=False,
+            has_session_controls=False,
+            pickup=None,
         )
 
     @property

@@ -59,6 +59,32 @@ class TimerKind(StrEnum):
     GRANT = auto()
     GRANT_USES = auto()  # the count on a grant's cards is behind
     ABANDONED = auto()  # an approval whose caller must keep waiting
+    PICKUP = auto()  # news that its agent has not read
+    LAST_MESSAGE = auto()  # its subject is a session, whose owner is to get its last message
+    SILENCE = auto()  # its subject is a session, which ends if it has said nothing
+
+
+class Activity(StrEnum):
+    """What a session's hooks last said that it does."""
+
+    WORKING = auto()
+    IDLE = auto()
+
+
+class Pickup(StrEnum):
+    """How an outcome or a comment stands that its agent did not read at once."""
+
+    WAKING = auto()
+    BUSY = auto()
+    TOLD = auto()
+    OUT_OF_TOUCH = auto()
+    CANNOT_WAKE = auto()
+    NO_SESSION = auto()
+    STOPPED = auto()
+    ENDED = auto()
+    READ = auto()
+    EXPIRED = auto()  # an instruction
+    USER_IS_BACK = auto()  # a session's last message
 
 
 class TaskStatus(StrEnum):

@@ -9,7 +9,7 @@ from storage.types import Status
 _REPEAT = "make exactly the same call again"
 REPEAT_TO_WAIT = (
     f"The call that this is about has not run, and still waits for approval. To go on waiting, {_REPEAT} now. "
-    "Otherwise its card is withdrawn within 10 minutes."
+    "Otherwise its card may be withdrawn."
 )
 REPEAT_TO_RUN = (
     f"The call that this is about has been allowed, and has not run. To run it, {_REPEAT} now, "

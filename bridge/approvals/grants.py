@@ -4,7 +4,7 @@ import math
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from bridge.approvals import options
+from bridge.approvals import identity, options
 from bridge.core import access, events
 from bridge.core.event_types.approvals import CallEnded, GrantEnded, GrantEnding, GrantUsed
 from bridge.core.roster import Change
@@ -165,6 +165,18 @@ def end_on(tx: Tx, route: str | None, reason: GrantEnding, told: str) -> None:
     for question in approvals.granted(tx.conn):
         if route in (None, question.route):
             _end(tx, question, reason, told)
+
+
+def end_for_session(tx: Tx, session_id: str, reason: GrantEnding, told: str) -> None:
+    for question in approvals.granted_to(tx.conn, session_id):
+        _end(tx, question, reason, told)
+
+
+def take_back_from_session(tx: Tx, session_id: str, by: str) -> None:
+    """Take back each Allow that none of a session's calls has taken."""
+    for question in approvals.unclaimed_by(tx.conn, session_id, tx.now - identity.KEPT_SECONDS):
+        if options.allows(question):
+            _take_back(tx, approvals.get(tx.conn, question.id), by)
 
 
 def _end(tx: Tx, question: Question, reason: GrantEnding, told: str, by: str | None = None) -> None:

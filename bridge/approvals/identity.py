@@ -44,6 +44,8 @@ class Identity:
         has_call_id = arguments.call_id is not None
         if dedupe_key is None and not has_call_id:
             dedupe_key = arguments.conversation
+        if agent.session_id:
+            call["session_id"] = agent.session_id
         fingerprint = hash_of([agent.name, "approval", call, dedupe_key, has_call_id])
         if is_own_shell:  # a model rewords these when it repeats its call
             call["input"] = {name: value for name, value in arguments.input.items() if name not in scopes.MODELS_WORDS}

@@ -49,6 +49,8 @@ class ApprovalKind(QuestionKind):
 
     def on_close(self, tx: Tx, question: Question, *, was_held: bool) -> Question:
         """Start its grant, and look again shortly whether any call has taken the Allow."""
+        if question.execution_note:  # it said that the agent had stopped waiting
+            question = questions.change(tx.conn, question.id, execution_note=None)
         if not options.allows(question):
             return question
         timers.put(tx.conn, question.id, TimerKind.UNCLAIMED, tx.now + PICK_UP_SECONDS)
@@ -57,6 +59,13 @@ class ApprovalKind(QuestionKind):
         if options.gives_grant(question):
             question = grants.start(tx, question)
         return question
+
+    def is_news(self, tx: Tx, question: Question) -> bool:
+        """Wake a model that was sent back from its call, once a person has answered."""
+        is_by_a_person = question.status in (Status.ANSWERED, Status.DECLINED)
+        if question.session_id is None or not is_by_a_person:
+            return False
+        return interruptions.find(tx.conn, question.id) is not None
 
     def on_late_comment(self, tx: Tx, question: Question, person: Person) -> str:
         """End a grant, and take back an Allow that no call has taken, since the words may be against them."""
@@ -83,6 +92,8 @@ class ApprovalKind(QuestionKind):
 
     def next_step(self, question: Question) -> str | None:
         """Tell an agent that only reads an Allow what it may do."""
+        if question.status == Status.ANSWERED and not options.allows(question):
+            return "The call was not allowed, so do not make it. Read `answer.text`, and go on without it."
         if not options.allows(question):
             return None
         return "Reading an Allow is no leave to run the call. Only the request that asked for it is given that, once."
@@ -91,6 +102,7 @@ class ApprovalKind(QuestionKind):
         return replace(
             prompt,
             is_approval=True,
+            session=None if prompt.agent_session else prompt.session,  # a hook's label says the same
             fields=tuple(replace(field, verbatim=True) for field in prompt.fields),
             execution_note=question.execution_note,
             granted_until=question.granted_until,

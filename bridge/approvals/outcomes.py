@@ -86,7 +86,7 @@ def _mark_returned(tx: Tx, question: Question, waiter_id: str | None) -> None:
     approvals.update(tx.conn, question.id, returned_at=tx.now, returned_to=waiter_id)
     timers.take(tx.conn, question.id, TimerKind.UNCLAIMED)
     if question.unclaimed:
-        cards.change(tx, question, unclaimed=None, execution_note="The agent has picked it up.")
+        cards.change(tx, question, unclaimed=None, pickup=None, execution_note="The agent has picked it up.")
 
 
 def _allowed_with_edits(result: QuestionResult, question: Question, approval: Approval) -> ApprovalResult:

@@ -11,10 +11,11 @@ from bridge.questions.shapes import QuestionResult
 from channels import traits
 from channels.text.plain import one_line
 from storage.models import Question, Timer
-from storage.queries import approvals, questions, timers
+from storage.queries import approvals, interruptions, news, questions, timers
 from storage.types import DeliveryState, TimerKind
 
 _NOT_WAITING = "Nothing has run: the agent had stopped waiting."
+_NOT_YET = "Nothing has run yet. It runs if the agent makes the call again within 10 minutes."
 _LAST_LOOK = 1  # the timer's step
 
 
@@ -37,8 +38,15 @@ def not_picked_up(tx: Tx, timer: Timer) -> None:
     """Tell whoever allowed a call that nothing has run, and later that nothing will."""
     question = questions.get(tx.conn, timer.subject)
     if timer.step == _LAST_LOOK:
+        if not results.unread_on(tx, question):  # nothing is left to wake it for
+            news.remove(tx.conn, question.id)
+            question = questions.change(tx.conn, question.id, pickup=None)
         _conclude(tx, question, "not_made", "The agent had gone, and did not come back for it.")
         identity.free_call_id(tx, question)
+        return
+    if question.session_id and interruptions.find(tx.conn, question.id):  # its card says whether it is being woken
+        cards.change(tx, question, execution_note=_NOT_YET, unclaimed=True)
+        _look_a_last_time(tx, question)
         return
     events.record(tx, question, CallUnclaimed())
     approval = approvals.get(tx.conn, question.id)
@@ -47,6 +55,10 @@ def not_picked_up(tx: Tx, timer: Timer) -> None:
         return
     comes_back = "that same process comes back" if approval.ends_if_abandoned else "the agent asks again"
     _tell(tx, question, f"{_NOT_WAITING} It runs only if {comes_back} within 10 minutes.", is_unclaimed=True)
+    _look_a_last_time(tx, question)
+
+
+def _look_a_last_time(tx: Tx, question: Question) -> None:
     last_look_at = (question.closed_at or 0) + identity.KEPT_SECONDS
     timers.put(tx.conn, question.id, TimerKind.UNCLAIMED, last_look_at, step=_LAST_LOOK)
 

@@ -19,6 +19,7 @@ from bridge.approvals import (
     interruptions,
     options,
     outcomes,
+    outliving,
     preview,
     scopes,
 )
@@ -30,7 +31,7 @@ from bridge.core.agents import Agent
 from bridge.core.arguments import parse
 from bridge.core.team import Route
 from bridge.core.transaction import Core, Tx
-from bridge.questions import asking, files, results, routing, waiting
+from bridge.questions import askers, asking, files, results, routing, waiting
 from bridge.questions.arguments import AskArguments
 from bridge.questions.shapes import QuestionResult
 from bridge.questions.waiting import Caller, Hold
@@ -115,6 +116,7 @@ def _step(
     tx: Tx, caller: Caller, request: Request, drawn: Preview | None, watched: _Watched | None, seconds: float
 ) -> ApprovalResult | _Wait | None:
     """Give the result, or begin to wait for it. None says that a card must be drawn first."""
+    askers.admit(tx, request.agent)
     question = _find(tx, request, watched)
     repeat = question is not None and watched is None
     if question is None:
@@ -148,7 +150,8 @@ def _find(tx: Tx, request: Request, watched: _Watched | None) -> Question | None
     repeated = identity.take_over(tx, request.agent, request.identity)
     if repeated:
         stored.update(tx.conn, repeated.id, ends_if_abandoned=request.arguments.withdraw_if_abandoned)
-    return repeated
+        return outliving.wait_again(tx, repeated)
+    return None
 
 
 def _interrupt(tx: Tx, request: Request, question: Question, known: int, *, repeat: bool) -> ApprovalResult | None:

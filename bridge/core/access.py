@@ -40,12 +40,25 @@ def may_read(team: Team, sender: Sender, routes: Iterable[str]) -> bool:
     return not set(readable_routes(team, sender)).isdisjoint(routes)
 
 
+def may_read_question(team: Team, sender: Sender, question: Question) -> bool:
+    return may_read(team, sender, [question.route]) and _is_for(question, team.behind(sender))
+
+
+def _is_for(question: Question | Brief, person: Person | None) -> bool:
+    """Say whether a person is among the few whom a question is only for. Most are for their whole route."""
+    if isinstance(question, Brief) or question.only_for is None:
+        return True
+    return person is not None and not set(person.ids).isdisjoint(question.only_for)
+
+
 def person_for(team: Team, question: Question | Brief, sender: Sender) -> Person | None:
     """Give the person behind a sender, if they were asked this question and are still on its route.
 
     All that is left to do about a closed question is to take an Allow back, which anyone on its route may.
     """
     person, is_closed = team.behind(sender), question.closed_at is not None
+    if not _is_for(question, person):
+        return None
     if person and is_on(team, person, question.route) and (is_closed or person.among(question.people)):
         return person
     if sender.full_member and open_workspace(team, question) == sender.via:
@@ -82,13 +95,13 @@ def reaches(team: Team, question: Question, delivery: Delivery) -> bool:
     if not traits(delivery.channel).is_personal(delivery.address):
         return True
     person = team.at(delivery.channel, delivery.address)
-    return person is not None and is_on(team, person, question.route)
+    return person is not None and is_on(team, person, question.route) and _is_for(question, person)
 
 
 def may_see_card(team: Team, question: Question, placed: Iterable[Delivery], viewer: Sender) -> bool:
     """Say whether someone who has a question's card before them may read it whole. In a group, anyone there may."""
     in_group = any(d.channel == viewer.via and not traits(d.channel).is_personal(d.address) for d in placed)
-    return in_group or may_read(team, viewer, [question.route])
+    return in_group or may_read_question(team, viewer, question)
 
 
 def key_may_use(agent: Agent, routes: Collection[str]) -> bool:

@@ -1,28 +1,48 @@
 """Agents and their keys."""
 
+import json
 import re
 import secrets
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Literal
 
+from bridge.core.arguments import MAX_NAME
 from bridge.core.errors import Refusal, invalid
 from bridge.core.signing import hash_secret
 from bridge.core.transaction import Core, Tx
+from channels.text.plain import storable
 from storage.models import AgentKey
 from storage.queries import keys
 
 DEFAULT_AGENT = "default"
+MAX_FOLDER = 500  # it is indexed, and PostgreSQL bounds an index's rows
 HAS_KEY = "has_key"  # in the state of a request, once its key has been checked
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,63}")
 
 
+ToolSet = Literal["questions", "all"]
+
+
 @dataclass(frozen=True, slots=True)
 class Agent:
-    """The holder of a key."""
+    """The holder of a key, and the session that its present call comes from."""
 
     name: str
     max_hold: int | None = None
     routes: tuple[str, ...] = ()  # none means any
+    tools: ToolSet = "all"
+    session_id: str | None = None  # as `AgentSession.id`
+    folder: str | None = None  # the session's, if the call says so
+
+    def in_session(self, name: object, folder: str | None = None) -> "Agent":
+        """Tie a call to the session that its program names so. Two agents never share a session."""
+        if name is None or name == "":
+            return self
+        if not isinstance(name, str) or len(name) > MAX_NAME:
+            raise invalid(f"`sessionId` is text of at most {MAX_NAME} characters. Hooks set it: leave it out.")
+        session_id = hash_secret(json.dumps([self.name, name]))[:32]
+        return replace(self, session_id=session_id, folder=storable(folder or "")[:MAX_FOLDER] or None)
 
 
 def new_key() -> str:
@@ -46,7 +66,7 @@ def is_revoked(tx: Tx, name: str) -> bool:
 
 
 def _agent(row: AgentKey) -> Agent:
-    return Agent(row.name, row.max_hold, tuple(row.routes))
+    return Agent(row.name, row.max_hold, tuple(row.routes), "questions" if row.tools == "questions" else "all")
 
 
 def add(tx: Tx, name: str, *, max_hold: int | None = None, routes: Sequence[str] = ()) -> str:
@@ -68,6 +88,20 @@ def tie(tx: Tx, name: str, routes: Sequence[str]) -> None:
     """Tie an agent's key to these routes, in place of any others."""
     _check_routes(tx, routes)
     keys.change(tx.conn, name, routes=list(routes))
+
+
+def set_owner(tx: Tx, name: str, person_name: str) -> None:
+    """Say whose sessions an agent's are. The person is kept by id, which follows a rename."""
+    person = tx.team.find(person_name)
+    routes = [route for route in tx.team.routes.values() if route.name in (existing(tx, name).routes or [route.name])]
+    members = list(dict.fromkeys(member for route in routes for member in route.everyone))
+    if person is None or person.name not in members:
+        raise invalid(f"The owner must be on one of the key's routes, which have: {', '.join(members) or 'nobody'}.")
+    keys.change(tx.conn, name, session_owner=person.ids[0])
+
+
+def set_tools(tx: Tx, name: str, tools: ToolSet) -> None:
+    keys.change(tx.conn, name, tools=None if tools == "all" else tools)
 
 
 def _check_routes(tx: Tx, routes: Sequence[str]) -> None:
@@ -97,6 +131,7 @@ def adopt_default(tx: Tx, key: str) -> bool:
 def _store(tx: Tx, name: str, key: str, max_hold: int | None, routes: Sequence[str]) -> None:
     values = {"key_hash": hash_secret(key), "max_hold": max_hold, "routes": list(routes), "created_at": tx.now}
     values |= {"owner": None, "client": None, "client_name": None, "disconnected": None}
+    values |= {"session_owner": None, "tools": None}
     if keys.find(tx.conn, name):
         keys.change(tx.conn, name, revoked_at=None, **values)
     else:

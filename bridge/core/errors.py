@@ -13,6 +13,7 @@ Code = Literal[
     "lease_lost",
     "task_claimed",
     "attention_limit",
+    "session_stopped",
     "unauthorized",
     "too_large",
     "unavailable",

@@ -1,16 +1,19 @@
 """The event log: the audit trail, the event stream and the webhooks."""
 
+from collections.abc import Iterable
 from datetime import UTC, datetime
 from typing import Any, overload
 
 from bridge.core import event_types, outbox
 from bridge.core.event_types.base import EventType, QuestionEvent
+from bridge.core.event_types.sessions import SessionResumed, SessionStopped
 from bridge.core.transaction import Tx
-from storage.models import Event, Question
-from storage.queries import events, placements, questions
+from storage.models import AgentSession, Event, Question
+from storage.queries import events, placements, questions, sessions
 
 ANY_TOPIC = "events"
 ANY_QUESTION_TOPIC = "questions"
+_STOPS = (SessionStopped.type, SessionResumed.type)
 _ABOUT_A_QUESTION = {each.type: each for each in event_types.ABOUT_A_QUESTION}
 _WAKING = {each.type for each in event_types.ABOUT_A_QUESTION if each.wakes_held_calls}
 
@@ -29,13 +32,30 @@ def ref(question: Question) -> str:
     return f"Q-{question.number}"
 
 
+def session_ref(session: AgentSession) -> str:
+    return f"S-{session.number}"
+
+
+def session_topic(session_id: str) -> str:
+    return f"session:{session_id}"
+
+
 def topics_of(event: Event | events.Change) -> list[str]:
     topics = [ANY_TOPIC]
     if event.question_id:
         topics.append(ANY_QUESTION_TOPIC)
         if event.type in _WAKING:
             topics.append(event.question_id)
+    if event.type in _STOPS:
+        topics.append(ANY_QUESTION_TOPIC)
     return topics
+
+
+def stopped_or_resumed(tx: Tx, changes: Iterable[events.Change]) -> list[str]:
+    """Give the topics of the sessions that these events have stopped or resumed."""
+    refs = [events.get(tx.conn, change.id).details["session"] for change in changes if change.type in _STOPS]
+    found = [sessions.by_number(tx.conn, int(ref.removeprefix("S-"))) for ref in refs]
+    return [session_topic(session.id) for session in found if session]
 
 
 def record(tx: Tx, question: Question, happened: QuestionEvent) -> Event:

@@ -12,6 +12,8 @@ from bridge.inbox import open_questions, sign_in
 from bridge.questions import asking, offers
 from bridge.questions.replies import answering
 from bridge.questions.views import sent_card_of
+from bridge.sessions import people
+from channels.session_values import SessionAction, SessionList
 from channels.values import Copy, Prompt, Queue, Receipt, Reply, Sender, SentCard
 from storage.queries import deliveries, files, state
 from storage.queries.replies import sent_copies
@@ -118,6 +120,12 @@ class CoreChannelHost:
 
     async def queue(self, sender: Sender, size: int, start: int = 0) -> Queue:
         return await self._core.read(open_questions.queue, sender, size, start)
+
+    async def sessions(self, sender: Sender, size: int) -> SessionList:
+        return await self._core.read(people.listed, sender, size)
+
+    async def act_on_session(self, ref: str, sender: Sender, action: SessionAction) -> Receipt:
+        return await self._core.write(people.act, ref, sender, action)
 
     async def changes(self) -> AsyncIterator[None]:
         with self._core.signals.watch(events.ANY_QUESTION_TOPIC) as watch:

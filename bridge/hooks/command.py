@@ -120,6 +120,8 @@ def _get_answer(call: ToolCall, text: str, body: Json, flags: dict[str, str]) ->
     answer = _within(seconds, request, unless=TerminalPrompt(call, body.get("transcript_path")).has_closed)
     if answer is None:
         return NO_OPINION  # answered at the terminal. Hanging up retires the card
+    if answer.text == NO_OPINION and call.event == formats.PROMPT_EVENT:
+        return NO_OPINION
     if not formats.is_answer(call, json.loads(answer.text)):
         raise NoAnswer("what answers at its address is not askbridge.")
     if paths.real_paths(call.tool, call.input, [call.folder]) != links:

@@ -172,6 +172,14 @@ def output(call: ToolCall, answer: HookAnswer) -> Json:
     return {"hookSpecificOutput": _before_a_tool(call, answer)}
 
 
+def stop(call: ToolCall, reason: str) -> Json:
+    """Deny a call and end the turn. Codex can only be denied: it would void the whole answer, and run the tool."""
+    denial = output(call, deny(reason))
+    if call.client == "gemini" or (call.client == "claude-code" and call.event != PROMPT_EVENT):
+        return {**denial, "continue": False, "stopReason": reason}
+    return denial
+
+
 def _for_gemini(call: ToolCall, answer: HookAnswer) -> Json:
     fields: Json = {"decision": answer["behavior"], "reason": _reason(answer)}
     if _is_edited(answer):

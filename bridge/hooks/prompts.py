@@ -1,7 +1,7 @@
 """Agent programs' permission prompts.
 
-A hook needs allow or deny, so a time-out denies the call and withdraws its card. A comment denies the call too,
-so that the model can read it, but leaves the card open for the model's repeat.
+A gate needs allow or deny, so a time-out denies the call. A comment denies it too, so that the model can read it.
+Both leave the card open for the model's repeat. Beside the program's own dialog, a time-out decides nothing.
 """
 
 import asyncio
@@ -14,8 +14,8 @@ from typing import Any
 
 from pydantic import ConfigDict, Field
 
-from bridge.approvals import comment_words, denials, interruptions, preview, requests, scopes
-from bridge.approvals.arguments import ApprovalArguments, ToolInput
+from bridge.approvals import comment_words, denials, interruptions, outliving, preview, requests, scopes
+from bridge.approvals.arguments import ApprovalArguments, ApprovalResult, ToolInput
 from bridge.approvals.kind import TIME_RAN_OUT
 from bridge.core.arguments import MAX_NAME, Arguments, parse
 from bridge.core.errors import Refusal, unavailable
@@ -29,8 +29,11 @@ from bridge.questions.waiting import Caller
 from storage.engine.database import StorageError
 from storage.models import Question
 from storage.queries import questions as stored
+from storage.types import Status
 
 _NO_LONGER_NEEDED = "No longer needed: the agent has stopped waiting for it."
+_WITHDRAWN_WITHIN = 2  # seconds
+_LEFT_TO_THE_TERMINAL = "Time ran out here. It can still be answered at the terminal."
 
 
 class PermissionArguments(Arguments):
@@ -59,6 +62,14 @@ class Origin:
     waiter_id: str | None = None  # names a hook that asks again after a restart, with the same name
     on_allow: Callable[[str], None] | None = None  # is given the question, if it is this call's own
 
+    @property
+    def has_dialog(self) -> bool:
+        return self.prompt_key is not None
+
+    @property
+    def approval_outlives_it(self) -> bool:
+        return bool(self.session) and not self.has_dialog
+
 
 @dataclass(frozen=True, slots=True)
 class _Interrupted:
@@ -72,6 +83,11 @@ class _Unanswered:
     """A wait has ended with its questions open."""
 
     comments: str  # those that did not interrupt it, in words for the model
+    outliving: tuple[ApprovalResult, str] | None = None  # an approval that may stay open, and the key of its repeat
+
+
+class Undecided(Exception):
+    """No person has decided. It is raised where the program has a dialog of its own, which should then stay."""
 
 
 class Restarting(Exception):
@@ -81,7 +97,7 @@ class Restarting(Exception):
 async def request_permission(
     core: Core, caller: Caller, call: PermissionArguments, origin: Origin | None = None
 ) -> HookAnswer:
-    """Ask about a tool call, and wait for the answer. Whatever goes wrong is a denial."""
+    """Ask about a tool call, and wait for the answer. Whatever goes wrong is a denial, or else `Undecided`."""
     origin = origin or Origin()
     asked: list[str] = []
     ask = _ask_the_user if call.tool_name == user_questions.TOOL else _ask_for_approval
@@ -95,9 +111,9 @@ async def request_permission(
             await core.write(_withdraw, _unwatched(core, asked), _NO_LONGER_NEEDED)
         return answer
     except Refusal as refusal:
-        return deny(f"askbridge could not ask anyone: {refusal.message}")
+        return _by_nobody(origin, f"askbridge could not ask anyone: {refusal.message}")
     except StorageError:
-        return deny(f"askbridge could not ask anyone: {unavailable().message}")
+        return _by_nobody(origin, f"askbridge could not ask anyone: {unavailable().message}")
     except asyncio.CancelledError:
         if not _will_ask_again(core, origin):
             core.in_background(_withdraw_later(core, asked))
@@ -110,10 +126,22 @@ async def _without_an_answer(
     if _will_ask_again(core, origin):
         raise Restarting
     was_cut_short = core.signals.closing or caller.gone
-    await core.write(_withdraw, _unwatched(core, asked), _NO_LONGER_NEEDED if was_cut_short else TIME_RAN_OUT)
+    if ending.outliving and not was_cut_short:
+        result, repeat_key = ending.outliving
+        await core.write(outliving.keep_open, result["questionId"], repeat_key, origin.waiter_id)
+        return deny(f"{outliving.DENIAL.format(ref=result['ref'])} {ending.comments}".rstrip())
+    ran_out = _LEFT_TO_THE_TERMINAL if origin.has_dialog else TIME_RAN_OUT
+    await core.write(_withdraw, _unwatched(core, asked), _NO_LONGER_NEEDED if was_cut_short else ran_out)
     if core.signals.closing:
-        return deny("askbridge is restarting, so this is denied. Try it again shortly.")
-    return deny(f"{denials.UNANSWERED} {ending.comments}".rstrip())
+        return _by_nobody(origin, "askbridge is restarting, so this is denied. Try it again shortly.")
+    return _by_nobody(origin, f"{denials.UNANSWERED} {ending.comments}".rstrip())
+
+
+def _by_nobody(origin: Origin, message: str) -> HookAnswer:
+    """Deny a call that no person has decided, unless the program's own dialog can still ask one."""
+    if origin.has_dialog:
+        raise Undecided
+    return deny(message)
 
 
 def _will_ask_again(core: Core, origin: Origin) -> bool:
@@ -131,7 +159,7 @@ async def _ask_for_approval(
     seconds = core.policy.permission_seconds
     request = requests.Request(
         caller.agent,
-        _as_approval(call, origin, seconds),
+        _as_approval(call, origin, _open_for(origin, seconds)),
         # One Allow is for one call, so only a retry of the very same call shares a card.
         dedupe_key=call.tool_use_id or origin.waiter_id or uuid.uuid4().hex,
         session_label=origin.session_label,
@@ -144,7 +172,10 @@ async def _ask_for_approval(
     if result.get("interrupted"):
         return _Interrupted(result["message"])
     if result["decision"] == "pending":
-        return _Unanswered(comment_words.written(result["comments"]))
+        repeat_key = request.identity.repeat_key if origin.approval_outlives_it else None
+        return _Unanswered(comment_words.written(result["comments"]), (result, repeat_key) if repeat_key else None)
+    if result["status"] in (Status.EXPIRED, Status.CANCELLED):
+        return _by_nobody(origin, result["message"])
     if result["decision"] == "deny":
         return deny(result["message"])
     if origin.on_allow and "grantId" not in result:
@@ -153,6 +184,15 @@ async def _ask_for_approval(
     if edits and origin.prompt_key:
         await core.write(terminal.remember_edit, origin.prompt_key(result["input"]), result["questionId"], edits)
     return allow(result["input"], edits)
+
+
+def _open_for(origin: Origin, waited: float) -> float:
+    """Give the life of a card. One beside a dialog is withdrawn by its hook, which can say where to answer."""
+    if origin.approval_outlives_it:
+        return max(waited, outliving.OPEN_SECONDS)
+    if origin.has_dialog:
+        return waited + _WITHDRAWN_WITHIN
+    return waited
 
 
 def _is_own_shell(call: PermissionArguments, origin: Origin) -> bool:
@@ -182,7 +222,8 @@ async def _ask_the_user(
     core: Core, caller: Caller, call: PermissionArguments, origin: Origin, asked: list[str]
 ) -> HookAnswer | _Interrupted | _Unanswered:
     seconds = core.policy.permission_seconds
-    common = {"session": origin.session_label, "expiresInSeconds": seconds}
+    lasts = _open_for(origin, seconds) if origin.has_dialog else seconds
+    common = {"session": origin.session_label, "expiresInSeconds": lasts}
     cards = [parse(AskArguments, card | common) for card in user_questions.cards_of(call.input)]
 
     asking_call = user_questions.Call(caller.agent, cards, call.tool_use_id, origin.waiter_id, origin.conversation)
@@ -200,8 +241,11 @@ async def _ask_the_user(
     if ending.is_interrupted:
         return _Interrupted(comment_words.for_questions(ending.results))
     comments = comment_words.written(comment for result in ending.results for comment in result["comments"])
-    if ending.denial:
+    if ending.denial and any(result["status"] == Status.DECLINED for result in ending.results):
         return deny(f"{ending.denial} {comments}".rstrip())
+    if ending.denial:
+        await core.write(_withdraw, _unwatched(core, asked), _NO_LONGER_NEEDED)
+        return _by_nobody(origin, f"{ending.denial} {comments}".rstrip())
     by_id = {result["questionId"]: result["answer"] for result in ending.results}
     answers = {}
     for item, question_id in zip(call.input["questions"], asked, strict=True):

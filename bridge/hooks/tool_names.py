@@ -13,6 +13,7 @@ OWN_TOOLS = (
     *("start_task", "report_progress", "complete_task", "get_my_work", "record_decision", "get_context"),
     "request_permission",
 )
+SESSION_TOOLS = ("request_input", "wait_for_answer", "send_message", "complete_task", "get_my_work")  # take `sessionId`
 CURSOR_SHELL = "Shell"
 MCP_PREFIXES: dict[Client, str] = {
     "claude-code": "mcp__",

@@ -96,7 +96,8 @@ def _question_for(tx: Tx, agent: Agent, card: AskArguments, key: str | None, del
         is_another_call = key and alike.idempotency_key
         if not is_another_call:
             return alike
-    return asking.create(tx, agent, card.model_copy(update={"idempotency_key": key}), fingerprint, delay=delay)
+    stored_key = repeats.stored_key(key, agent.session_id) if key else None
+    return asking.create(tx, agent, card.model_copy(update={"idempotency_key": stored_key}), fingerprint, delay=delay)
 
 
 def _from_first_hook(tx: Tx, agent: Agent, cards: list[AskArguments]) -> list[Question]:

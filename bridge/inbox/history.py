@@ -30,7 +30,7 @@ def page(
     words = search.words_of(query)
     routes = access.readable_routes(tx.team, sender)
     named = asking.lookup(tx, words[0]) if len(words) == 1 else None
-    if named and (named.closed_at is None or named.route not in routes):
+    if named and (named.closed_at is None or not access.may_read_question(tx.team, sender, named)):
         named = None
     found = [prompt_of(tx, named)] if named and before is None else []
     searched = characters = 0

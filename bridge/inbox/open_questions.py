@@ -92,8 +92,8 @@ def queue(tx: Tx, sender: Sender, size: int, start: int) -> Queue:
 
 def items(tx: Tx, sender: Sender, numbers: Collection[int]) -> list[Item]:
     """Give these questions in this order, less those that are not on their routes."""
-    routes = access.readable_routes(tx.team, sender)
-    return [item(tx, sender, each) for each in questions.numbered(tx.conn, numbers) if each.route in routes]
+    found = questions.numbered(tx.conn, numbers)
+    return [item(tx, sender, each) for each in found if access.may_read_question(tx.team, sender, each)]
 
 
 def item(tx: Tx, sender: Sender, question: Question) -> Item:
@@ -111,7 +111,7 @@ def item(tx: Tx, sender: Sender, question: Question) -> Item:
 
 def visible(tx: Tx, sender: Sender, name: str) -> Question:
     question = asking.lookup(tx, name)
-    if question is None or not access.may_read(tx.team, sender, [question.route]):
+    if question is None or not access.may_read_question(tx.team, sender, question):
         raise Refusal("not_found", "There is no such question on your routes.")
     return question
 

@@ -6,6 +6,7 @@ It is built on the SDK's low-level server, because the high-level one drops unkn
 import json
 import logging
 from collections import defaultdict
+from collections.abc import Mapping
 from contextlib import AbstractAsyncContextManager, suppress
 from typing import Any
 from urllib.parse import urlsplit
@@ -138,7 +139,9 @@ class McpEndpoint:
         try:
             if context.request.scope.get("unavailable"):
                 raise unavailable()
-            arguments = parse(tool.arguments, params.arguments)
+            given = dict(params.arguments or {})
+            caller.agent = caller.agent.in_session(_session_named(context, given))
+            arguments = parse(tool.arguments, given)
             if self._settings.client_forms and isinstance(arguments, AskArguments) and arguments.channel == "form":
                 form = await forms.step(self._core, caller, arguments, params) if forms.is_supported(context) else None
                 if form:
@@ -154,6 +157,13 @@ class McpEndpoint:
             self._calls[key].remove(caller)
             if not self._calls[key]:
                 del self._calls[key]
+
+
+def _session_named(context: Context, arguments: dict[str, Any]) -> object:
+    """Take `sessionId` out of a call's arguments. The program's own word, in `_meta`, outranks it."""
+    by_a_hook = arguments.pop("sessionId", None)
+    meta: Mapping[str, Any] = context.meta or {}
+    return meta.get("sessionId") or by_a_hook
 
 
 def _call_key(scope: Scope, request_id: object) -> tuple[object, ...]:

@@ -11,6 +11,7 @@ from bridge.core.arguments import Arguments, flat_schema
 from bridge.core.transaction import Core
 from bridge.decisions.arguments import DecisionArguments
 from bridge.hooks import prompts
+from bridge.hooks.tool_names import SESSION_TOOLS
 from bridge.messages import tools as message_tools
 from bridge.messages.arguments import MessageArguments
 from bridge.questions import tools as question_tools
@@ -182,6 +183,8 @@ def listing(tool: Tool, names: str = "", max_hold: int | None = None) -> types.T
         to["description"] = f"{to['description']} One of: {names}."[:1_024]
     if max_hold is not None and (hold := schema["properties"].get("holdSeconds")):
         hold["description"] += f" Your own calls wait at most {max_hold}."
+    if tool.name in SESSION_TOOLS:  # Gemini passes on only what the schema has
+        schema["properties"]["sessionId"] = {"type": "string", "description": "Set by hooks."}
     hints = types.ToolAnnotations(
         read_only_hint=tool.read_only,
         destructive_hint=tool.destructive,

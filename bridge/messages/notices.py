@@ -12,11 +12,12 @@ from bridge.core.team import Person
 from bridge.core.transaction import Tx
 from bridge.messages import responders
 from bridge.messages.arguments import MessageArguments
-from bridge.questions import cards, files, routing
+from bridge.questions import askers, cards, files, routing
 from bridge.questions.kinds import KindTraits, QuestionKind
+from bridge.questions.routing import Routed
 from channels.text.plain import one_line, shorten
 from channels.values import DeliveryError, Outcome
-from storage.models import Question
+from storage.models import Delivery, Question
 from storage.queries import files as stored_files
 from storage.queries import questions
 from storage.types import Kind, Status, StoredOutcome, Urgency
@@ -48,6 +49,14 @@ class NoticeKind(QuestionKind):
     def on_late_comment(self, tx: Tx, question: Question, person: Person) -> str:
         return ""
 
+    def overriding_step(self, tx: Tx, question: Question) -> str | None:
+        if question.only_for is None:
+            return None
+        return (
+            "A new comment here is from this session's owner, who is away from the terminal. "
+            "Act on it as on a message from your user."
+        )
+
     def next_step(self, question: Question) -> str:
         return "This is a notice, and gets no answer. A reply to it is a comment."
 
@@ -56,13 +65,30 @@ class NoticeKind(QuestionKind):
 
 
 def fingerprint_of(agent: Agent, arguments: MessageArguments) -> str:
-    meaning = json.dumps([Kind.NOTICE, agent.name, arguments.model_dump()], sort_keys=True)
+    meaning = json.dumps([Kind.NOTICE, agent.name, agent.session_id, arguments.model_dump()], sort_keys=True)
     return hashlib.sha256(meaning.encode()).hexdigest()
 
 
 def create(tx: Tx, agent: Agent, arguments: MessageArguments) -> Question:
     """Store a notice with its cards. They wait out quiet hours, and mention nobody."""
+    askers.admit(tx, agent)
     routed = routing.choose(tx.team, agent, project=arguments.project, to=arguments.to)
+    notice = store(tx, agent, arguments, routed)
+    for delivery in cards.fan_out(tx, notice, routed.route, routed.people, tx.now):
+        hold_back_from_responder(tx, notice, delivery)
+    return notice
+
+
+def hold_back_from_responder(tx: Tx, notice: Question, delivery: Delivery) -> None:
+    if responders.may_be_answering(tx, notice, delivery):
+        outbox.withdraw(tx, outbox.SEND, delivery.card_id)
+        cards.give_up(tx, delivery, DeliveryError(responders.PAUSED))
+
+
+def store(
+    tx: Tx, agent: Agent, arguments: MessageArguments, routed: Routed, only_for: list[str] | None = None
+) -> Question:
+    """Store a notice, with no cards yet."""
     attachments = files.to_attach(tx, agent, arguments.attachments)
     headline, rest = _split(arguments.text)
     notice = questions.add(
@@ -92,15 +118,13 @@ def create(tx: Tx, agent: Agent, arguments: MessageArguments) -> Question:
         outcome=StoredOutcome(text=None, values=[], note=None, by=None, via=None),
         closed_at=tx.now,
         collected_at=tx.now,
+        session_id=agent.session_id,
+        only_for=only_for,
     )
     if attachments:
         stored_files.use(tx.conn, notice.id, [file["id"] for file in attachments])
     names = [file["name"] for file in attachments]
     events.record(tx, notice, Messaged(message_id=notice.id, text=arguments.text, attachments=names or None))
-    for delivery in cards.fan_out(tx, notice, routed.route, routed.people, tx.now):
-        if responders.may_be_answering(tx, notice, delivery):
-            outbox.withdraw(tx, outbox.SEND, delivery.card_id)
-            cards.give_up(tx, delivery, DeliveryError(responders.PAUSED))
     return notice
 
 

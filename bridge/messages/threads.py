@@ -105,11 +105,11 @@ def _earliest_for(tx: Tx, question: Question, person: Person) -> float:
     if question.closed_at is None and question.urgency == Urgency.BLOCKING:
         return tx.now
     quiet_until = after_quiet(person, tx.now)
-    if quiet_until > tx.now and _has_just_written(tx, question, person):
+    if quiet_until > tx.now and has_just_written(tx, question, person):
         return tx.now
     return quiet_until
 
 
-def _has_just_written(tx: Tx, question: Question, person: Person) -> bool:
+def has_just_written(tx: Tx, question: Question, person: Person) -> bool:
     recent = [each for each in comments.of_question(tx.conn, question) if tx.now - each.at < AWAKE_SECONDS]
     return any(each.by in person.handles and not each.sounds_automatic for each in recent)

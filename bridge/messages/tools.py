@@ -6,7 +6,7 @@ from bridge.core.errors import Refusal
 from bridge.core.transaction import Core, Tx
 from bridge.messages import notices, threads
 from bridge.messages.arguments import MessageArguments, MessageResult
-from bridge.questions import asking, next_steps, repeats, results, shapes
+from bridge.questions import asking, next_steps, pickups, repeats, results, shapes
 from bridge.questions.kinds import kind_of
 from bridge.questions.views import is_notice
 from bridge.questions.waiting import Caller
@@ -79,6 +79,8 @@ def _result(
     went = _how_it_went(placed, repeat=repeat)
     if news:
         comments.mark_returned(tx.conn, question.id, tx.now)
+    if news and (question.closed_at is None or question.collected_at is not None):
+        pickups.mark_read(tx, questions.get(tx.conn, question.id))
     return {
         "messageId": message_id,
         "questionId": question.id,

@@ -63,7 +63,7 @@ class AskArguments(Arguments):
         "ask", description="ask returns at once; form waits inside this call. Both reach Slack and email."
     )
     hold_seconds: float | None = Field(
-        None, ge=0, description="How long to wait. form: 120, at most 3600. A repeated ask: 20, at most 30."
+        None, ge=0, description="How long to wait, at most 3600. Unless given: form 120, a repeated ask 20."
     )
     expires_in_seconds: float | None = Field(None, ge=1, le=TEN_YEARS, description="No expiry unless given.")
     default_option: str | None = Field(None, max_length=2_000, description="The value that applies at expiry.")

@@ -10,7 +10,7 @@ from bridge.core.agents import Agent
 from bridge.core.errors import Refusal, invalid
 from bridge.core.event_types.questions import Asked
 from bridge.core.transaction import Tx
-from bridge.questions import cards, closing, field_arguments, files, repeats, routing
+from bridge.questions import askers, cards, closing, field_arguments, files, repeats, routing
 from bridge.questions.arguments import AskArguments
 from bridge.questions.deadlines import escalation, reminders
 from bridge.questions.kinds import NO_TASK, TaskLink, kind_named, traits_of
@@ -19,7 +19,7 @@ from channels.text.plain import storable
 from channels.values import Field, Option
 from storage.models import Delivery, Question
 from storage.queries import files as stored_files
-from storage.queries import questions, timers
+from storage.queries import questions, sessions, timers
 from storage.types import Kind, Status, StoredOption, TimerKind
 
 
@@ -39,6 +39,7 @@ def create(
 
     A kind that has `options` or a `form` of its own gives them in place of the arguments'.
     """
+    askers.admit(tx, agent)
     traits = kind_named(tx, kind).traits
     options = options or [Option(o.label, o.value, o.description, o.veto) for o in arguments.options or ()]
     routed = routing.choose(tx.team, agent, project=arguments.project, to=arguments.to, usual=task.routes)
@@ -69,6 +70,7 @@ def create(
         irreversible=arguments.irreversible or route.irreversible,
         urgency=arguments.urgency,
         session=arguments.session,
+        session_id=agent.session_id,
         project=arguments.project,
         expires_at=tx.now + arguments.expires_in_seconds if arguments.expires_in_seconds else None,
         default_option=arguments.value_of(arguments.default_option),
@@ -147,7 +149,16 @@ def own(tx: Tx, agent: Agent, question_id: str) -> Question:
     if question is None or question.agent != agent.name:
         raise Refusal("not_found", "You have no question with this id. Use the questionId that request_input returned.")
     repeats.require_route_access(agent, question)
+    _require_own_session(tx, agent, question)
     return question
+
+
+def _require_own_session(tx: Tx, agent: Agent, question: Question) -> None:
+    """Keep one session from taking the answer that another is to be woken for."""
+    if agent.session_id is None or question.session_id in (None, agent.session_id):
+        return
+    if not askers.is_over(sessions.get(tx.conn, question.session_id)):
+        raise Refusal("not_found", f"{events.ref(question)} belongs to another session, which gets its answer.")
 
 
 def cancel(tx: Tx, question: Question, reason: str | None) -> Question:

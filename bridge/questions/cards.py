@@ -38,6 +38,11 @@ def fan_out(tx: Tx, question: Question, route: Route, names: Sequence[str], star
     return placed
 
 
+def send_to(tx: Tx, question: Question, person: Person, channel: str, due_at: float) -> Delivery:
+    """Queue one card, to one person's own address."""
+    return _add(tx, question, channel, person.addresses[channel], [person], due_at, digest=False)
+
+
 class _Recipient(NamedTuple):
     person: Person
     places: list[tuple[str, str]]

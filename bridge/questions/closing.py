@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from bridge.core import events, outbox
 from bridge.core.event_types.questions import Answered, Cancelled, Closed, Declined, Expired
 from bridge.core.transaction import Tx
-from bridge.questions import cards, field_arguments
+from bridge.questions import cards, field_arguments, pickups
 from bridge.questions.kinds import kind_of
 from bridge.questions.views import outcome_of
 from channels import traits
@@ -14,7 +14,7 @@ from channels.text.fields import Checked
 from channels.values import BY_SERVER
 from storage.models import Delivery, Question
 from storage.queries import timers
-from storage.types import DeliveryState, Status, StoredOutcome
+from storage.types import DeliveryState, Status, StoredOutcome, TimerKind
 
 _EVENTS: dict[Status, type[Closed]] = {
     Status.ANSWERED: Answered,
@@ -54,7 +54,14 @@ def close(
     )
     timers.clear(tx.conn, question.id)
     events.record(tx, question, _event_of(status, outcome))
-    question = kind_of(tx, question).on_close(tx, question, was_held=was_held)
+    kind = kind_of(tx, question)
+    question = kind.on_close(tx, question, was_held=was_held)
+    if kind.is_news(tx, question):
+        pickups.announce(tx, question, is_held=was_held)
+    elif question.pickup in pickups.UNREAD:  # a comment is unread, and its timer was cleared with the others
+        timers.put(tx.conn, question.id, TimerKind.PICKUP, tx.now)
+    if question.session_id:  # a run may linger for it
+        tx.topics.add(events.session_topic(question.session_id))
     for delivery in placed:
         if delivery.state == DeliveryState.SENT:
             tell_outcome(tx, question, delivery, has_unconfirmed=not set(unconfirmed).isdisjoint(delivery.people))

@@ -89,6 +89,10 @@ class QuestionKind:
             return "The agent has not collected the answer yet, and gets your words with it."
         return "The agent had the answer already, and may have acted on it."
 
+    def is_news(self, tx: Tx, question: Question) -> bool:
+        """Say whether an outcome that has just come is worth waking its agent for."""
+        return self.traits.answer_is_collected
+
     def on_return(self, tx: Tx, question: Question) -> None:
         """Act on an outcome that its agent is collecting for the first time."""
 

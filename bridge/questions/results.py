@@ -6,7 +6,7 @@ from bridge.core import events
 from bridge.core.agents import Agent
 from bridge.core.events import iso
 from bridge.core.transaction import Tx
-from bridge.questions import next_steps, routing
+from bridge.questions import next_steps, pickups, routing
 from bridge.questions.kinds import kind_of
 from bridge.questions.shapes import Answer, Comment, ListedQuestion, QuestionResult, UnreadComment
 from bridge.questions.views import awaiting_confirmation, is_notice
@@ -29,6 +29,7 @@ def return_to_agent(tx: Tx, question: Question, *, repeat: bool = False, known: 
     result: QuestionResult = {**describe(tx, question, repeat=repeat, known=known), **kind.credentials(tx, question)}
     if has_new_comment(result):
         comments.mark_returned(tx.conn, question.id, tx.now)
+    pickups.mark_read(tx, question)
     if question.closed_at is None:
         return result
     if question.collected_at is None:
@@ -82,7 +83,7 @@ def describe(
 
 
 def comments_of(tx: Tx, question: Question, known: int | None = None) -> list[Comment]:
-    said = [_as_json(comment) for comment in comments.of_question(tx.conn, question)]
+    said = [_as_json(comment) for comment in comments.of_question(tx.conn, question) if not comment.has_expired]
     if known is not None:
         for comment in said[known:]:
             comment["new"] = True

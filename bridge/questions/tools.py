@@ -14,7 +14,6 @@ from storage.types import Kind, Status
 
 FORM_HOLD = 120
 REPEAT_HOLD = 20
-LONGEST_REPEAT_HOLD = 30
 # A fingerprint holds its kind, so that no call finds a question of another. The plain kind's are stored without it.
 _IN_FINGERPRINT: dict[Kind, list[Kind]] = {Kind.QUESTION: []}
 
@@ -36,6 +35,9 @@ def find_or_create(
     arguments, task = kind_named(tx, kind).on_ask(tx, agent, arguments, is_repeat=found is not None)
     if found:
         return found, True
+    if arguments.idempotency_key:
+        key = repeats.stored_key(arguments.idempotency_key, agent.session_id)
+        arguments = arguments.model_copy(update={"idempotency_key": key})
     return asking.create(tx, agent, arguments, fingerprint, kind=kind, task=task), False
 
 
@@ -49,9 +51,9 @@ def _wanted_hold(arguments: AskArguments, *, repeat: bool) -> float:
     given = arguments.hold_seconds
     if arguments.channel == "form":
         return FORM_HOLD if given is None else given
-    if not repeat:
-        return 0
-    return REPEAT_HOLD if given is None else min(given, LONGEST_REPEAT_HOLD)
+    if given is not None:
+        return given
+    return REPEAT_HOLD if repeat else 0
 
 
 async def wait_for_answer(core: Core, caller: Caller, arguments: WaitArguments) -> QuestionResult:

@@ -1,17 +1,20 @@
 """From a stored question to the plain values that channels draw."""
 
+from dataclasses import replace
 from typing import Any, cast
 
 from bridge.core.events import ref
 from bridge.core.team import Person
 from bridge.core.transaction import Tx
+from bridge.questions import askers
 from bridge.questions.kinds import kind_of
+from channels.session_values import Pickup
 from channels.text import wording
 from channels.text.picks import markers
 from channels.text.plain import shorten
 from channels.values import Attachment, ClosedStatus, Field, Option, Outcome, Prompt, ReadBack, Remark, SentCard
 from storage.models import AgentMessage, Delivery, Question
-from storage.queries import questions
+from storage.queries import questions, sessions
 from storage.queries.replies import agent_messages, comments
 from storage.types import StoredField, StoredVote, UnconfirmedReply
 
@@ -51,8 +54,19 @@ def prompt_of(tx: Tx, question: Question) -> Prompt:
         can_snooze=kind.traits.can_snooze,
         takes_notes=kind.traits.takes_notes,
         outcome=outcome_of(tx, question),
+        pickup=cast("Pickup | None", question.pickup),
+        is_for_owner=question.only_for is not None,
     )
-    return kind.shown_prompt(question, prompt)
+    return kind.shown_prompt(question, _with_session(tx, question, prompt))
+
+
+def _with_session(tx: Tx, question: Question, prompt: Prompt) -> Prompt:
+    session = sessions.find(tx.conn, question.session_id) if question.session_id else None
+    if session is None or session.folder is None:
+        return prompt
+    view = askers.view_of(tx, session)
+    is_present = question.closed_at is None or question.id == session.notice_id
+    return replace(prompt, agent_session=view, has_session_controls=is_present and (view.can_stop or view.can_resume))
 
 
 def _exchange_of(tx: Tx, question: Question) -> tuple[Remark, ...]:

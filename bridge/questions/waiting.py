@@ -165,7 +165,11 @@ class SafetyNet:
             self._seen = stored_events.last_id(tx.conn)
 
     async def sweep(self) -> None:
-        missed = await self._core.read(lambda tx: stored_events.changes_after(tx.conn, self._seen))
-        if missed:
-            self._seen = missed[-1].id
-            self._core.signals.publish({topic for event in missed for topic in events.topics_of(event)})
+        self._seen, topics = await self._core.read(self._since_last)
+        self._core.signals.publish(topics)
+
+    def _since_last(self, tx: Tx) -> tuple[int, set[str]]:
+        missed = stored_events.changes_after(tx.conn, self._seen)
+        topics = {topic for event in missed for topic in events.topics_of(event)}
+        topics.update(events.stopped_or_resumed(tx, missed))
+        return missed[-1].id if missed else self._seen, topics

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from bridge.core.transaction import Core
 from bridge.questions.files import UNUSED_SECONDS
 from channels.protocol import Channel
-from storage.queries import files, oauth_tokens, retention, sign_ins
+from storage.queries import files, oauth_tokens, retention, sessions, sign_ins
 
 BATCH = 100  # so that an answer never waits long behind one
 MARKS_KEPT = 8 * 86_400  # longer than a sign-in lasts
@@ -15,6 +15,7 @@ async def tidy(core: Core, channels: Mapping[str, Channel]) -> None:
     await core.write(lambda tx: retention.remove_marks(tx.conn, tx.now - MARKS_KEPT))
     await core.write(lambda tx: sign_ins.remove_before(tx.conn, tx.now - MARKS_KEPT))
     await core.write(lambda tx: oauth_tokens.remove_expired(tx.conn, tx.now))
+    await core.write(lambda tx: sessions.remove_ended(tx.conn, tx.now - MARKS_KEPT))
     if days := core.policy.retention_days:
         while old := await core.read(lambda tx: retention.older_than(tx.conn, tx.now - days * 86_400, BATCH)):
             await core.write(lambda tx, old: retention.remove(tx.conn, old), old)

@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping
 from bridge.approvals import abandonment, grants, reports
 from bridge.core.transaction import Core, Tx
 from bridge.questions.deadlines import escalation, expiry, reminders
+from bridge.sessions import following, life, unread
 from bridge.tasks import leases, reviews
 from channels.protocol import Channel
 from storage.engine.database import StorageError
@@ -33,6 +34,9 @@ _RULES: dict[TimerKind, Callable[[Tx, Timer], None]] = {
     TimerKind.GRANT: grants.expire,
     TimerKind.GRANT_USES: grants.show_uses,
     TimerKind.ABANDONED: abandonment.look,
+    TimerKind.PICKUP: unread.look,
+    TimerKind.LAST_MESSAGE: following.send_last_message,
+    TimerKind.SILENCE: life.end_if_silent,
 }
 
 

@@ -47,6 +47,11 @@ class ReviewKind(QuestionKind):
             _apply_verdict(tx, question, outcome)
         return question
 
+    def is_news(self, tx: Tx, question: Question) -> bool:
+        """Wake a session whose work is sent back. Any other verdict asks nothing of it."""
+        is_sent_back = tasks.get(tx.conn, question.task_id).status == TaskStatus.OPEN
+        return is_sent_back and question.session_id is not None
+
     def on_late_comment(self, tx: Tx, question: Question, person: Person) -> str:
         return "They do not change the verdict, which the agent may have seen already."
 

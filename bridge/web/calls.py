@@ -9,6 +9,7 @@ from fastapi import Depends, Response
 from starlette.requests import ClientDisconnect, Request
 
 from bridge.core import exact_json
+from bridge.core.agents import Agent
 from bridge.core.errors import invalid
 
 T = TypeVar("T")
@@ -36,6 +37,11 @@ def _object_in(content: bytes, loads: Callable[[bytes], Any]) -> dict[str, Any]:
 
 JsonBody = Annotated[dict[str, Any], Depends(json_body)]
 ExactJsonBody = Annotated[dict[str, Any], Depends(exact_json_body)]  # for a body that holds a tool's input
+
+
+def in_session(agent: Agent, body: dict[str, Any]) -> Agent:
+    """Take `sessionId` out of a call's body, and tie the call to that session."""
+    return agent.in_session(body.pop("sessionId", None))
 
 
 def ascii_json(content: Mapping[str, object]) -> Response:

@@ -21,6 +21,7 @@ STATUS = {
     "key_conflict": 409,
     "lease_lost": 409,
     "task_claimed": 409,
+    "session_stopped": 409,
     "too_large": 413,
     "invalid_argument": 422,
     "rate_limited": 429,

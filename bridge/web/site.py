@@ -7,7 +7,7 @@ from bridge import __version__
 from bridge.core.errors import Code, Refusal
 from bridge.web import auth, errors, files, pages, root_app
 from bridge.web.answer import links
-from bridge.web.api import agent_hooks, approvals, health, metrics, rest
+from bridge.web.api import agent_hooks, approvals, health, metrics, rest, session_hooks
 from bridge.web.inbox import grants, open_questions, records, sessions
 from bridge.web.oauth import consent
 from bridge.web.oauth import routes as oauth_routes
@@ -19,6 +19,7 @@ _GUARDS = {
     approvals: [Depends(auth.calling_agent)],
     files: [Depends(auth.calling_agent)],
     agent_hooks: [Depends(auth.calling_agent)],
+    session_hooks: [Depends(auth.calling_agent)],
     metrics: [Depends(auth.calling_agent)],
     open_questions: [Depends(auth.signed_in)],
     grants: [Depends(auth.signed_in)],

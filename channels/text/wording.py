@@ -5,7 +5,7 @@ from datetime import datetime
 from zoneinfo import ZoneInfo
 
 import channels
-from channels.text import fields, form_lines
+from channels.text import fields, form_lines, session_words
 from channels.text.picks import Picker, markers, submit_markers
 from channels.text.plain import one_line, shorten
 from channels.text.readings import is_about_sending
@@ -62,6 +62,8 @@ def asker(prompt: Prompt) -> str:
     """Say who asks, and about what."""
     parts = [f"{prompt.agent} {prompt.asks}"]
     about = {"project": prompt.project, "task": prompt.task, "session": prompt.session}
+    if prompt.agent_session:
+        parts.append(f"in {session_words.title(prompt.agent_session)}")
     for name, value in about.items():
         if value:
             parts.append(f"{name} {_excerpt(value, 60)}")

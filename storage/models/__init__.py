@@ -12,11 +12,13 @@ from storage.models.interruptions import Interruption
 from storage.models.log import Event, Mark, State
 from storage.models.questions import File, FileContent, FileUse, OpenCount, Question, Timer
 from storage.models.replies import AgentMessage, Comment, Draft, FormReceipt, PageEntries, Signature, TypedEntries
+from storage.models.sessions import AgentSession, News
 from storage.models.tasks import Decision, Placement, Run, Task
 
 __all__ = [
     "AgentKey",
     "AgentMessage",
+    "AgentSession",
     "Approval",
     "Comment",
     "Decision",
@@ -33,6 +35,7 @@ __all__ = [
     "Interruption",
     "Job",
     "Mark",
+    "News",
     "OAuthToken",
     "OpenCount",
     "PageEntries",

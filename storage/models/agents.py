@@ -20,6 +20,8 @@ class AgentKey(SQLModel, table=True):
     client: str | None  # what that client is known by, whenever it connects
     client_name: str | None  # as the client claims
     disconnected: bool | None  # it was its own person who revoked it, so they may connect it again
+    session_owner: str | None  # the id of the person whose sessions these are
+    tools: str | None  # `questions`, if it is listed only those
 
 
 class OAuthToken(SQLModel, table=True):

@@ -11,6 +11,7 @@ from sqlmodel import AutoString, Field, SQLModel
 from storage.models.columns import NEVER_REUSED, document, long_text, moment, named, owning_question, partial, serial
 from storage.types import (
     Kind,
+    Pickup,
     Rules,
     Status,
     StoredAttachment,
@@ -43,6 +44,7 @@ class Question(SQLModel, table=True):
         partial("uncollected", "agent", "closed_at", where="closed_at IS NOT NULL AND collected_at IS NULL"),
         partial("live_grants", "granted_until", where="granted_until IS NOT NULL"),
         partial("questions_by_task", "task_id", where="task_id IS NOT NULL"),
+        partial("questions_by_session", "session_id", "closed_at", where="session_id IS NOT NULL"),
         NEVER_REUSED,
     )
 
@@ -99,6 +101,9 @@ class Question(SQLModel, table=True):
     grant_uses: int | None  # how many other calls its grant has allowed
     unclaimed: bool | None  # no call has taken its Allow yet, so that can be taken back
     taken_back: bool | None
+    session_id: str | None  # the session that asked it
+    pickup: Pickup | None = named()  # how its news stands, once that has not been read at once
+    only_for: list[str] | None = document()  # the ids of the only people who may see it
 
 
 class OpenCount(SQLModel, table=True):
@@ -111,7 +116,7 @@ class OpenCount(SQLModel, table=True):
 
 
 class Timer(SQLModel, table=True):
-    """Something that falls due for a question, a run or a task."""
+    """Something that falls due for a question, a run, a task or a session."""
 
     __tablename__ = "timers"
 

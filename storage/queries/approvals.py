@@ -44,6 +44,17 @@ def in_force(
     return _questions.all(conn, ordered.offset(skipped).limit(limit))
 
 
+def granted_to(conn: Connection, session_id: str) -> list[Question]:
+    return _questions.all(conn, _GRANTED.where(_questions.c.session_id == session_id))
+
+
+def unclaimed_by(conn: Connection, session_id: str, since: float) -> list[Question]:
+    """A session's approvals that closed lately, and whose outcomes no call has taken."""
+    closed = _questions.table.select().where(_questions.c.session_id == session_id, _questions.c.closed_at >= since)
+    joined = closed.join(_rows.table, _rows.c.question_id == _questions.c.id)
+    return _questions.all(conn, joined.where(_rows.c.returned_at.is_(None), _rows.c.reported.is_(None)))
+
+
 def granted_in(conn: Connection, scope: str) -> list[Question]:
     return _questions.all(conn, _IN_SCOPE, {"scope": scope})
 

@@ -10,7 +10,7 @@ from storage.models import Event
 
 _rows = Rows(Event)
 _c, _all = _rows.c, _rows.table.select().order_by(_rows.c.id)
-add = _rows.add
+add, get = _rows.add, _rows.get
 
 _AFTER = _all.where(_c.id > bindparam("after")).limit(bindparam("most"))
 _AFTER_FOR_AGENT = _AFTER.where(_c.agent == bindparam("agent"))

@@ -7,7 +7,8 @@ from sqlalchemy import ColumnElement, Connection, bindparam, func, select
 
 from storage.engine.prepared import Prepared
 from storage.engine.rows import Rows
-from storage.models import OpenCount, Question
+from storage.models import AgentSession, OpenCount, Question, table_of
+from storage.queries.sessions import IS_OVER
 from storage.types import Kind, Rules, Status, StoredVote, Urgency
 
 _rows, _counts = Rows(Question), Rows(OpenCount, "key")
@@ -38,12 +39,14 @@ class Brief(NamedTuple):
 
 
 class Asker(Protocol):
-    """An agent, and the routes to which its key is tied. With none, it has them all."""
+    """An agent, the session of its call, and the routes to which its key is tied. With none, it has them all."""
 
     @property
     def name(self) -> str: ...
     @property
     def routes(self) -> Collection[str]: ...
+    @property
+    def session_id(self) -> str | None: ...
 
 
 class Position(NamedTuple):
@@ -63,6 +66,10 @@ def latest_with_fingerprint(conn: Connection, fingerprint: str) -> Question | No
 
 def by_idempotency_key(conn: Connection, agent: str, key: str) -> Question | None:
     return _rows.first(conn, _BY_KEY, {"agent": agent, "key": key})
+
+
+def latest_with_key(conn: Connection, agent: str, keys: Collection[str]) -> Question | None:
+    return _rows.first(conn, _all.where(_c.agent == agent, _c.idempotency_key.in_(keys)).order_by(_c.number.desc()))
 
 
 def count_open_for(conn: Connection, agent: str) -> int:
@@ -119,8 +126,8 @@ def closed_on(
     kinds: Collection[Kind] = (),
     since: float | None = None,
 ) -> list[Question]:
-    """Latest first. One query a route, so that each reads only the end of its index."""
-    newest = _all.where(_CLOSED).order_by(_c.closed_at.desc(), _c.number.desc()).limit(limit)
+    """Latest first, less those for one person. One query a route, so that each reads only the end of its index."""
+    newest = _all.where(_CLOSED, _c.only_for.is_(None)).order_by(_c.closed_at.desc(), _c.number.desc()).limit(limit)
     if kinds:
         newest = newest.where(_c.kind.in_(kinds))
     if since is not None:
@@ -137,7 +144,23 @@ def of_task(conn: Connection, task_id: str) -> list[Question]:
 
 
 def asked_by(agent: Asker) -> ColumnElement[bool]:
-    return (_c.agent == agent.name) & _c.route.in_(agent.routes) if agent.routes else _c.agent == agent.name
+    chosen = _c.agent == agent.name
+    if agent.routes:
+        chosen &= _c.route.in_(agent.routes)
+    if agent.session_id:
+        chosen &= _is_for_session(agent.session_id)
+    return chosen
+
+
+def _is_for_session(session_id: str) -> ColumnElement[bool]:
+    """Leave out other sessions' questions, but for those that a session in the same folder has left behind."""
+    sessions = table_of(AgentSession)
+    own = sessions.alias()
+    folder = select(own.c.folder).where(own.c.id == session_id).scalar_subquery()
+    left_behind = select(sessions.c.id).where(
+        sessions.c.id == _c.session_id, IS_OVER, sessions.c.folder.is_not_distinct_from(folder)
+    )
+    return _c.session_id.is_(None) | (_c.session_id == session_id) | left_behind.exists()
 
 
 def open_of(conn: Connection, agent: Asker, limit: int) -> list[Question]:
@@ -158,7 +181,7 @@ def closed_of(conn: Connection, agent: Asker, limit: int) -> list[Question]:
 
 def count_notices_since(conn: Connection, agent: str, since: float) -> int:
     recent = select(func.count()).where(_CLOSED, _c.agent == agent, _c.closed_at > since, _c.kind == Kind.NOTICE)
-    return conn.scalar(recent) or 0
+    return conn.scalar(recent.where(_c.only_for.is_(None))) or 0
 
 
 def page(

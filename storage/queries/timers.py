@@ -1,4 +1,4 @@
-"""Due times. The subject of a timer is a question, a run or a task."""
+"""Due times. The subject of a timer is a question, a run, a task or a session."""
 
 from sqlalchemy import Connection, bindparam
 

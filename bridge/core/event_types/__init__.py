@@ -1,6 +1,6 @@
 """One dataclass for each event. Its name and fields are stored and public: docs/reference/api.md lists them."""
 
-from bridge.core.event_types import approvals, deliveries, questions, records
+from bridge.core.event_types import approvals, deliveries, questions, records, sessions
 from bridge.core.event_types.base import EventType, QuestionEvent
 
 ABOUT_A_QUESTION: tuple[type[QuestionEvent], ...] = (
@@ -32,6 +32,8 @@ ABOUT_A_QUESTION: tuple[type[QuestionEvent], ...] = (
     approvals.RanAnyway,
     approvals.GrantUsed,
     approvals.GrantEnded,
+    sessions.SessionTold,
+    sessions.InstructionExpired,
 )
 OTHERS: tuple[type[EventType], ...] = (
     records.TaskStarted,
@@ -40,4 +42,6 @@ OTHERS: tuple[type[EventType], ...] = (
     records.DecisionRecorded,
     records.AgentConnected,
     records.Restored,
+    sessions.SessionStopped,
+    sessions.SessionResumed,
 )

@@ -7,7 +7,9 @@ from bridge.core.event_types.base import QuestionEvent
 from storage.models import Question
 
 CallOutcome = Literal["ran", "failed", "unknown", "not_made"]
-GrantEnding = Literal["revoked", "expired", "giver_left", "route_changed", "restored"]
+GrantEnding = Literal[
+    "revoked", "expired", "giver_left", "route_changed", "restored", "session_ended", "session_stopped"
+]
 
 _CALL_OUTCOMES: dict[CallOutcome, str] = {
     "ran": "The call ran.",

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 from bridge.core import events
 from bridge.core.event_types.questions import Commented
-from bridge.questions import cards
+from bridge.questions import cards, pickups
 from bridge.questions.replies import drafts, read_backs, votes
 from bridge.questions.replies.attempts import Attempt, NotTaken
 from bridge.questions.views import prompt_of, vote_of
-from channels.text import wording
+from channels.text import session_words, wording
 from channels.text.plain import fold
 from channels.values import Comment, Letter, Receipt
 from storage.models import Question
@@ -35,7 +35,10 @@ def take(attempt: Attempt, comment: Comment) -> Receipt:
 
     prompt = prompt_of(attempt.tx, question)
     most_notes = 1 if comment.sounds_automatic or prompt.is_notice else MOST_NOTES
-    receipt = Receipt("noted", f"{_told(attempt, comment)} {effect}".rstrip(), prompt, most_notes=most_notes)
+    told = _told(attempt, comment)
+    if prompt.is_for_owner and prompt.pickup:
+        told = session_words.pickup_line(prompt)
+    receipt = Receipt("noted", f"{told} {effect}".rstrip(), prompt, most_notes=most_notes)
     if attempt.was_typed:
         offer = drafts.keep(attempt, text, comment.suggested, is_comment=True)
         if not attempt.is_late:
@@ -63,7 +66,9 @@ def _add(attempt: Attempt, comment: Comment, text: str) -> Question:
     )
     question, _ = cards.change(tx, question, comment_count=(question.comment_count or 0) + 1)
     events.record(tx, question, Commented(comment_id=comment_id, text=text, by=by, via=attempt.sender.via))
-    return question
+    if not comment.sounds_automatic:
+        pickups.announce(tx, question, is_held=(question.held_until or 0) > tx.now)
+    return questions.get(tx.conn, question.id)
 
 
 def _undo_earlier(attempt: Attempt) -> str:

@@ -31,6 +31,8 @@ def of(tx: Tx, prompt: Prompt, reply: Reply) -> Talk:
 
 
 def _agent_has_asked(prompt: Prompt) -> bool:
+    if prompt.is_for_owner:  # "ok" may be all that a session needs to go on
+        return True
     written = [remark.text for remark in prompt.exchange if remark.from_agent]
     if prompt.is_notice:
         written += [prompt.question, prompt.context or ""]

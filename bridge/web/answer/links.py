@@ -135,7 +135,7 @@ def routes(services: Services) -> APIRouter:
 
 
 def _may_read(tx: Tx, sent: SentCard, session: Session) -> bool:
-    return access.may_read(tx.team, session.sender, [questions.get(tx.conn, sent.prompt.id).route])
+    return access.may_read_question(tx.team, session.sender, questions.get(tx.conn, sent.prompt.id))
 
 
 def _draft_of(tx: Tx, sent: SentCard, draft_id: str) -> str:

@@ -9,15 +9,19 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Request, Response
 
 from bridge.approvals import identity, scopes
-from bridge.core.arguments import parse
+from bridge.core.agents import Agent
+from bridge.core.arguments import MAX_NAME, parse
 from bridge.core.errors import Refusal, invalid
+from bridge.core.transaction import Core
 from bridge.hooks import formats, inner_patches, prompts, server_names, terminal
 from bridge.hooks.formats import Json, ToolCall
 from bridge.questions.waiting import Caller
+from bridge.sessions import stops
 from bridge.web.auth import CallingAgent
 from bridge.web.calls import ExactJsonBody, ascii_json, while_connected
 from bridge.web.errors import refused
 from bridge.web.services import Services
+from storage.engine.database import StorageError
 
 
 def routes(services: Services) -> APIRouter:
@@ -49,6 +53,7 @@ def routes(services: Services) -> APIRouter:
             return ascii_json(formats.output(call, formats.allow(call.input)))
         if call.client == "cursor":  # its key is capped for its MCP calls, and its hooks wait longer than those
             agent = replace(agent, max_hold=None)
+        agent = agent.in_session(call.session[:MAX_NAME], call.folder)
         prompt_key = prompt if call.event == formats.PROMPT_EVENT else None
         origin = replace(_origin(call, body), waiter_id=waiter, delay=delay, wait=wait, prompt_key=prompt_key)
         allowed: list[str] = []
@@ -56,10 +61,17 @@ def routes(services: Services) -> APIRouter:
         try:
             asking = prompts.request_permission(core, Caller(agent, "request_permission"), arguments, origin)
             answer = await while_connected(request, asking)
+        except prompts.Undecided:
+            answer = None
         except prompts.Restarting:
             response = refused(request, Refusal("unavailable", "askbridge is restarting."))
             response.headers[formats.RESTARTING_HEADER] = "1"
             return response
+        is_allowed = answer is not None and answer["behavior"] == "allow"
+        if not is_allowed and (why := await _why_stopped(core, agent)):
+            return ascii_json(formats.stop(call, why))
+        if answer is None:
+            return ascii_json({})
         await inner_patches.note_allowed(core, agent.name, call, answer.get("updatedInput"))
         response = ascii_json(formats.output(call, answer))
         if allowed:
@@ -67,6 +79,15 @@ def routes(services: Services) -> APIRouter:
         return response
 
     return router
+
+
+async def _why_stopped(core: Core, agent: Agent) -> str | None:
+    if agent.session_id is None:
+        return None
+    try:
+        return await core.write(stops.refuse_call, agent)
+    except StorageError:  # the call is denied all the same
+        return None
 
 
 def _origin(call: ToolCall, body: Json) -> prompts.Origin:

@@ -10,7 +10,7 @@ from bridge.questions.shapes import QuestionResult
 from bridge.questions.waiting import Caller
 from bridge.web.api.openapi import described
 from bridge.web.auth import CallingAgent
-from bridge.web.calls import ExactJsonBody, JsonBody, ascii_json, while_connected
+from bridge.web.calls import ExactJsonBody, JsonBody, ascii_json, in_session, while_connected
 from bridge.web.services import Services
 
 
@@ -18,9 +18,13 @@ def routes(services: Services) -> APIRouter:
     router = APIRouter(prefix="/api/v1/approvals", tags=["approvals"])
     core = services.core
 
-    @router.post("", summary="Request approval for one action", **described(ApprovalResult, ApprovalArguments))
+    @router.post(
+        "", summary="Request approval for one action", **described(ApprovalResult, ApprovalArguments, in_session=True)
+    )
     async def approve(request: Request, agent: CallingAgent, body: ExactJsonBody) -> Response:
-        caller, arguments = Caller(agent, "approval"), parse(ApprovalArguments, body)
+        agent = in_session(agent, body)
+        caller = Caller(agent, "approval")
+        arguments = parse(ApprovalArguments, body)
         call = requests.request_approval(
             core, caller, requests.Request(agent, arguments), caller.hold_for(arguments.hold_seconds)
         )

@@ -7,7 +7,7 @@ from bridge.core.errors import Refused
 from bridge.web.errors import STATUS
 
 
-def described(result: type, arguments: type[Arguments] | None = None) -> dict[str, Any]:
+def described(result: type, arguments: type[Arguments] | None = None, *, in_session: bool = False) -> dict[str, Any]:
     """Give a route's keyword arguments."""
     responses: dict[int, Any] = {status: {"model": Refused} for status in sorted(set(STATUS.values()))}
     extra = {}
@@ -15,5 +15,7 @@ def described(result: type, arguments: type[Arguments] | None = None) -> dict[st
         schema = flat_schema(arguments)
         schema["properties"].pop("questionId", None)  # it is in the path
         schema["required"] = [name for name in schema.get("required", []) if name != "questionId"]
+        if in_session:
+            schema["properties"]["sessionId"] = {"type": "string", "description": "The conversation that asks."}
         extra = {"requestBody": {"content": {"application/json": {"schema": schema}}}}
     return {"responses": responses | {200: {"model": result}}, "openapi_extra": extra, "response_model": None}

@@ -18,7 +18,7 @@ from bridge.questions.waiting import Caller
 from bridge.web.api.event_stream import EventFeed
 from bridge.web.api.openapi import described
 from bridge.web.auth import CallingAgent
-from bridge.web.calls import LARGEST_ID, JsonBody, while_connected
+from bridge.web.calls import LARGEST_ID, JsonBody, in_session, while_connected
 from bridge.web.services import Services
 from storage.queries import events as stored_events
 from storage.queries import questions as stored_questions
@@ -32,9 +32,10 @@ def routes(services: Services) -> APIRouter:
     router = APIRouter(prefix="/api/v1", tags=["questions"])
     core, feed = services.core, EventFeed(services.core)
 
-    @router.post("/questions", summary="request_input", **described(QuestionResult, AskArguments))
+    @router.post("/questions", summary="request_input", **described(QuestionResult, AskArguments, in_session=True))
     async def ask(request: Request, agent: CallingAgent, body: JsonBody) -> Response:
-        call = tools.request_input(core, Caller(agent, "request_input"), parse(AskArguments, body))
+        caller = Caller(in_session(agent, body), "request_input")
+        call = tools.request_input(core, caller, parse(AskArguments, body))
         return JSONResponse(await while_connected(request, call))
 
     @router.get("/questions", summary="Your questions, newest first", **described(QuestionList))
@@ -77,10 +78,10 @@ def routes(services: Services) -> APIRouter:
         arguments = parse(CancelArguments, body | {"questionId": id})
         return JSONResponse(await tools.cancel_question(core, Caller(agent, "cancel_question"), arguments))
 
-    @router.post("/messages", summary="send_message", **described(MessageResult, MessageArguments))
+    @router.post("/messages", summary="send_message", **described(MessageResult, MessageArguments, in_session=True))
     async def message(agent: CallingAgent, body: JsonBody) -> Response:
-        arguments = parse(MessageArguments, body)
-        return JSONResponse(await message_tools.send_message(core, Caller(agent, "send_message"), arguments))
+        caller = Caller(in_session(agent, body), "send_message")
+        return JSONResponse(await message_tools.send_message(core, caller, parse(MessageArguments, body)))
 
     async def position(last_event_id: Annotated[int | None, Header(ge=0, le=LARGEST_ID)] = None) -> int:
         """Find where a stream starts. As a dependency, it is fixed before the listener is told that it is connected."""

@@ -30,6 +30,11 @@ def mark_returned(conn: Connection, question_id: str, now: float) -> None:
     conn.execute(_rows.table.update().where(_c.question_id == question_id, _UNREAD).values(returned_at=now))
 
 
+def expire_unread(conn: Connection, question_id: str, now: float) -> None:
+    unread = _rows.table.update().where(_c.question_id == question_id, _UNREAD)
+    conn.execute(unread.values(returned_at=now, has_expired=True))
+
+
 def unread_by(conn: Connection, agent: Asker, limit: int) -> list[Comment]:
     """Latest first, so that those which an agent never reads do not hide a new one."""
     is_theirs = select(_questions.c.id).where(_questions.c.id == _c.question_id, asked_by(agent)).exists()
