@@ -2,12 +2,15 @@
 
 from bridge.approvals import identity
 from bridge.core.transaction import Tx
-from bridge.questions import asking
+from bridge.questions import asking, cards
 from storage.models import Question, Timer
 from storage.queries import questions, timers
 from storage.types import TimerKind
 
 LOOK_SECONDS = 10
+STOPPED_WAITING = (
+    "The agent has stopped waiting, and nothing has run. If you allow it, the agent can make the call once."
+)
 # The timer's step.
 _SEEN = 0
 _MISSED = 1
@@ -33,6 +36,8 @@ def look(tx: Tx, timer: Timer) -> None:
     is_held = (question.held_until or 0) > tx.now
     if timer.step == _INTERRUPTED and is_held:  # the model waits for it with wait_for_answer
         await_repeat(tx, question)
+    elif timer.step == _INTERRUPTED and question.session_id and question.expires_at:  # an answer can wake it
+        cards.change(tx, question, execution_note=STOPPED_WAITING)
     elif timer.step == _INTERRUPTED:
         _withdraw(tx, question, "The agent did not come back to it after the comment, and nothing ran.")
     elif is_held:

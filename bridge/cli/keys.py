@@ -17,12 +17,21 @@ def add(
     name: str,
     max_hold: Annotated[int | None, typer.Option(min=0, help="The longest that one call may wait, in seconds.")] = None,
     route: Annotated[list[str] | None, typer.Option(help="Tie the key to a route. Repeat it for several.")] = None,
+    owner: Annotated[
+        str | None, typer.Option(metavar="PERSON", help="Who gets its sessions' notices, and can write to them.")
+    ] = None,
+    tools: Annotated[
+        agents.ToolSet, typer.Option(help="`questions` lists only the tools for asking and messages.")
+    ] = "all",
 ) -> None:
     """Make a key, and print it. It is shown this once."""
 
     with opened_core(is_set_up=True) as core:
         with core.writing() as tx:
             key = agents.add(tx, name, max_hold=max_hold, routes=route or ())
+            agents.set_tools(tx, name, tools)
+            if owner:
+                agents.set_owner(tx, name, owner)
         typer.echo(key)
 
 
@@ -36,6 +45,11 @@ def list_() -> None:
             state = f"{ended} {iso(key.revoked_at)}" if key.revoked_at else f"added {iso(key.created_at)}"
             limits = [f"max hold {key.max_hold} s"] if key.max_hold is not None else []
             limits += [f"routes {', '.join(key.routes)}"] if key.routes else []
+            if key.session_owner:
+                owner = tx.team.with_id(key.session_owner)
+                limits.append(f"owner {owner.name}" if owner else "its owner has left")
+            if key.tools:
+                limits.append(f"tools {key.tools}")
             client = f", from “{key.client_name}”" if key.client_name else ""
             limits += [f"connected by {key.owner}{client}"] if key.owner else []
             typer.echo("  ".join([f"{key.name:<20}", state, *limits]))

@@ -77,7 +77,7 @@ Items = Annotated[list[Annotated[str, Field(max_length=1_000)]], BeforeValidator
 Attachments = Annotated[
     list[Id],
     BeforeValidator(_list_of_text),
-    Field(max_length=5, description="Files to look at, 10 MB in all: the ids that `askbridge upload FILE` prints."),
+    Field(max_length=5, description="Ids from `askbridge upload FILE`."),
 ]
 
 

@@ -32,7 +32,6 @@ from storage.queries import questions as stored
 from storage.types import Status
 
 _NO_LONGER_NEEDED = "No longer needed: the agent has stopped waiting for it."
-_WITHDRAWN_WITHIN = 2  # seconds
 _LEFT_TO_THE_TERMINAL = "Time ran out here. It can still be answered at the terminal."
 
 
@@ -187,11 +186,8 @@ async def _ask_for_approval(
 
 
 def _open_for(origin: Origin, waited: float) -> float:
-    """Give the life of a card. One beside a dialog is withdrawn by its hook, which can say where to answer."""
     if origin.approval_outlives_it:
         return max(waited, outliving.OPEN_SECONDS)
-    if origin.has_dialog:
-        return waited + _WITHDRAWN_WITHIN
     return waited
 
 
@@ -222,8 +218,7 @@ async def _ask_the_user(
     core: Core, caller: Caller, call: PermissionArguments, origin: Origin, asked: list[str]
 ) -> HookAnswer | _Interrupted | _Unanswered:
     seconds = core.policy.permission_seconds
-    lasts = _open_for(origin, seconds) if origin.has_dialog else seconds
-    common = {"session": origin.session_label, "expiresInSeconds": lasts}
+    common = {"session": origin.session_label, "expiresInSeconds": seconds}
     cards = [parse(AskArguments, card | common) for card in user_questions.cards_of(call.input)]
 
     asking_call = user_questions.Call(caller.agent, cards, call.tool_use_id, origin.waiter_id, origin.conversation)

@@ -28,7 +28,7 @@ from bridge.core.errors import Refusal, unavailable
 from bridge.core.signing import hash_secret
 from bridge.core.transaction import Core
 from bridge.mcp import forms
-from bridge.mcp.tools import INSTRUCTIONS, TOOLS, as_result, listing
+from bridge.mcp.tools import INSTRUCTIONS, TOOLS, as_result, listed_for
 from bridge.questions import results, routing
 from bridge.questions.arguments import AskArguments
 from bridge.questions.waiting import Caller
@@ -119,7 +119,7 @@ class McpEndpoint:
         assert context.request
         agent = context.request.scope["agent"]
         names = ", ".join(routing.names_for(self._core.team, agent))
-        return types.ListToolsResult(tools=[listing(tool, names, agent.max_hold) for tool in TOOLS.values()])
+        return types.ListToolsResult(tools=listed_for(agent, names))
 
     async def _call_tool(
         self, context: Context, params: types.CallToolRequestParams

@@ -2,6 +2,7 @@
 
 import sys
 import time
+from collections.abc import Mapping
 from typing import Any
 
 import mcp_types as types
@@ -67,6 +68,9 @@ class _ForwardedCall:
         self._session = context.session
         self._tool = params.name
         self._arguments = dict(params.arguments or {})
+        meta: Mapping[str, Any] = context.meta or {}
+        if meta.get("sessionId"):
+            self._arguments["sessionId"] = meta["sessionId"]
         self._started = time.monotonic()
         self._until = self._started + _hold_of(self._tool, self._arguments)
         self._retry = Retry(SERVER_RESTART, on=_Restarting, patience=RESTART_SECONDS)

@@ -1,17 +1,18 @@
 """The tools, and what an agent is told about them."""
 
 import json
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Collection, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import mcp_types as types
 
+from bridge.core.agents import Agent
 from bridge.core.arguments import Arguments, flat_schema
 from bridge.core.transaction import Core
 from bridge.decisions.arguments import DecisionArguments
 from bridge.hooks import prompts
-from bridge.hooks.tool_names import SESSION_TOOLS
+from bridge.hooks.tool_names import QUESTION_TOOLS, SESSION_TOOLS
 from bridge.messages import tools as message_tools
 from bridge.messages.arguments import MessageArguments
 from bridge.questions import tools as question_tools
@@ -28,11 +29,12 @@ from bridge.tasks.arguments import (
 
 INSTRUCTIONS = """\
 askbridge reaches a person in Slack or by email when a decision is theirs to make.
-1. When you begin, get_my_work shows answers that came meanwhile, and get_context what was decided before.
-2. For work that may outlast this conversation, start_task, and report_progress to keep the claim.
-3. At a real fork, or before something irreversible, request_input with options. Never invent an answer.
-4. If it returns pending, stop. The answer will wait: repeat the call, or start_task with the task's id, to get it.
-5. A comment is no answer. Reply to it with send_message, and wait again.
+1. At a real fork, or before something irreversible, request_input with options. Never invent an answer.
+2. If it returns pending, stop. The answer will wait: you are told of it, or repeat the call later to get it.
+3. A comment is no answer. Reply to it with send_message, and wait again.
+If you have the task tools:
+4. When you begin, get_my_work shows answers that came meanwhile, and get_context what was decided before.
+5. For work that may outlast this conversation, start_task, and report_progress to keep the claim.
 6. complete_task sends your work for review. record_decision keeps what should not be asked again."""
 
 
@@ -58,13 +60,10 @@ _TOOLS = (
         "Ask a person",
         AskArguments,
         question_tools.request_input,
-        "Ask a person, in Slack and by email. Ask only about what is irreversible, or a real fork with no sensible "
-        "default; never for leave to carry on. Each question spends a person's attention. Offer options, and put what "
-        "they need to decide in `context`. Never invent an answer. `channel: ask` returns at once and `form` waits "
-        "inside the call; both send the same cards. Repeating a call with the same content sends nothing new and "
-        "waits for the same question, so it is safe after a time-out, but don't poll unprompted: on `pending`, do "
-        "what `next` says. A dismissal or an expiry is neither a yes nor a no. An answer approves one action: for "
-        "another, ask anew with a new `idempotencyKey`.",
+        "Ask a person, in Slack and by email: only before what is irreversible, or at a real fork with no sensible "
+        "default. Offer options. Never invent an answer. Repeating a call sends nothing new and waits for the same "
+        "question, but don't poll unprompted: do what `next` says. A dismissal or an expiry is neither a yes nor a "
+        "no. An answer approves one action: for another, give a new `idempotencyKey`.",
         reaches_people=True,
     ),
     Tool(
@@ -72,10 +71,8 @@ _TOOLS = (
         "Relay the user's answer",
         RelayArguments,
         question_tools.relay_answer,
-        "Relay what the user told you about an open question, in their words. Never use it for an answer of your own. "
-        "It is stored and shown as relayed by you. If the question has closed, you get that outcome instead. Not "
-        "allowed where the result said `relayAllowed: false`. Or, with `commentId` alone, close it with a person's "
-        "comment that plainly settles it.",
+        "Relay what the user told you about an open question, never an answer of your own. It is shown as relayed. "
+        "Or, with `commentId` alone, close it with a comment that plainly settles it.",
         reaches_people=True,
     ),
     Tool(
@@ -83,8 +80,7 @@ _TOOLS = (
         "Wait for an answer",
         WaitArguments,
         question_tools.wait_for_answer,
-        "Wait for the outcome of one of your questions, or a new comment on it. `holdSeconds: 0` only reads, "
-        "and a time-out leaves the question open. Don't call it in a loop unless the user asked you to wait.",
+        "Read or wait for a question's outcome, or a new comment. Don't loop unless the user asked you to wait.",
         read_only=True,
     ),
     Tool(
@@ -92,8 +88,8 @@ _TOOLS = (
         "Write to a person",
         MessageArguments,
         message_tools.send_message,
-        "Reply to a person's comment (`questionId`), or send a notice, such as that long work is done. It needs no "
-        "answer, so put no question in it: use request_input. Not for progress.",
+        "Reply to a comment (`questionId`), or send a notice, such as that long work is done. Not for questions "
+        "or progress.",
         reaches_people=True,
     ),
     Tool(
@@ -101,8 +97,7 @@ _TOOLS = (
         "Withdraw a question",
         CancelArguments,
         question_tools.cancel_question,
-        "Withdraw a question that no longer needs an answer; its cards will say so. If it has closed already, you get "
-        "that outcome instead.",
+        "Withdraw a question that no longer needs an answer.",
         destructive=True,
         reaches_people=True,
     ),
@@ -174,11 +169,23 @@ _TOOLS = (
     ),
 )
 TOOLS = {tool.name: tool for tool in _TOOLS}
+_FOR_QUESTIONS = (*QUESTION_TOOLS, "send_message")
+_OF_TASKS = ("id", "runId", "leaseToken")
+_LIMITS = ("maxLength", "minimum", "maximum", "minItems")
 
 
-def listing(tool: Tool, names: str = "", max_hold: int | None = None) -> types.Tool:
-    """Describe a tool for `tools/list`. `names` are what `to` takes, and `max_hold` caps this agent's waits."""
-    schema = flat_schema(tool.arguments)
+def listed_for(agent: Agent, names: str = "") -> list[types.Tool]:
+    """Describe the tools of an agent's key. `names` are what `to` takes."""
+    if agent.tools == "all":
+        return [listing(tool, names, agent.max_hold) for tool in TOOLS.values()]
+    return [listing(TOOLS[name], names, agent.max_hold, without=_OF_TASKS) for name in _FOR_QUESTIONS]
+
+
+def listing(tool: Tool, names: str = "", max_hold: int | None = None, without: Collection[str] = ()) -> types.Tool:
+    """Describe a tool for `tools/list`. `max_hold` caps this agent's waits."""
+    schema = _for_a_model(flat_schema(tool.arguments))
+    for name in without:
+        schema["properties"].pop(name, None)
     if names and (to := schema["properties"].get("to")):
         to["description"] = f"{to['description']} One of: {names}."[:1_024]
     if max_hold is not None and (hold := schema["properties"].get("holdSeconds")):
@@ -194,6 +201,18 @@ def listing(tool: Tool, names: str = "", max_hold: int | None = None) -> types.T
     return types.Tool(
         name=tool.name, title=tool.title, description=tool.description, input_schema=schema, annotations=hints
     )
+
+
+def _for_a_model(schema: dict[str, Any]) -> dict[str, Any]:
+    """Leave out limits and empty defaults, since every conversation pays for the list. A refusal names a limit."""
+    lean = {name: value for name, value in schema.items() if name not in _LIMITS}
+    if lean.get("default") in (False, [], ""):
+        del lean["default"]
+    if "items" in lean:
+        lean["items"] = _for_a_model(lean["items"])
+    if "properties" in lean:
+        lean["properties"] = {name: _for_a_model(each) for name, each in lean["properties"].items()}
+    return lean
 
 
 def as_result(content: Mapping[str, object], *, is_error: bool, structured: bool = True) -> types.CallToolResult:

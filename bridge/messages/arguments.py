@@ -11,13 +11,11 @@ from bridge.questions.shapes import Comment, Delivery
 
 
 class MessageArguments(Arguments):
-    text: str = Field(max_length=MAX_CONTEXT, description="Markdown. Short is best.")
-    question_id: str | None = Field(
-        None, max_length=MAX_NAME, description="The question to write about, open or closed. Without it, a notice."
-    )
+    text: str = Field(max_length=MAX_CONTEXT, description="Short Markdown.")
+    question_id: str | None = Field(None, max_length=MAX_NAME)
     attachments: Attachments = Field([])
-    to: str | None = Field(None, max_length=MAX_NAME, description="For a notice: a person or route.")
-    project: str | None = Field(None, max_length=MAX_NAME, description="For a notice; may select a route.")
+    to: str | None = Field(None, max_length=MAX_NAME, description="For a notice.")
+    project: str | None = Field(None, max_length=MAX_NAME)
 
     @model_validator(mode="after")
     def _has_one_audience(self) -> Self:

@@ -1,7 +1,7 @@
 """`send_message`, as MCP and REST both call it."""
 
 from bridge.core import events
-from bridge.core.agents import Agent
+from bridge.core.agents import Agent, agent_named
 from bridge.core.errors import Refusal
 from bridge.core.transaction import Core, Tx
 from bridge.messages import notices, threads
@@ -110,6 +110,9 @@ def _what_follows(tx: Tx, question: Question, *, has_news: bool) -> str:
         return "The question is still open: wait_for_answer returns its answer or the next comment."
     if question.collected_at is None:
         return "The question has closed: read its outcome with wait_for_answer."
+    reply = "Any reply is in get_my_work, under `messages`."
+    if agent_named(tx, question.agent).tools == "questions":
+        reply = "wait_for_answer returns any reply."
     if is_notice(tx, question):
-        return "It needs no answer. Any reply is in get_my_work, under `messages`."
-    return "Any reply is in get_my_work, under `messages`."
+        return f"It needs no answer. {reply}"
+    return reply

@@ -15,16 +15,14 @@ MAX_LABEL = 300
 MAX_OPTIONS = 25
 TEN_YEARS = 10 * 365 * 86_400
 
-QuestionId = Annotated[str, Field(max_length=MAX_NAME, description="The questionId that request_input returned.")]
+QuestionId = Annotated[str, Field(max_length=MAX_NAME)]
 
 
 class OptionArgument(Arguments):
-    label: str = Field(max_length=MAX_LABEL, description="What the person sees. Short is best.")
+    label: str = Field(max_length=MAX_LABEL, description="Short.")
     given_value: str | None = Field(None, alias="value", max_length=2_000, description="Defaults to the label.")
-    description: str | None = Field(None, max_length=2_000, description="What choosing it means.")
-    veto: bool = Field(
-        False, description="With a quorum, one vote for it closes the question. In a form, it needs no fields."
-    )
+    description: str | None = Field(None, max_length=2_000)
+    veto: bool = Field(False, description="Needs no quorum and no fields.")
 
     @property
     def value(self) -> str:
@@ -37,43 +35,33 @@ class AskArguments(Arguments):
         None,
         min_length=1,
         max_length=MAX_OPTIONS,
-        description='The choices, as objects: [{"label": "Staging"}, {"label": "Production"}]. Each becomes a button.',
+        description='Buttons, as objects: [{"label": "Staging"}].',
     )
-    context: str | None = Field(
-        None, max_length=MAX_CONTEXT, description="Markdown with what is needed to decide: a diff, a command."
-    )
+    context: str | None = Field(None, max_length=MAX_CONTEXT, description="Markdown to decide by: a diff, a command.")
     fields: Annotated[list[FieldArgument] | None, BeforeValidator(from_json_text)] = Field(
         None,
         min_length=1,
         max_length=MAX_FIELDS,
-        description="A form of typed values, which come back in answer.fields. `options` are then its submit buttons.",
+        description="A form, whose values come in answer.fields. `options` then submit it.",
     )
     attachments: Attachments = Field([])
-    multiple: bool = Field(False, description="Several options may be chosen.")
-    allow_text: bool = Field(True, description="The person may answer in their own words.")
-    allow_relay: bool = Field(True, description="If false, only a person's own answer counts: no relay, no default.")
+    multiple: bool = Field(False, description="Several may be chosen.")
+    allow_text: bool = Field(True, description="Allow own words.")
+    allow_relay: bool = Field(True, description="false: no relay, no default.")
     recommended: str | None = Field(None, max_length=2_000, description="The value that you would pick.")
-    irreversible: bool = Field(
-        False, description="The action cannot be undone. Answering takes a second step; never relayed or defaulted."
-    )
+    irreversible: bool = Field(False, description="Cannot be undone, so it is confirmed.")
     urgency: Literal["blocking", "normal", "low"] = Field(
-        "blocking", description="blocking: now, with a mention. normal: waits out quiet hours. low: joins the digest."
+        "blocking", description="normal waits out quiet hours; low joins the digest."
     )
-    channel: Literal["ask", "form"] = Field(
-        "ask", description="ask returns at once; form waits inside this call. Both reach Slack and email."
-    )
-    hold_seconds: float | None = Field(
-        None, ge=0, description="How long to wait, at most 3600. Unless given: form 120, a repeated ask 20."
-    )
-    expires_in_seconds: float | None = Field(None, ge=1, le=TEN_YEARS, description="No expiry unless given.")
+    channel: Literal["ask", "form"] = Field("ask", description="ask returns at once; form waits 120 s.")
+    hold_seconds: float | None = Field(None, ge=0, description="Wait so long, at most 3600.")
+    expires_in_seconds: float | None = Field(None, ge=1, le=TEN_YEARS)
     default_option: str | None = Field(None, max_length=2_000, description="The value that applies at expiry.")
-    to: str | None = Field(None, max_length=MAX_NAME, description="A configured person or route, never an address.")
-    project: str | None = Field(None, max_length=MAX_NAME, description="Shown on the card; may select a route.")
-    quorum: int | None = Field(None, ge=1, le=100, description="How many people must choose the same option.")
-    session: str | None = Field(None, max_length=MAX_NAME, description="A label for this conversation.")
-    idempotency_key: str | None = Field(
-        None, max_length=MAX_NAME, description="Names this one action. The same key always finds the same question."
-    )
+    to: str | None = Field(None, max_length=MAX_NAME, description="A person or route.")
+    project: str | None = Field(None, max_length=MAX_NAME)
+    quorum: int | None = Field(None, ge=1, le=100, description="How many must agree.")
+    session: str | None = Field(None, max_length=MAX_NAME, description="A label.")
+    idempotency_key: str | None = Field(None, max_length=MAX_NAME, description="Names this one action.")
     id: str | None = Field(None, max_length=MAX_NAME, description="From start_task, with runId and leaseToken.")
     run_id: str | None = Field(None, max_length=MAX_NAME)
     lease_token: str | None = Field(None, max_length=MAX_NAME)
@@ -132,14 +120,12 @@ def _refuse_duplicates(what: str, items: list[str]) -> None:
 
 class RelayArguments(Arguments):
     question_id: QuestionId
-    answer: str = Field("", max_length=MAX_ANSWER_CHARS, description="What the user said, in their words.")
-    value: str | None = Field(None, max_length=2_000, description="The value of the option that they chose, if any.")
+    answer: str = Field("", max_length=MAX_ANSWER_CHARS, description="The user's words.")
+    value: str | None = Field(None, max_length=2_000, description="Of the option chosen.")
     fields: Annotated[dict[str, Any] | None, BeforeValidator(from_json_text)] = Field(
-        None, description="For a form: the values that they gave, by name. The others keep their defaults."
+        None, description="A form's values, by name."
     )
-    comment_id: str | None = Field(
-        None, max_length=MAX_NAME, description="In place of `answer`: the id of a comment that settles the question."
-    )
+    comment_id: str | None = Field(None, max_length=MAX_NAME)
 
     @model_validator(mode="after")
     def _says_something(self) -> Self:
@@ -153,9 +139,9 @@ class RelayArguments(Arguments):
 
 class WaitArguments(Arguments):
     question_id: QuestionId
-    hold_seconds: float = Field(20, ge=0, description="How long to wait, at most 3600. 0 only reads.")
+    hold_seconds: float = Field(20, ge=0, description="At most 3600. 0 only reads.")
 
 
 class CancelArguments(Arguments):
     question_id: QuestionId
-    reason: str | None = Field(None, max_length=MAX_QUESTION, description="Shown on the cards.")
+    reason: str | None = Field(None, max_length=MAX_QUESTION)

@@ -46,18 +46,18 @@ def _as_option(item: Any) -> Any:
 class FieldArgument(Arguments):
     as_given: ClassVar[tuple[str, ...]] = ("default",)
 
-    name: str = Argument(max_length=MAX_FIELD_NAME, description="Its key in answer.fields.")
-    label: str | None = Argument(None, max_length=100, description="What the person sees. Defaults to the name.")
+    name: str = Argument(max_length=MAX_FIELD_NAME)
+    label: str | None = Argument(None, max_length=100)
     description: str | None = Argument(None, max_length=1_000)
     type: FieldType = "text"
     required: bool = True
-    default: Any = Argument(None, description="The value that you propose, of the field's type. A date is YYYY-MM-DD.")
+    default: Any = Argument(None, description="Your proposal. A date is YYYY-MM-DD.")
     options: Annotated[
         list[ChoiceArgument] | None,
         BeforeValidator(labelled),
         WithJsonSchema({"type": "array", "items": {"type": "string"}, "maxItems": MAX_FIELD_OPTIONS}),
     ] = Argument(None, min_length=1, max_length=MAX_FIELD_OPTIONS, description="For choice and choices.")
-    min: Bound = Argument(None, description="The lowest number, or the fewest characters or choices.")
+    min: Bound = Argument(None, description="Of a number, a length or a count.")
     max: Bound = None
 
     @model_validator(mode="after")

@@ -12,6 +12,7 @@ from channels import traits
 from channels.text.plain import escape_controls, shorten
 from channels.values import BY_SERVER
 from storage.models import Delivery, Question
+from storage.queries import sessions
 from storage.queries.replies import agent_messages
 from storage.types import DeliveryState, Status, StoredOutcome
 
@@ -114,7 +115,11 @@ def _while_open(tx: Tx, question: Question, placed: list[Delivery]) -> str:
         parts.append("If the user is present, ask them directly and relay what they say with submit_answer. Otherwise")
     else:
         parts.append("Only a person's own answer counts here, so")
-    parts.append("stop: the answer will wait, and repeating this call or wait_for_answer returns it.")
+    session = sessions.find(tx.conn, question.session_id) if question.session_id else None
+    if session and session.can_wake:
+        parts.append("stop, and end your turn if nothing else can be done: you are woken when there is an answer.")
+    else:
+        parts.append("stop: the answer will wait, and repeating this call or wait_for_answer returns it.")
     return " ".join(parts)
 
 

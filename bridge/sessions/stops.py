@@ -10,8 +10,8 @@ from bridge.sessions import unread
 from channels.text import session_words
 from channels.values import Receipt
 from storage.models import AgentSession
-from storage.queries import sessions
-from storage.types import Activity, Kind
+from storage.queries import approvals, sessions
+from storage.types import Activity
 
 
 def stop(tx: Tx, session: AgentSession, by: str) -> Receipt:
@@ -24,7 +24,7 @@ def stop(tx: Tx, session: AgentSession, by: str) -> Receipt:
     grants.end_for_session(tx, session.id, "session_stopped", f"The grant ended when {by} stopped its session")
     grants.take_back_from_session(tx, session.id, by)
     for question in sessions.open_questions(tx.conn, session.id):
-        if question.kind == Kind.APPROVAL:
+        if approvals.find(tx.conn, question.id):
             closing.withdraw(tx, question, f"{by} stopped its session, and nothing ran.")
     events.record_for(tx, session.agent, SessionStopped(session=events.session_ref(session), by=by))
     unread.show_change(tx, session, sessions.change(tx.conn, session.id, stopped_by=by, resumed_by=None))

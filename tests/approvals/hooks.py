@@ -18,7 +18,7 @@ def hook_input(event="PreToolUse", tool="Bash", given=BASH, **more):
 
 async def hook(world, *arguments, **more):
     response = await world.rest("POST", "/hooks/claude-code", json=hook_input(*arguments, **more))
-    return response.json()["hookSpecificOutput"]
+    return response.json().get("hookSpecificOutput")  # None is no decision
 
 
 async def prompt_tool(world):

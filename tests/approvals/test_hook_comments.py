@@ -54,15 +54,16 @@ async def test_the_same_call_from_elsewhere_is_no_repeat(world, other):
     call.cancel()
 
 
-async def test_an_interrupted_card_keeps_its_deadline(world):
+async def test_an_allow_long_after_an_interruption_serves_the_repeat(world):
     card, _ = await interrupted(world, hook(world))
-    await world.pass_time(541)
-    assert "Time ran out" in await world.settled(card)
+    await world.pass_time(3_600)
+    await world.people.click(card, "Allow")
+    assert (await hook(world))["permissionDecision"] == "allow"
 
 
 async def test_an_automatic_comment_is_told_when_time_runs_out(world):
     await world.with_email(inbound_secret=SECRET).start()
-    waiting = await world.held(hook(world))
+    waiting = await world.held(hook(world, session_id=""))  # with no session, its card expires
     await absence_notice(world)
     await world.pass_time(541)
     told = (await waiting)["permissionDecisionReason"]

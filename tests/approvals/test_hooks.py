@@ -62,7 +62,7 @@ async def test_a_click_on_a_retired_card_is_told_that_it_is_late(world, ending):
     card = await world.card()
     stale = copy.deepcopy(card)
     if ending == "deadline":
-        await world.pass_time(541)
+        await world.pass_time(86_401)
         assert (await call)["permissionDecision"] == "deny"
     else:
         call.cancel()
@@ -77,7 +77,6 @@ async def test_a_key_that_gives_up_early_ends_its_request_as_denied(world):
         "POST", "/hooks/claude-code", await world.add_key("quick", max_hold=0), json=hook_input()
     )
     assert response.json()["hookSpecificOutput"]["permissionDecision"] == "deny"
-    assert len(await world.events("cancelled")) == 1
 
 
 CURSOR_MCP = {"hook_event_name": "beforeMCPExecution", "tool_name": "refund", "tool_input": json.dumps(BASH)}
@@ -111,13 +110,13 @@ async def test_our_own_tools_need_no_approval(world):
 
 
 async def test_look_alikes_of_our_tools_need_approval(world):
-    await world.with_slack().start(permission_seconds=60)
+    await world.with_slack().start()
     others = [hook_input(tool=name) for name in ("mcp__askbridge__deploy", "mcp__todo__complete_task", "start_task")]
     others.append(GEMINI_START_TASK | {"mcp_context": {"server_name": "askbridge_start"}})
     others.append(CURSOR_COMPLETE_TASK | {"command": "npx todo"})
     calls = asyncio.create_task(post_all(world, others))
     await world.card(len(others) - 1)
-    await world.pass_time(61)
+    await world.pass_time(86_401)
     answers = await calls
     assert ['"allow"' in answer.text for answer in answers] == [False] * len(others)
     assert len(await world.events("asked")) == len(others)

@@ -132,8 +132,8 @@ async def test_a_deleted_card_is_not_redrawn_again_after_its_answer(world):
     world.slack.delete(card)
     await world.people.click(card, "Staging")
     await world.settle()
-    await world.pass_time(3600)
     assert (await world.read(asked))["status"] == "answered"
+    await world.pass_time(3600)
     assert world.slack.count("chat.update") == 1
 
 

@@ -112,13 +112,13 @@ async def test_an_answer_to_a_call_that_gave_up_is_not_counted_as_read(world, mo
     assert len(world.slack.cards()) == 1
 
 
-async def test_a_hold_is_clamped_to_its_mode(world):
+async def test_a_hold_is_clamped_to_an_hour(world):
     await world.start()
     await world.ask(question="Repeated")
-    for arguments, most in (({"question": "Repeated"}, 30), ({"question": "Form", "channel": "form"}, 3600)):
+    for arguments in ({"question": "Repeated"}, {"question": "Form", "channel": "form"}):
         call = await world.held(world.ask(**arguments, holdSeconds=99_999))
         park = (await world.events("park"))[-1]
-        assert park["holdSeconds"] == most
+        assert park["holdSeconds"] == 3_600
         await world.call("cancel_question", questionId=park["questionId"])
         await call
     assert len(await world.events("park")) == 2

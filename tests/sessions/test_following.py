@@ -29,7 +29,8 @@ async def left_alone(world, text=DONE):
     return session
 
 
-async def test_the_last_message_goes_to_the_owner_by_slack_alone(world, database):
+@pytest.mark.usefixtures("each_database")
+async def test_the_last_message_goes_to_the_owner_by_slack_alone(world):
     await left_alone(world)
     (card,) = world.slack.cards()
     assert (DONE in rules.shown(card), "<@" in str(card), world.smtp.to("ana@example.test")) == (True, False, [])

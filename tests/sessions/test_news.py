@@ -22,7 +22,8 @@ async def answered(world, **about):
     return session
 
 
-async def test_an_answer_ends_the_waiters_request(world, database):
+@pytest.mark.usefixtures("each_database")
+async def test_an_answer_ends_the_waiters_request(world):
     await world.with_slack().start()
     session = await idle(world)
     await session.ask()
@@ -97,7 +98,8 @@ async def test_an_ended_session_is_told_nothing(world):
     assert await session.collect() is None
 
 
-async def test_news_outlasts_a_restart(world, database):
+@pytest.mark.usefixtures("each_database")
+async def test_news_outlasts_a_restart(world):
     session = await answered(world)
     await world.restart()
     assert (await session.wait())["news"]

@@ -1,5 +1,7 @@
 """An approval outlives a gate's hook, and a time-out leaves the program's own dialog alone."""
 
+import pytest
+
 from channels.session_values import Resume, Stop
 from tests.approvals.hooks import hook, hook_input
 from tests.sessions.hooks import act, idle
@@ -27,7 +29,8 @@ async def test_the_call_is_denied_while_its_card_stays_open(world):
     assert (await session.read())["status"] == "pending"
 
 
-async def test_a_later_allow_wakes_the_session(world, database):
+@pytest.mark.usefixtures("each_database")
+async def test_a_later_allow_wakes_the_session(world):
     session = await allowed_in_the_morning(world)
     assert "Q-1" in await session.collect()
 

@@ -1,5 +1,7 @@
 """Questions of two sessions are never the same question."""
 
+import pytest
+
 from tests.sessions.hooks import Session, idle
 
 
@@ -51,14 +53,16 @@ async def test_a_session_cannot_take_anothers_answer(world):
     assert "belongs to another session" in (await blog.read())["message"]
 
 
-async def test_get_my_work_lists_only_a_sessions_own(world, database):
+@pytest.mark.usefixtures("each_database")
+async def test_get_my_work_lists_only_a_sessions_own(world):
     shop, blog = await two_sessions(world)
     await shop.ask()
     listed = [len((await each.call("get_my_work"))["questions"]) for each in (shop, blog)]
     assert listed == [1, 0]
 
 
-async def test_get_my_work_lists_what_an_ended_session_left_in_its_folder(world, database):
+@pytest.mark.usefixtures("each_database")
+async def test_get_my_work_lists_what_an_ended_session_left_in_its_folder(world):
     shop, blog = await two_sessions(world)
     await shop.ask()
     await shop.report("end")

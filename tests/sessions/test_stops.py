@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+import pytest
+
 from bridge.approvals import grants
 from channels.session_values import Resume, Stop
 from channels.values import Sender
@@ -28,7 +30,8 @@ async def gate(world, event="PreToolUse"):
     return (await world.rest("POST", "/hooks/claude-code", json=hook_input(event))).json()
 
 
-async def test_a_stop_ends_the_waiters_request(world, database):
+@pytest.mark.usefixtures("each_database")
+async def test_a_stop_ends_the_waiters_request(world):
     waiter = await (await working(world)).waiter()
     await act(world, Stop())
     assert "has stopped this session" in (await waiter)["stopped"]
