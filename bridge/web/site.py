@@ -8,7 +8,7 @@ from bridge.core.errors import Code, Refusal
 from bridge.web import auth, errors, files, pages, root_app
 from bridge.web.answer import links
 from bridge.web.api import agent_hooks, approvals, health, metrics, rest, session_hooks
-from bridge.web.inbox import grants, open_questions, records, sessions
+from bridge.web.inbox import grants, open_questions, records, sign_in
 from bridge.web.oauth import consent
 from bridge.web.oauth import routes as oauth_routes
 from bridge.web.services import Services
@@ -25,7 +25,7 @@ _GUARDS = {
     grants: [Depends(auth.signed_in)],
     records: [Depends(auth.signed_in)],
     links: [],
-    sessions: [],
+    sign_in: [],
     health: [],
 }
 
