@@ -35,7 +35,9 @@ class SessionView:
     seen_at: float
     stopped_by: str | None = None
     may_write: bool = False  # the person for whom it is listed owns it, and it has not ended
+    is_anothers: bool = False  # someone else owns it
     notice_ref: str | None = None  # of its latest notice, for its owner
+    notice_pickup: Pickup | None = None  # what has become of their reply to that
 
     @property
     def can_stop(self) -> bool:

@@ -1,6 +1,7 @@
 """What people see of sessions, and what they do to them: on the Home tab, in the inbox and on a card."""
 
 from dataclasses import replace
+from typing import cast
 
 from bridge.core import access, events
 from bridge.core.team import unnamed
@@ -9,7 +10,7 @@ from bridge.questions import askers
 from bridge.questions.replies import answering
 from bridge.questions.replies.comments import MAX_COMMENTS
 from bridge.sessions import following, owners, stops
-from channels.session_values import Instruct, Resume, SessionAction, SessionList, SessionView, Stop
+from channels.session_values import Instruct, Pickup, Resume, SessionAction, SessionList, SessionView, Stop
 from channels.text import session_words
 from channels.values import MAX_ANSWER_CHARS, Comment, Receipt, Reply, Sender
 from storage.models import AgentSession, Question
@@ -36,12 +37,16 @@ def listed(tx: Tx, sender: Sender, size: int, start: int = 0) -> SessionList:
     """List the sessions on a person's routes. Their own come first, and those that have ended last."""
     names = [key.name for key in keys.every(tx.conn) if owners.is_on_its_route(tx, key.name, sender)]
     own = {name for name in names if owners.owns(tx, name, sender)}
+    owned = {name for name in names if owners.owners_of(tx, name)}
     found = sessions.listed(tx.conn, names, tx.now - ENDED_ARE_LISTED_SECONDS)
     found.sort(key=lambda session: (session.ended_at is not None, session.agent not in own))
     page = found[start : start + size]
     views = []
     for session, view in zip(page, _views(tx, page), strict=True):
-        views.append(_for_owner(tx, session, view, sender) if session.agent in own else view)
+        if session.agent in own:
+            views.append(_for_owner(tx, session, view, sender))
+        else:
+            views.append(replace(view, is_anothers=session.agent in owned))
     return SessionList(tuple(views), len(found))
 
 
@@ -51,8 +56,10 @@ def _views(tx: Tx, found: list[AgentSession]) -> list[SessionView]:
 
 
 def _for_owner(tx: Tx, session: AgentSession, view: SessionView, sender: Sender) -> SessionView:
-    notice = _notice_for(tx, session, sender)
-    return replace(view, may_write=session.ended_at is None, notice_ref=events.ref(notice) if notice else None)
+    view = replace(view, may_write=session.ended_at is None)
+    if notice := _notice_for(tx, session, sender):
+        return replace(view, notice_ref=events.ref(notice), notice_pickup=cast("Pickup | None", notice.pickup))
+    return view
 
 
 def _notice_for(tx: Tx, session: AgentSession, sender: Sender) -> Question | None:
@@ -96,7 +103,7 @@ def _instruct(tx: Tx, session: AgentSession, sender: Sender, instruction: Instru
         return Receipt("ignored", "That was sent already.")
     notice = _notice_for(tx, session, sender)
     if notice is None or (notice.comment_count or 0) >= MAX_COMMENTS:
-        notice = following.send_to_owner(tx, session, "Your messages to this session are kept here.", is_awake=True)
+        notice = following.send_to_owner(tx, session, session_words.KEPT_HERE, is_awake=True)
     if notice is None:
         return Receipt("refused", f"The key of {title} was revoked, so nothing was sent.")
     return answering.apply_reply(tx, Reply(notice.id, sender, Comment(instruction.text)))

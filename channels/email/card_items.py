@@ -48,6 +48,7 @@ class Item:
     fields: list[tuple[Field, str]]  # each with as much of its default as is shown
     form_buttons: list[Link]
     comments: list[str]  # the latest, each on one line
+    stop: str | None  # the page on which its session can be stopped
 
 
 @dataclass(frozen=True, slots=True)
@@ -107,7 +108,15 @@ def _item(settings: EmailSettings, card: Card, prompt: Prompt, token: str) -> It
         fields=_shown_fields(prompt, FIELDS_CHARS // shares),
         form_buttons=_form_buttons(card, prompt, urls, lines),
         comments=[wording.comment_line(comment, 300) for comment in prompt.comments[-SHOWN_COMMENTS:]],
+        stop=_stop_link(settings, prompt, token),
     )
+
+
+def _stop_link(settings: EmailSettings, prompt: Prompt, token: str) -> str | None:
+    can_stop = prompt.has_session_controls and prompt.agent_session and prompt.agent_session.can_stop
+    if settings.mailto_buttons or not can_stop:
+        return None
+    return links.page(settings, token, "?do=stop#session")
 
 
 def _start_of(text: str, most_characters: int, most_lines: int) -> str:

@@ -12,8 +12,9 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, select_autoescape
 
 from channels.email import attachments, card_items, links
+from channels.email.inbound import subjects
 from channels.email.settings import EmailSettings
-from channels.text import fields, markup, markup_html, wording
+from channels.text import fields, markup, markup_html, session_words, wording
 from channels.text.plain import escape_controls, one_line, shorten
 from channels.values import Attachment, Card, Note, Offer, Prompt, ReadBack
 
@@ -86,8 +87,11 @@ def note_mail(settings: EmailSettings, card: Card, note: Note, now: float, files
 
 def subject_of(prompt: Prompt) -> str:
     """Give the subject of a question's card."""
+    about = shorten(one_line(prompt.question), 120)
+    if folder := session_words.label(prompt):
+        about = f"{folder}: {about}"
     # Python would decode an encoded word in the agent's text, line breaks and all.
-    return f"[{prompt.ref}] {shorten(one_line(prompt.question), 120)}".replace("=?", "= ?")
+    return f"[{prompt.ref}] {about}".replace("=?", "= ?")
 
 
 def with_reminder(subject: str, lead: str) -> str:
@@ -96,8 +100,16 @@ def with_reminder(subject: str, lead: str) -> str:
 
 
 def subject_answered(prompt: Prompt, theirs: str) -> str:
-    """Give the subject of our mail to which one with this subject is a reply: the card's, or a reminder's."""
-    ours = subject_of(prompt)
+    """Give the subject of our mail to which one with this subject is a reply: the card's, or a reminder's.
+
+    That mail may have been sent before the session's folder was known, so the closer of the two forms is taken.
+    """
+    forms = [subject_of(prompt), subject_of(replace(prompt, agent_session=None))]
+    candidates = [_as_reminded(ours, theirs) for ours in forms]
+    return min(candidates, key=lambda ours: sum(map(len, subjects.compare(theirs, ours).added)))
+
+
+def _as_reminded(ours: str, theirs: str) -> str:
     lead = _REMINDER.search(" ".join(theirs.split()))
     if lead and lead[0] not in ours:
         return with_reminder(ours, lead[0])

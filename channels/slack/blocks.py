@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 
-from channels.slack import controls
+from channels.slack import controls, session_blocks
 from channels.slack.mrkdwn import (
     SECTION,
     Json,
@@ -19,7 +19,7 @@ from channels.slack.mrkdwn import (
     section,
     units,
 )
-from channels.text import wording
+from channels.text import session_words, wording
 from channels.text.plain import escape_controls, one_line, shorten
 from channels.values import Card, Note, Outcome, Prompt, Remark
 
@@ -67,7 +67,7 @@ def versions(card: Card) -> Iterator[Json]:
         yield {"text": f"{text}. Open this app's Home tab to answer. ({marker(card)})", "blocks": []}
         return
     prompt = card.prompt
-    text = fallback(f"{prompt.ref}: {prompt.question}")
+    text = fallback(f"{session_words.with_folder(prompt.ref, prompt)}: {prompt.question}")
     if prompt.outcome and not prompt.is_notice:
         text += f" — {fallback(wording.outcome_line(prompt.outcome))}"
     yield {"text": text, "blocks": _full_card(card)}
@@ -82,7 +82,7 @@ def versions(card: Card) -> Iterator[Json]:
 def _full_card(card: Card) -> list[Json]:
     """Draw as much of a card as fits in a message."""
     for share in _SHARES:
-        blocks = draw(card.prompt, share, card.mentions)
+        blocks = draw(card.prompt, share, card.mentions) + session_blocks.on_card(card.prompt)
         if card.handed_by and not card.prompt.outcome:
             blocks.insert(1, small(plain(f"👉 {wording.handed_over_line(card.handed_by, card.prompt)}", 300)))
         if size(blocks) <= MESSAGE_SIZE:
@@ -95,29 +95,34 @@ def _short_card(card: Card) -> list[Json]:
     """Draw only the question, with its buttons or its outcome."""
     prompt = card.prompt
     head = section(plain(f"{prompt.ref} · {wording.asker(prompt)}\n{prompt.question}", 600), block_id=marker(card))
+    of_session = session_blocks.on_card(prompt)
+    if prompt.is_for_owner:
+        return [head, *_notice_part(prompt, is_cut=True), *of_session]
     if prompt.outcome:
-        return [head, section(plain(wording.outcome_line(prompt.outcome), 600))]
+        return [head, section(plain(wording.outcome_line(prompt.outcome), 600)), *standing(prompt), *of_session]
     return [
         head,
+        *standing(prompt),
         small(plain("This card is cut short. Read all before you answer.")),
         *controls.controls(prompt, read_all=True),
+        *of_session,
     ]
 
 
 def draw(prompt: Prompt, share: float, mentions: tuple[str, ...] = (), *, threaded: bool = True) -> list[Json]:
     """Draw one question, each part cut to `share` of its usual room. It is `threaded` if it has a thread to itself."""
+    if prompt.pickup == "user_is_back":
+        return _settled(prompt)
     room = int(SECTION * share)
     blocks = [heading(prompt, mentions), section(plain(prompt.question, room))]
     is_cut = not fits(escape_controls(prompt.question), room)
     if links := links_of(prompt.question, room // 3):
         blocks.append(small(formatted(links)))
-    context, context_is_cut = _context(prompt.context, room)
+    context, context_is_cut = _context(prompt.context, room, "message" if prompt.is_for_owner else "context")
     blocks += context
     blocks += attached(prompt, room)
     if prompt.is_notice:
-        read_all = [controls.button("Read all", "read")] if is_cut or context_is_cut else []
-        hint = small(plain("No answer is needed. You can write to the agent in the thread."))
-        return [*blocks, *controls.actions("more", prompt.id, read_all), hint]
+        return blocks + _notice_part(prompt, is_cut=is_cut or context_is_cut)
     if prompt.outcome:
         return blocks + _closed_part(prompt, prompt.outcome, room, is_cut=is_cut or context_is_cut)
 
@@ -127,8 +132,41 @@ def draw(prompt: Prompt, share: float, mentions: tuple[str, ...] = (), *, thread
     if is_cut:  # a context marks its own cut
         blocks.append(small(formatted("✂️ *Cut to fit.* Press *Read all* for the whole question.")))
     blocks += votes_and_comments(prompt, room // 10)
+    blocks += standing(prompt)
     blocks += controls.controls(prompt, read_all=is_cut or context_is_cut, ask_back=not threaded)
     return blocks + footer(prompt, threaded=threaded)
+
+
+def _settled(prompt: Prompt) -> list[Json]:
+    """Draw a session's last message in small print, since the user has seen it at the terminal."""
+    excerpt = shorten(one_line(prompt.question), 120)
+    is_cut = excerpt != prompt.question or bool(prompt.context)
+    return [heading(prompt), small(plain(excerpt)), *_notice_part(prompt, is_cut=is_cut)]
+
+
+def _notice_part(prompt: Prompt, *, is_cut: bool) -> list[Json]:
+    """Draw what follows a notice's text."""
+    blocks = []
+    if is_cut:
+        blocks += controls.actions("more", prompt.id, [controls.button("Read all", "read")])
+    blocks += standing(prompt)
+    hint = "No answer is needed. You can write to the agent in the thread."
+    if prompt.is_for_owner:
+        hint = session_words.notice_hint(prompt, "Reply in the thread")
+    if hint:
+        blocks.append(small(plain(hint)))
+    return blocks
+
+
+def standing(prompt: Prompt) -> list[Json]:
+    """Draw what has become of an approval's call, and whether the agent has the latest answer or comment."""
+    blocks = []
+    if prompt.execution_note:
+        blocks.append(small(plain(prompt.execution_note, 600)))
+    if pickup := session_words.pickup_line(prompt):
+        icon = "⏳" if session_words.is_held_up(prompt) else "✓"
+        blocks.append(small(plain(f"{icon} {pickup}")))
+    return blocks
 
 
 def _fields_and_options(prompt: Prompt, room: int) -> tuple[list[Json], bool]:
@@ -155,8 +193,7 @@ def _closed_part(prompt: Prompt, outcome: Outcome, room: int, *, is_cut: bool) -
     blocks = outcome_blocks(outcome, room)
     if voters := wording.voters(prompt):
         blocks.append(small(plain(voters, 600)))
-    if prompt.execution_note:
-        blocks.append(small(plain(prompt.execution_note, 600)))
+    blocks += standing(prompt)
     if prompt.granted_until:
         in_force = f"Its grant is in force until {_date(prompt.granted_until)}. {wording.grant_uses(prompt)}"
         blocks.append(small(formatted(in_force)))
@@ -196,7 +233,7 @@ def agent_message(prompt: Prompt, note: Note, *, in_channel: bool = False) -> Js
         stands.append(plain(f"Use the card's buttons, or reply here. {_how_to_pick(prompt)}".strip(), 600))
     if in_channel:
         stands.append(plain(MENTION_TO_WRITE))
-    text = fallback(f"{prompt.agent}: {note.text[:1_000]}")
+    text = fallback(f"{session_words.with_folder(prompt.agent, prompt)}: {note.text[:1_000]}")
     return {"text": text, "blocks": [heading | {"block_id": message_marker(note)}, *body, small(*stands)]}
 
 
@@ -347,10 +384,16 @@ def _date(at: float) -> str:
 
 def line(prompt: Prompt, room: int) -> Json:
     """Draw a question in one block, for lists. Its button opens the whole question."""
+    lead = prompt.ref
+    if folder := session_words.label(prompt):
+        lead += f" in {folder}:"
     if prompt.outcome:
         asked = shorten(one_line(prompt.question), room // 3)
-        return section(plain(f"{prompt.ref} {asked}\n{wording.outcome_line(prompt.outcome)}", room))
-    title = plain(f"{prompt.ref} {one_line(prompt.question)}", room)
+        lines = [f"{lead} {asked}", wording.outcome_line(prompt.outcome)]
+        if session_words.is_held_up(prompt):
+            lines[1:] = [shorten(lines[1], room // 3), f"⏳ {session_words.pickup_line(prompt)}"]
+        return section(plain("\n".join(lines), room))
+    title = plain(f"{lead} {one_line(prompt.question)}", room)
     return section(title, block_id=f"line:{prompt.id}", accessory=controls.button("Answer…", "read"))
 
 

@@ -4,7 +4,7 @@ import secrets
 from collections.abc import Collection
 
 from channels.slack import controls, field_inputs, views
-from channels.slack.blocks import small
+from channels.slack.blocks import heading, small
 from channels.slack.mrkdwn import Json, plain, section
 from channels.slack.views import modal
 from channels.text import wording
@@ -172,4 +172,6 @@ def _form(prompt: Prompt, callback_id: str, inputs: list[Json], submit: str) -> 
     # A submission names no channel or message, so the question travels in the view.
     metadata = f"{prompt.id} {secrets.token_hex(8)}"
     body = [section(plain(prompt.question)), *inputs]
+    if prompt.agent_session:  # another session may ask the same
+        body.insert(0, heading(prompt))
     return modal(prompt.ref, body, submit=plain(submit, 24), callback_id=callback_id, private_metadata=metadata)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from channels.protocol import ChannelHost
 from channels.retry import PROVIDER_CALL, Retry
-from channels.slack import views
+from channels.slack import session_blocks, views
 from channels.slack.api import Json, SlackApi, SlackError
 from channels.slack.people import People
 from channels.values import Prompt, Queue, Sender
@@ -81,7 +81,9 @@ class HomeTabs:
         latest = await self._host.queue(sender, views.HOME_PAGE, tab.start)
         queue = await self._in_place(latest, tab.shown, sender)
         banner = tab.banner if self._host.now() < tab.banner_until else ""
-        view = await asyncio.to_thread(views.home, queue, banner, has_inbox=bool(self._host.inbox_link(sender)))
+        sessions = await self._host.sessions(sender, session_blocks.LISTED)
+        has_inbox = bool(self._host.inbox_link(sender))
+        view = await asyncio.to_thread(views.home, queue, banner, has_inbox=has_inbox, sessions=sessions)
         if view == tab.view:
             return False
         await self._api.call("views.publish", user_id=user, view=view)

@@ -14,13 +14,14 @@ from slack_bolt.async_app import AsyncAck, AsyncApp
 from slack_bolt.authorization import AuthorizeResult
 
 from channels.protocol import ChannelHost
-from channels.slack import forms, views
+from channels.slack import forms, session_actions, session_blocks, views
 from channels.slack.api import Json, SlackApi, SlackError, sdk_log
 from channels.slack.background import BackgroundTasks
 from channels.slack.home import HomeTabs
-from channels.slack.mrkdwn import formatted
+from channels.slack.mrkdwn import as_typed, formatted
 from channels.slack.people import People
 from channels.slack.threads import Threads
+from channels.text import session_words
 from channels.values import (
     Action,
     Choose,
@@ -106,7 +107,13 @@ class Listeners:
 
     async def _on_command(self, ack: AsyncAck, command: Json) -> None:
         sender = await self._people.sender(command["user_id"])
-        if command.get("text", "").strip().lower() != "inbox":
+        verb, _, name = " ".join(as_typed(command.get("text", "")).split()).partition(" ")
+        verb = verb.lower()
+        if verb in session_actions.COMMANDS:
+            await ack(**await session_actions.command(self._host, sender, verb, name))
+        elif verb == "help":
+            await ack(**views.private(views.HELP))
+        elif verb != "inbox":
             await ack(**views.listing(await self._host.queue(sender, views.LISTED)))
         elif link := self._host.inbox_link(sender):
             text = formatted(
@@ -130,6 +137,8 @@ class Listeners:
     async def _act(self, body: Json, action: Json) -> Receipt | None:
         name = action["action_id"].partition(":")[0]
         question_id = action.get("block_id", "").partition(":")[2]
+        if name == session_blocks.NAME:
+            return await self._act_on_session(body, action)
         if name in ("read", "page"):  # whoever can see the card may read all of it
             if prompt := await self._host.prompt(question_id, await self._sender(body)):
                 await self._show(body, views.reader(prompt, int(action["value"]) if name == "page" else 0))
@@ -163,6 +172,13 @@ class Listeners:
             return None
         return receipt
 
+    async def _act_on_session(self, body: Json, action: Json) -> Receipt | None:
+        result = await session_actions.click(self._host, await self._sender(body), action)
+        if isinstance(result, Receipt):
+            return result
+        await self._show(body, result)
+        return None
+
     async def _started(self, body: Json, prompt: Prompt | None) -> None:
         if prompt and prompt.default:
             await self._host.submit(Reply(prompt.id, await self._sender(body), Started()))
@@ -170,12 +186,7 @@ class Listeners:
     async def _on_submission(self, ack: AsyncAck, body: Json, view: Json) -> None:
         try:
             with self._passing_on():
-                question_id, form = forms.origin(view)
-                sender = await self._people.answering(question_id, body["user"]["id"], body["user"].get("team_id"))
-                prompt = (
-                    await self._host.prompt(question_id, sender) if view["callback_id"].startswith("fill") else None
-                )
-                receipt = await self._host.submit(Reply(question_id, sender, forms.submitted(view, prompt), form=form))
+                receipt = await self._submit(body, view)
         except Exception:
             log.exception("slack.submission_failed")
             receipt = Receipt("unclear", _TRY_AGAIN)
@@ -186,7 +197,18 @@ class Listeners:
         elif receipt.kind == "accepted":
             await ack()
         else:
-            await ack(response_action="update", view=views.notice(receipt.message, receipt.words))
+            message = session_words.lasting_message(receipt, receipt.prompt)
+            await ack(response_action="update", view=views.notice(message, receipt.words))
+
+    async def _submit(self, body: Json, view: Json) -> Receipt:
+        if view["callback_id"] == session_blocks.NAME:
+            return await session_actions.submit(self._host, await self._sender(body), view)
+        question_id, form = forms.origin(view)
+        sender = await self._people.answering(question_id, body["user"]["id"], body["user"].get("team_id"))
+        prompt = None
+        if view["callback_id"].startswith("fill"):
+            prompt = await self._host.prompt(question_id, sender)
+        return await self._host.submit(Reply(question_id, sender, forms.submitted(view, prompt), form=form))
 
     async def _sender(self, body: Json) -> Sender:
         # Bolt's context would give the host's team for a guest from another organisation.

@@ -24,7 +24,11 @@ def manifest(public_url: str | None) -> dict[str, Any]:
     """Make the app's manifest: for HTTP mode at this address, or for Socket Mode without one."""
     url = f"{public_url}/slack/events"
     request_url = {"request_url": url} if public_url else {}
-    command = {"command": "/askbridge", "description": "List the questions waiting for you", "usage_hint": "[inbox]"}
+    command = {
+        "command": "/askbridge",
+        "description": "List the questions waiting for you, or stop a session",
+        "usage_hint": "[inbox | sessions | stop | resume | help]",
+    }
     return {
         "display_information": {"name": "askbridge", "description": "Your agents' questions, where you already are."},
         "features": {

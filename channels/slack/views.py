@@ -4,7 +4,8 @@ import json
 import math
 from dataclasses import replace
 
-from channels.slack import blocks, controls
+from channels.session_values import SessionList
+from channels.slack import blocks, controls, session_blocks
 from channels.slack.blocks import small
 from channels.slack.mrkdwn import (
     Json,
@@ -17,7 +18,7 @@ from channels.slack.mrkdwn import (
     plain_sections,
     section,
 )
-from channels.text import wording
+from channels.text import session_words, wording
 from channels.values import Prompt, Queue, Receipt, Remark
 
 PAGE_SIZE = 24_000
@@ -29,6 +30,13 @@ LISTED = 15
 SHORT_OUTCOME = 300
 VIEW_BYTES = 240_000  # Slack refuses a view of over 250 KB
 PAGE_BYTES = 120_000
+VIEW_BLOCKS = 100
+FEWEST_SESSION_BLOCKS = 8
+HELP = """/askbridge lists the questions that wait for you.
+/askbridge inbox gives a link that signs you in to the inbox.
+/askbridge sessions lists the agents' sessions.
+/askbridge stop stops your session. With several, add a ref such as S-3 or a folder's name, or choose from a list.
+/askbridge resume lets a stopped session go on."""
 
 
 def _bytes(part: object) -> int:
@@ -67,15 +75,19 @@ def reader(prompt: Prompt, page: int = 0) -> Json:
     body = [blocks.heading(prompt), *pages[page]]
     if last_page > 0:
         body += _reader_pager(prompt, page, last_page)
-    if prompt.outcome:
+    if prompt.is_for_owner:
+        body += blocks.standing(prompt)
+    elif prompt.outcome:
         body += blocks.outcome_blocks(prompt.outcome, SHORT_OUTCOME + 3)
+        body += blocks.standing(prompt)
     elif prompt.is_approval and page < last_page:  # all of the action comes before Allow
         body.append(small(plain("The buttons are on the last page.")))
     else:
         body += blocks.votes_and_comments(replace(prompt, exchange=()), 300)
+        body += blocks.standing(prompt)
         body += controls.controls(prompt, ask_back=True)
         body += blocks.footer(prompt, threaded=False)
-    return modal(prompt.ref, body)
+    return modal(prompt.ref, body + session_blocks.on_card(prompt))
 
 
 def _whole_question(prompt: Prompt) -> list[Json]:
@@ -133,8 +145,8 @@ def _reader_pager(prompt: Prompt, page: int, last_page: int) -> list[Json]:
     return [position, *controls.actions("pages", prompt.id, buttons)]
 
 
-def home(queue: Queue, banner: str = "", *, has_inbox: bool = False) -> Json:
-    """Draw the Home tab: the first open questions as cards, more as lines, and recent outcomes."""
+def home(queue: Queue, banner: str = "", *, has_inbox: bool = False, sessions: SessionList | None = None) -> Json:
+    """Draw the Home tab: the first open questions as cards, more as lines, sessions, and recent outcomes."""
     # The second line is always there, so that a receipt does not push the buttons down.
     body = [_header(_how_many_wait(queue)), small(plain(banner or "This tab updates by itself."))]
     for prompt in queue.open[:HOME_CARDS]:
@@ -143,9 +155,16 @@ def home(queue: Queue, banner: str = "", *, has_inbox: bool = False) -> Json:
     body += [blocks.line(prompt, 200) for prompt in queue.open[HOME_CARDS : HOME_CARDS + HOME_PAGE]]
     if queue.count > HOME_PAGE:
         body += _home_pager(queue)
+    recent = []
     if queue.recent:
-        body.append(_header("Recent outcomes"))
-        body += [blocks.line(prompt, 400) for prompt in queue.recent]
+        recent = [_header("Recent outcomes"), *(blocks.line(prompt, 400) for prompt in queue.recent)]
+    if sessions and sessions.count:
+        body.append(_header("Sessions"))
+        room = VIEW_BLOCKS - len(body) - 1  # the last line is about the inbox
+        if room - len(recent) < FEWEST_SESSION_BLOCKS:
+            recent = []
+        body += session_blocks.rows(sessions, room - len(recent))
+    body += recent
     if has_inbox:
         body.append(small(plain("For history and search, type /askbridge inbox.")))
     return {"type": "home", "blocks": body}
@@ -184,6 +203,16 @@ def listing(queue: Queue) -> Json:
     return {"text": title, "blocks": body}
 
 
+def session_listing(title: str, sessions: SessionList) -> Json:
+    """Draw the reply to a slash command about sessions."""
+    if not sessions.count:
+        return private("No session is on your routes.")
+    rows = session_blocks.rows(sessions, blocks.MESSAGE_BLOCKS - 1)
+    while blocks.size(rows) > blocks.MESSAGE_SIZE:
+        rows = session_blocks.rows(sessions, len(rows) - 1)
+    return {"text": title, "blocks": [section(formatted(f"*{title}*")), *rows]}
+
+
 def _how_many_wait(queue: Queue) -> str:
     if queue.count == 0:
         return "Nothing is waiting for you"
@@ -199,8 +228,8 @@ def private(text: str) -> Json:
 
 def told(receipt: Receipt) -> Json:
     """Draw the private note that tells someone what became of their message, with what they can do next."""
-    note = private(receipt.message)
     prompt = receipt.prompt
+    note = private(session_words.lasting_message(receipt, prompt))
     if prompt is None or receipt.offer is None:
         return note
     if receipt.offer.as_comment:

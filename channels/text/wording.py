@@ -60,6 +60,8 @@ def _excerpt(text: str, width: int) -> str:
 
 def asker(prompt: Prompt) -> str:
     """Say who asks, and about what."""
+    if prompt.is_for_owner and prompt.agent_session:
+        return session_words.notice_heading(prompt, prompt.agent_session)
     parts = [f"{prompt.agent} {prompt.asks}"]
     about = {"project": prompt.project, "task": prompt.task, "session": prompt.session}
     if prompt.agent_session:
@@ -82,7 +84,12 @@ def tags(prompt: Prompt, option: Option) -> list[str]:
 
 def small_print(prompt: Prompt, timezone: str, by_reply: bool = False) -> list[str]:
     """List the small print of an open question."""
+    if prompt.is_for_owner:
+        how = "Reply to this mail" if by_reply else "Follow the link above"
+        return list(filter(None, [session_words.pickup_line(prompt), session_words.notice_hint(prompt, how)]))
     lines = []
+    if prompt.execution_note and not prompt.outcome:
+        lines.append(prompt.execution_note)
     if prompt.is_notice:
         lines.append(how_it_stands(prompt))
     if prompt.multiple:
