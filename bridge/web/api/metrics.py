@@ -3,6 +3,7 @@
 import bisect
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from typing import get_args
 
 from fastapi import APIRouter, Response
 from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, ProcessCollector, generate_latest
@@ -10,8 +11,10 @@ from prometheus_client.core import CounterMetricFamily, GaugeHistogramMetricFami
 
 from bridge.core import backup_record
 from bridge.core.transaction import Tx
+from bridge.sessions import people
 from bridge.web.services import Services
 from channels import CHANNELS
+from channels.session_values import SessionState
 from storage.queries import deliveries, outbox, questions
 from storage.types import DeliveryState
 
@@ -65,8 +68,16 @@ def _stored(tx: Tx) -> list[Metric]:
         ),
         GaugeMetricFamily("askbridge_failed_deliveries", "Of open questions, failed for good.", failed),
         GaugeHistogramMetricFamily("askbridge_time_to_answer_seconds", to_answer, buckets, sum(seconds)),
+        _sessions(tx),
         *_backups(tx),
     ]
+
+
+def _sessions(tx: Tx) -> Metric:
+    counts = dict.fromkeys(get_args(SessionState), 0)
+    for session in people.every(tx):
+        counts[session.state] += 1
+    return _labelled(GaugeMetricFamily, "sessions", "Sessions. One that has ended counts for a day.", "state", counts)
 
 
 def _backups(tx: Tx) -> list[Metric]:
