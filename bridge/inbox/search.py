@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from bridge.core import events
 from bridge.core.transaction import Tx
 from storage.models import Question
+from storage.queries import sessions
 from storage.queries.replies import agent_messages, comments
 
 _IGNORED = re.compile(r"[\u0300-\u036f\"'`‘’‚‛“”„‟«»‹›]")
@@ -22,6 +23,8 @@ def text_of(tx: Tx, question: Question) -> str:
     outcome: Mapping[str, object] = question.outcome or {}
     parts: list[object] = [events.ref(question), question.question, question.agent, question.project]
     parts += [question.session, question.task_title, question.context]
+    if question.session_id and (session := sessions.find(tx.conn, question.session_id)):
+        parts.append(session.folder)
     parts += [outcome.get(part) for part in ("text", "note", "by", "via", "said")]
     for option in question.options:
         parts += [option["label"], option["value"], option.get("description")]

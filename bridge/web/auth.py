@@ -25,7 +25,7 @@ COOKIE = "askbridge_person"
 _WANTED_COOKIES, _COOKIE_CHARS = ("askbridge_next", "askbridge_next_2"), 3_900
 LONGEST_QUERY = 7_500  # a proxy takes about 8,000 in a line
 _OWN_PAGE = re.compile(
-    rf"(?:/a/\w{{1,40}}|/inbox(?:/(?:q|history|decisions|grants|connect)(?:/[\w-]{{1,40}})?)?)"
+    rf"(?:/a/\w{{1,40}}|/inbox(?:/(?:q|history|decisions|sessions|grants|connect)(?:/[\w-]{{1,40}})?)?)"
     rf"(?:\?[!-~]{{0,{LONGEST_QUERY}}})?",
     re.ASCII,
 )

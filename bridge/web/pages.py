@@ -9,7 +9,7 @@ from markupsafe import Markup
 from starlette.responses import HTMLResponse
 
 from bridge.web.answer import exchange
-from channels.text import fields, markup_html, wording
+from channels.text import fields, markup_html, session_words, wording
 from channels.text.plain import escape_controls, one_line
 
 HOW_OFTEN = "You can ask for one a minute. If many were asked for today and none comes, use the newest that you have."
@@ -21,7 +21,7 @@ def _joined(*names: str) -> str:
 
 
 # One script, so that a phone makes one request. Each part uses only those before it.
-SCRIPT = _joined("drafts.js", "guard.js", "cards.js", "live.js")
+SCRIPT = _joined("drafts.js", "guard.js", "cards.js", "sessions.js", "live.js")
 _STYLE = _joined("style.css", "exchange.css", "inbox.css")
 _STYLE_HASH = base64.b64encode(hashlib.sha256(_STYLE.encode()).digest()).decode()
 
@@ -37,7 +37,9 @@ templates.filters.update(
     visible=escape_controls, one_line=one_line, markdown=markup_html.to_html, linked=markup_html.linked
 )
 templates.filters["fingerprint"] = lambda value: hashlib.sha256(repr(value).encode()).hexdigest()[:12]
-templates.globals.update(wording=wording, exchange=exchange, choices_of=fields.choices_of, style=Markup(_STYLE))
+templates.globals.update(
+    wording=wording, session_words=session_words, exchange=exchange, choices_of=fields.choices_of, style=Markup(_STYLE)
+)
 
 
 def guarded(

@@ -10,7 +10,9 @@ from starlette.datastructures import FormData
 
 from bridge.core.errors import invalid
 from bridge.questions.replies.sent_forms import FINAL
-from channels.text import fields
+from channels.protocol import ChannelHost
+from channels.session_values import Resume, Stop
+from channels.text import fields, session_words
 from channels.values import (
     Action,
     Choose,
@@ -33,6 +35,7 @@ from channels.values import (
 MOST_PRESET = 100
 _STATUS = {"unclear": 422, "refused": 403}
 _PASS_WORDS_ON = ("later", "hand")
+_SESSION_ACTIONS: dict[str, Stop | Resume] = {"stop": Stop(), "resume": Resume()}
 _NOT_WITH_DISMISS = Rejection(
     "unsent_words",
     "Nothing was changed. “Dismiss” passes on no words. Empty the box, or send them to the agent instead.",
@@ -42,7 +45,7 @@ _ASKED_OR_ANSWERED = Rejection(
     "Nothing was sent, since you have also written under “Ask back”. To send that, press “Send to the agent”. "
     "To answer, empty that box first.",
 )
-NO_ACTION = Receipt("unclear", "Nothing was chosen, so nothing was changed.")
+_NO_ACTION = Receipt("unclear", "Nothing was chosen, so nothing was changed.")
 
 
 def text_of(form: FormData, name: str) -> str:
@@ -103,9 +106,21 @@ class Filled:
         """All that was written, in either box."""
         return "\n\n".join(filter(None, [self.text, self.comment]))
 
-    def reply(self, prompt: Prompt, sender: Sender, delivery_id: str | None = None) -> Reply | None:
+    @property
+    def session_action(self) -> Stop | Resume | None:
+        return _SESSION_ACTIONS.get(self.action)
+
+    async def send(self, host: ChannelHost, prompt: Prompt, sender: Sender, delivery_id: str | None = None) -> Receipt:
+        """Do what the form says, to its question or to that question's session."""
         if self.question not in ("", prompt.id):
             raise invalid(f"This page was drawn for another question than {prompt.ref} is now, so nothing was changed.")
+        if self.session_action and prompt.agent_session:
+            return await host.act_on_session(prompt.agent_session.ref, sender, self.session_action)
+        if reply := self._reply(prompt, sender, delivery_id):
+            return await host.submit(reply)
+        return _NO_ACTION
+
+    def _reply(self, prompt: Prompt, sender: Sender, delivery_id: str | None) -> Reply | None:
         action = self._action(prompt)
         names = {each.name for each in prompt.fields} if isinstance(action, Snooze | Delegate) else set()
         kept = {name: values for name, values in self.entered.items() if name in names}
@@ -173,6 +188,8 @@ class Filled:
         """
         if self.form is None or receipt.kind not in FINAL:
             return False
+        if self.session_action:  # it has no stored receipt, and the page shows only what was done
+            return receipt.kind == "noted"
         if self.action == "comment":
             return not any([self.choices, self.text, self.entered, self.confirmation, self.to])
         return not self.left_after(receipt).comment
@@ -199,6 +216,13 @@ class Drawn:
         return _STATUS.get(self.receipt.kind, 200) if self.receipt else 200
 
     @property
+    def told(self) -> Receipt | None:
+        """The receipt, in words that stay true while the rest of the page changes."""
+        if self.receipt is None:
+            return None
+        return replace(self.receipt, message=session_words.lasting_message(self.receipt, self.prompt))
+
+    @property
     def chosen(self) -> list[int]:
         """The options that are selected: those that they have picked, or else their vote."""
         options, vote = self.prompt.options, self.prompt.own_vote
@@ -212,7 +236,8 @@ class Drawn:
     def version(self) -> tuple[object, ...]:
         """All that changes the form or the outcome. While it stays the same, a live page leaves them alone."""
         prompt = self.prompt
-        of_approval = (prompt.execution_note, prompt.granted_until, prompt.grant_uses, prompt.can_take_back)
+        note = prompt.outcome and prompt.execution_note  # an open approval's is not in the form
+        of_approval = (note, prompt.granted_until, prompt.grant_uses, prompt.can_take_back)
         of_person = (prompt.own_vote, prompt.hand_to, prompt.can_snooze, self.may_answer, self.sign_in_at, self.csrf)
         return (prompt.outcome, *of_approval, *of_person)
 

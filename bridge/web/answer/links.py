@@ -94,8 +94,7 @@ def routes(services: Services) -> APIRouter:
             visit.session and same(forms.text_of(form, "csrf"), visit.session.csrf)
         )
         sender = visit.sender if is_ours else replace(visit.sender, unproven=True)
-        reply = filled.reply(visit.sent.prompt, sender, visit.sent.delivery_id)
-        receipt = await host.submit(reply) if reply else forms.NO_ACTION
+        receipt = await filled.send(host, visit.sent.prompt, sender, visit.sent.delivery_id)
         if filled.leads_on(receipt):
             return RedirectResponse(f"/a/{token}?sent={filled.form}#answer", 303)
         return await render(visit, filled.left_after(receipt), receipt)

@@ -11,12 +11,11 @@ from bridge.core.errors import Refusal
 from bridge.core.transaction import Tx
 from bridge.inbox import open_questions
 from bridge.web.auth import Session, SignedIn
-from bridge.web.inbox.page import render
+from bridge.web.inbox.page import Page, render
 from bridge.web.services import Services
 from storage.queries.replies import form_receipts
 
 PAGE = 30
-Page = Annotated[int, Query(ge=1, le=1_000_000)]
 
 
 def routes(services: Services) -> APIRouter:

@@ -19,7 +19,6 @@ from bridge.inbox.open_questions import Filters
 from bridge.questions import timeline
 from bridge.questions.replies import sent_forms
 from bridge.web import files
-from bridge.web.answer import forms
 from bridge.web.answer.forms import Drawn, Filled
 from bridge.web.auth import Session, SignedIn
 from bridge.web.calls import LARGEST_ID
@@ -118,8 +117,7 @@ def routes(services: Services) -> APIRouter:
     async def answer(request: Request, session: SignedIn, name: str, back: Back = "") -> Response:
         filled = Filled.read(await request.form(max_files=0))
         prompt = await core.read_by_key(open_questions.visible_prompt, session.sender, name)
-        reply = filled.reply(prompt, session.sender)
-        receipt = await services.host.submit(reply) if reply else forms.NO_ACTION
+        receipt = await filled.send(services.host, prompt, session.sender)
         if filled.leads_on(receipt):
             return RedirectResponse(_address(prompt.ref, back=back, sent=filled.form) + "#answer", 303)
         return await question_page(session, name, back, filled.left_after(receipt), receipt)

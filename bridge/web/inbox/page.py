@@ -12,6 +12,7 @@ from bridge.web.services import Services
 from channels.text import wording
 
 Search = Annotated[str, Query(max_length=200)]
+Page = Annotated[int, Query(ge=1, le=1_000_000)]
 _UNITS = (("d", 86_400), ("h", 3_600), ("min", 60))
 
 

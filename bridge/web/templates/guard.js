@@ -7,7 +7,7 @@ const timers = new WeakMap();
 let tops = new Map();
 
 function noteButtons() {
-  const buttons = [...document.querySelectorAll("[data-card] :is(button, .option)")];
+  const buttons = [...document.querySelectorAll(":is([data-card], #sessions) :is(button, .option)")];
   tops = new Map(buttons.map((button) => [button, button.getBoundingClientRect().top]));
 }
 

@@ -58,11 +58,11 @@ async function loadAsBefore(address) {
 }
 
 async function refresh() {
-  const address = new URL(location.href);
+  const address = new URL(sessionList?.dataset.address ?? location.href, location.href);
   for (const name of ["sent", "retried"]) address.searchParams.delete(name);
   if (rows && inUse) address.searchParams.set("also", [...rows.children].map((row) => row.id.slice(2)));
   const wasInUse = inUse;
-  const { page } = await (rows ? loadAsBefore(address) : refreshCard(ownCard, address));
+  const { page } = await (rows || sessionList ? loadAsBefore(address) : refreshCard(ownCard, address));
   if (inUse !== wasInUse) return refresh(); // it does not know of the rows that are shown
   document.title = page.title;
   for (const old of document.querySelectorAll("[data-follows]")) {
@@ -70,6 +70,7 @@ async function refresh() {
     if (old.innerHTML !== now.innerHTML) old.replaceChildren(...now.childNodes);
   }
   if (rows) await refreshRows(page);
+  if (sessionList) refreshSessions(page);
 }
 
 let lastSeen = Date.now();
@@ -112,7 +113,7 @@ async function follow() {
   }
 }
 
-if (rows || ownCard) {
+if (rows || ownCard || sessionList) {
   guardButtons();
   follow();
 }
