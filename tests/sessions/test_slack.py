@@ -126,7 +126,7 @@ async def test_a_huge_last_message_stays_text(world):
     await end_turn(await followed(world), HUGE)
     card = await world.card()
     assert "<!channel>" not in str(card)
-    assert "last-message.txt" in rules.shown(card)
+    assert world.slack.files_in(card) == [("last-message.txt", HUGE.encode())]
     assert rules.labels(card) == ["Read all", "Stop session"]
 
 
