@@ -13,11 +13,13 @@ import typer
 
 from bridge.cli.support import client_settings, fail, plain_errors
 from bridge.cli.support.beside_server import opened_core
-from bridge.connect import checks, clients, files, gates
+from bridge.connect import checks, clients, files, gates, session_flags
 from bridge.connect.base import Client, Connection
 from bridge.core import agents
+from bridge.core.agents import ToolSet
 from bridge.core.transaction import Tx
 from bridge.mcp.client import diagnose
+from bridge.sessions import owners
 from bridge.settings import environment
 from bridge.settings.environment import ConfigError
 from storage.queries import keys as stored_keys
@@ -32,13 +34,30 @@ def connect(
         bool | None, typer.Option(help="Send the client's own permission prompts to the person too.")
     ] = None,
     delay: Annotated[
-        float | None, typer.Option(min=0, max=3_600, help="Seconds before such a prompt's card goes out. Default 5.")
+        float | None,
+        typer.Option(
+            min=0, max=3_600, help="Seconds before such a prompt's card goes out (5), or a last message (60)."
+        ),
     ] = None,
     gate: Annotated[
         list[str] | None,
         typer.Option(metavar="PATTERN", help="Each call of these tools needs an approval. * matches anything."),
     ] = None,
     no_gate: Annotated[bool, typer.Option("--no-gate", help="Remove the gates of earlier runs.")] = False,
+    wake: Annotated[
+        bool | None, typer.Option(help="Write the hooks by which a late answer wakes its session. On by default.")
+    ] = None,
+    follow: Annotated[
+        bool | None, typer.Option(help="Send a session's last message to its owner, who can reply or stop it.")
+    ] = None,
+    linger: Annotated[
+        str | None,
+        typer.Option(metavar="DURATION", help="How long an unattended run waits for an answer, like 30m. 0 for none."),
+    ] = None,
+    owner: Annotated[str | None, typer.Option(metavar="PERSON", help="Whose sessions these are.")] = None,
+    tools: Annotated[
+        ToolSet | None, typer.Option(help="List only the tools for questions and messages, or all.")
+    ] = None,
     name: Annotated[str | None, typer.Option(help="The agent's name on cards. By default, the client's.")] = None,
     route: Annotated[list[str] | None, typer.Option(help="Tie the key to a route.")] = None,
     url: Annotated[str | None, typer.Option(help="Where the client finds the server. Overrides ASKBRIDGE_URL.")] = None,
@@ -57,16 +76,24 @@ def connect(
             delay=connection.delay if delay is None else delay,
             gates=list(dict.fromkeys([*kept_gates, *gates.read(chosen, gate or [])])),
         )
+        flags = session_flags.SessionFlags(wake=wake, follow=follow, linger=linger, delay=delay)
+        connection = flags.apply(chosen, connection)
         values = client_settings() | ({"ASKBRIDGE_URL": url} if url else {})
         if key or (connection.file and connection.key and connection.name is None and connection.url and not name):
-            if name or route:
-                fail("--name and --route belong to the key. Give them to `askbridge keys add` beside the server.")
+            if name or route or owner or tools:
+                fail(
+                    "--name, --route, --owner and --tools belong to the key. "
+                    "Give them to `askbridge keys add` beside the server."
+                )
+            if follow:
+                notes.append("If several people are on its route, the key needs an owner: `keys add --owner PERSON`.")
             connection = _with_given_key(connection, key, values)
         else:
             # The files are written inside the transaction, so a failure leaves no key, and two runs take turns.
             core = stack.enter_context(opened_core(is_set_up=True, only_known_folder=write))
             tx = stack.enter_context(core.writing())
             connection = _with_own_key(tx, chosen, connection, name, route, values)
+            _set_owner_and_tools(tx, connection, owner, tools)
         said = _write(chosen, connection) if write else []
     if write:
         typer.echo("\n".join(said), err=True)
@@ -75,9 +102,11 @@ def connect(
         notes += _warnings(chosen, connection)
     else:
         _print(chosen, connection)
+        if connection.wake:
+            notes.append("A printed set-up has no session hooks, so a late answer wakes nobody. --write adds them.")
     for pattern in gates.unknown(chosen, connection.gates):
-        tools = ", ".join(chosen.gated_tools or ())
-        notes.append(f"`{pattern}` matches no tool that is known here ({tools}, {chosen.mcp_prefix}…). Check it.")
+        known = ", ".join(chosen.gated_tools or ())
+        notes.append(f"`{pattern}` matches no tool that is known here ({known}, {chosen.mcp_prefix}…). Check it.")
     for note in [*notes, *chosen.notes(connection)]:
         typer.echo(f"\nNote: {note}", err=True)
 
@@ -136,15 +165,30 @@ def _with_own_key(
         if routes:
             agents.tie(tx, name, routes)
     else:
-        # A key that was revoked gets a successor with its name and its routes.
+        # A key that was revoked gets a successor with its name, routes, owner and tools.
         former = stored_keys.find(tx.conn, connection.name) if connection.name and name is None else None
         if former and former.revoked_at:
             name, routes = former.name, routes or former.routes
         numbered = (f"{client.name}-{number}" if number > 1 else client.name for number in itertools.count(1))
         name = name or next(each for each in numbered if stored_keys.find(tx.conn, each) is None)
         key = agents.add(tx, name, max_hold=client.max_hold, routes=routes or ())
+        if former and former.revoked_at:
+            stored_keys.change(tx.conn, name, session_owner=former.session_owner, tools=former.tools)
     url = environment.server_url(values) if "ASKBRIDGE_URL" in values else tx.policy.base_url
     return replace(connection, url=url, key=key, name=name, wait=tx.policy.permission_seconds + HOOK_OUTWAITS_SERVER_BY)
+
+
+def _set_owner_and_tools(tx: Tx, connection: Connection, owner: str | None, tools: ToolSet | None) -> None:
+    assert connection.name
+    if owner:
+        agents.set_owner(tx, connection.name, owner)
+    if tools:
+        agents.set_tools(tx, connection.name, tools)
+    if connection.follow and not owners.owners_of(tx, connection.name):
+        raise ConfigError(
+            "--follow sends a session's last message to its owner, and this key has none. "
+            "Name someone on its route with --owner PERSON, or give --no-follow. Nothing was changed."
+        )
 
 
 def _write(client: Client, connection: Connection) -> list[str]:
@@ -160,6 +204,7 @@ def _write(client: Client, connection: Connection) -> list[str]:
     lines += [] if copies else ["  Its files were right already, so nothing was changed."]
     lines += ["  Its permission prompts go to the person too."] if connection.approvals else []
     lines += [f"  These tools need an approval: {', '.join(connection.gates)}"] if connection.gates else []
+    lines += [f"  {line}" for line in session_flags.in_words(client, connection)]
     return [*lines, f"Start it anew. `askbridge doctor --client {client.name}` checks the set-up."]
 
 

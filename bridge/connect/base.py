@@ -17,6 +17,8 @@ from channels.values import CheckResult
 CALL_SECONDS = 3_660  # a little over the longest hold
 HOOK_MARGIN = 20  # between the hook's own denial and the client's time-out, which would let the call run
 DELAY_SECONDS = 5
+FOLLOW_DELAY_SECONDS = 60
+SESSION_MODULE = "bridge.hooks.session"
 _COULD_NOT_RUN = "The askbridge hook could not run, so this is denied. Tell the user."
 
 
@@ -31,7 +33,16 @@ class Connection:
     delay: float = DELAY_SECONDS
     gates: Sequence[str] = ()
     wait: float = WAIT_SECONDS
+    wake: bool = True
+    follow: bool = False
+    follow_delay: float = FOLLOW_DELAY_SECONDS
+    linger: float = 0
     file: Path | None = None  # None for a set-up that is only printed
+
+    @property
+    def has_session_hooks(self) -> bool:
+        """They read the connection's file, so a printed set-up has none."""
+        return self.wake and self.file is not None
 
     @property
     def remote(self) -> dict[str, Any]:
@@ -41,18 +52,24 @@ class Connection:
     def hook_seconds(self) -> int:
         return int(self.wait + HOOK_MARGIN)
 
-    def hook_command(self, *flags: str, blocks: bool = True) -> str:
-        """A shell command that needs nothing from the environment, and exits with 2 if it cannot start."""
+    def hook_command(self, *flags: str) -> str:
+        """A gate's shell command. It exits with 2 if it cannot start, which blocks the call."""
+        command = self.plain_command("--wait", f"{self.wait:g}", *flags)
+        return f"{command} || ! echo {shlex.quote(_COULD_NOT_RUN)} >&2 || exit 2"  # with no braces, for fish
+
+    def prompt_command(self, *flags: str) -> str:
+        """The command for a permission prompt. If it cannot start it gives no decision, so the dialog stays."""
+        return self.plain_command("--wait", f"{self.wait:g}", *flags) + " || true"
+
+    def plain_command(self, *flags: str) -> str:
+        """A shell command for `askbridge hook` that needs nothing from the environment."""
         # -P and -E keep the project's folder and PYTHONPATH, which the agent can write, out of the hook's imports.
         words = [sys.executable, "-E", "-P", "-m", "bridge", "hook"]
         if self.file:
             words += ["--connection", str(self.file)]
         else:
             words = ["env", f"ASKBRIDGE_URL={self.url}", f"ASKBRIDGE_API_KEY={self.key}", *words]
-        if not blocks:
-            return shlex.join(words)
-        command = shlex.join([*words, "--wait", f"{self.wait:g}", *flags])
-        return f"{command} || ! echo {shlex.quote(_COULD_NOT_RUN)} >&2 || exit 2"  # with no braces, for fish
+        return shlex.join([*words, *flags])
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,6 +88,8 @@ class Client:
     max_hold: int | None = None  # for a client that gives up early and cannot be told otherwise
     in_folder: Sequence[str] = ()  # a project's own files, where a set-up may have been pasted
     has_approvals: bool = False
+    has_sessions: bool = False
+    can_be_woken: bool = False
     gated_tools: Sequence[str] | None = None  # its built-in tools; None if it cannot be gated
     aliases: Mapping[str, str] = field(default_factory=dict)  # other clients' names for those
     mcp_prefix: str = ""
@@ -112,7 +131,11 @@ def hook_group(command: str, timeout: int, matcher: str | None = None) -> dict[s
 
 
 def is_written_hook(command: str) -> bool:
-    return " -m bridge hook --connection " in command
+    return " -m bridge hook --connection " in command or is_session_hook(command)
+
+
+def is_session_hook(command: str) -> bool:
+    return f" -m {SESSION_MODULE} " in command
 
 
 def _was_written(entry: Any) -> bool:
@@ -126,12 +149,29 @@ def _was_written(entry: Any) -> bool:
 
 def our_hooks(data: dict[str, Any]) -> Iterator[tuple[Keys, str]]:
     """Each command in a client's file that runs `askbridge hook`, with its event and its place under that."""
+    return ((place, command) for place, command in _every_hook(data) if "bridge hook" in command)
+
+
+def our_session_hooks(data: dict[str, Any]) -> Iterator[tuple[Keys, str]]:
+    return ((place, command) for place, command in _every_hook(data) if is_session_hook(command))
+
+
+def lost_without_hooks(files: Mapping[Path, dict[str, Any]]) -> str | None:
+    """Say what no longer works if these files' hooks do not run, or None if askbridge has none there."""
+    lost = []
+    if any(any(our_hooks(data)) for data in files.values()):
+        lost.append("nothing is gated")
+    if any(any(our_session_hooks(data)) for data in files.values()):
+        lost.append("no session is told of a late answer")
+    return " and ".join(lost) or None
+
+
+def _every_hook(data: dict[str, Any]) -> Iterator[tuple[Keys, str]]:
     events = data.get("hooks")
     for event, entries in events.items() if isinstance(events, dict) else ():
         for index, entry in enumerate(entries if isinstance(entries, list) else ()):
             for position, command in enumerate(_commands(entry)):
-                if "bridge hook" in command:
-                    yield (event, index, position), command
+                yield (event, index, position), command
 
 
 def _commands(entry: Any) -> Iterator[str]:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from bridge.connect import files
-from bridge.connect.base import Client, ConfigFile, Connection, is_written_hook, our_hooks
+from bridge.connect.base import Client, ConfigFile, Connection, is_written_hook, our_hooks, our_session_hooks
 from bridge.connect.edits import Edit, Value
 from bridge.hooks.formats import CHECK_EVENT
 from bridge.hooks.tool_names import SERVER_NAME
@@ -103,13 +103,25 @@ def _hooks(found: Mapping[Path, dict[str, Any]], own_files: set[Path], mend: str
             name = f"{event} hook"
             if path not in own_files:
                 results.append(CheckResult(name, f"{path} has one, which was not run"))
-            elif problem := _hook_problem(command):
-                results.append(
-                    CheckResult(name, problem, "Start `askbridge serve`." if "may be down" in problem else mend)
-                )
             else:
-                results.append(CheckResult(name, "it starts with an empty environment, and reaches the server"))
+                results.append(_try_hook(name, command, mend))
+        starts = [command for place, command in our_session_hooks(data) if place[0] == "SessionStart"]
+        if starts and path in own_files:  # the other session hooks run the same program
+            results.append(_try_hook("Session hook", starts[0], mend))
     return results + [CheckResult("Hooks", warning, "Remove it.") for warning in doubled_hooks(found)]
+
+
+def _try_hook(name: str, command: str, mend: str) -> CheckResult:
+    problem = _hook_problem(command)
+    if problem is None:
+        return CheckResult(name, "it starts with an empty environment, and reaches the server")
+    if "may be down" in problem:
+        return CheckResult(name, problem, "Start `askbridge serve`.")
+    if "no sessions" in problem:
+        return CheckResult(name, problem, "Upgrade the server, or connect again with --no-wake.")
+    if "cannot be written" in problem:
+        return CheckResult(name, problem, "Let this user write to that folder.")
+    return CheckResult(name, problem, mend)
 
 
 def doubled_hooks(found: Mapping[Path, dict[str, Any]]) -> list[str]:

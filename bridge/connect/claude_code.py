@@ -14,17 +14,25 @@ from bridge.connect.base import (
     home,
     hook_group,
     hooks,
-    our_hooks,
+    lost_without_hooks,
     server,
     strict_json,
 )
 from bridge.connect.documents import value_at
 from bridge.connect.edits import Edit, Entries, Value
-from bridge.hooks.formats import PROMPT_EVENT, RAN_EVENTS
-from bridge.hooks.tool_names import own_tool_names
+from bridge.connect.session_hooks import SessionHooks
+from bridge.hooks.formats import PROMPT_EVENT
+from bridge.hooks.tool_names import SESSION_TOOLS, own_tool_names
 from channels.values import CheckResult
 
 REPORT_SECONDS = 10
+WAITER_SECONDS = 365 * 86_400
+# Without the last two, which are not documented, the user and the model are told of "Stop hook feedback".
+_IN_BACKGROUND: dict[str, Any] = {
+    "asyncRewake": True,
+    "rewakeSummary": "askbridge has news for this session",
+    "rewakeMessage": "News for this session:",
+}
 _OTHER_SHELLS = ("PowerShell", "Monitor")
 _TURN_ON = "Remove `disableAllHooks` from it."
 
@@ -35,16 +43,27 @@ def _files(connection: Connection) -> list[ConfigFile]:
     matcher = gates.matcher(_with_every_shell(connection.gates))
     # VS Code runs this hook too, and ignores its matcher.
     gate = hook_group(connection.hook_command("--match", matcher), connection.hook_seconds, matcher)
-    prompt = hook_group(connection.hook_command("--delay", f"{connection.delay:g}"), connection.hook_seconds)
-    ran = hook_group(connection.hook_command(blocks=False), REPORT_SECONDS)
+    prompt = hook_group(connection.prompt_command("--delay", f"{connection.delay:g}"), connection.hook_seconds)
+    ran = hook_group(connection.plain_command(), REPORT_SECONDS)
+    session = SessionHooks("claude-code", connection)
+    # The waiter ends when it wakes its session. Each of these events starts one, unless there is one.
+    waiter = session.group("wait", WAITER_SECONDS, **_IN_BACKGROUND)
+    waiter_after_reading = session.group("wait", WAITER_SECONDS, session.own_tools(SESSION_TOOLS), **_IN_BACKGROUND)
     settings: list[Edit] = [
         # Under -p, allow rules count in the user's settings, and not in those of a folder that is not yet trusted.
         Entries(("permissions", "allow"), own_tool_names("claude-code")),
         # Otherwise a call goes to the background after two minutes, and the model carries on without the answer.
         Value(("env", "CLAUDE_CODE_MCP_AUTO_BACKGROUND_MS"), "0"),
-        hooks("PreToolUse", gate if connection.gates else None),
+        hooks("PreToolUse", gate if connection.gates else None, session.tie(), session.guard()),
         hooks(PROMPT_EVENT, prompt if connection.approvals else None),
-        *(hooks(event, ran if connection.approvals else None) for event in RAN_EVENTS),
+        hooks("PostToolUse", ran if connection.approvals else None, waiter_after_reading),
+        hooks("PostToolUseFailure", ran if connection.approvals else None),
+        hooks("PostToolBatch", session.group("news")),
+        hooks("SessionStart", session.group("start"), waiter),
+        hooks("UserPromptSubmit", session.group("prompt"), waiter),
+        hooks("Stop", session.turn_end(), waiter),
+        hooks("StopFailure", session.group("turn-failed"), waiter),
+        hooks("SessionEnd", session.end()),
     ]
     return [
         ConfigFile(
@@ -74,10 +93,10 @@ def _notes(connection: Connection) -> list[str]:
 
 def _checks(files: Mapping[Path, dict[str, Any]]) -> list[CheckResult]:
     found = []
-    has_hooks = any(any(our_hooks(data)) for data in files.values())
+    lost = lost_without_hooks(files)
     for path, data in files.items():
-        if has_hooks and data.get("disableAllHooks"):
-            found.append(CheckResult("Hooks", f"{path} turns every hook off, so nothing is gated", _TURN_ON))
+        if lost and data.get("disableAllHooks"):
+            found.append(CheckResult("Hooks", f"{path} turns every hook off, so {lost}", _TURN_ON))
         for kind in ("deny", "ask"):  # both outrank an allow rule
             for rule in filter(_covers_asking, value_at(data, ("permissions", kind)) or []):
                 found.append(
@@ -96,6 +115,8 @@ CLIENT = Client(
     files=_files,
     in_folder=(".mcp.json", ".claude/settings.json", ".claude/settings.local.json"),
     has_approvals=True,
+    has_sessions=True,
+    can_be_woken=True,
     gated_tools=(
         *("Bash", "PowerShell", "Monitor", "Edit", "Write", "NotebookEdit", "Read", "Glob", "Grep", "WebFetch"),
         *("WebSearch", "Agent", "Skill", "Workflow", "AskUserQuestion", "ExitPlanMode"),

@@ -16,12 +16,14 @@ from bridge.connect.base import (
     home,
     hook_group,
     hooks,
-    is_written_hook,
+    lost_without_hooks,
     our_hooks,
+    our_session_hooks,
     server,
 )
 from bridge.connect.documents import Document, Keys, Toml, value_at
-from bridge.connect.edits import Default, Entries
+from bridge.connect.edits import Default, Entries, Value
+from bridge.connect.session_hooks import SessionHooks
 from bridge.hooks.formats import PROMPT_EVENT
 from channels.values import CheckResult
 
@@ -44,19 +46,34 @@ def _trust_key(path: Path, place: Keys) -> str:
 
 @dataclass(frozen=True, slots=True)
 class _TrustedHooks:
-    """Hooks whose trust ends when they change. The old note of it is removed, so that `doctor` does not believe it."""
+    """Hooks whose notes of trust are kept true, since Codex files those by a hook's position.
+
+    A hook that moves takes its note along. One that changes loses it, so that `doctor` does not believe it.
+    """
 
     entries: Entries
 
     def apply(self, document: Document) -> None:
-        before = document.data
+        before = value_at(document.data, self.entries.keys) or []
         self.entries.apply(document)
-        if document.data == before:
-            return
-        for place, command in our_hooks(before):
-            state = (*_STATE, _trust_key(_path(), place))
-            if place[0] == self.entries.keys[-1] and is_written_hook(command) and value_at(document.data, state):
-                document.remove(state)
+        after = value_at(document.data, self.entries.keys) or []
+        moved = {}
+        for index, group in enumerate(before):
+            if after[index : index + 1] == [group] or not isinstance(group, dict):
+                continue
+            for handler in range(len(group.get("hooks", ()))):
+                keys = self._note_keys(index, handler)
+                note = value_at(document.data, keys)
+                if note is None:
+                    continue
+                document.remove(keys)
+                if group in after:
+                    moved[self._note_keys(after.index(group), handler)] = note
+        for keys, note in moved.items():
+            Value(keys, note).apply(document)
+
+    def _note_keys(self, group: int, handler: int) -> Keys:
+        return (*_STATE, _trust_key(_path(), (self.entries.keys[-1], group, handler)))
 
 
 def _files(connection: Connection) -> list[ConfigFile]:
@@ -66,12 +83,19 @@ def _files(connection: Connection) -> list[ConfigFile]:
     entry = {"url": connection.remote["url"], **key, "tool_timeout_sec": CALL_SECONDS}
     entry["default_tools_approval_mode"] = "approve"  # otherwise `codex exec` refuses each call
     # No delay: Codex shows its own prompt only after the hook has ended.
-    prompt = hook_group(connection.hook_command(), connection.hook_seconds)
-    gate = {"matcher": gates.matcher(connection.gates), **prompt}
-    hooked = [
-        _TrustedHooks(hooks("PreToolUse", gate if connection.gates else None)),
-        _TrustedHooks(hooks(PROMPT_EVENT, prompt if connection.approvals else None)),
+    prompt = hook_group(connection.prompt_command(), connection.hook_seconds)
+    gate = hook_group(connection.hook_command(), connection.hook_seconds, gates.matcher(connection.gates))
+    session = SessionHooks("codex", connection)  # no hook ties a call to its session: Codex names it in `_meta`
+    events = [
+        hooks("PreToolUse", gate if connection.gates else None, session.guard()),
+        hooks(PROMPT_EVENT, prompt if connection.approvals else None),
+        hooks("PostToolUse", session.group("news")),
+        hooks("SessionStart", session.group("start")),
+        hooks("UserPromptSubmit", session.group("prompt")),
+        hooks("Stop", session.turn_end()),
+        hooks("SessionEnd", session.end()),
     ]
+    hooked = [_TrustedHooks(entries) for entries in events]
     # Not in a printed set-up: pasted at the end of a file, the line would belong to the table above it.
     grace = [Default((_GRACE,), _GRACE_MS)] if connection.file else []
     return [ConfigFile(_path(), Toml, [server("mcp_servers", entry), *hooked, *grace])]
@@ -99,28 +123,37 @@ def _notes(connection: Connection) -> list[str]:
 
 
 def _checks(files: Mapping[Path, dict[str, Any]]) -> list[CheckResult]:
-    places = [(path, place) for path, data in files.items() for place, _ in our_hooks(data)]
     found = []
-    for path, place in places:
-        state = value_at(files.get(_path()), (*_STATE, _trust_key(path, place))) or {}
-        if "trusted_hash" in state and state.get("enabled", True):
-            found.append(CheckResult(f"Trust in the {place[0]} hook", "given"))
-        else:
-            found.append(
-                CheckResult(
-                    f"Trust in the {place[0]} hook", "not given, so Codex skips it and nothing is gated", _TRUST
-                )
-            )
-    for path, data in files.items() if places else ():
-        if False in (value_at(data, ("features", "hooks")), value_at(data, ("features", "codex_hooks"))):
-            found.append(
-                CheckResult(
-                    "Hooks",
-                    f"{path} turns every hook off, so nothing is gated",
-                    "Remove `hooks = false` from [features].",
-                )
-            )
+    for path, data in files.items():
+        for place, _ in our_hooks(data):
+            name = f"Trust in the {place[0]} hook"
+            lost = "its prompts stay at the terminal" if place[0] == PROMPT_EVENT else "nothing is gated"
+            if _is_trusted(files, path, place):
+                found.append(CheckResult(name, "given"))
+            else:
+                found.append(CheckResult(name, f"not given, so Codex skips it and {lost}", _TRUST))
+        if places := [place for place, _ in our_session_hooks(data)]:
+            found.append(_session_trust([str(place[0]) for place in places if not _is_trusted(files, path, place)]))
+        is_off = False in (value_at(data, ("features", "hooks")), value_at(data, ("features", "codex_hooks")))
+        if is_off and (all_lost := lost_without_hooks(files)):
+            mend = "Remove `hooks = false` from [features]."
+            found.append(CheckResult("Hooks", f"{path} turns every hook off, so {all_lost}", mend))
     return found
+
+
+def _is_trusted(files: Mapping[Path, dict[str, Any]], path: Path, place: Keys) -> bool:
+    note = value_at(files.get(_path()), (*_STATE, _trust_key(path, place))) or {}
+    return "trusted_hash" in note and bool(note.get("enabled", True))
+
+
+def _session_trust(untrusted: list[str]) -> CheckResult:
+    name = "Trust in the session hooks"
+    if not untrusted:
+        return CheckResult(name, "given")
+    lost = "a late answer may not wake a session"
+    if untrusted == ["PreToolUse"]:
+        lost = "Stop does not stop a session's tools"
+    return CheckResult(name, f"not given for {', '.join(untrusted)}, so {lost}", _TRUST)
 
 
 CLIENT = Client(
@@ -129,6 +162,8 @@ CLIENT = Client(
     files=_files,
     in_folder=(".codex/config.toml",),
     has_approvals=True,
+    has_sessions=True,
+    can_be_woken=True,
     gated_tools=("Bash", "apply_patch"),
     aliases={"shell": "Bash", "exec_command": "Bash", "edit": "apply_patch", "write": "apply_patch"},
     mcp_prefix="mcp__",

@@ -47,7 +47,7 @@ def stored_connection(client: Client) -> Connection | None:
         return None
     except (OSError, ValueError, TypeError, ValidationError):
         raise ConfigError(
-            f"{path} is damaged, so nothing was written. Delete it, and give --approvals and --gate again."
+            f"{path} is damaged, so nothing was written. Delete it, and give its flags, such as --gate, again."
         ) from None
 
 

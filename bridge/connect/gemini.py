@@ -14,14 +14,18 @@ from bridge.connect.base import (
     home,
     hook_group,
     hooks,
+    lost_without_hooks,
     our_hooks,
+    our_session_hooks,
     server,
 )
 from bridge.connect.documents import value_at
 from bridge.connect.edits import Edit
 from bridge.connect.files import read
+from bridge.connect.session_hooks import SessionHooks
 from channels.values import CheckResult
 
+_HOOK_NAME = "askbridge"  # Gemini shows it while a hook runs, in place of the whole command
 _TRUST_IS_ON = ("security", "folderTrust", "enabled")
 
 
@@ -33,7 +37,16 @@ def _files(connection: Connection) -> list[ConfigFile]:
     remote = connection.remote
     entry = {"httpUrl": remote["url"], "headers": remote["headers"], "trust": True, "timeout": CALL_SECONDS * 1_000}
     gate = hook_group(connection.hook_command(), connection.hook_seconds * 1_000, gates.matcher(connection.gates))
-    edits: list[Edit] = [server("mcpServers", entry), hooks("BeforeTool", gate if connection.gates else None)]
+    session = SessionHooks("gemini", connection, per_second=1_000, name=_HOOK_NAME)
+    edits: list[Edit] = [
+        server("mcpServers", entry),
+        hooks("BeforeTool", gate if connection.gates else None, session.tie(), session.guard()),
+        hooks("AfterTool", session.group("news")),
+        hooks("SessionStart", session.group("start")),
+        hooks("BeforeAgent", session.group("prompt")),
+        hooks("AfterAgent", session.turn_end()),
+        hooks("SessionEnd", session.end()),
+    ]
     return [ConfigFile(_folder() / "settings.json", commented_json, edits)]
 
 
@@ -47,16 +60,19 @@ def _notes(connection: Connection) -> list[str]:
 def _checks(files: Mapping[Path, dict[str, Any]]) -> list[CheckResult]:
     commands = [command for data in files.values() for _, command in our_hooks(data)]
     found = [] if value_at(files.get(_folder() / "settings.json"), _TRUST_IS_ON) is False else [_folder_trust()]
-    for path, data in files.items() if commands else ():
+    has_session_hooks = any(any(our_session_hooks(data)) for data in files.values())
+    for path, data in files.items():
         disabled = value_at(data, ("hooksConfig", "disabled")) or []
-        if value_at(data, ("hooksConfig", "enabled")) is False or any(command in disabled for command in commands):
-            found.append(
-                CheckResult(
-                    "Hooks",
-                    f"{path} turns askbridge's hook off, so nothing is gated",
-                    "Remove that from `hooksConfig`.",
-                )
-            )
+        lost = None
+        if value_at(data, ("hooksConfig", "enabled")) is False:
+            lost = lost_without_hooks(files)
+        elif any(command in disabled for command in commands):
+            lost = "nothing is gated"
+        elif has_session_hooks and _HOOK_NAME in disabled:
+            lost = "no session is told of a late answer"
+        if lost:
+            mend = "Remove that from `hooksConfig`."
+            found.append(CheckResult("Hooks", f"{path} turns askbridge's hook off, so {lost}", mend))
     return found
 
 
@@ -85,6 +101,7 @@ CLIENT = Client(
     ),
     aliases={"bash": "run_shell_command", "shell": "run_shell_command", "edit": "replace", "write": "write_file"},
     mcp_prefix="mcp_",
+    has_sessions=True,
     notes=_notes,
     checks=_checks,
 )

@@ -2,12 +2,14 @@
 
 It runs before every gated tool call, so it uses the standard library alone and is dispatched before the command line
 loads. Clients let a tool run when a hook fails or times out, so every way out of here is a decision or exit code 2.
+A permission prompt is the exception: with no decision, the program asks at its own terminal.
 """
 
 import http.client
 import json
 import os
 import queue
+import select
 import sys
 import threading
 import time
@@ -68,8 +70,7 @@ def main(arguments: list[str]) -> int:
         try:
             answer = _get_answer(call, text, body, _flags(arguments))
         except Exception as error:
-            message = f"askbridge gave no decision, so this is denied: {str(error) or type(error).__name__}"
-            answer = json.dumps(formats.output(call, formats.deny(message)))
+            answer = _without_decision(call, str(error) or type(error).__name__)
         print(answer)
     elif event in formats.RAN_EVENTS:
         with suppress(Exception):  # the tool has run, so nothing depends on this but a card and a note
@@ -87,6 +88,12 @@ def main(arguments: list[str]) -> int:
         known = ", ".join(formats.EVENTS)
         return _block(f"askbridge does not know the hook event {event!r}, so this is blocked. It knows {known}.")
     return 0
+
+
+def _without_decision(call: ToolCall, why: str) -> str:
+    if call.event == formats.PROMPT_EVENT:
+        return NO_OPINION
+    return json.dumps(formats.output(call, formats.deny(f"askbridge gave no decision, so this is denied: {why}")))
 
 
 def _block(message: str) -> int:
@@ -111,7 +118,7 @@ def _get_answer(call: ToolCall, text: str, body: Json, flags: dict[str, str]) ->
     if formats.is_only_a_review(call, body):
         return NO_OPINION
     if formats.is_own(call, _server(flags)[0]):
-        return json.dumps(formats.output(call, formats.allow(call.input)))
+        return json.dumps(formats.allow_own(call))
     seconds = float(flags.get("--wait", GEMINI_WAIT_SECONDS if call.client == "gemini" else WAIT_SECONDS))
     until = time.monotonic() + seconds - min(MARGIN_SECONDS, seconds / 4)
     path = f"{PATH}?{urlencode({'delay': flags.get('--delay', 0), 'waiter': os.urandom(16).hex()})}"
@@ -172,12 +179,23 @@ def _within(seconds: float, request: Callable[[], _Answer], unless: Callable[[],
     while (left := until - time.monotonic()) > 0:
         if unless():
             return None
+        if _is_program_gone():
+            raise NoAnswer("the agent program has ended.")
         with suppress(queue.Empty):
             result = ended.get(timeout=min(left, POLL_SECONDS))
             if isinstance(result, Exception):
                 raise result
             return result
     raise NoAnswer(f"nobody answered within {seconds:g} seconds. That is not a person's no.")
+
+
+def _is_program_gone() -> bool:
+    """Say whether nothing reads this hook's output any more. Waiting on, it would take an Allow that nobody uses."""
+    if not hasattr(select, "poll"):
+        return False
+    output = select.poll()
+    output.register(sys.stdout, select.POLLHUP)
+    return any(events & (select.POLLERR | select.POLLHUP) for _, events in output.poll(0))
 
 
 def _request(flags: dict[str, str], method: str, path: str, body: str | None = None) -> _Answer:

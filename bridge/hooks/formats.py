@@ -153,6 +153,14 @@ def allow(given: object, edits: str | None = None) -> HookAnswer:
     return answer
 
 
+def allow_own(call: ToolCall) -> Json:
+    """Allow one of askbridge's tools. Claude Code gets no input back, which would undo a session hook's `sessionId`."""
+    allowed = output(call, allow(call.input))
+    if (call.client, call.event) == ("claude-code", "PreToolUse"):
+        del allowed["hookSpecificOutput"]["updatedInput"]
+    return allowed
+
+
 def told(event: str, text: str) -> Json:
     return {"hookSpecificOutput": {"hookEventName": event, "additionalContext": text}}
 

@@ -13,6 +13,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from tests.fakes.machine import missing
+from tests.sessions.programs import waiters_under
 from tests.world import eventually
 
 INSTALLED = Path(__file__).with_name("installed")
@@ -60,8 +61,12 @@ class Program:
         """Run unattended. Returns what the model was told of each step."""
         self.model.steps, self.model.results = steps, []
         output = await self.start(*self.unattended[:-1], *flags, self.unattended[-1], PROMPT)
-        assert len(self.model.results) == len(steps), output
+        assert len(self.model.results) == sum(isinstance(step, tuple) for step in steps), output
         return self.model.results
+
+    def waiters(self):
+        """The ids of the session hooks' waiters."""
+        return waiters_under(self.home)
 
     async def card(self, run, nth=0):
         """The card that a run sends. If the run ends without it, say what the model was told."""
@@ -90,6 +95,7 @@ class Program:
 class ClaudeCode(Program):
     client, binary, own_tool, unattended = "claude-code", "claude", "mcp__askbridge__{}", ("-p",)
     permissive = ("--allowedTools=Bash",)
+    at_terminal = (*permissive, "--permission-mode", "manual")
 
     def go_offline(self):
         trusted = {str(self.project): {"hasTrustDialogAccepted": True}}
@@ -110,6 +116,7 @@ class Codex(Program):
     unattended = ("exec", "--skip-git-repo-check")
     trusting = ("--dangerously-bypass-hook-trust",)  # stands for the user's own step in /hooks
     permissive = (*trusting, "--dangerously-bypass-approvals-and-sandbox")
+    at_terminal = permissive
 
     def go_offline(self):
         self.write(
@@ -122,6 +129,13 @@ class Codex(Program):
         )
         return {"MODEL_KEY": DUMMY_KEY}
 
+    async def stop_daemon(self):
+        """End the daemon that a plain `codex` has started in this home, and its updater."""
+        await self.start("app-server", "daemon", "stop")
+        with suppress(OSError):
+            updater = json.loads((self.home / ".codex/app-server-daemon/daemon-updater.pid").read_text())
+            os.kill(updater["pid"], signal.SIGTERM)
+
     def shell(self, command):
         return "exec_command", {"cmd": command}
 
@@ -130,6 +144,7 @@ class Gemini(Program):
     client, binary, own_tool = "gemini", "gemini", "mcp_askbridge_{}"
     unattended = ("-m", "gemini-2.5-flash", "-p")
     permissive = ("--yolo",)
+    at_terminal = (*permissive, "-m", "gemini-2.5-flash", "-i")
 
     def go_offline(self):
         settings = {
