@@ -31,7 +31,9 @@ async def test_an_unattended_run_gets_the_answer_to_the_readmes_question(world, 
     await world.people.click(await program.card(run), "Production")
     (told,) = await run
     assert ('"answered"' in told, "Production" in told, len(world.slack.cards())) == (True, True, 1)
-    assert (await world.command("doctor", "--client", program.client))[0] == 0
+    _, said, _ = await world.command("doctor", "--client", program.client)
+    lacks_trust = ["Trust"] if isinstance(program, Codex) else []  # which the user gives at a terminal
+    assert re.findall(r"FAIL +(\w+)", said) == lacks_trust
 
 
 async def test_codex_waits_for_a_server_that_is_slow_to_list_its_tools(tmp_path):

@@ -12,6 +12,7 @@ from tests.agents.terminal import Terminal
 from tests.agents.test_sessions import EVERY, busy, has_states, is_busy, read
 from tests.fakes import slack_rules as rules
 from tests.sessions.hooks import BEN, TEAM, act
+from tests.sessions.programs import FOLLOW
 from tests.world import eventually
 
 pytestmark = pytest.mark.agents
@@ -49,7 +50,7 @@ async def test_the_owners_reply_to_the_last_message_is_carried_out(world, progra
 
 @pytest.mark.parametrize("kind", [ClaudeCode])
 async def test_a_long_last_message_is_cut_on_its_card_with_the_whole_attached(world, program):
-    await program.connect("--follow", "--delay", "0")
+    await program.connect(*FOLLOW, "--delay", "0")
     message = "<!channel> " + "All is well. " * 16_000 + "The end."
     await program.run([message])
     card = await world.card()
@@ -59,7 +60,7 @@ async def test_a_long_last_message_is_cut_on_its_card_with_the_whole_attached(wo
 
 @pytest.mark.parametrize("kind", EVERY)
 async def test_no_tool_of_an_unattended_run_starts_after_a_stop(world, program):
-    await program.connect("--follow")
+    await program.connect(*FOLLOW)
     program.model.steps = [busy(program), program.shell("touch ran")]
     *start, last = program.unattended
     run = asyncio.create_task(program.start(*start, *program.permissive, last, "Follow the script."))
@@ -70,7 +71,7 @@ async def test_no_tool_of_an_unattended_run_starts_after_a_stop(world, program):
 
 @pytest.mark.parametrize("kind", [ClaudeCode, Codex])
 async def test_resume_wakes_a_session_that_a_stop_has_interrupted(world, program):
-    await program.connect("--follow")
+    await program.connect(*FOLLOW)
     steps = [busy(program), program.shell("touch refused"), program.shell("touch resumed")]
     if isinstance(program, Codex):  # its turn goes on after a refusal
         steps.insert(2, "I am stopped.")
@@ -86,7 +87,7 @@ async def test_resume_wakes_a_session_that_a_stop_has_interrupted(world, program
 
 @pytest.mark.parametrize("kind", [ClaudeCode])
 async def test_a_stop_holds_for_a_subagents_granted_tool_until_the_user_types(world, program):
-    await program.connect("--follow", "--gate", "Bash")
+    await program.connect(*FOLLOW, "--gate", "Bash")
     granted = program.shell("echo x >> ran")
     program.model.subagent_steps = [granted, busy(program), granted]
     subagent = ("Agent", {"description": "Work", "prompt": SUBAGENT_PROMPT, "run_in_background": False})
@@ -108,7 +109,7 @@ async def test_a_stop_holds_for_a_subagents_granted_tool_until_the_user_types(wo
 
 @pytest.mark.parametrize("kind", [ClaudeCode])
 async def test_the_owner_is_told_of_a_turn_that_has_failed(world, program):
-    await program.connect("--follow", "--delay", "0")
+    await program.connect(*FOLLOW, "--delay", "0")
     program.env["ANTHROPIC_BASE_URL"] = f"{program.model.url}/missing"
     with Terminal(program, [], *program.at_terminal):
         assert "The turn has failed" in rules.shown(await world.card())

@@ -24,12 +24,13 @@ async def test_the_command_hook_passes_on_the_servers_decision(world):
     assert json.loads((await call)[1])["hookSpecificOutput"]["permissionDecision"] == "allow"
 
 
-async def test_the_command_hook_denies_when_it_gets_no_decision(world):
+@pytest.mark.parametrize(("event", "is_denied"), [("PreToolUse", True), ("PermissionRequest", False)])
+async def test_with_no_decision_a_gate_denies_but_a_dialog_stays(world, event, is_denied):
     await world.start()
     plant_another_servers_address(world)
     for broken in ({"api_key": "wrong"}, {"port": free_port()}):
-        code, out, _ = await world.set(**broken).command("hook", stdin=json.dumps(hook_input("PermissionRequest")))
-        assert (code, json.loads(out)["hookSpecificOutput"]["decision"]["behavior"]) == (0, "deny")
+        code, answer = await run_hook(world.set(**broken), hook_input(event))
+        assert (code, "deny" in json.dumps(answer), bool(answer)) == (0, is_denied, is_denied)
 
 
 async def test_the_command_hook_blocks_on_input_that_is_not_json(world):

@@ -51,6 +51,16 @@ async def connect(world, client, *flags):
     return await world.command("connect", client, "--write", *flags)
 
 
+def trust_codexs_hooks(home):
+    """Note the user's trust in every hook, as Codex does."""
+    text = (home / CODEX).read_text()
+    for event, groups in tomllib.loads(text)["hooks"].items():
+        name = re.sub("(?<=.)(?=[A-Z])", "_", event).lower()
+        for index in range(len(groups)):
+            text += f'\n[hooks.state."{home / CODEX}:{name}:{index}:0"]\ntrusted_hash = "sha256:{index}"\n'
+    put(home / CODEX, text)
+
+
 async def fails(world, client, said):
     code, out, _ = await world.command("doctor", "--client", client)
     return code == 1 and re.search(f"FAIL .*{said}", out)
@@ -87,6 +97,8 @@ async def test_doctor_fails_before_the_set_up(world, home, client):
 async def test_doctor_passes_after_the_set_up(world, home, client):
     await world.start()
     await connect(world, client)
+    if client == "codex":
+        trust_codexs_hooks(home)
     code, out, _ = await world.command("doctor", "--client", client)
     assert (code, "lists 12 tools" in out) == (0, True), out
 
@@ -164,7 +176,7 @@ async def test_gates_add_up_beside_other_hooks_until_they_are_removed(world, hom
         assert (await world.command("connect", "claude-code", "--write", *flags))[0] == 0
         return json.loads((home / "dotfiles.json").read_text())["hooks"]
 
-    await hooks("--gate", "bash", "--approvals")
+    await hooks("--gate", "bash", "--approvals", "--no-wake")
     await hooks("--gate", "mcp__pay__.*")
     found = await hooks()
     assert [entry["matcher"] for entry in found["PreToolUse"]] == ["Read", "^(Bash|mcp__pay__.*|PowerShell|Monitor)$"]
@@ -253,8 +265,7 @@ async def gated_codex(world, home):
 
 @pytest.fixture
 def trusted_gate(home, gated_codex):
-    trust = f'\n[hooks.state."{home / CODEX}:pre_tool_use:0:0"]\ntrusted_hash = "sha256:0"\n'
-    put(home / CODEX, (home / CODEX).read_text() + trust)
+    trust_codexs_hooks(home)
 
 
 async def test_doctor_finds_a_gate_that_codex_does_not_trust(world, gated_codex):

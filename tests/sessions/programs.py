@@ -7,8 +7,10 @@ import tomllib
 from contextlib import suppress
 from pathlib import Path
 
+from tests.fakes import slack as fake
 from tests.world import eventually
 
+FOLLOW = ("--follow", "--owner", fake.ANA)
 FILES = {"claude-code": ".claude/settings.json", "codex": ".codex/config.toml", "gemini": ".gemini/settings.json"}
 
 
