@@ -79,7 +79,6 @@ async def test_resume_wakes_a_session_that_a_stop_has_interrupted(world, program
         await stop_while_busy(world, program)
         await terminal.shows("stopped")
         await has_states(world, "stopped")
-        print(terminal.screen)
         await act(world, Resume())
         await terminal.shows(DONE)
     assert [(program.project / name).exists() for name in ("refused", "resumed")] == [False, True]
@@ -90,14 +89,13 @@ async def test_a_stop_holds_for_a_subagents_granted_tool_until_the_user_types(wo
     await program.connect(*FOLLOW, "--gate", "Bash")
     granted = program.shell("echo x >> ran")
     program.model.subagent_steps = [granted, busy(program), granted]
-    subagent = ("Agent", {"description": "Work", "prompt": SUBAGENT_PROMPT, "run_in_background": False})
-    with Terminal(
-        program, [subagent, granted, ("Read", {"file_path": str(program.project / "ran")})], *program.at_terminal
-    ) as terminal:
+    subagent = ("Agent", {"description": "Work", "prompt": SUBAGENT_PROMPT})
+    look = ("Read", {"file_path": str(program.project / "ran")})
+    # The subagent's end begins a turn that nobody has typed, in which the main agent tries the command too.
+    with Terminal(program, [subagent, "It works in the background.", granted, look], *program.at_terminal) as terminal:
         await world.people.click(await world.card(), "Allow for this session")
         await world.people.click(await world.card(1), "Allow")
         await stop_while_busy(world, program)
-        await eventually(lambda: len(program.model.requests) >= 2, 60)
         await terminal.shows("stopped")
         await has_states(world, "stopped")
         assert (program.project / "ran").read_text() == "x\n"

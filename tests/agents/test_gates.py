@@ -45,7 +45,7 @@ async def test_a_gated_command_runs_only_after_allow_though_the_program_allows_i
         ("the program is missing", "hook could not run"),
         ("the server is down", "It may be down"),
         ("the key is wrong", "refused the key"),
-        ("nobody answers", "Nobody answered"),
+        ("nobody answers", "Nobody has answered yet"),
     ],
 )
 async def test_a_gate_fails_closed_with_its_reason(world, program, fault, said):

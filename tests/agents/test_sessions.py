@@ -16,8 +16,8 @@ from tests.agents.test_gates import DIALOG, MANUAL
 from tests.approvals.comments import comment
 from tests.fakes import slack_rules as rules
 from tests.sessions.hooks import states
-from tests.sessions.test_news import line
 from tests.sessions.programs import FOLLOW
+from tests.sessions.test_news import line
 from tests.world import DEPLOY, eventually
 
 pytestmark = pytest.mark.agents
@@ -210,6 +210,8 @@ async def test_an_answer_wakes_a_session_that_was_resumed_at_a_terminal(world, p
 @pytest.mark.parametrize("kind", EVERY)
 async def test_an_unattended_run_ends_with_its_question_open(world, program):
     await program.connect()
+    # As when an agent at a terminal starts this run.
+    program.env |= {"CLAUDECODE": "1", "CLAUDE_CODE_SESSION_ATTENDED": "1", "CLAUDE_PID": str(os.getpid())}
     await program.run([ask(program)], *program.trusting)
     await has_states(world, "ended")
     await eventually(lambda: not program.waiters())

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import os
 import subprocess
 import sys
 
@@ -10,6 +11,7 @@ import pytest
 from tests.approvals.hooks import BASH, hook_input, run_hook
 from tests.fakes import slack_rules as rules
 from tests.fakes.machine import free_port
+from tests.world import ASKBRIDGE, clean_environment
 
 
 def plant_another_servers_address(world):
@@ -87,7 +89,7 @@ async def test_other_events_pass_in_silence_even_with_no_server(world, event):
 async def test_the_hook_denies_by_itself_when_its_time_is_up(world):
     await world.with_slack().start()
     _, answer = await run_hook(world, hook_input(), "--wait", "2")
-    assert "Nobody answered in time" in answer["hookSpecificOutput"]["permissionDecisionReason"]
+    assert "Nobody has answered yet" in answer["hookSpecificOutput"]["permissionDecisionReason"]
     assert "Time ran out, and nothing ran." in await world.settled(await world.card())
 
 
@@ -95,3 +97,16 @@ async def test_the_hook_denies_a_call_that_is_too_large(world):
     await world.start()
     _, answer = await run_hook(world, hook_input(tool="Write", given={"content": "x" * 5_000_000}))
     assert "over the limit" in answer["hookSpecificOutput"]["permissionDecisionReason"]
+
+
+async def test_the_hook_stops_waiting_when_its_program_is_gone(world):
+    await world.with_slack().start()
+    reading, writing = os.pipe()
+    streams = {"stdin": subprocess.PIPE, "stdout": writing, "stderr": subprocess.DEVNULL}
+    hook = await asyncio.create_subprocess_exec(*ASKBRIDGE, "hook", env=clean_environment(**world.env), **streams)
+    os.close(writing)
+    ended = asyncio.create_task(hook.communicate(json.dumps(hook_input()).encode()))
+    await world.card()
+    os.close(reading)
+    await asyncio.wait_for(ended, 30)
+    assert hook.returncode != 0
