@@ -39,6 +39,9 @@ class Terminal:
     def pid(self):
         return int(self._tmux("display-message", "-p", "#{pane_pid}"))
 
+    def send(self, key):
+        self._tmux("send-keys", key)
+
     async def type(self, text):
         self._tmux("send-keys", "-l", text)
         await self.shows(text)
@@ -46,7 +49,7 @@ class Terminal:
     async def enter(self, text):
         await self.type(text)
         await asyncio.sleep(0.5)  # an Enter that follows at once is taken for part of a paste
-        self._tmux("send-keys", "Enter")
+        self.send("Enter")
 
     async def shows(self, text):
         try:

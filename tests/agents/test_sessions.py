@@ -107,9 +107,8 @@ async def test_gemini_gets_a_late_answer_at_its_next_turn(world, program):
         await has_ended_its_turn(world)
         await answer(world)
         await card_says(world, "cannot be woken")
-        await terminal.enter("Anything new?")
+        await terminal.enter("Go on.")
         await terminal.shows(DONE)
-        print(terminal.screen)
     assert (program.model.times_told(NEWS), '"answered"' in program.model.results[1]) == (1, True)
 
 
@@ -174,6 +173,23 @@ async def test_a_busy_session_at_a_terminal_gets_an_answer_after_its_present_too
         await terminal.shows(DONE)
         await eventually(lambda: len(program.waiters()) == 1)
     assert (NEWS in json.dumps(program.model.requests[2]), program.model.times_told(NEWS)) == (True, 1)
+
+
+@pytest.mark.parametrize("kind", [ClaudeCode, Codex])
+async def test_an_answer_reaches_a_session_whose_turn_the_user_has_interrupted(world, program):
+    """Neither program runs its hook for the end of a turn then, and Codex pauses its queue."""
+    await program.connect()
+    with Terminal(program, [ask(program), busy(program), read(program)], *program.at_terminal) as terminal:
+        await is_busy(program)
+        terminal.send("Escape")
+        await terminal.shows("nterrupted")
+        (program.project / "go").touch()
+        await answer(world)
+        if isinstance(program, Codex):
+            await card_says(world, "cannot be woken")
+            await terminal.enter("Go on.")
+        await terminal.shows(DONE)
+    assert program.model.times_told(NEWS) == 1
 
 
 @pytest.mark.parametrize("kind", [ClaudeCode])

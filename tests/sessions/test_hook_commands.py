@@ -10,7 +10,7 @@ from aiohttp import web
 
 from channels.session_values import Resume, Stop
 from tests.fakes import slack_rules as rules
-from tests.sessions.hooks import act, states
+from tests.sessions.hooks import Session, act, states
 from tests.sessions.programs import FILES, FOLLOW, StandIn, waiters_under
 from tests.world import eventually
 
@@ -110,6 +110,14 @@ async def test_an_unattended_run_has_one_detached_waiter(program):
 async def test_a_start_is_told_what_was_missed(world, program):
     await answer(world, program)
     assert "Q-1" in (await program.run("start", "SessionStart"))["hookSpecificOutput"]["additionalContext"]
+
+
+async def test_news_whose_response_was_lost_is_collected_again(world, program):
+    await program.run("start", "SessionStart")
+    await answer(world, program)
+    await Session(world, key=program.key).report("start", collect="lost")
+    (program.state / "sessions/s1/collection").write_text("lost")
+    assert "Q-1" in (await (await program.start("wait", "SessionStart")))[2]
 
 
 async def test_a_compaction_is_no_return_to_idle(world, program):

@@ -1,24 +1,23 @@
 """Waking an idle Codex session, by a message in its queue."""
 
 import os
-import shutil
-import subprocess
 
 from bridge.hooks.session.programs import About
 
 QUEUE_SECONDS = 30
 _TAIL_BYTES = 65_536
-_TURN_STARTS = b'"type":"task_started"'
-_TURN_ENDS = (b'"type":"task_complete"', b'"type":"turn_aborted"')
+_STARTED = b'"type":"task_started"'
+_COMPLETED = b'"type":"task_complete"'
+_INTERRUPTED = b'"type":"turn_aborted"'
 
 
 def send(about: About, session_id: str, text: str) -> bool:
     """Queue a message, and say whether Codex took it."""
     binary = about.binary
     if not (binary and os.path.basename(binary).startswith("codex") and os.access(binary, os.X_OK)):
-        binary = shutil.which("codex")
-    if binary is None:
-        return False
+        binary = "codex"
+    import subprocess  # only now, since an idle waiter should be small
+
     command = [binary, "queue", "--thread", session_id, "--message", text]
     quiet = subprocess.DEVNULL
     try:
@@ -28,11 +27,20 @@ def send(about: About, session_id: str, text: str) -> bool:
 
 
 def has_ended_its_turn(about: About) -> bool:
-    """Look in the transcript, since no hook runs when a turn fails or the user interrupts it."""
+    """Look in the transcript, since no hook runs when a turn fails."""
+    return _latest_mark(about) == _COMPLETED
+
+
+def is_paused(about: About) -> bool:
+    """Say whether the user has interrupted the latest turn. Codex then takes nothing from its queue until they type."""
+    return _latest_mark(about) == _INTERRUPTED
+
+
+def _latest_mark(about: About) -> bytes | None:
     try:
         with open(about.transcript or "", "rb") as file:
             file.seek(max(0, os.fstat(file.fileno()).st_size - _TAIL_BYTES))
             tail = file.read()
     except OSError:
-        return False
-    return max(tail.rfind(mark) for mark in _TURN_ENDS) > tail.rfind(_TURN_STARTS)
+        return None
+    return max((mark for mark in (_STARTED, _COMPLETED, _INTERRUPTED) if mark in tail), key=tail.rfind, default=None)

@@ -32,6 +32,7 @@ class Link:
         self.settings = server.read_settings(connection)
         self.seconds = REPORT_SECONDS
         self.can_have_waiter = True
+        self.is_paused = False  # the program takes no message until its user types
 
     @property
     def waits_in_its_hook(self) -> bool:
@@ -46,7 +47,7 @@ class Link:
     def can_wake(self) -> bool:
         if not self.about.is_attended:
             return self.lingers
-        return self.client != GEMINI and self.can_have_waiter
+        return self.client != GEMINI and self.can_have_waiter and not self.is_paused
 
     def store_about(self) -> None:
         self.state.write(ABOUT, json.dumps(self.about._asdict()))
@@ -58,6 +59,8 @@ class Link:
     def wait(self, seconds: float, unless: Callable[[], bool], **known: bool) -> Json:
         """Wait until the session's standing differs from what is known."""
         body = {**self._described(), "holdSeconds": seconds, **known}
+        if self.is_paused:
+            body["activity"] = "idle"
         return self._noted(server.post(self.settings, server.WAIT_PATH, body, seconds + ANSWER_SECONDS, unless))
 
     def collect(self, hand_over: Callable[[str], bool], event: str = "look", **more: object) -> Json:

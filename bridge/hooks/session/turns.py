@@ -1,8 +1,6 @@
 """The hooks of a session's start, prompts, turns and end. Each reports its event, and gives its program's output."""
 
-import os
 import time
-from contextlib import suppress
 
 from bridge.hooks.session import processes, programs, server, state, waiter
 from bridge.hooks.session.link import Link, stored_about
@@ -38,14 +36,14 @@ def start(link: Link, body: Json) -> Json | None:
     link.can_have_waiter = link.state.create()
     for name in (WORKING, MISSED, COLLECTION):
         link.state.remove(name)
-    text = None
+    inbox = Inbox()
     try:
-        text = link.report("start", collect=os.urandom(16).hex()).get("text")
+        link.collect(inbox.take, "start")
     except Away:
         link.keep_for_later("start")
     link.store_about()  # only now, so that no waiter takes the same news
     waiter.start_detached(link)
-    return as_context(body, text)
+    return as_context(body, inbox.text)
 
 
 def prompt(link: Link, body: Json) -> Json | None:
@@ -139,11 +137,12 @@ def _linger(link: Link, standing: Json, inbox: Inbox) -> None:
         if left <= 0 or is_program_gone():
             return
         try:
-            with suppress(Interrupted):
+            if standing["news"] or link.state.has(COLLECTION):
+                standing = link.collect(inbox.take)
+            else:
                 hold = min(left, waiter.HOLD_SECONDS)
-                if standing["news"]:
-                    standing = link.collect(inbox.take)
-                else:
-                    standing = link.wait(hold, is_program_gone, news=False, stopped=False, blocked=True)
+                standing = link.wait(hold, is_program_gone, news=False, stopped=False, blocked=True)
+        except Interrupted:
+            return
         except Away:
             time.sleep(server.retry_pause(0))

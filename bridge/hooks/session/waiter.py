@@ -1,11 +1,12 @@
 """A session's one waiter. It holds a request to the server, notes stops and news, and wakes the session if it can."""
 
+import json
 import os
 import sys
 import time
 from contextlib import suppress
 
-from bridge.hooks.session import processes, server
+from bridge.hooks.session import codex_queue, processes, server
 from bridge.hooks.session.link import ANSWER_SECONDS, Link, stored_about
 from bridge.hooks.session.programs import CODEX
 from bridge.hooks.session.server import POLL_SECONDS, Away, Interrupted
@@ -23,7 +24,6 @@ def start_detached(link: Link) -> None:
     lock = link.state.lock(WAITER_LOCK)
     if lock is None:
         return
-    import json
     import subprocess
 
     arguments = ["detached", link.client, link.connection, link.state.root]
@@ -107,6 +107,7 @@ class Waiter:
         if self._is_time_to_wake():
             self._wake()
             return
+        self._link.is_paused = self._is_paused()
         is_stopped = self._state.has(STOPPED)
         standing = self._link.wait(HOLD_SECONDS, self._has_other_work, news=self._knows_of_news, stopped=is_stopped)
         self._knows_of_news = standing["news"]
@@ -118,9 +119,11 @@ class Waiter:
             return False
         if self._link.client != CODEX:
             return self._is_a_hook
-        from bridge.hooks.session import codex_queue
-
         return not self._state.has(WORKING) or codex_queue.has_ended_its_turn(self._link.about)
+
+    def _is_paused(self) -> bool:
+        """It matters only once there is news, whose card would otherwise say that the session is busy."""
+        return self._link.client == CODEX and self._knows_of_news and codex_queue.is_paused(self._link.about)
 
     def _wake(self) -> None:
         self._knows_of_news = self._link.collect(self._hand_over)["news"]
@@ -134,8 +137,6 @@ class Waiter:
             print(text, file=sys.stderr, flush=True)
             self._has_woken = True
             return True
-        from bridge.hooks.session import codex_queue
-
         return codex_queue.send(self._link.about, self._state.session_id, text)
 
     def _has_other_work(self) -> bool:
