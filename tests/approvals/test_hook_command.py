@@ -10,8 +10,8 @@ import pytest
 
 from tests.approvals.hooks import BASH, hook_input, run_hook
 from tests.fakes import slack_rules as rules
-from tests.fakes.machine import free_port
-from tests.world import ASKBRIDGE, clean_environment
+from tests.fakes.machine import clean_environment, free_port
+from tests.world import ASKBRIDGE, eventually
 
 
 def plant_another_servers_address(world):
@@ -90,7 +90,7 @@ async def test_the_hook_denies_by_itself_when_its_time_is_up(world):
     await world.with_slack().start()
     _, answer = await run_hook(world, hook_input(), "--wait", "2")
     assert "Nobody has answered yet" in answer["hookSpecificOutput"]["permissionDecisionReason"]
-    assert "Time ran out, and nothing ran." in await world.settled(await world.card())
+    await eventually(lambda: "stopped waiting" in rules.shown(world.slack.cards()[0]))
 
 
 async def test_the_hook_denies_a_call_that_is_too_large(world):
