@@ -9,6 +9,7 @@ from typing import Any
 
 PATCH_TOOL = "apply_patch"
 FILE_KEYS = ("file_path", "filePath", "notebook_path", "path")
+HARD_LINK = ", a hard link to a file that has other names"
 _FOLDER_KEYS = ("dir_path",)
 _PATCH_HEADER = re.compile(r"^[^\S\n]*\*\*\* (?!(?:Begin Patch|End Patch|End of File)\s*$)(.*)", re.MULTILINE)
 
@@ -22,14 +23,15 @@ def patch_headers(patch: str) -> set[tuple[str, str]]:
 def real_paths(tool: object, given: Any, folders: Sequence[str]) -> dict[str, str]:
     """Map each path of a call that goes through a link to where it leads. A relative one may be in any of `folders`."""
     found = {}
-    for path in _named(tool, given):
+    for path in named(tool, given):
         for folder in folders:
             if target := _link_target(os.path.join(folder, os.path.expanduser(path))):
                 found[path] = target
     return found
 
 
-def _named(tool: object, given: Any) -> list[str]:
+def named(tool: object, given: Any) -> list[str]:
+    """Give the paths that a file tool's input names."""
     if not isinstance(given, dict):
         return []
     if tool == PATCH_TOOL and isinstance(given.get("command"), str):
@@ -45,5 +47,5 @@ def _link_target(path: str) -> str | None:
     with suppress(OSError):
         status = os.stat(real)
         if S_ISREG(status.st_mode) and status.st_nlink > 1:
-            return f"{real}, a hard link to a file that has other names (inode {status.st_ino})"
+            return f"{real}{HARD_LINK} (inode {status.st_ino})"
     return None if real == os.path.abspath(path) else real

@@ -20,7 +20,7 @@ _GATED_EDITORS = ("write_file", "edit_file")
 MODELS_WORDS = ("description", "justification", "explanation", "goal")
 _ABOUT_A_COMMAND = (*MODELS_WORDS, "timeout")
 # What an editor writes, and where in the file.
-_CONTENT = (
+CONTENT = (
     *("content", "contents", "old_string", "new_string", "edits", "instruction"),
     *("replace_all", "allow_multiple", "expected_replacements", "new_source", "cell_id", "cell_type", "edit_mode"),
 )
@@ -74,7 +74,7 @@ def _command(call: ApprovalArguments, hooked: Hooked, sharers: str) -> Scope:
 
 
 def _edits(call: ApprovalArguments, path: str, sharers: str) -> Scope:
-    others = {name: value for name, value in call.input.items() if name not in _CONTENT}
+    others = {name: value for name, value in call.input.items() if name not in CONTENT}
     if call.tool == paths.PATCH_TOOL:
         others = {}
     folder = None if path.startswith("/") else call.folder

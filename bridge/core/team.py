@@ -1,13 +1,17 @@
 """People and routes, whether they come from the settings or from the team file."""
 
+from typing import TYPE_CHECKING
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import time
 from functools import cached_property
 
 import channels
 from channels.protocol import Audience
 from channels.values import Sender
+
+if TYPE_CHECKING:
+    from bridge.approvals.rules.book import RuleBook
 
 DEFAULT_ROUTE = "default"
 
@@ -93,11 +97,12 @@ class Route:
 
 @dataclass(frozen=True)
 class Team:
-    """Everyone and every route, by name. It is replaced whole when the team file changes."""
+    """Everyone and every route, by name, and the rules. It is replaced whole when the team file changes."""
 
     people: Mapping[str, Person] = field(default_factory=dict)
     routes: Mapping[str, Route] = field(default_factory=dict)
     former_routes: Mapping[str, frozenset[str]] = field(default_factory=dict)  # each with who may still read it
+    rules: "RuleBook | None" = None
 
     @cached_property
     def _by_place(self) -> dict[tuple[str, str], Person]:
@@ -139,4 +144,4 @@ def with_default(team: Team, audiences: Mapping[str, Audience]) -> Team:
         workspace=next((channel for channel, audience in audiences.items() if audience.workspace), None),
         only_at=frozenset(place(channel, a) for channel, audience in audiences.items() for a in audience.reached_at),
     )
-    return Team({**team.people, **asked}, {**team.routes, DEFAULT_ROUTE: route})
+    return replace(team, people={**team.people, **asked}, routes={**team.routes, DEFAULT_ROUTE: route})

@@ -1,5 +1,7 @@
 """Reading the team file. An error gives the file, the key and the fix."""
 
+from decimal import Decimal
+from bridge.settings.rule_file import parse_rules
 import difflib
 import re
 import tomllib
@@ -21,7 +23,7 @@ from pydantic import (
 )
 from pydantic_core import ErrorDetails
 
-from bridge.core.team import Person, Route, Step, Team
+from bridge.core.team import DEFAULT_ROUTE, Person, Route, Step, Team
 from bridge.settings import times
 from bridge.settings.environment import ConfigError
 from bridge.settings.types import Duration
@@ -75,6 +77,7 @@ class _Route(_Entry):
 class _File(_Entry):
     people: dict[str, _Person] = {}
     routes: dict[str, _Route] = {}
+    rules: Any = []  # `rule_file` reads them
 
 
 def _group_key(channel: str) -> str:
@@ -116,14 +119,15 @@ def _aliases(entry: _Person, channel: str) -> list[str]:
 def parse_team(text: str, path: Path) -> Team:
     models = _with_channels()
     try:
-        file = models[0].model_validate(tomllib.loads(text))
+        file = models[0].model_validate(tomllib.loads(text, parse_float=Decimal))
     except tomllib.TOMLDecodeError as error:
         raise ConfigError(f"{path}: not valid TOML: {error}. Look for a curly quote or a no-break space.") from None
     except ValidationError as error:
         raise ConfigError("\n".join(f"{path}: {_explain(problem, *models)}" for problem in error.errors())) from None
     names = {name.casefold(): name for name in file.people}
     people = {name: _person(name, entry) for name, entry in file.people.items()}
-    if problems := [*_check_people(file), *_check_routes(file, names)]:
+    rules, mistakes = parse_rules(file.rules, dict.fromkeys([*file.routes, DEFAULT_ROUTE]))
+    if problems := [*_check_people(file), *_check_routes(file, names), *mistakes]:
         raise ConfigError("\n".join(f"{path}: {problem}" for problem in problems))
 
     def resolve(given: list[str]) -> tuple[str, ...]:
@@ -142,7 +146,7 @@ def parse_team(text: str, path: Path) -> Team:
         )
         for name, route in file.routes.items()
     }
-    return Team(people, routes)
+    return Team(people, routes, rules=rules)
 
 
 def _explain(problem: ErrorDetails, file: type[_Entry], person: type[_Entry], route: type[_Entry]) -> str:
@@ -159,7 +163,7 @@ def _explain(problem: ErrorDetails, file: type[_Entry], person: type[_Entry], ro
 
 def _check_people(file: _File) -> Iterator[str]:
     keys = " or ".join(f"`{channel}`" for channel in CHANNELS)
-    if not file.people:
+    if not file.people and not file.rules:
         yield f"people: nobody is listed. Add a [people.NAME] with {keys}."
     owners: dict[str, str] = {}
     for name, person in file.people.items():

@@ -38,7 +38,12 @@ class TeamLoader:
 
     def _parse(self, text: str) -> Team:
         team = parse_team(text, self._path) if self._path else Team()
-        if not with_default(team, self._audiences).routes:
+        routes = with_default(team, self._audiences).routes
+        for rule in team.rules.rules if team.rules else ():
+            if rule.route and rule.route not in routes:
+                problem = f"unknown route `{rule.route}`. Choose from: {', '.join(routes)}."
+                raise ConfigError(f"{self._path}: rule “{rule.name}”: {problem}")
+        if not routes:
             fix = "Add a [routes.NAME], or name who is asked in a channel's settings."
             raise ConfigError(f"{self._path}: routes: there are none, so nobody would be asked. {fix}")
         return team
@@ -52,7 +57,7 @@ class TeamLoader:
                 if found and found not in taken:
                     people[name] = replace(person, addresses={**person.addresses, channel: found})
                     taken.add(found)
-        return with_default(Team(people, self._from_file.routes), self._audiences)
+        return with_default(replace(self._from_file, people=people), self._audiences)
 
     def load_found_addresses(self, core: Core) -> None:
         """Read what was looked up before, so that sent cards still answer when a channel is away at start-up."""

@@ -1,0 +1,154 @@
+"""Looking at the files that a call may name, since the server cannot. The hook uses this, so it imports little.
+
+It does not parse a command. It looks at every word that could be a path, and a rule trusts no path that is left out.
+"""
+
+import os
+import re
+import shlex
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice, pairwise
+from stat import S_ISDIR, S_ISREG
+from typing import Any, NamedTuple
+
+from bridge.approvals import paths
+
+LONGEST_COMMAND = 10_000
+MOST_PATHS = 1_000
+MOST_MATCHES = 2_000  # of one glob
+MOST_ENTRIES = 20_000  # of the folders that one call searches
+MOST_CHANGES_OF_FOLDER = 3
+ANYWHERE = "?"  # in place of a path, where it cannot be told what would be read
+# These hold nothing, and many folders have one.
+_HARMLESS_HIDDEN = (".gitignore", ".gitkeep", ".keep", ".DS_Store")
+_SEARCHES = re.compile(r"(?i)grep|diff|search")
+_SETTINGS_FOLDERS = ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "XDG_CONFIG_HOME")
+
+
+class Look(NamedTuple):
+    """What is at a path. In JSON it is a list of the three."""
+
+    kind: str  # file, folder or missing
+    leads_to: list[str]  # where it really is, if it goes through a link. A glob may have several
+    holds_hidden: bool  # a folder has a hidden file or folder somewhere in it
+
+
+def look(tool: object, given: Any, folder: str) -> dict[str, Look]:
+    """Map each path that a call may name, made absolute, to what is there."""
+    if not isinstance(given, dict) or not os.path.isabs(folder):
+        return {}
+    command = given.get("command")
+    is_command = isinstance(command, str) and tool != paths.PATCH_TOOL
+    words = _words_of(command) if is_command else []
+    searcher = _Searcher(is_needed=_SEARCHES.search(" ".join([str(tool), *words])) is not None)
+    found = {}
+    for base in _folders_of(folder, given, words):
+        for name in [".", *paths.named(tool, given), *_path_like(words)]:
+            path = os.path.normpath(os.path.join(base, name))
+            if path not in found and len(found) < MOST_PATHS:
+                found[path] = _look_at(path, searcher)
+    for above in _above(folder):  # one of them is the session's
+        found.setdefault(above, Look("folder", _link_of(above), holds_hidden=True))
+    return found
+
+
+def own_paths(connection_file: str | None) -> list[str]:
+    """Name the places on this machine whose files make up the gate, beyond those that have well-known names."""
+    found = [connection_file, os.path.dirname(os.path.dirname(__file__))]
+    found += [os.environ.get(name) for name in _SETTINGS_FOLDERS]
+    return [os.path.abspath(path) for path in found if path]
+
+
+def links_among(seen: dict[str, Look]) -> dict[str, list[str]]:
+    return {path: found.leads_to for path, found in seen.items() if found.leads_to}
+
+
+def _words_of(command: Any) -> list[str]:
+    if len(command) > LONGEST_COMMAND or "\0" in command:
+        return []
+    lexer = shlex.shlex(command, posix=True, punctuation_chars=True)
+    lexer.whitespace_split = True
+    lexer.commenters = ""
+    try:
+        return list(lexer)
+    except ValueError:  # an open quote
+        return []
+
+
+def _folders_of(folder: str, given: dict[str, Any], words: list[str]) -> list[str]:
+    """List the folders in which some command of the line may run."""
+    named = [given[key] for key in ("dir_path", "directory") if isinstance(given.get(key), str)]
+    named += [word for before, word in pairwise(words) if before in ("cd", "-C")]
+    folders = [folder]
+    for name in named[:MOST_CHANGES_OF_FOLDER]:
+        folders += [os.path.join(each, name) for each in folders]
+    return list(dict.fromkeys(folders))
+
+
+def _path_like(words: list[str]) -> list[str]:
+    """Give each word, and the parts of one such as `--config=a.toml`, `test_a.py::test_b` or `main:a.py`."""
+    found = []
+    for word in words:
+        found += [word, word.partition("=")[2], word.partition(":")[0], word.partition(":")[2]]
+        found.append(word.removesuffix("..."))
+    return [word for word in dict.fromkeys(found) if word and "\n" not in word and not word.startswith("-")]
+
+
+def _above(folder: str) -> Iterator[str]:
+    while (parent := os.path.dirname(folder)) != folder:
+        yield parent
+        folder = parent
+
+
+def _look_at(path: str, searcher: "_Searcher") -> Look:
+    if "*" not in path and "?" not in path:
+        return _look_at_one(path, searcher)
+    import glob
+
+    pattern = path.replace("[", "[[]")
+    matches = list(islice(glob.iglob(pattern, recursive=True), MOST_MATCHES + 1))
+    # A program would take a file's name such as `--output=x` for a flag.
+    fixed = len(os.path.dirname(re.split(r"[*?]", path)[0]))
+    if len(matches) > MOST_MATCHES or any("/-" in match[fixed:] for match in matches):
+        return Look("file", [ANYWHERE], holds_hidden=False)
+    looks = [_look_at_one(each, searcher) for each in [path, *matches]]
+    kind = "folder" if any(each.kind == "folder" for each in looks) else "file"
+    leads_to = [target for each in looks for target in each.leads_to]
+    return Look(kind, leads_to, any(each.holds_hidden for each in looks))
+
+
+def _look_at_one(path: str, searcher: "_Searcher") -> Look:
+    try:
+        status = os.stat(path)
+    except (OSError, ValueError):
+        return Look("missing", _link_of(path), holds_hidden=False)
+    if S_ISDIR(status.st_mode):
+        return Look("folder", _link_of(path), searcher.finds_hidden(path))
+    if not S_ISREG(status.st_mode) or status.st_nlink > 1:  # a device, or a file that has other names
+        return Look("file", [ANYWHERE], holds_hidden=False)
+    return Look("file", _link_of(path), holds_hidden=False)
+
+
+def _link_of(path: str) -> list[str]:
+    with suppress(ValueError):  # no file can have this name
+        real = os.path.realpath(path)
+        return [] if real == path else [real]
+    return [ANYWHERE]
+
+
+class _Searcher:
+    """Looks through folders for hidden files, up to a limit. Where it has not looked, it says that there is one."""
+
+    def __init__(self, *, is_needed: bool) -> None:
+        self._left = MOST_ENTRIES if is_needed else 0
+
+    def finds_hidden(self, folder: str) -> bool:
+        if self._left <= 0:
+            return True
+        for _, folders, files in os.walk(folder):
+            names = [*folders, *files]
+            self._left -= len(names)
+            if self._left <= 0 or any(name.startswith(".") and name not in _HARMLESS_HIDDEN for name in names):
+                return True
+        return False

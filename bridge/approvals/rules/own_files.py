@@ -1,0 +1,75 @@
+"""Whether a call names what makes up the gate: askbridge's own files, or an agent program's settings."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from fnmatch import fnmatchcase
+
+from bridge.approvals import paths
+from bridge.approvals.rules import command_search
+from bridge.approvals.rules.calls import Call
+from bridge.approvals.scopes import CONTENT, MODELS_WORDS
+
+_NAMES = (
+    *(".claude", ".claude.json", ".mcp.json", ".codex", ".gemini", ".cursor", ".vscode", ".opencode", ".askbridge"),
+    *("opencode.json", "opencode.jsonc", "claude_desktop_config.json", "managed-settings.json", "askbridge.db"),
+)
+_WITHIN_A_FOLDER = r"\.git/(?:hooks|config)|(?:\.config|\.local/(?:share|state)|application support)/(?:askbridge|opencode)"
+_WELL_KNOWN = re.compile(rf"(?<![\w.-])(?:{'|'.join(map(re.escape, _NAMES))}|{_WITHIN_A_FOLDER})(?![\w-])")
+_WORKTREES = ".claude/worktrees/"  # a session's own folder may be one
+_OWN_PROGRAM = "askbridge"
+_ASKING = ("ask", "notify", "upload", "list", "show")  # its commands that change no gate
+_LONGEST_PATH = 4_096
+
+
+def are_named(call: Call) -> bool:
+    own = [posixpath.normpath(path).casefold() for path in call.own_paths]
+    if any(_is_own(text, call, own) for text in _texts_of(call)):
+        return True
+    commands = call.line.commands if call.line else ()
+    for command in commands:
+        is_ours = command_search.program_of(command[0].text) == _OWN_PROGRAM
+        if is_ours and not any(word.text in _ASKING for word in command[1:2]):
+            return True
+    globs = [posixpath.basename(word.text).casefold() for command in commands for word in command if word.is_glob]
+    names = [posixpath.basename(path) for path in own if posixpath.splitext(path)[1]]
+    return any(fnmatchcase(name, pattern) for pattern in globs for name in names if pattern.strip("*"))
+
+
+def _texts_of(call: Call) -> Iterator[str]:
+    """Yield all that may name a file. What an editor writes does not, nor does a model's description."""
+    yield from call.real_paths.values()
+    yield from (target for found in (call.seen or {}).values() for target in found.leads_to)
+    if call.tool == paths.PATCH_TOOL:
+        yield from paths.named(call.tool, dict(call.input))
+        return
+    for command in call.line.commands if call.line else ():
+        yield from (word.text.rpartition("=")[2] for word in command)
+    left: list[object] = [value for name, value in call.input.items() if name not in (*CONTENT, *MODELS_WORDS)]
+    while left:
+        value = left.pop()
+        if isinstance(value, str):
+            yield value
+        elif isinstance(value, dict):
+            left += value.values()
+        elif isinstance(value, list):
+            left += value
+
+
+def _is_own(text: str, call: Call, own: list[str]) -> bool:
+    written = text.casefold().replace("\\", "/").replace(_WORKTREES, "")
+    if _WELL_KNOWN.search(written):
+        return True
+    if len(text) > _LONGEST_PATH:
+        return False
+    path = posixpath.normpath(posixpath.join(call.folder or "", text)).casefold()
+    if _WELL_KNOWN.search(path.replace(_WORKTREES, "")):
+        return True
+    return any(_is_at(path, each) for each in own)
+
+
+def _is_at(path: str, own: str) -> bool:
+    """Know a TOML file, which is the team's, by its name too. The server may see it at another path than the agent."""
+    if own.endswith(".toml") and posixpath.basename(path) == posixpath.basename(own):
+        return True
+    return path == own or path.startswith(f"{own}/")
