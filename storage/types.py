@@ -180,6 +180,17 @@ class Rules(TypedDict):
     max_reminders: int
     escalate: list[EscalationStep]
     hand_to: list[str]
+    by_rule: NotRequired[str]  # the name of the rule that chose the route, whatever the key may use
+
+
+class Circumstances(TypedDict):
+    """What the rules knew of a call, beside its agent, project, tool and input."""
+
+    server: str | None
+    isOwnTool: bool
+    folder: str | None
+    sessionFolder: str | None
+    needsNamedTool: bool
 
 
 class Work(TypedDict):

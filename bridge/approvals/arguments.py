@@ -2,10 +2,12 @@
 
 import json
 from contextlib import suppress
-from typing import Annotated, Any, ClassVar, Literal, NotRequired, Self
+from typing import Annotated, Any, ClassVar, Literal, NotRequired, Self, final
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
+from typing_extensions import TypedDict  # pydantic needs this one before Python 3.12
 
+from bridge.approvals.looking import Look
 from bridge.core import exact_json
 from bridge.core.arguments import MAX_NAME, Arguments, Attachments, Id
 from bridge.questions.arguments import TEN_YEARS
@@ -33,6 +35,8 @@ class ApprovalArguments(Arguments):
     server: str | None = Field(None, max_length=MAX_TARGET, description="The server that has the tool.")
     receiver: str | None = Field(None, max_length=MAX_TARGET, description="The object that it is called on.")
     real_paths: dict[str, str] = Field({}, description="Where each path of the input that is a link leads.")
+    seen_paths: dict[str, Look] | None = Field(None, description="What `run` and the hook have seen at each path.")
+    own_paths: list[str] = Field([], max_length=20, description="Where the caller keeps the files of its gate.")
     call_id: Id | None = Field(None, description="Names this one call. A repeat always finds the same approval.")
     waiter_id: Id | None = Field(
         None, description="Names this one wait. If its allow or its comment is lost on the way, a retry gets it again."
@@ -80,6 +84,7 @@ class RecheckArguments(Arguments):
     call_id: Id | None = Field(None, description="Which call is meant, if a grant allowed it.")
 
 
+@final
 class ApprovalResult(QuestionResult):
     """A question's result, with what the caller may do."""
 
@@ -87,3 +92,15 @@ class ApprovalResult(QuestionResult):
     input: NotRequired[dict[str, Any]]
     grantId: NotRequired[str]
     interrupted: NotRequired[bool]  # it is pending, and the model must be told `message`
+
+
+@final
+class RuleResult(TypedDict):
+    """The result of a call that a rule has decided. It has no question."""
+
+    decision: Literal["allow", "deny"]
+    rule: str
+    repeat: bool
+    next: str
+    input: NotRequired[dict[str, Any]]
+    message: NotRequired[str]

@@ -12,8 +12,11 @@ from storage.models import Question
 from storage.queries import approvals, questions
 
 
-def allow(tx: Tx, grant: Question, call: ApprovalArguments, named: Identity) -> ApprovalResult:
-    grants.use(tx, grant, escape_invisible(call.tool), exact_json.dumps(call.input))
+def allow(tx: Tx, covering: list[Question], call: ApprovalArguments, named: Identity) -> ApprovalResult:
+    """Allow a call. It takes more than one grant only if they cover different commands of its line."""
+    for each in covering:
+        grants.use(tx, each, escape_invisible(call.tool), exact_json.dumps(call.input))
+    grant = covering[0]
     if named.call_id:
         approvals.add_granted_call(tx.conn, grant, named.call_id, named.fingerprint, tx.now)
     return outcomes.by_grant(tx, grant, call.input)

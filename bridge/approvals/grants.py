@@ -41,8 +41,10 @@ def start(tx: Tx, question: Question) -> Question:
     until = tx.now + tx.policy.grant_seconds
     grant = questions.change(tx.conn, question.id, granted_until=until, granted_by=question.outcome["by"])
     timers.put(tx.conn, grant.id, TimerKind.GRANT, until)
-    scope = approvals.get_grant(tx.conn, grant.id).scope
-    for covered in approvals.open_in(tx.conn, scope):
+    offer = approvals.get_grant(tx.conn, grant.id)
+    if options.gives_wider_grant(question):
+        offer = approvals.change_grant(tx.conn, grant.id, scope=offer.wider_scope, covers=offer.wider_covers)
+    for covered in approvals.open_in(tx.conn, offer.scope):
         is_overdue = covered.expires_at is not None and covered.expires_at < tx.now
         may_be_denied = bool(covered.unconfirmed_replies)
         if not is_overdue and not may_be_denied:

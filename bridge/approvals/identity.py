@@ -25,7 +25,7 @@ from storage.types import Status
 KEPT_SECONDS = 600
 _NOT_THE_CALL = {
     *("hold_seconds", "expires_in_seconds", "call_id", "waiter_id", "withdraw_if_abandoned"),
-    *("conversation", "interrupt"),
+    *("conversation", "interrupt", "seen_paths", "own_paths"),
 }
 
 

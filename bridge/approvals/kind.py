@@ -43,7 +43,7 @@ class ApprovalKind(QuestionKind):
         return None
 
     def objection_to(self, chosen: Sequence[Option], form: Checked) -> Objection | None:
-        if form.edited and chosen[0].value == options.ALLOW_SESSION:
+        if form.edited and chosen[0].value in options.GRANTS:
             return Objection("edited_grant", "An edited call can be allowed only once. Choose Allow.")
         return None
 

@@ -42,7 +42,7 @@ def look(tool: object, given: Any, folder: str) -> dict[str, Look]:
     is_command = isinstance(command, str) and tool != paths.PATCH_TOOL
     words = _words_of(command) if is_command else []
     searcher = _Searcher(is_needed=_SEARCHES.search(" ".join([str(tool), *words])) is not None)
-    found = {}
+    found: dict[str, Look] = {}
     for base in _folders_of(folder, given, words):
         for name in [".", *paths.named(tool, given), *_path_like(words)]:
             path = os.path.normpath(os.path.join(base, name))

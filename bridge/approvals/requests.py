@@ -21,17 +21,20 @@ from bridge.approvals import (
     outcomes,
     outliving,
     preview,
+    reports,
+    ruling,
     scopes,
 )
-from bridge.approvals.arguments import ApprovalArguments, ApprovalResult
+from bridge.approvals.arguments import ApprovalArguments, ApprovalResult, ReportArguments, RuleResult
+from bridge.approvals.grant_offers import Grantable
 from bridge.approvals.identity import Identity
 from bridge.approvals.preview import Preview
+from bridge.approvals.ruling import Ruling
 from bridge.core import exact_json
 from bridge.core.agents import Agent
 from bridge.core.arguments import parse
-from bridge.core.team import Route
 from bridge.core.transaction import Core, Tx
-from bridge.questions import askers, asking, files, results, routing, waiting
+from bridge.questions import askers, asking, closing, files, results, waiting
 from bridge.questions.arguments import AskArguments
 from bridge.questions.shapes import QuestionResult
 from bridge.questions.waiting import Caller, Hold
@@ -79,10 +82,11 @@ class _Wait(NamedTuple):
     watched: _Watched
 
 
-async def request_approval(core: Core, caller: Caller, request: Request, seconds: float) -> ApprovalResult:
-    """Find or ask the approval, and wait for it. It is `pending` when the time is up, or on a comment.
+async def request_approval(core: Core, caller: Caller, request: Request, seconds: float) -> ApprovalResult | RuleResult:
+    """Let the rules decide, or else find or ask the approval and wait for it.
 
-    Where a model waits, a person's comment makes it `interrupted` too, and an automatic one does not end the wait.
+    It is `pending` when the time is up, or on a comment. Where a model waits, a person's comment makes it
+    `interrupted` too, and an automatic one does not end the wait.
     """
     loop = asyncio.get_running_loop()
     until = loop.time() + seconds
@@ -114,17 +118,23 @@ def _with_comments_new(result: QuestionResult, known: int) -> QuestionResult:
 
 def _step(
     tx: Tx, caller: Caller, request: Request, drawn: Preview | None, watched: _Watched | None, seconds: float
-) -> ApprovalResult | _Wait | None:
+) -> ApprovalResult | RuleResult | _Wait | None:
     """Give the result, or begin to wait for it. None says that a card must be drawn first."""
     askers.admit(tx, request.agent)
+    ruled = ruling.rule_on(tx, request.agent, request.arguments, request.hooked)
     question = _find(tx, request, watched)
+    if ruled.verdict.decision == "deny":  # even if the rule has come since a person was asked
+        if question and question.closed_at is None:
+            closing.withdraw(tx, question, "A rule now denies this call, and nothing ran.")
+        return ruling.deny(tx, ruled)
     repeat = question is not None and watched is None
     if question is None:
-        if granted := _by_grant(tx, request):
-            return granted
+        grantable = Grantable.of(tx, request.arguments, request.scope, ruled)
+        if decided := _with_no_card(tx, request, ruled, grantable):
+            return decided
         if drawn is None:
             return None
-        question = _create(tx, request, drawn)
+        question = _create(tx, request, drawn, ruled, grantable)
         watched = _Watched(question.id, 0)
     if watched is None or watched.id != question.id:
         watched = _Watched(question.id, interruptions.begin_wait(tx, question, request.identity.waiter_id))
@@ -141,7 +151,23 @@ def _step(
             return _Wait(hold, watched)
         stored.update(tx.conn, question.id, nobody_reached=True)
         question = asking.cancel(tx, question, denials.nobody_reached(hold.result))
-    return outcomes.hand_out(tx, question, request.identity.waiter_id, repeat=repeat, known=known)
+    result = outcomes.hand_out(tx, question, request.identity.waiter_id, repeat=repeat, known=known)
+    return _edit_denied(tx, request, question, result) or result
+
+
+def _edit_denied(tx: Tx, request: Request, question: Question, result: ApprovalResult) -> RuleResult | None:
+    """Deny a call that a person has edited into one which a rule denies, or which other people must allow."""
+    if result["decision"] != "allow" or result["input"] == request.arguments.input:
+        return None
+    edited = request.arguments.model_copy(update={"input": result["input"]})
+    ruled = ruling.rule_on(tx, request.agent, edited, request.hooked)
+    is_for_others = ruled.routed.by_rule is not None and ruled.routed.route.name != question.route
+    if ruled.verdict.decision != "deny" and not is_for_others:
+        return None
+    assert ruled.verdict.rule
+    detail = f"As edited, it falls under the rule “{ruled.verdict.rule.name}”."
+    reports.report(tx, question, ReportArguments(outcome="not_made", detail=detail))
+    return ruling.deny_edit(tx, ruled, result["message"])
 
 
 def _find(tx: Tx, request: Request, watched: _Watched | None) -> Question | None:
@@ -172,42 +198,38 @@ def _interrupt(tx: Tx, request: Request, question: Question, known: int, *, repe
     return outcomes.interrupted(results.return_to_agent(tx, question, repeat=repeat, known=known))
 
 
-def _by_grant(tx: Tx, request: Request) -> ApprovalResult | None:
-    if repeated := granted_calls.as_repeat(tx, request.agent, request.arguments, request.identity):
-        return repeated
-    scope = _grant_scope(tx, request)
-    if scope is None:
+def _with_no_card(
+    tx: Tx, request: Request, ruled: Ruling, grantable: Grantable | None
+) -> ApprovalResult | RuleResult | None:
+    """Give the result of a call that a rule or a grant allows, or has allowed before under its callId."""
+    if allowed_before := ruling.as_repeat(tx, ruled, request.identity):
+        return allowed_before
+    if granted_before := granted_calls.as_repeat(tx, request.agent, request.arguments, request.identity):
+        return granted_before
+    if ruled.verdict.decision == "allow":
+        return ruling.allow(tx, ruled, request.identity)
+    if grantable is None:
         return None
-    if stopped := granted_calls.stop_for_comment(tx, scope):
-        return stopped
-    if grant := grants.covering(tx, scope):
-        return granted_calls.allow(tx, grant, request.arguments, request.identity)
+    for scope in grantable.all_scopes:
+        if stopped := granted_calls.stop_for_comment(tx, scope):
+            return stopped
+    if grant := grantable.whole_grant():
+        return granted_calls.allow(tx, [grant], request.arguments, request.identity)
+    if covering := grantable.preset_grants():
+        ruling.count_allowing(tx, ruled)
+        return granted_calls.allow(tx, covering, request.arguments, request.identity)
     return None
 
 
-def _route_of(tx: Tx, request: Request) -> Route:
-    return routing.choose(tx.team, request.agent, project=request.arguments.project, to=request.arguments.to).route
-
-
-def _grant_scope(tx: Tx, request: Request) -> str | None:
-    """Name what a grant would have to be for, if this call can have one."""
+def _create(tx: Tx, request: Request, drawn: Preview, ruled: Ruling, grantable: Grantable | None) -> Question:
     given = request.arguments
-    route = _route_of(tx, request)
-    needs_a_person = given.irreversible or route.irreversible or route.quorum > 1
-    if needs_a_person or not given.session or not tx.policy.grant_seconds:
-        return None
-    where = [request.agent.name, given.session, route.name, given.project, given.to]
-    return identity.hash_of([*where, request.scope.key])
-
-
-def _create(tx: Tx, request: Request, drawn: Preview) -> Question:
-    given = request.arguments
-    scope = _grant_scope(tx, request)
+    own = grantable.own_offer() if grantable else None
+    wider = grantable.wider_offer() if grantable else None
     offered = [Option("Allow", options.ALLOW), Option("Deny", options.DENY, veto=True)]
-    if scope:
-        lasts = f"For {_duration(tx.policy.grant_seconds)}, that runs with no card. You can revoke it."
-        offered.append(Option(request.scope.label, options.ALLOW_SESSION, lasts))
-    is_editable = given.editable and _route_of(tx, request).quorum == 1
+    offered += [offer.option for offer in (own, wider) if offer]
+    if why := ruling.why_asked(ruled.verdict):
+        drawn = drawn._replace(context=f"{drawn.context}\n\n{why}")
+    is_editable = given.editable and ruled.routed.route.quorum == 1
     question = asking.create(
         tx,
         request.agent,
@@ -217,6 +239,7 @@ def _create(tx: Tx, request: Request, drawn: Preview) -> Question:
         options=offered,
         form=edits.fields_of(given.input) if is_editable else (),
         delay=request.delay,
+        routed=ruled.routed,
     )
     stored.add(
         tx.conn,
@@ -224,9 +247,14 @@ def _create(tx: Tx, request: Request, drawn: Preview) -> Question:
         tool=escape_invisible(given.tool),
         input=exact_json.dumps(given.input),
         ends_if_abandoned=given.withdraw_if_abandoned,
+        circumstances=ruling.circumstances_of(ruled.call),
     )
-    if scope:
-        stored.add_grant(tx.conn, question_id=question.id, scope=scope, covers=request.scope.covers)
+    if own:
+        stored.add_grant(tx.conn, question_id=question.id, scope=own.scope, covers=own.covers)
+    if wider:
+        stored.change_grant(tx.conn, question.id, wider_scope=wider.scope, wider_covers=wider.covers)
+    if ruled.verdict.rule:
+        ruling.count(tx, ruled, ruled.verdict.rule)
     return question
 
 
@@ -240,17 +268,3 @@ def _as_question(tx: Tx, request: Request, drawn: Preview) -> AskArguments:
     card |= {"question": drawn.question, "context": drawn.context, "session": request.session_label or given.session}
     beyond_an_agents_limits = {"attachments": attachments, "idempotency_key": request.identity.idempotency_key}
     return parse(AskArguments, card).model_copy(update=beyond_an_agents_limits)
-
-
-def _duration(seconds: float) -> str:
-    if seconds % 3_600 == 0:
-        return _counted(seconds / 3_600, "hour")
-    if seconds % 60 == 0:
-        return _counted(seconds / 60, "minute")
-    return _counted(seconds, "second")
-
-
-def _counted(count: float, unit: str) -> str:
-    if count == 1:
-        return f"1 {unit}"
-    return f"{count:g} {unit}s"

@@ -37,10 +37,15 @@ class Scope(NamedTuple):
     key: list[Any]  # two calls are covered alike if this is equal
     label: str  # of the button
     covers: str  # the same with nothing left out, for the card and for a list of grants
+    sharers: str = ""  # who else has the session, as the end of a phrase
 
 
 def of(call: ApprovalArguments, hooked: Hooked | None) -> Scope:
     sharers = _sharers(call, hooked)
+    return _of_call(call, hooked, sharers)._replace(sharers=sharers)
+
+
+def _of_call(call: ApprovalArguments, hooked: Hooked | None, sharers: str) -> Scope:
     if hooked and hooked.is_own_tool and call.tool in SHELLS and isinstance(call.input.get("command"), str):
         return _command(call, hooked, sharers)
     if path := _edited_file(call, hooked):

@@ -11,6 +11,7 @@ from typing import Annotated
 
 import typer
 
+from bridge.approvals import looking
 from bridge.cli.support import client_settings, fail
 from bridge.cli.support.comments import CommentPrinter
 from bridge.gate.approvals_api import Approvals, Json
@@ -43,6 +44,7 @@ def run(
             CANNOT_RUN if is_there else NOT_FOUND,
         )
     call: Json = {"tool": "run", "input": {"command": shlex.join(command)}, "folder": os.getcwd(), "reason": reason}
+    call |= {"seenPaths": looking.look("run", call["input"], os.getcwd()), "ownPaths": looking.own_paths(None)}
     # With an id of its own, no other run can take this one's Allow.
     call |= {"callId": uuid.uuid4().hex, "withdrawIfAbandoned": True, "to": to, "project": project}
     result = asyncio.run(

@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 from typing import Any, overload
 
 from bridge.core import event_types, outbox
+from bridge.core.event_types.approvals import RuleApplied
 from bridge.core.event_types.base import EventType, QuestionEvent
 from bridge.core.event_types.sessions import SessionResumed, SessionStopped
 from bridge.core.transaction import Tx
@@ -81,11 +82,13 @@ def _append(tx: Tx, type_: str, agent: str | None, question_id: str | None, deta
 
 
 def routes_of(tx: Tx, event: Event) -> set[str]:
-    """Give the routes of the question, the decision or the task that an event is about."""
+    """Give the routes of the question, the decision, the task or the call that an event is about."""
     if question := questions.find(tx.conn, event.question_id):
         return {question.route}
     if subject := event.details.get("decisionId") or event.details.get("taskId"):
         return set(placements.routes_of(tx.conn, subject))
+    if event.type == RuleApplied.type:
+        return {event.details["route"]}
     return set()
 
 

@@ -1,6 +1,8 @@
 """JSON whose numbers keep every digit, for a tool's input. A float would turn 1.000000000000000001 into 1.0."""
 
+from collections.abc import Callable
 from decimal import Decimal
+from functools import partial
 from typing import Any, Self
 
 import simplejson
@@ -32,6 +34,15 @@ def loads(text: str | bytes, **options: Any) -> Any:
 
 def dumps(value: object, **options: Any) -> str:
     return simplejson.dumps(value, use_decimal=True, **options)
+
+
+def for_plain_json(value: Any) -> Any:
+    """Give a value that any writer of JSON can take. A number that a float would change becomes text."""
+    return simplejson.loads(dumps(value), parse_float=partial(_or_text, float), parse_int=partial(_or_text, int))
+
+
+def _or_text(number: Callable[[str], object], written: str) -> object:
+    return number(written) if survives_a_float(written) else written
 
 
 def survives_a_float(written: str) -> bool:

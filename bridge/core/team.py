@@ -1,10 +1,10 @@
 """People and routes, whether they come from the settings or from the team file."""
 
-from typing import TYPE_CHECKING
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import time
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import channels
 from channels.protocol import Audience

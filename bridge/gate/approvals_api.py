@@ -98,8 +98,8 @@ class Approvals:
         return result
 
     async def report(self, result: Json, outcome: str, detail: str = "", *, seconds: float = REPORT_SECONDS) -> None:
-        """Say what became of an allowed call. A granted one had no card to say it on."""
-        if "grantId" in result:
+        """Say what became of an allowed call. One that a grant or a rule allowed had no card to say it on."""
+        if "grantId" in result or "rule" in result:
             return
         path = f"/approvals/{result['questionId']}/report"
         body = {"outcome": outcome, "detail": detail[:500]}

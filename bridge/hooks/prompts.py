@@ -53,6 +53,8 @@ class Origin:
     folder: str | None = None
     server: str | None = None
     real_paths: Mapping[str, str] = field(default_factory=dict)
+    seen_paths: object = None  # these two are checked as `ApprovalArguments`
+    own_paths: object = None
     hooked: scopes.Hooked | None = None
     editable: bool = False
     wait: float = math.inf  # for how long the hook waits
@@ -168,6 +170,8 @@ async def _ask_for_approval(
         on_asked=on_asked,
     )
     result = await requests.request_approval(core, caller, request, caller.hold_for(seconds, origin.wait))
+    if "rule" in result:
+        return allow(result["input"]) if result["decision"] == "allow" else deny(result["message"])
     if result.get("interrupted"):
         return _Interrupted(result["message"])
     if result["decision"] == "pending":
@@ -203,6 +207,8 @@ def _as_approval(call: PermissionArguments, origin: Origin, seconds: float) -> A
         "folder": origin.folder,
         "server": origin.server,
         "realPaths": origin.real_paths,
+        "seenPaths": origin.seen_paths,
+        "ownPaths": origin.own_paths,
         "waiterId": origin.waiter_id,
         "conversation": origin.conversation,
         "expiresInSeconds": seconds,

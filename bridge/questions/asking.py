@@ -34,15 +34,16 @@ def create(
     form: Sequence[Field] = (),
     delay: float = 0,
     task: TaskLink = NO_TASK,
+    routed: Routed | None = None,
 ) -> Question:
     """Store a question with its cards and timers. The cards go out after `delay` seconds.
 
-    A kind that has `options` or a `form` of its own gives them in place of the arguments'.
+    A kind that has `options`, a `form` or a route of its own gives them in place of the arguments'.
     """
     askers.admit(tx, agent)
     traits = kind_named(tx, kind).traits
     options = options or [Option(o.label, o.value, o.description, o.veto) for o in arguments.options or ()]
-    routed = routing.choose(tx.team, agent, project=arguments.project, to=arguments.to, usual=task.routes)
+    routed = routed or routing.choose(tx.team, agent, project=arguments.project, to=arguments.to, usual=task.routes)
     route = routed.route
     quorum = max(arguments.quorum or 1, route.quorum)
     _check_against_route(tx, arguments, routed, quorum, has_options=bool(options))

@@ -45,8 +45,9 @@ def find(tx: Tx, agent: Agent, fingerprint: str, idempotency_key: str | None) ->
 
 
 def require_route_access(agent: Agent, question: Question) -> None:
-    """Refuse a call about a question whose route the key has lost."""
-    access.require(agent, [question.route], events.ref(question))
+    """Refuse a call about a question whose route the key has lost. A rule may send it to any route."""
+    if "by_rule" not in question.rules:
+        access.require(agent, [question.route], events.ref(question))
 
 
 def stored_key(idempotency_key: str, session_id: str | None) -> str:

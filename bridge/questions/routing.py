@@ -22,11 +22,12 @@ class Routed:
     route: Route
     people: tuple[str, ...]
     workspace: str | None  # the channel on which any full member may answer
+    by_rule: str | None = None  # the name of the rule that chose it
 
     def frozen_rules(self, *, allow_relay: bool) -> Rules:
         """Give the rules to keep on the question, so that a later edit of the route does not change its terms."""
         route = self.route
-        return {
+        rules: Rules = {
             "allow_relay": route.allow_relay and allow_relay,
             "workspace": self.workspace is not None,
             "remind_every": route.remind_every,
@@ -34,6 +35,9 @@ class Routed:
             "escalate": [{"after": step.after, "ask": list(step.ask)} for step in route.escalate],
             "hand_to": [] if route.only_at is not None else list(route.everyone),
         }
+        if self.by_rule:
+            rules["by_rule"] = self.by_rule
+        return rules
 
 
 def routes_for(team: Team, agent: Agent) -> list[Route]:

@@ -1,7 +1,7 @@
 """Opening the core from the settings. Commands that work on the database stop here; the server goes on in `app`."""
 
-from pathlib import Path
 import time
+from pathlib import Path
 
 from bridge.core.signing import Tokens
 from bridge.core.transaction import Clock, Core, Policy

@@ -1,6 +1,7 @@
 """A session's life, as its hooks report it: from its start, through its turns, to its end."""
 
 from bridge.approvals import grants
+from bridge.core import events
 from bridge.core.agents import Agent
 from bridge.core.transaction import Tx
 from bridge.questions import askers
@@ -27,6 +28,8 @@ def described(tx: Tx, agent: Agent, arguments: Described) -> AgentSession:
     """Store what a hook says of its session. The first folder stays, though its commands may go elsewhere."""
     agent = agent.in_session(arguments.session_id, arguments.folder)
     session = askers.find_or_add(tx, agent)
+    if session.client is None:  # it is listed from now on
+        tx.topics.add(events.ANY_QUESTION_TOPIC)
     return sessions.change(
         tx.conn,
         session.id,

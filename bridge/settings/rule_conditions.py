@@ -23,11 +23,11 @@ def texts(value: object, what: str) -> tuple[str, ...]:
         raise Mistake(f"{what} is an empty list, which can never match. Fill it in, or remove it.")
     if not all(isinstance(each, str) for each in found):
         raise Mistake(f"{what} takes text in quotes, or a list of such.")
-    return tuple(found)
+    return tuple(map(str, found))
 
 
 def parse(when: object, above: tuple[str, ...] = ()) -> Iterator[Condition]:
-    """Yield a condition for each argument. A key whose value is a table goes into an object, and any other is a test."""
+    """Yield a condition for each argument. A key whose value is a table goes into an object. Any other is a test."""
     place = ".".join(("when", *above))
     if not isinstance(when, dict) or not when:
         raise Mistake(f"`{place}` needs an argument with a test, like when.amount = {{ max = 50 }}.")

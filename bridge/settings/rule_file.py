@@ -3,7 +3,6 @@
 import difflib
 import re
 from collections.abc import Collection, Iterator
-from decimal import Decimal
 from typing import Any, cast
 
 from bridge.approvals.rules import presets, shell

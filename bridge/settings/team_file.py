@@ -1,12 +1,11 @@
 """Reading the team file. An error gives the file, the key and the fix."""
 
-from decimal import Decimal
-from bridge.settings.rule_file import parse_rules
 import difflib
 import re
 import tomllib
 from collections.abc import Iterator, Mapping
 from datetime import time
+from decimal import Decimal
 from pathlib import Path
 from types import GenericAlias
 from typing import Annotated, Any
@@ -26,6 +25,7 @@ from pydantic_core import ErrorDetails
 from bridge.core.team import DEFAULT_ROUTE, Person, Route, Step, Team
 from bridge.settings import times
 from bridge.settings.environment import ConfigError
+from bridge.settings.rule_file import parse_rules
 from bridge.settings.types import Duration
 from channels import CHANNELS, traits
 

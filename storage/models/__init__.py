@@ -12,6 +12,7 @@ from storage.models.interruptions import Interruption
 from storage.models.log import Event, Mark, State
 from storage.models.questions import File, FileContent, FileUse, OpenCount, Question, Timer
 from storage.models.replies import AgentMessage, Comment, Draft, FormReceipt, PageEntries, Signature, TypedEntries
+from storage.models.rules import RuleCount, RuledCall, RuleUse
 from storage.models.sessions import AgentSession, News
 from storage.models.tasks import Decision, Placement, Run, Task
 
@@ -42,6 +43,9 @@ __all__ = [
     "Placement",
     "Question",
     "ReplyToken",
+    "RuleCount",
+    "RuleUse",
+    "RuledCall",
     "Run",
     "SentCopy",
     "SignInPage",

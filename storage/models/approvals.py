@@ -3,6 +3,7 @@
 from sqlmodel import Field, SQLModel
 
 from storage.models.columns import document, long_text, moment, owning_question, partial
+from storage.types import Circumstances
 
 
 class Approval(SQLModel, table=True):
@@ -20,6 +21,7 @@ class Approval(SQLModel, table=True):
     grant_id: str | None  # the grant that allowed it while it waited
     ends_if_abandoned: bool | None
     nobody_reached: bool | None  # that is why it was withdrawn
+    circumstances: Circumstances | None = document()  # for `rules replay`. Formats before 0015 have none
 
 
 class Grant(SQLModel, table=True):
@@ -30,6 +32,8 @@ class Grant(SQLModel, table=True):
     question_id: str = owning_question(primary_key=True)
     scope: str = Field(index=True)  # a hash of the agent, the session, the route and what is covered
     covers: str = long_text()
+    wider_scope: str | None = Field(index=True)  # of its fourth option. If that is chosen, it becomes `scope`
+    wider_covers: str | None = long_text()
 
 
 class GrantedCall(SQLModel, table=True):

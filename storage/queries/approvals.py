@@ -10,7 +10,7 @@ from storage.models import Approval, Comment, Grant, GrantedCall, Question, tabl
 
 _rows, _grants, _questions = Rows(Approval, "question_id"), Rows(Grant, "question_id"), Rows(Question)
 find, get, add, change, update = _rows.find, _rows.get, _rows.add, _rows.change, _rows.update
-get_grant, add_grant = _grants.get, _grants.add
+get_grant, add_grant, change_grant = _grants.get, _grants.add, _grants.change
 _calls = Rows(GrantedCall, "key")
 
 _GRANTED = _questions.table.select().where(_questions.c.granted_until.is_not(None))
@@ -67,7 +67,8 @@ def with_unread_comments_in(conn: Connection, scope: str) -> list[Question]:
 def open_in(conn: Connection, scope: str) -> list[Question]:
     """The open approvals that a grant of this scope would cover, oldest first."""
     offering = _questions.table.select().join(_grants.table, _grants.c.question_id == _questions.c.id)
-    chosen = offering.where(_grants.c.scope == scope, _questions.c.closed_at.is_(None))
+    is_covered = (_grants.c.scope == scope) | (_grants.c.wider_scope == scope)
+    chosen = offering.where(is_covered, _questions.c.closed_at.is_(None))
     return _questions.all(conn, chosen.order_by(_questions.c.number))
 
 

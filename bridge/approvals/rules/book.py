@@ -23,6 +23,7 @@ class _Shelf(NamedTuple):
 class RuleBook:
     def __init__(self, rules: Iterable[Rule] = ()) -> None:
         self.rules = tuple(rules)
+        self.offers_any_input = any(rule.offers_any_input for rule in self.rules)
         self._positions = {rule: position for position, rule in enumerate(self.rules)}
         self._shelf = lru_cache(KINDS_OF_CALL_KEPT)(self._arrange)
 

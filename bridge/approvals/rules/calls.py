@@ -52,7 +52,9 @@ class Call:
 
     @property
     def is_shell(self) -> bool:
-        return self.is_own_tool and self.tool in COMMAND_TOOLS
+        if self.tool == RUN_TOOL:  # any function may have this name
+            return self.is_own_tool and "command" in self.input
+        return self.is_own_tool and self.tool in SHELLS
 
     @cached_property
     def line(self) -> shell.Line | None:

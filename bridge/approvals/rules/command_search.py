@@ -1,6 +1,6 @@
 """Finding a command wherever it stands in a line, for a rule that asks or denies.
 
-It leans towards finding one: behind `sudo` or `xargs`, inside `sh -c`, by its full path, or with flags between its words.
+It leans towards finding one: behind `sudo` or `xargs`, inside `sh -c`, by its full path, or among flags.
 """
 
 import posixpath
@@ -118,7 +118,7 @@ def _match(wanted: Sequence[str], command: Command) -> Match:
 
 
 def _begins_with(wanted: Sequence[str], words: Command) -> Match:
-    """Look for these words in turn. A flag may come between, and so may the word after a flag, as in `git -C x push`."""
+    """Look for these words in turn. A flag may come between, with its value, as in `git -C x push`."""
     left = list(wanted)
     follows_a_flag = False
     for word in words:

@@ -1,11 +1,11 @@
 """A rule's `when`. An argument that is missing, or of another type, cannot be judged."""
 
-from bridge.approvals.paths import HARD_LINK
 import posixpath
 import re
 from decimal import Decimal
 from fnmatch import fnmatchcase
 
+from bridge.approvals.paths import HARD_LINK
 from bridge.approvals.rules.calls import Call
 from bridge.approvals.rules.model import Condition, Match, Scalar
 

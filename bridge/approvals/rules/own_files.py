@@ -14,7 +14,9 @@ _NAMES = (
     *(".claude", ".claude.json", ".mcp.json", ".codex", ".gemini", ".cursor", ".vscode", ".opencode", ".askbridge"),
     *("opencode.json", "opencode.jsonc", "claude_desktop_config.json", "managed-settings.json", "askbridge.db"),
 )
-_WITHIN_A_FOLDER = r"\.git/(?:hooks|config)|(?:\.config|\.local/(?:share|state)|application support)/(?:askbridge|opencode)"
+_WITHIN_A_FOLDER = (
+    r"\.git/(?:hooks|config)|(?:\.config|\.local/(?:share|state)|application support)/(?:askbridge|opencode)"
+)
 _WELL_KNOWN = re.compile(rf"(?<![\w.-])(?:{'|'.join(map(re.escape, _NAMES))}|{_WITHIN_A_FOLDER})(?![\w-])")
 _WORKTREES = ".claude/worktrees/"  # a session's own folder may be one
 _OWN_PROGRAM = "askbridge"

@@ -9,7 +9,13 @@ from bridge.approvals.looking import MOST_CHANGES_OF_FOLDER, Look
 from bridge.approvals.paths import HARD_LINK
 from bridge.approvals.rules.calls import FOLDER_KEYS, Call
 
-_NOT_A_PATH = ("-", "@", "~", "+", ":")  # first characters that make it a flag, a file of flags, or magic to some program
+_NOT_A_PATH = (
+    "-",
+    "@",
+    "~",
+    "+",
+    ":",
+)  # first characters that make it a flag, a file of flags, or magic to some program
 _SECRETS = (".env", ".env.local", ".envrc", ".git", ".npmrc", ".mcp.json", ".claude")
 
 
@@ -56,7 +62,7 @@ class Place:
         return all(_is_inside(target, self._real_root) and HARD_LINK not in target for target in targets)
 
     def has_glob(self, pattern: str, *, names_may_be_flags: bool) -> bool:
-        """Say the same of all that a glob matches. A shell may be set to let `*` match a dot, so that counts at the top."""
+        """Say the same of all that a glob matches. A shell may be set to let `*` match a leading dot."""
         if not self.has(pattern):
             return False
         first = pattern.removeprefix("./").partition("/")[0]

@@ -70,6 +70,7 @@ def _program(entry: dict[str, Any], sets: Mapping[str, str]) -> Program:
         least_operands=entry.get("least_operands", 0),
         whole_flags=entry.get("whole_flags", False),
         passes_flags_on=entry.get("passes_flags_on", False),
+        only_prints=entry.get("only_prints", False),
         searches_with=tuple(entry.get("searches_with", "").split()),
         compares=entry.get("compares", False),
         takes_any_name=entry.get("takes_any_name", False),

@@ -35,6 +35,7 @@ class Program:
     needs: tuple[str, ...] = ()  # one of these flags must be given
     least_operands: int = 0
     whole_flags: bool = False  # `-name` is one flag, and not four
+    only_prints: bool = False  # no flag can make it do more, so a word that begins with a dash is an operand
     passes_flags_on: bool = False  # what follows `--` goes to another program, whose flags are listed too
     searches_with: tuple[str, ...] = ()  # the flags with which it reads all that is in a folder
     compares: bool = False  # given two folders, it may print all that is in them
@@ -79,7 +80,9 @@ def _read(program: Program, arguments: Command) -> _Given:
         if word.text == "--" and "--" in program.flags:
             if not program.passes_flags_on:
                 given.operands += words
-        elif word.text in program.flags or word.text.startswith("-"):
+        elif program.flags.get(word.text) == Flag():
+            given.flags.append((word.text, None))
+        elif word.text.startswith("-") and not program.only_prints:
             given.flags += _flags_in(program, word, words)
         else:
             given.operands.append(word)

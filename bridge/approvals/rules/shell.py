@@ -25,7 +25,7 @@ _NOT_WORDS = ("variable_assignment", "file_redirect", "herestring_redirect")
 _HARMLESS_REDIRECT = re.compile(r"2>&1|[12]?> ?/dev/null")
 _QUOTED = r"""'[^']*'|"(?:[^"\\$`]|\\[^$`\n]|\$(?=["|]))*"|\\[^\n]"""  # `$` before a quote or a bar is only itself
 _LITERAL = re.compile(rf"(?:{_QUOTED}|[\w@%+=:,./^~*?{{}}\[\]!-])+")
-_EXPANDS = re.compile(r"(?:^|[=:])~|^=|\{.*(?:,|\.\.)", re.DOTALL)  # a home folder, zsh's `=program`, or braces
+_EXPANDS = re.compile(r"(?:^|[=:])~|^=")  # a home folder, or zsh's `=program`
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff]")
 _HIDES_COMMANDS = re.compile(r"\\\n|<<.*`", re.DOTALL)  # from the parser
 
@@ -97,13 +97,18 @@ def _words_of(command: "Node") -> Command:
 
 def _word(written: str) -> Word:
     unquoted = re.sub(_QUOTED, "_", written)
-    if not _LITERAL.fullmatch(written) or _EXPANDS.search(unquoted):
+    if not _LITERAL.fullmatch(written) or _EXPANDS.search(unquoted) or _has_brace_list(unquoted):
         return Word(written, is_known=False)
     (text,) = shlex.split(written)
     is_glob = any(mark in unquoted for mark in "*?[")
     if is_glob and (text != written or "[" in text):  # shells differ in these
         return Word(written, is_known=False)
     return Word(text, is_glob=is_glob)
+
+
+def _has_brace_list(unquoted: str) -> bool:
+    within = unquoted.partition("{")[2].rpartition("}")[0]
+    return "," in within or ".." in within
 
 
 def _is_plain(node: "Node", source: bytes, start: int, end: int) -> bool:

@@ -36,6 +36,7 @@ ABOUT_A_QUESTION: tuple[type[QuestionEvent], ...] = (
     sessions.InstructionExpired,
 )
 OTHERS: tuple[type[EventType], ...] = (
+    approvals.RuleApplied,
     records.TaskStarted,
     records.TaskReleased,
     records.TaskCompleted,

@@ -1,10 +1,11 @@
 """The events that follow an approval's answer."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
-from bridge.core.event_types.base import QuestionEvent
+from bridge.core.event_types.base import EventType, QuestionEvent
 from storage.models import Question
+from storage.types import Circumstances
 
 CallOutcome = Literal["ran", "failed", "unknown", "not_made"]
 GrantEnding = Literal[
@@ -71,3 +72,19 @@ class GrantEnded(QuestionEvent):
         if self.by is None:
             return ended
         return f"{ended} by {self.by}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class RuleApplied(EventType):
+    """A rule has allowed or denied a call, which so has no question."""
+
+    type = "rule_applied"
+
+    rule: str
+    decision: Literal["allow", "deny"]
+    tool: str
+    input: dict[str, Any]
+    route: str
+    circumstances: Circumstances
+    project: str | None = None
+    other_rules: list[str] | None = None  # that allowed other commands of its line

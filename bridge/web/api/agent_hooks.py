@@ -100,6 +100,8 @@ def _origin(call: ToolCall, body: Json) -> prompts.Origin:
         folder=call.folder,
         server=server_names.shown(call.server) if call.server else None,
         real_paths=body.get(formats.REAL_PATHS, {}),
+        seen_paths=body.get("askbridge_seen_paths"),
+        own_paths=body.get("askbridge_own_paths"),
         hooked=scopes.Hooked(not call.is_mcp, formats.knows_folder(call, body)),
         editable=formats.takes_edits(call),
     )

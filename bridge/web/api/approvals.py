@@ -3,7 +3,7 @@
 from fastapi import APIRouter, Request, Response
 
 from bridge.approvals import rechecks, reports, requests
-from bridge.approvals.arguments import ApprovalArguments, ApprovalResult, RecheckArguments, ReportArguments
+from bridge.approvals.arguments import ApprovalArguments, ApprovalResult, RecheckArguments, ReportArguments, RuleResult
 from bridge.core.arguments import parse
 from bridge.questions import asking
 from bridge.questions.shapes import QuestionResult
@@ -19,7 +19,9 @@ def routes(services: Services) -> APIRouter:
     core = services.core
 
     @router.post(
-        "", summary="Request approval for one action", **described(ApprovalResult, ApprovalArguments, in_session=True)
+        "",
+        summary="Request approval for one action",
+        **described(ApprovalResult | RuleResult, ApprovalArguments, in_session=True),
     )
     async def approve(request: Request, agent: CallingAgent, body: ExactJsonBody) -> Response:
         agent = in_session(agent, body)

@@ -7,7 +7,7 @@ from bridge.core.errors import Refused
 from bridge.web.errors import STATUS
 
 
-def described(result: type, arguments: type[Arguments] | None = None, *, in_session: bool = False) -> dict[str, Any]:
+def described(result: object, arguments: type[Arguments] | None = None, *, in_session: bool = False) -> dict[str, Any]:
     """Give a route's keyword arguments."""
     responses: dict[int, Any] = {status: {"model": Refused} for status in sorted(set(STATUS.values()))}
     extra = {}

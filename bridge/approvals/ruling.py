@@ -1,0 +1,184 @@
+"""Putting a call before the team's rules, and keeping the record of what they decide."""
+
+from dataclasses import dataclass
+
+from bridge.approvals import identity
+from bridge.approvals.arguments import ApprovalArguments, RuleResult
+from bridge.approvals.identity import Identity
+from bridge.approvals.rules.book import RuleBook
+from bridge.approvals.rules.calls import Call
+from bridge.approvals.rules.judge import judge
+from bridge.approvals.rules.model import Rule, Verdict
+from bridge.approvals.scopes import Hooked
+from bridge.core import events, exact_json
+from bridge.core.agents import Agent
+from bridge.core.event_types.approvals import RuleApplied
+from bridge.core.transaction import Tx
+from bridge.questions import routing
+from bridge.questions.routing import Routed
+from channels.text.plain import escape_invisible
+from storage.queries import rules as stored
+from storage.queries import sessions
+from storage.types import Circumstances
+
+NO_RULES = RuleBook()
+_DO_NOT_RUN = "Do not run it. Tell the model `message`."
+
+
+@dataclass(frozen=True, slots=True)
+class Ruling:
+    """A call as the rules saw it, their verdict, and who would be asked."""
+
+    call: Call
+    verdict: Verdict
+    routed: Routed
+
+
+def rule_on(tx: Tx, agent: Agent, given: ApprovalArguments, hooked: Hooked | None) -> Ruling:
+    routed = routing.choose(tx.team, agent, project=given.project, to=given.to)
+    call = _as_call(tx, agent, given, hooked, routed)
+    verdict = _within_limits(tx, call)
+    if verdict.rule and verdict.rule.route:
+        route = tx.team.routes[verdict.rule.route]
+        routed = Routed(route, route.ask, route.workspace, by_rule=verdict.rule.name)
+    return Ruling(call, verdict, routed)
+
+
+def _as_call(tx: Tx, agent: Agent, given: ApprovalArguments, hooked: Hooked | None, routed: Routed) -> Call:
+    session = sessions.find(tx.conn, agent.session_id) if agent.session_id else None
+    has_another_owner = bool(given.server or given.receiver or given.behind_gate)
+    knows_folder = hooked is None or hooked.knows_folder
+    return Call(
+        agent=agent.name,
+        tool=given.tool,
+        input=given.input,
+        project=given.project,
+        server=given.server,
+        is_own_tool=hooked.is_own_tool if hooked else not has_another_owner,
+        folder=given.folder if knows_folder else None,
+        root=(session and session.folder) or given.folder,
+        real_paths=given.real_paths,
+        seen=given.seen_paths,
+        own_paths=(*tx.policy.own_paths, *given.own_paths),
+        needs_named_tool=given.irreversible or routed.route.irreversible or routed.route.quorum > 1,
+    )
+
+
+def _within_limits(tx: Tx, call: Call) -> Verdict:
+    """Judge a call, and again without each rule that turns out to have reached its `at_most`."""
+    spent: set[Rule] = set()
+    while True:
+        verdict = judge(tx.team.rules or NO_RULES, call, spent)
+        beyond = {rule for rule in verdict.allowing if _is_spent(tx, rule)}
+        if not beyond:
+            return verdict
+        spent |= beyond
+
+
+def _is_spent(tx: Tx, rule: Rule) -> bool:
+    if rule.at_most is None:
+        return False
+    return stored.has_had(tx.conn, rule.name, rule.at_most.uses, tx.now - rule.at_most.seconds)
+
+
+def circumstances_of(call: Call) -> Circumstances:
+    return {
+        "server": call.server,
+        "isOwnTool": call.is_own_tool,
+        "folder": call.folder,
+        "sessionFolder": call.root,
+        "needsNamedTool": call.needs_named_tool,
+    }
+
+
+def allow(tx: Tx, ruling: Ruling, named: Identity) -> RuleResult:
+    rule = ruling.verdict.allowing[0]
+    _record(tx, ruling, rule)
+    count_allowing(tx, ruling)
+    if named.call_id:
+        stored.add_call(tx.conn, ruling.call.agent, named.call_id, rule.name, named.fingerprint, tx.now)
+    return _allowed(rule.name, ruling, "Run exactly `input`, once.", repeat=False)
+
+
+def deny(tx: Tx, ruling: Ruling) -> RuleResult:
+    rule = ruling.verdict.rule
+    assert rule
+    _record(tx, ruling, rule)
+    count(tx, ruling, rule)
+    parts = [f"The team's rule “{rule.name}” denies this call.", rule.reason, "Do not work around it."]
+    return _denied(rule.name, " ".join(filter(None, parts)), repeat=False)
+
+
+def deny_edit(tx: Tx, ruling: Ruling, edit: str) -> RuleResult:
+    """Deny the call that a person has made of another. `edit` says what they changed."""
+    rule = ruling.verdict.rule
+    assert rule
+    if rule.then == "deny":
+        denial = deny(tx, ruling)
+        return {**denial, "message": f"This call did not run. {edit} {denial['message']}"}
+    others = f"As edited, the team's rule “{rule.name}” has other people decide it. Make the edited call to ask them."
+    return _denied(rule.name, f"This call did not run. {edit} {others}", repeat=False)
+
+
+def as_repeat(tx: Tx, ruling: Ruling, named: Identity) -> RuleResult | None:
+    """Give the result, if a rule has allowed a call with this callId before. It is not counted again."""
+    earlier = stored.find_call(tx.conn, ruling.call.agent, named.call_id) if named.call_id else None
+    if earlier is None:
+        return None
+    named.require_same_call(earlier.fingerprint)
+    first_at = events.iso(earlier.returned_at)
+    is_still_allowed = judge(tx.team.rules or NO_RULES, ruling.call).decision == "allow"
+    if identity.is_stale(tx, earlier.returned_at) or not is_still_allowed:
+        message = (
+            f"The Allow for this callId was used: it was returned at {first_at}, so the call may have run. "
+            "This repeat is denied. To make the call again, ask with a new callId."
+        )
+        return _denied(earlier.rule, message, repeat=True)
+    step = (
+        f"This Allow was already returned, first at {first_at}, and approves no second run. "
+        "Only if you have not made the call, run exactly `input`, once."
+    )
+    return _allowed(earlier.rule, ruling, step, repeat=True)
+
+
+def count_allowing(tx: Tx, ruling: Ruling) -> None:
+    """Count a use of each rule that has allowed a call, or some of its commands."""
+    for rule in ruling.verdict.allowing:
+        count(tx, ruling, rule)
+        if rule.at_most:
+            stored.add_use(tx.conn, rule.name, tx.now)
+
+
+def count(tx: Tx, ruling: Ruling, rule: Rule) -> None:
+    stored.count(tx.conn, rule.name, rule.then, ruling.routed.route.name, tx.now)
+
+
+def why_asked(verdict: Verdict) -> str:
+    """Say on a card what the rules made of its call. It is empty if they had nothing to say."""
+    parts = [verdict.why]
+    if verdict.rule:
+        parts = [f"Asked by the rule “{verdict.rule.name}”.", verdict.rule.reason or "", verdict.why]
+    return " ".join(filter(None, parts))
+
+
+def _record(tx: Tx, ruling: Ruling, rule: Rule) -> None:
+    call = ruling.call
+    applied = RuleApplied(
+        rule=rule.name,
+        decision="allow" if rule.then == "allow" else "deny",
+        tool=escape_invisible(call.tool),
+        input=exact_json.for_plain_json(call.input),
+        route=ruling.routed.route.name,
+        circumstances=circumstances_of(call),
+        project=call.project,
+        other_rules=[other.name for other in ruling.verdict.allowing[1:]] or None,
+    )
+    events.record_for(tx, call.agent, applied)
+
+
+def _allowed(rule: str, ruling: Ruling, step: str, *, repeat: bool) -> RuleResult:
+    return {"decision": "allow", "rule": rule, "repeat": repeat, "next": step, "input": dict(ruling.call.input)}
+
+
+def _denied(rule: str, message: str, *, repeat: bool) -> RuleResult:
+    return {"decision": "deny", "rule": rule, "repeat": repeat, "next": _DO_NOT_RUN, "message": message}
