@@ -33,7 +33,7 @@ def loads(text: str | bytes, **options: Any) -> Any:
 
 
 def dumps(value: object, **options: Any) -> str:
-    return simplejson.dumps(value, use_decimal=True, **options)
+    return simplejson.dumps(value, use_decimal=True, namedtuple_as_object=False, **options)
 
 
 def for_plain_json(value: Any) -> Any:
