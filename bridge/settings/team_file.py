@@ -146,7 +146,7 @@ def parse_team(text: str, path: Path) -> Team:
         )
         for name, route in file.routes.items()
     }
-    return Team(people, routes, rules=rules)
+    return Team(people, routes, rules=rules if rules.rules else None)
 
 
 def _explain(problem: ErrorDetails, file: type[_Entry], person: type[_Entry], route: type[_Entry]) -> str:
