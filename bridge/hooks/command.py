@@ -9,7 +9,6 @@ import http.client
 import json
 import os
 import queue
-import select
 import sys
 import threading
 import time
@@ -21,7 +20,7 @@ from typing import NamedTuple
 from urllib.parse import urlencode, urlsplit
 
 from bridge.approvals import paths
-from bridge.hooks import formats, tool_names
+from bridge.hooks import formats, orphans, tool_names
 from bridge.hooks.formats import Json, ToolCall
 from bridge.hooks.terminal_dialog import TerminalPrompt
 from bridge.settings import known_servers
@@ -179,7 +178,7 @@ def _within(seconds: float, request: Callable[[], _Answer], unless: Callable[[],
     while (left := until - time.monotonic()) > 0:
         if unless():
             return None
-        if _is_program_gone():
+        if orphans.is_orphan():  # it would take an Allow that nobody uses
             raise NoAnswer("the agent program has ended.")
         with suppress(queue.Empty):
             result = ended.get(timeout=min(left, POLL_SECONDS))
@@ -187,15 +186,6 @@ def _within(seconds: float, request: Callable[[], _Answer], unless: Callable[[],
                 raise result
             return result
     raise NoAnswer(f"nobody answered within {seconds:g} seconds. That is not a person's no.")
-
-
-def _is_program_gone() -> bool:
-    """Say whether nothing reads this hook's output any more. Waiting on, it would take an Allow that nobody uses."""
-    if not hasattr(select, "poll"):
-        return False
-    output = select.poll()
-    output.register(sys.stdout, select.POLLHUP)
-    return any(events & (select.POLLERR | select.POLLHUP) for _, events in output.poll(0))
 
 
 def _request(flags: dict[str, str], method: str, path: str, body: str | None = None) -> _Answer:

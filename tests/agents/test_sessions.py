@@ -101,7 +101,7 @@ async def test_a_late_comment_then_a_late_answer_wake_an_idle_session(world, pro
 
 @pytest.mark.parametrize("kind", [Gemini])
 async def test_gemini_gets_a_late_answer_at_its_next_turn(world, program):
-    await program.connect()
+    await program.connect("--gate", "*")  # whose hook answers for the same call
     with Terminal(program, [ask(program), WAITING, read(program)], *program.at_terminal) as terminal:
         await terminal.shows(WAITING)
         await has_ended_its_turn(world)

@@ -64,20 +64,24 @@ class StandIn:
     async def ask(self, session="s1", **arguments):
         return await self.world.ask(sessionId=session, key=self.key, **arguments)
 
-    async def start(self, role, event, session_id="s1", **fields):
-        """Start one of an event's hooks, and give a task for its exit code, standard output and standard error."""
+    def command(self, role, event):
         commands = [group["hooks"][0]["command"] for group in written_hooks(self.home, "claude-code")[event]]
         (command,) = [command for command in commands if f"session {role} " in command]
+        return command
+
+    async def start(self, role, event, session_id="s1", output=asyncio.subprocess.PIPE, **fields):
+        """Start one of an event's hooks, and give a task for its exit code, standard output and standard error."""
+        command = self.command(role, event)
         env = {"PATH": os.defpath, "CLAUDECODE": "1", "CLAUDE_PID": str(self.process.pid)}
         env["CLAUDE_CODE_SESSION_ATTENDED"] = str(int(self.is_attended))
-        pipes = dict.fromkeys(("stdin", "stdout", "stderr"), asyncio.subprocess.PIPE)
+        pipes = {"stdin": asyncio.subprocess.PIPE, "stdout": output, "stderr": asyncio.subprocess.PIPE}
         process = await asyncio.create_subprocess_shell(command, env=env, **pipes)
         self._started.append(process)
         body = {"session_id": session_id, "hook_event_name": event, "cwd": "/srv/shop", **fields}
 
         async def ended():
             out, err = await process.communicate(json.dumps(body, separators=(",", ":")).encode())
-            return process.returncode, out.decode(), err.decode()
+            return process.returncode, (out or b"").decode(), err.decode()
 
         return asyncio.create_task(ended())
 

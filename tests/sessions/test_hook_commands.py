@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import os
 import sys
 from contextlib import asynccontextmanager
 
@@ -105,6 +106,15 @@ async def test_an_unattended_run_has_one_detached_waiter(program):
     await program.run("start", "SessionStart")
     await program.run("prompt", "UserPromptSubmit", prompt="Go")
     assert len(waiters_under(program.home)) == 1
+
+
+async def test_a_hook_that_has_outlived_its_program_starts_no_waiter(program):
+    program.is_attended = False
+    reading, writing = os.pipe()
+    os.close(reading)
+    await program.run("turn-end", "Stop", output=writing)
+    os.close(writing)
+    assert waiters_under(program.home) == []
 
 
 async def test_a_start_is_told_what_was_missed(world, program):

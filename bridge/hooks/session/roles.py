@@ -2,7 +2,7 @@
 
 import json
 
-from bridge.hooks import formats
+from bridge.hooks import formats, orphans
 from bridge.hooks.session import programs
 from bridge.hooks.session.programs import Json
 from bridge.hooks.session.state import SessionState, is_session_id
@@ -42,6 +42,8 @@ def _run_linked(role: str, client: str, connection: str, state: SessionState, bo
     about = None if may_be_new_program else stored_about(state)
     link = Link(client, connection, state, about or programs.look_at(client, body))
     if not link.settings.wake:
+        return 0
+    if role != "end" and orphans.is_orphan():  # it has a new parent, which a waiter would watch for ever
         return 0
     if role == "wait":
         return waiter.wait_in_hook(link)
