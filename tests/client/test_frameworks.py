@@ -9,6 +9,7 @@ from aiohttp import web
 
 from tests.approvals import near_misses
 from tests.approvals.comments import WHY, comment
+from tests.client.test_rules import BY_ORDER
 from tests.fakes import slack_rules as rules
 from tests.fakes.machine import missing
 from tests.world import KEY, eventually
@@ -283,3 +284,13 @@ async def test_calls_that_differ_share_no_card_allow_or_grant(world, start, call
     process = await start(AGENT, framework, "anything", cards=len(inputs))
     await near_misses.assert_nothing_is_shared(world, len(inputs))
     assert len(await received(process)) == len(inputs)
+
+
+@pytest.mark.parametrize("program", [("langchain", "batched"), ("openai_agents",), ("pydantic_ai",)], ids=str)
+async def test_rules_decide_two_of_three_calls(world, model, start, program):
+    (world.folder / "team.toml").write_text(BY_ORDER)
+    await world.restart(team_file=world.folder / "team.toml")
+    process = await start(*program, cards=1)
+    await world.people.click(card_of(world, 2), "Allow")
+    await process.communicate()
+    assert (process.returncode, "It was paid back." in model[1][0]) == (0, True)

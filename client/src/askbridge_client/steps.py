@@ -149,7 +149,7 @@ class Session:
         were_held = had_comments or len(calls) > 1
         while were_held:
             for n, result in enumerate(results):
-                if result and result["decision"] == "allow":
+                if result and result["decision"] == "allow" and not _is_by_rule(result):
                     results[n] = yield from self._recheck(result, bodies[n]["callId"])
             were_held = yield from self._pass_on_all(calls, results)
 
@@ -162,7 +162,7 @@ class Session:
 
     def report_not_made(self, approval: Approval, why: str) -> Steps[None]:
         """Tell whoever allowed a call on a card that it was not made after all."""
-        if approval and not approval.grant_id:
+        if approval and not approval.grant_id and not approval.rule:
             report = json.dumps({"outcome": "not_made", "detail": why[:500]}).encode()
             with suppress(httpx.HTTPError):
                 yield Request("POST", f"/approvals/{approval.result['questionId']}/report", report, timeout=5)
@@ -209,6 +209,8 @@ class Session:
             return
         with suppress(httpx.HTTPError, ValueError, KeyError, TypeError):
             result = result or (yield Request("POST", post.path, post.content, timeout=5, is_clean_up=True)).json()
+            if _is_by_rule(result):
+                return
             reason = json.dumps({"reason": "Nobody could be reached." if isinstance(cause, Unanswered) else _STOPPED})
             yield Request(
                 "POST", f"/questions/{result['questionId']}/cancel", reason.encode(), timeout=5, is_clean_up=True
@@ -276,6 +278,11 @@ def _is_pending(result: Json) -> bool:
     return result["decision"] == "pending" and not result.get("interrupted")
 
 
+def _is_by_rule(result: Json) -> bool:
+    """Say whether a rule gave a result, which then has no question to check again or to withdraw."""
+    return "rule" in result
+
+
 def _to_interrupt(calls: Sequence[Call], results: Sequence[Json | None], pending: list[int]) -> list[int]:
     """Choose the calls that keep a model from reading a comment: it is told of all its calls together."""
     interrupted = [call for call, result in zip(calls, results, strict=True) if result and result.get("interrupted")]
@@ -305,4 +312,6 @@ def _as_question(result: Json) -> Json:
 
 def _as_approval(result: Json) -> Json:
     Approval.of(result)
+    if _is_by_rule(result):
+        return result
     return _as_question(result)

@@ -128,15 +128,17 @@ class Approval:
 
     `input` is what may run, edits included. `message` is for the model: why not, or what was edited.
     `interrupted` says that a comment ended the wait, and that the same call in the same conversation goes on with it.
+    `rule` names the rule that decided it. Nobody was asked then, and `ref` is None.
     """
 
     allowed: bool
     input: Json | None
     message: str | None
     edited: list[str]
-    ref: str
+    ref: str | None
     grant_id: str | None
     result: Json = field(repr=False)
+    rule: str | None = None
 
     @property
     def interrupted(self) -> bool:
@@ -148,8 +150,10 @@ class Approval:
     @classmethod
     def of(cls, result: Json) -> "Approval":
         allowed = result["decision"] == "allow"
-        edited = result["answer"].get("edited", []) if allowed else []
         given = dict(result["input"]) if allowed else None
+        if "rule" in result:
+            return cls(allowed, given, result.get("message"), [], None, None, result, result["rule"])
+        edited = result["answer"].get("edited", []) if allowed else []
         return cls(allowed, given, result.get("message"), edited, result["ref"], result.get("grantId"), result)
 
 
