@@ -48,7 +48,7 @@ def doctor(
     source = (
         f"read from {env_file} and" if env_file.is_file() else f"there is no .env in {env_file.parent}, so read from"
     )
-    results = [CheckResult("Settings", f"valid; {source} the environment"), *database]
+    results = [CheckResult("Settings", f"valid; {source} the environment"), *database, _examine_rules(team)]
     results += examine_server(url, tuple(settings.setups_on()))
     results += asyncio.run(examine_channels(settings, team, round_trip=round_trip))
     raise typer.Exit(0 if report(results) else 1)
@@ -65,6 +65,12 @@ def _examine_database(settings: Settings) -> tuple[list[CheckResult], Team]:
         results.append(examine_backups(record, settings.backup_at, time.time()))
         results += _examine_backup_folder(settings.backup_dir, record)
     return results, core.team
+
+
+def _examine_rules(team: Team) -> CheckResult:
+    if team.rules is None:
+        return CheckResult("Rules", "none, so a person is asked about every approval")
+    return CheckResult("Rules", f"{len(team.rules.rules)} in force. `askbridge rules check` tries them")
 
 
 def examine_backups(record: BackupRecord, schedule: DailyTime, now: float) -> CheckResult:

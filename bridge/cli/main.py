@@ -19,6 +19,7 @@ COMMANDS = {
     "run": "run:run",
     "gate": "gate:gate",
     "grants": "grants:grants",
+    "rules": "rules:app",
     "sessions": "sessions:sessions",
     "upload": "upload:upload",
     "list": "questions:list_",

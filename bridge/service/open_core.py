@@ -1,7 +1,6 @@
 """Opening the core from the settings. Commands that work on the database stop here; the server goes on in `app`."""
 
 import time
-from pathlib import Path
 
 from bridge.core.signing import Tokens
 from bridge.core.transaction import Clock, Core, Policy
@@ -30,7 +29,7 @@ def open_core(
         retention_days=settings.retention_days,
         file_quota_mb=settings.file_quota_mb,
         webhooks=settings.webhook_url is not None,
-        own_paths=_own_paths(settings),
+        own_paths=settings.own_paths(),
         is_local=not settings.channels_set_up(),
     )
     tokens = Tokens(settings.signing_secret())
@@ -47,9 +46,3 @@ def open_core(
         db.close()
         raise
     return core
-
-
-def _own_paths(settings: Settings) -> tuple[str, ...]:
-    own = [settings.data_dir, Path(".env"), settings.team_file]
-    found = [path.expanduser() for path in own if path]
-    return tuple(dict.fromkeys(str(form) for path in found for form in (path.absolute(), path.resolve())))

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from bridge.approvals import grants
+from bridge.approvals import grants, rule_uses
 from bridge.core import connections, events, roster
 from bridge.core.roster import Change
 from bridge.core.team import DEFAULT_ROUTE, Team
@@ -65,6 +65,7 @@ def _follow_routes(tx: Tx, change: Change) -> None:
     for old, new in [*aside.items(), *back.items()]:
         questions.rename_route(tx.conn, old, new)
         placements.move_route(tx.conn, old, [new])
+        rule_uses.rename_route(tx, old, new)
     for key in keys.every(tx.conn):
         if not change.renamed_routes.keys().isdisjoint(key.routes):
             keys.change(tx.conn, key.name, routes=[change.renamed_routes.get(name, name) for name in key.routes])

@@ -70,6 +70,12 @@ class Settings(SettingsModel):
     def backup_dir(self) -> Path:
         return self.data_dir / "backups"
 
+    def own_paths(self) -> tuple[str, ...]:
+        """Name the server's own files, which no rule lets an agent touch. Call it in the server's folder."""
+        own = [self.data_dir, Path(".env"), self.team_file]
+        found = [path.expanduser() for path in own if path]
+        return tuple(dict.fromkeys(str(form) for path in found for form in (path.absolute(), path.resolve())))
+
     def default_key(self) -> str:
         return self.api_key or environment.stored_secret(self.data_dir / environment.API_KEY_FILE, new_key)
 

@@ -8,7 +8,7 @@ from bridge.core.errors import Code, Refusal
 from bridge.web import auth, errors, files, pages, root_app
 from bridge.web.answer import links
 from bridge.web.api import agent_hooks, approvals, health, metrics, rest, session_hooks
-from bridge.web.inbox import grants, open_questions, records, sessions, sign_in
+from bridge.web.inbox import grants, open_questions, records, rules, sessions, sign_in
 from bridge.web.oauth import consent
 from bridge.web.oauth import routes as oauth_routes
 from bridge.web.services import Services
@@ -23,6 +23,7 @@ _GUARDS = {
     metrics: [Depends(auth.calling_agent)],
     open_questions: [Depends(auth.signed_in)],
     grants: [Depends(auth.signed_in)],
+    rules: [Depends(auth.signed_in)],
     records: [Depends(auth.signed_in)],
     sessions: [Depends(auth.signed_in)],
     links: [],

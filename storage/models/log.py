@@ -7,7 +7,7 @@ from sqlalchemy import (
 )
 from sqlmodel import Field, SQLModel
 
-from storage.models.columns import NEVER_REUSED, document, moment, owning_question, serial
+from storage.models.columns import NEVER_REUSED, document, moment, owning_question, partial, serial
 
 
 class Event(SQLModel, table=True):
@@ -17,6 +17,7 @@ class Event(SQLModel, table=True):
     __table_args__ = (
         Index("events_by_agent", "agent", "id"),
         Index("events_by_question", "question_id", "id"),
+        partial("events_of_rules", "type", "id", where="type = 'rule_applied'"),
         NEVER_REUSED,
     )
 

@@ -29,6 +29,13 @@ _UNREAD_IN_SCOPE = Prepared(
 )
 
 
+def asked_after(conn: Connection, number: int, since: float, limit: int) -> list[Question]:
+    """The next questions that are approvals, the oldest first."""
+    asked = _questions.table.select().join(_rows.table, _rows.c.question_id == _questions.c.id)
+    later = asked.where(_questions.c.number > number, _questions.c.created_at >= since)
+    return _questions.all(conn, later.order_by(_questions.c.number).limit(limit))
+
+
 def granted(conn: Connection) -> list[Question]:
     """The questions whose grants have not been ended, the one that ends last first."""
     return _questions.all(conn, _GRANTED.order_by(_questions.c.granted_until.desc()))

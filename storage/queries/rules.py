@@ -2,16 +2,17 @@
 
 from typing import Any
 
-from sqlalchemy import Connection, bindparam
+from sqlalchemy import Connection, bindparam, text
 from sqlalchemy.dialects import postgresql, sqlite
 
 from storage.engine.prepared import Prepared
 from storage.engine.rows import Rows
-from storage.models import RuleCount, RuledCall, RuleUse
+from storage.models import Event, RuleCount, RuledCall, RuleUse
 
 _counts = Rows(RuleCount, "rule")
 _uses = Rows(RuleUse, "number")
 _calls = Rows(RuledCall, "key")
+_events = Rows(Event)
 
 
 def _counting(dialect: str) -> Any:
@@ -24,6 +25,8 @@ _COUNT = Prepared(_counting)
 _OF_RULE = _uses.table.select().where(_uses.c.rule == bindparam("rule"))
 _LATEST = Prepared(_OF_RULE.order_by(_uses.c.nth.desc()).limit(1))
 _NTH = Prepared(_OF_RULE.where(_uses.c.nth == bindparam("nth")))
+# The type is written out, since a partial index is not chosen for a parameter.
+_APPLIED = _events.table.select().where(text("type = 'rule_applied'"))
 
 
 def count(conn: Connection, rule: str, decision: str, route: str, now: float) -> None:
@@ -32,6 +35,25 @@ def count(conn: Connection, rule: str, decision: str, route: str, now: float) ->
 
 def counts(conn: Connection) -> list[RuleCount]:
     return _counts.all(conn, _counts.table.select().order_by(_counts.c.rule))
+
+
+def move_counts(conn: Connection, old_route: str, new_route: str) -> None:
+    moved = _counts.table.delete().where(_counts.c.route == old_route).returning(*_counts.c)
+    for each in _counts.all(conn, moved):
+        kept = {"rule": each.rule, "decision": each.decision, "uses": each.uses, "last_used_at": each.last_used_at}
+        _COUNT.run(conn, kept | {"route": new_route})
+
+
+def applied_after(conn: Connection, event_id: int, since: float, limit: int) -> list[Event]:
+    """Give the next `rule_applied` events, the oldest first."""
+    later = _APPLIED.where(_events.c.id > event_id, _events.c.at >= since)
+    return _events.all(conn, later.order_by(_events.c.id).limit(limit))
+
+
+def applied_between(conn: Connection, after_id: int, before_id: int, limit: int) -> list[Event]:
+    """Give the last `rule_applied` events between two ids, the newest first."""
+    between = _APPLIED.where(_events.c.id > after_id, _events.c.id < before_id)
+    return _events.all(conn, between.order_by(_events.c.id.desc()).limit(limit))
 
 
 def add_use(conn: Connection, rule: str, now: float) -> None:

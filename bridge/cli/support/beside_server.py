@@ -64,6 +64,13 @@ def server_settings(
         yield settings
 
 
+@contextmanager
+def settings_alone() -> Iterator[Settings]:
+    """Give the server's settings, and work in its folder meanwhile, for a command that opens no database."""
+    with _in_server_folder(only_known_folder=False) as values:
+        yield load_settings(values)
+
+
 def has_database() -> bool:
     """Say whether there is a database here, and no server elsewhere was named."""
     with _in_server_folder(only_known_folder=False) as values:

@@ -9,6 +9,7 @@ from fastapi import APIRouter, Response
 from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, ProcessCollector, generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeHistogramMetricFamily, GaugeMetricFamily, Metric
 
+from bridge.approvals import rule_uses
 from bridge.core import backup_record
 from bridge.core.transaction import Tx
 from bridge.sessions import people
@@ -69,6 +70,7 @@ def _stored(tx: Tx) -> list[Metric]:
         GaugeMetricFamily("askbridge_failed_deliveries", "Of open questions, failed for good.", failed),
         GaugeHistogramMetricFamily("askbridge_time_to_answer_seconds", to_answer, buckets, sum(seconds)),
         _sessions(tx),
+        _rule_uses(tx),
         *_backups(tx),
     ]
 
@@ -78,6 +80,14 @@ def _sessions(tx: Tx) -> Metric:
     for session in people.every(tx):
         counts[session.state] += 1
     return _labelled(GaugeMetricFamily, "sessions", "Sessions. One that has ended counts for a day.", "state", counts)
+
+
+def _rule_uses(tx: Tx) -> Metric:
+    text = "Calls that each rule in force has allowed, asked about or denied."
+    family = CounterMetricFamily("askbridge_rule_uses", text, labels=["rule", "decision"])
+    for labels, uses in rule_uses.totals(tx).items():
+        family.add_metric(labels, uses)
+    return family
 
 
 def _backups(tx: Tx) -> list[Metric]:

@@ -36,3 +36,5 @@ def upgrade() -> None:
     op.add_column("grants", sa.Column("wider_scope", sa.String()))
     op.add_column("grants", sa.Column("wider_covers", sa.Text()))
     op.create_index("ix_grants_wider_scope", "grants", ["wider_scope"])
+    of_rules = sa.text("type = 'rule_applied'")
+    op.create_index("events_of_rules", "events", ["type", "id"], sqlite_where=of_rules, postgresql_where=of_rules)

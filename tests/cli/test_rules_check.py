@@ -1,0 +1,79 @@
+"""`askbridge rules check`, with no server."""
+
+import json
+
+import pytest
+
+from tests.approvals.rules.judging import EVERYDAY, FINANCE, NO_PUBLISHING, REFUNDS
+
+FOR_ONE_AGENT = EVERYDAY + 'agent = "claude-code"\n'
+LS = ("--command", "ls")
+
+
+async def check(world, text, *arguments):
+    (world.folder / "team.toml").write_text(text)
+    return await world.set(team_file="team.toml").command("rules", "check", *arguments)
+
+
+async def decided(world, text, *arguments):
+    _, out, _ = await check(world, text, "--json", *arguments)
+    return json.loads(out)["decision"]
+
+
+async def test_json_has_the_rules_own_route(world):
+    _, out, _ = await check(world, FINANCE + REFUNDS, "--json", "--tool", "refund", "--input", '{"amount": 900}')
+    assert json.loads(out) == {"decision": "ask", "rule": "large refunds", "route": "finance"}
+
+
+async def test_a_denial_is_no_failure_of_the_command(world):
+    code, out, _ = await check(world, NO_PUBLISHING, "--tool", "Bash", "--command", "make dist && npm publish")
+    assert (code, out.splitlines()[:2]) == (0, ["deny", "Rule: no publishing"])
+
+
+async def test_with_no_agent_it_says_for_whom_the_rule_holds(world):
+    _, out, _ = await check(world, FOR_ONE_AGENT, *LS)
+    assert out.splitlines()[:4] == ["allow", "Rule: everyday coding", "Agent: claude-code", "For any other agent: ask"]
+
+
+async def test_another_agent_does_not_get_the_rule(world):
+    assert await decided(world, FOR_ONE_AGENT, "--agent", "codex", *LS) == "ask"
+
+
+async def test_with_no_team_file_it_names_the_preset(world):
+    _, out, _ = await world.command("rules", "check", "--command", "git status")
+    assert "Preset that would cover it: read-only\n" in out
+
+
+async def test_it_makes_no_data_folder(world):
+    await check(world, EVERYDAY, *LS)
+    assert not (world.folder / "data").exists()
+
+
+async def test_it_looks_where_a_link_leads(world):
+    (world.folder / "notes").symlink_to(world.folder.parent)
+    assert await decided(world, EVERYDAY, "--command", "ls notes") == "ask"
+
+
+async def test_the_servers_own_files_are_protected(world):
+    assert await decided(world, EVERYDAY, "--tool", "Write", "--input", '{"file_path": "data/api-key"}') == "ask"
+
+
+async def test_a_projects_strict_route_counts(world):
+    strict = FINANCE + 'projects = ["bank"]\nirreversible = true\n'
+    assert await decided(world, strict + EVERYDAY, "--project", "bank", *LS) == "ask"
+
+
+async def test_a_named_file_takes_the_place_of_the_settings(world):
+    (world.folder / "draft.toml").write_text(EVERYDAY)
+    assert await decided(world, "not TOML", "--file", "draft.toml", *LS) == "allow"
+
+
+async def test_a_bad_file_is_refused_with_its_mistake(world):
+    code, _, err = await check(world, EVERYDAY.replace("checks", "cheques"), *LS)
+    assert (code, "everyday coding" in err) == (2, True)
+
+
+@pytest.mark.parametrize("arguments", [(), ("--tool", "refund", "--input", "{"), ("--tool", "refund", "--input", "[]")])
+async def test_bad_usage_exits_with_2(world, arguments):
+    code, out, _ = await check(world, EVERYDAY, *arguments)
+    assert (code, out) == (2, "")
