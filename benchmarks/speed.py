@@ -18,7 +18,7 @@ from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import Any
 
-from benchmarks import history, peer
+from benchmarks import history, peer, sessions
 from benchmarks.rig import Bench, askbridge, floor, holding, per_second, question, resident_kib, timed
 from benchmarks.wire import Wire
 from bridge.service import http_server
@@ -195,6 +195,7 @@ async def measure_history(figures: Figures, _: str) -> None:
 
 PARTS = {"wake": measure_wake, "rates": measure_rates, "held": measure_held, "idle": measure_idle}
 PARTS |= {"postgres": measure_postgres, "history": measure_history, "gate": measure_gate}
+PARTS["sessions"] = sessions.measure
 # A machine's speed drifts, so these ratios are what two runs can be compared by.
 RATIOS = [
     ("click to wake, p50 ms", "floor call, p50 ms"),
@@ -203,6 +204,7 @@ RATIOS = [
     ("asks a second", "floor calls a second"),
     ("asks a second", "peer asks a second"),
     ("cycles a second", "peer cycles a second"),
+    ("hook before a tool, with --follow, ms", "bare Python, ms"),
     ("call through a gate, ms", "direct call, ms"),
     ("granted hook, ms", "bare hook, ms"),
 ]

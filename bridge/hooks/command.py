@@ -19,8 +19,7 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import urlencode, urlsplit
 
-from bridge.approvals import paths
-from bridge.hooks import formats, orphans, tool_names
+from bridge.hooks import file_facts, formats, orphans, tool_names
 from bridge.hooks.formats import Json, ToolCall
 from bridge.hooks.terminal_dialog import TerminalPrompt
 from bridge.settings import known_servers
@@ -121,8 +120,9 @@ def _get_answer(call: ToolCall, text: str, body: Json, flags: dict[str, str]) ->
     seconds = float(flags.get("--wait", GEMINI_WAIT_SECONDS if call.client == "gemini" else WAIT_SECONDS))
     until = time.monotonic() + seconds - min(MARGIN_SECONDS, seconds / 4)
     path = f"{PATH}?{urlencode({'delay': flags.get('--delay', 0), 'waiter': os.urandom(16).hex()})}"
-    links = paths.real_paths(call.tool, call.input, [call.folder])
-    request = partial(_across_restarts, flags, path, _with_field(text, formats.REAL_PATHS, links), until)
+    look = partial(file_facts.of, call, body, flags.get("--connection"))
+    facts = look()
+    request = partial(_across_restarts, flags, path, _with_fields(text, facts), until)
     answer = _within(seconds, request, unless=TerminalPrompt(call, body.get("transcript_path")).has_closed)
     if answer is None:
         return NO_OPINION  # answered at the terminal. Hanging up retires the card
@@ -130,7 +130,7 @@ def _get_answer(call: ToolCall, text: str, body: Json, flags: dict[str, str]) ->
         return NO_OPINION
     if not formats.is_answer(call, json.loads(answer.text)):
         raise NoAnswer("what answers at its address is not askbridge.")
-    if paths.real_paths(call.tool, call.input, [call.folder]) != links:
+    if answer.approval and file_facts.links_in(look()) != file_facts.links_in(facts):
         _report_not_made(flags, answer.approval, "Its path came to lead to another file.")
         raise NoAnswer("while it waited, its path came to lead to another file than the card showed.")
     return answer.text
@@ -143,8 +143,8 @@ def _report_not_made(flags: dict[str, str], approval: str | None, detail: str) -
             _within(CONNECT_SECONDS, partial(_request, flags, "POST", f"/api/v1/approvals/{approval}/report", body))
 
 
-def _with_field(json_object: str, name: str, value: object) -> str:
-    return f"{json_object.rstrip().removesuffix('}')},{json.dumps(name)}:{json.dumps(value)}}}"
+def _with_fields(json_object: str, fields: Json) -> str:
+    return f"{json_object.rstrip().removesuffix('}')},{json.dumps(fields).removeprefix('{')}"
 
 
 def _across_restarts(flags: dict[str, str], path: str, body: str, until: float) -> _Answer:

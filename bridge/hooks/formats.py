@@ -24,7 +24,11 @@ RAN_EVENTS = ("PostToolUse", "PostToolUseFailure")
 CHECK_EVENT = "AskbridgeCheck"  # `doctor --client` sends it, to see that a hook starts and reaches the server
 RESTARTING_HEADER = "Askbridge-Restarting"  # on the 503 of a server that is stopping, so that the hook asks again
 APPROVAL_HEADER = "Askbridge-Approval"  # names the approval of an Allow, for a hook that must still block its call
-REAL_PATHS = "askbridge_real_paths"  # the hook adds this field, since the server cannot see the files
+# The hook adds these fields, since the server cannot see the files.
+REAL_PATHS = "askbridge_real_paths"
+SEEN_PATHS = "askbridge_seen_paths"
+OWN_PATHS = "askbridge_own_paths"
+SESSION_FOLDER = "askbridge_session_folder"
 
 _ANSWER_FIELD = {"gemini": "decision", "cursor": "permission"}
 _NOT_BEFORE_A_TOOL = (
@@ -123,7 +127,8 @@ def knows_folder(call: ToolCall, body: Json) -> bool:
     if call.is_mcp:
         return True
     if call.client == "codex":
-        return call.tool != "Bash" and not body.get("parent_tool_use_id")
+        is_named = call.tool != "Bash" or bool(body.get(SESSION_FOLDER))
+        return is_named and not body.get("parent_tool_use_id")
     return call.client != "vscode" and bool(call.folder)
 
 

@@ -251,13 +251,12 @@ async def test_a_granted_file_that_the_agent_turns_into_a_link_is_asked_about(wo
 
 @pytest.mark.parametrize("kind", [Codex])
 async def test_codexs_grant_reaches_no_further_than_its_button_says(world, program):
-    """This version names a command's folder. Earlier ones do not, and a hook cannot tell them apart."""
     await program.connect("--gate", "Bash")
     (program.project / "other").mkdir()
     here = program.shell("echo x >> ran")
     elsewhere = ("exec_command", {"cmd": "echo x >> ran", "workdir": str(program.project / "other")})
     run = asyncio.create_task(program.run([here, here, elsewhere], *program.permissive))
-    label = "Allow for this session: this exact command, in any folder, subagents too"
+    label = "Allow for this session: this exact command, in this folder, subagents too"
     await world.people.click(await program.card(run), label)
     await world.people.click(await program.card(run, 1), "Deny")
     await run

@@ -53,7 +53,7 @@ def routes(services: Services) -> APIRouter:
             return ascii_json(formats.output(call, formats.allow(call.input)))
         if call.client == "cursor":  # its key is capped for its MCP calls, and its hooks wait longer than those
             agent = replace(agent, max_hold=None)
-        agent = agent.in_session(call.session[:MAX_NAME], call.folder)
+        agent = agent.in_session(call.session[:MAX_NAME], str(body.get(formats.SESSION_FOLDER) or call.folder))
         prompt_key = prompt if call.event == formats.PROMPT_EVENT else None
         origin = replace(_origin(call, body), waiter_id=waiter, delay=delay, wait=wait, prompt_key=prompt_key)
         allowed: list[str] = []
@@ -100,8 +100,8 @@ def _origin(call: ToolCall, body: Json) -> prompts.Origin:
         folder=call.folder,
         server=server_names.shown(call.server) if call.server else None,
         real_paths=body.get(formats.REAL_PATHS, {}),
-        seen_paths=body.get("askbridge_seen_paths"),
-        own_paths=body.get("askbridge_own_paths"),
+        seen_paths=body.get(formats.SEEN_PATHS),
+        own_paths=body.get(formats.OWN_PATHS),
         hooked=scopes.Hooked(not call.is_mcp, formats.knows_folder(call, body)),
         editable=formats.takes_edits(call),
     )
