@@ -79,7 +79,7 @@ def _words_of(command: Any) -> list[str]:
 def _folders_of(folder: str, given: dict[str, Any], words: list[str]) -> list[str]:
     """List the folders in which some command of the line may run."""
     named = [given[key] for key in ("dir_path", "directory") if isinstance(given.get(key), str)]
-    named += [word for before, word in pairwise(words) if before in ("cd", "-C")]
+    named += [word for before, word in pairwise(words) if before in ("cd", "-C", "--prefix", "--dir", "--cwd")]
     folders = [folder]
     for name in named[:MOST_CHANGES_OF_FOLDER]:
         folders += [os.path.join(each, name) for each in folders]
@@ -106,11 +106,14 @@ def _look_at(path: str, searcher: "_Searcher") -> Look:
         return _look_at_one(path, searcher)
     import glob
 
-    pattern = path.replace("[", "[[]")
+    # To a shell, `?` may be one byte of a character.
+    pattern = re.sub(r"\?+", "*", path.replace("[", "[[]"))
     matches = list(islice(glob.iglob(pattern, recursive=True), MOST_MATCHES + 1))
     # A program would take a file's name such as `--output=x` for a flag.
     fixed = len(os.path.dirname(re.split(r"[*?]", path)[0]))
     if len(matches) > MOST_MATCHES or any("/-" in match[fixed:] for match in matches):
+        return Look("file", [ANYWHERE], holds_hidden=False)
+    if _could_match_env(pattern):
         return Look("file", [ANYWHERE], holds_hidden=False)
     looks = [_look_at_one(each, searcher) for each in [path, *matches]]
     kind = "folder" if any(each.kind == "folder" for each in looks) else "file"
@@ -118,16 +121,41 @@ def _look_at(path: str, searcher: "_Searcher") -> Look:
     return Look(kind, leads_to, any(each.holds_hidden for each in looks))
 
 
+def _could_match_env(pattern: str) -> bool:
+    """Say whether a glob would match a `.env` that is there, in a shell that is set to let `*` match a leading dot."""
+    import glob
+    from fnmatch import fnmatchcase
+
+    folder, name = os.path.split(pattern)
+    if not fnmatchcase(".env", name):
+        return False
+    return any(glob.iglob(os.path.join(folder, ".env*"), recursive=True))
+
+
 def _look_at_one(path: str, searcher: "_Searcher") -> Look:
     try:
         status = os.stat(path)
     except (OSError, ValueError):
         return Look("missing", _link_of(path), holds_hidden=False)
+    if S_ISDIR(status.st_mode) and _is_in_a_bare_repository(path):
+        return Look("folder", [ANYWHERE], holds_hidden=True)
     if S_ISDIR(status.st_mode):
         return Look("folder", _link_of(path), searcher.finds_hidden(path))
     if not S_ISREG(status.st_mode) or status.st_nlink > 1:  # a device, or a file that has other names
         return Look("file", [ANYWHERE], holds_hidden=False)
     return Look("file", _link_of(path), holds_hidden=False)
+
+
+def _is_in_a_bare_repository(folder: str) -> bool:
+    """Say whether git would take its settings from a visible folder. Those can name a program, and come with a clone."""
+    real = os.path.realpath(folder)
+    for each in [real, *_above(real)]:
+        if os.path.exists(os.path.join(each, ".git")):
+            return False
+        has_head = os.path.lexists(os.path.join(each, "HEAD"))
+        if has_head and any(os.path.exists(os.path.join(each, name)) for name in ("objects", "commondir")):
+            return True
+    return False
 
 
 def _link_of(path: str) -> list[str]:

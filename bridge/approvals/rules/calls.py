@@ -1,20 +1,24 @@
 """A call, as the rules see it."""
 
 import re
+import shlex
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 from bridge.approvals.looking import Look
 from bridge.approvals.paths import PATCH_TOOL
-from bridge.approvals.rules import shell
+from bridge.approvals.rules import command_search, shell
 from bridge.approvals.scopes import MODELS_WORDS, SHELLS
 
 RUN_TOOL = "run"  # of `askbridge run`
 COMMAND_TOOLS = (*SHELLS, RUN_TOOL)
 FOLDER_KEYS = ("dir_path", "directory")  # in which a shell tool is told to run its command
 _OTHER_SYNTAX = ("PowerShell",)
+# These may type a line into a terminal, where `!!` brings back an earlier command and a tab completes a word.
+_TERMINALS = ("Shell", "run_in_terminal", "runTerminalCommand")
+_TYPED_MAGIC = re.compile(r"""![^\s="]|\t""")
 # These change nothing about what runs. Any other might, as one that turns a sandbox off does.
 _BESIDE_A_COMMAND = {
     *("command", "timeout", "timeout_ms", "run_in_background", "is_background", "isBackground", "persistent"),
@@ -62,14 +66,24 @@ class Call:
         command = self.input.get("command")
         if isinstance(command, str) and self.tool != PATCH_TOOL:
             return shell.parse(command)
+        if isinstance(command, list) and all(isinstance(word, str) for word in command):
+            return replace(shell.parse(shlex.join(command[: shell.LONGEST_LINE])), is_plain=False, is_opaque=True)
         if self.is_shell or isinstance(command, list):
             return shell.Line("")
         return None
 
-    @property
+    @cached_property
+    def started(self) -> command_search.Started | None:
+        if self.line is None:
+            return None
+        return command_search.started_by(self.line)
+
+    @cached_property
     def has_plain_line(self) -> bool:
         """Whether all that it would run is known."""
         if self.line is None or not self.line.is_plain or self.tool in _OTHER_SYNTAX:
+            return False
+        if self.tool in _TERMINALS and _TYPED_MAGIC.search(self.line.text):
             return False
         others = [value for name, value in self.input.items() if name not in _BESIDE_A_COMMAND]
         return not self.is_shell or all(value is None or value is False for value in others)

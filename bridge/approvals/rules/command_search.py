@@ -5,33 +5,54 @@ It leans towards finding one: behind `sudo` or `xargs`, inside `sh -c`, by its f
 
 import posixpath
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from functools import cached_property
 
 from bridge.approvals.rules import shell
 from bridge.approvals.rules.model import Match
 from bridge.approvals.rules.shell import Command, Line, Word
 
 MOST_COMMANDS = 500  # with those that wrappers and inner lines may start
+MOST_INNER_LINES = 50
 DEEPEST_LINE = 3  # within `sh -c` within `sh -c`
 # Any later word may be the program that one of these starts.
 _WRAPPERS = {
     *("sudo", "doas", "env", "time", "nice", "ionice", "nohup", "timeout", "xargs", "command", "builtin", "exec"),
     *("stdbuf", "setsid", "flock", "chroot", "busybox", "coproc", "caffeinate", "npx", "bunx", "uvx", "corepack"),
+    *("eval", "watch", "ssh", "parallel", "noglob", "nocorrect", "repeat", "-", "strace", "ltrace", "unshare", "chrt"),
+    *("taskset", "runuser", "pkexec", "setpriv", "systemd-run", "xvfb-run", "unbuffer", "gtimeout", "arch", "xcrun"),
+    *("dotenv", "cross-env", "pnpx", "fakeroot", "nsenter", "bwrap", "firejail", "proxychains", "script", "entr"),
 }
 # These start a program after one of these words.
 _STARTS_AFTER = {
     "find": ("-exec", "-execdir", "-ok", "-okdir"),
     **dict.fromkeys(("uv", "poetry", "pipenv", "pdm", "pipx", "conda", "askbridge"), ("run", "--")),
-    **dict.fromkeys(("bundle", "npm", "pnpm", "yarn", "docker", "kubectl"), ("exec",)),
-    **dict.fromkeys(("python", "python3"), ("-m",)),
+    **dict.fromkeys(("hatch", "pixi", "mamba", "micromamba", "rustup", "op", "doppler"), ("run", "--")),
+    **dict.fromkeys(("bundle", "npm", "pnpm", "yarn", "bun", "kubectl"), ("exec", "x", "dlx")),
+    **dict.fromkeys(("mise", "asdf", "direnv", "nvm", "fnm", "pyenv", "rbenv", "aws-vault"), ("exec", "x")),
+    **dict.fromkeys(("docker", "podman", "docker-compose"), ("exec", "run")),
+    **dict.fromkeys(("python", "py"), ("-m",)),
+    "git": ("foreach", "run"),
+    "fd": ("-x", "-X", "--exec", "--exec-batch"),
 }
-_TAKE_A_LINE = {"sh", "bash", "zsh", "dash", "ksh", "fish", "su", "eval", "watch", "ssh", "parallel", "trap", "env"}
-_READ_A_SCRIPT = {"sh", "bash", "zsh", "dash", "ksh", "fish"}
+_SHELLS = {"sh", "bash", "zsh", "dash", "ash", "ksh", "fish", "csh", "tcsh"}
+_TAKE_A_LINE = {*_SHELLS, "su", "eval", "watch", "ssh", "parallel", "trap", "tmux", "hyperfine", "concurrently"}
+# These take a line after one of these words.
+_LINE_AFTER = {
+    **dict.fromkeys(("flock", "script", "runuser", "npx", "npm", "pnpm"), ("-c", "--command", "--call")),
+    "env": ("-S", "--split-string"),
+    "git": ("-x", "--exec", "foreach"),
+    "nix-shell": ("--run", "--command"),
+}
+_STANDARD_INPUT = ("-s", "/dev/stdin", "/dev/fd/0")
+# As in `npm.cmd`, `npx npm@10` and `python3.12`.
+_NO_PART_OF_A_NAME = re.compile(r"\.(?:exe|cmd|bat)$|(?<=.)@.*|(?<=^python)[\d.]+$|(?<=^pip)[\d.]+$")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Started:
     """All that a line may start."""
 
@@ -44,17 +65,37 @@ class Started:
         """Name the programs, or give None if any might be among them."""
         if self.is_opaque or not self.line.is_plain or any(command[0].is_glob for command in self.commands):
             return None
-        return {program_of(command[0].text) for command in self.commands}
+        return set(self.by_program)
+
+    @cached_property
+    def by_program(self) -> dict[str, list[Command]]:
+        found = defaultdict(list)
+        for command in self.commands:
+            found[program_of(command[0].text)].append(command)
+        return dict(found)
+
+    @cached_property
+    def may_start_any(self) -> bool:
+        return self.is_opaque or any(command[0].is_glob or not command[0].is_known for command in self.commands)
+
+    @cached_property
+    def mentions(self) -> set[str]:
+        """Give all the words of a line that is not plain, such as those of a here-document."""
+        if self.line.is_plain:
+            return set()
+        return set(re.findall(r"[^\s'\"`;&|()<>]+", self.line.text))
 
 
 def program_of(word: str) -> str:
-    return posixpath.basename(word).casefold()
+    return _NO_PART_OF_A_NAME.sub("", posixpath.basename(word).casefold())
 
 
 def started_by(line: Line) -> Started:
     found: list[Command] = []
     is_opaque = False
     lines = [(line, 0)]
+    characters_left = shell.LONGEST_LINE  # for all the inner lines
+    parsed = set()
     while lines:
         present, depth = lines.pop()
         is_opaque |= present.is_opaque or (depth > 0 and not present.is_plain)
@@ -63,7 +104,14 @@ def started_by(line: Line) -> Started:
                 return Started(line, tuple(found), is_opaque=True)
             found.append(command)
             is_opaque |= _runs_unseen_script(command)
-            lines += [(shell.parse(text), depth + 1) for text in _inner_lines(command)]
+            for text in _inner_lines(command):
+                characters_left -= len(text) + 1
+                if characters_left < 0 or len(parsed) >= MOST_INNER_LINES:
+                    is_opaque = True
+                    break
+                if text not in parsed:
+                    parsed.add(text)
+                    lines.append((shell.parse(text), depth + 1))
     return Started(line, tuple(found), is_opaque)
 
 
@@ -77,44 +125,65 @@ def _with_wrapped(command: Command) -> Iterator[Command]:
         is_behind_a_wrapper |= command[position].text in _STARTS_AFTER.get(program, ())
 
 
-def _inner_lines(command: Command) -> list[str]:
-    if program_of(command[0].text) not in _TAKE_A_LINE:
-        return []
-    words = [word.text for word in command[1:] if not word.text.startswith("-")]
-    if program_of(command[0].text) in ("eval", "watch"):
-        return [" ".join(words)]
-    return [text for text in words if " " in text or program_of(command[0].text) != "env"]
+def _inner_lines(command: Command) -> Iterator[str]:
+    """Yield each text that a command may have a shell run."""
+    program = program_of(command[0].text)
+    if program not in _TAKE_A_LINE and program not in _LINE_AFTER:
+        return
+    if program in ("eval", "watch"):
+        yield " ".join(_unquoted(word) for word in command[1:])
+    is_a_line = program in _TAKE_A_LINE
+    for text in map(_unquoted, command[1:]):
+        flag, attached = _split_flag(text)
+        is_a_line |= flag in _LINE_AFTER.get(program, ())
+        if is_a_line and not text.startswith("-"):
+            yield text
+        elif is_a_line and " " in attached:
+            yield attached
+
+
+def _unquoted(word: Word) -> str:
+    """Give the inside of a word such as "npm publish $TAG", which is kept as it was written."""
+    if word.is_known:
+        return word.text
+    return word.text.removeprefix('"').removesuffix('"')
+
+
+def _split_flag(text: str) -> tuple[str, str]:
+    """Part a flag from a value that is attached to it."""
+    if text.startswith("--"):
+        flag, _, attached = text.partition("=")
+        return flag, attached
+    if text.startswith("-"):
+        return text[:2], text[2:]
+    return text, ""
 
 
 def _runs_unseen_script(command: Command) -> bool:
     """Say whether it is a shell that takes its commands from a pipe, or one that `xargs` makes up."""
     program = program_of(command[0].text)
+    if program not in (*_SHELLS, "source", "."):
+        return program == "xargs"
     has_no_operand = all(word.text.startswith("-") for word in command[1:])
-    return program == "xargs" or (program in _READ_A_SCRIPT and has_no_operand)
+    return has_no_operand or any(word.text in _STANDARD_INPUT or not word.is_known for word in command[1:])
 
 
 def find(wanted: Sequence[str], started: Started) -> Match:
     """Say whether a line starts a command that has these first words."""
-    found = max((_match(wanted, command) for command in started.commands), default=Match.NO)
-    if found == Match.NO and (started.is_opaque or _is_mentioned(wanted, started.line)):
+    commands = started.by_program.get(program_of(wanted[0]), ())
+    found = max((_match(wanted, command) for command in commands), default=Match.NO)
+    if found == Match.NO and (started.may_start_any or set(wanted) <= started.mentions):
         return Match.MAYBE
     return found
 
 
-def _is_mentioned(wanted: Sequence[str], line: Line) -> bool:
-    """Say whether a line that is not plain has all the words, as in a here-document."""
-    return not line.is_plain and set(wanted) <= set(re.findall(r"[^\s'\"`;&|()<>]+", line.text))
-
-
 def _match(wanted: Sequence[str], command: Command) -> Match:
-    program = command[0]
-    if not program.is_known or program.is_glob:
-        return Match.MAYBE
-    if program_of(program.text) != program_of(wanted[0]):
-        return Match.NO
     flags = [word for word in wanted[1:] if word.startswith("-")]
     others = [word for word in wanted[1:] if not word.startswith("-")]
-    return min([_begins_with(others, command[1:]), *(_has_flag(flag, command[1:]) for flag in flags)])
+    begins = _begins_with(others, command[1:])
+    if begins == Match.NO:
+        return Match.NO
+    return min([begins, *(_has_flag(flag, command[1:]) for flag in flags)])
 
 
 def _begins_with(wanted: Sequence[str], words: Command) -> Match:

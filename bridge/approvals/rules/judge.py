@@ -34,10 +34,7 @@ class _Case:
 
     def __init__(self, call: Call) -> None:
         self.call = call
-
-    @cached_property
-    def started(self) -> command_search.Started | None:
-        return command_search.started_by(self.call.line) if self.call.line else None
+        self.started = call.started
 
     @property
     def programs(self) -> set[str] | None:
@@ -47,7 +44,7 @@ class _Case:
     def covering(self) -> list[presets.Covering]:
         return presets.covering(self.call)
 
-    @property
+    @cached_property
     def parts(self) -> Sequence[Command | None]:
         """Give each command of a plain line. Any other call is one part."""
         if self.call.line and self.call.has_plain_line:
@@ -66,6 +63,9 @@ class _Case:
             own = [names for names in self.covering if len(names) < len(presets.NAMES)]
             return min(found, Match.of(any(not names.isdisjoint(rule.presets) for names in own)))
         return found
+
+    def first_to_allow(self, rules: list[Rule], part: int) -> Rule | None:
+        return next((rule for rule in rules if self.is_allowed_by(rule, part)), None)
 
     def is_allowed_by(self, rule: Rule, part: int) -> bool:
         command = self.parts[part]
@@ -105,7 +105,7 @@ def _allowing(case: _Case, rules: list[Rule], spent: Collection[Rule]) -> Verdic
     matching = [rule for rule in rules if rule.then == "allow" and case.conditions_of(rule) == Match.YES]
     usable = [rule for rule in matching if not call.needs_named_tool or _names_tool(rule, call)]
     usable.sort(key=lambda rule: (rule in spent, rule.at_most is not None))
-    found = [next((rule for rule in usable if case.is_allowed_by(rule, part)), None) for part in range(len(case.parts))]
+    found = [case.first_to_allow(usable, part) for part in range(len(case.parts))]
     allowing = tuple(dict.fromkeys(filter(None, found)))
     if beyond := next((rule for rule in allowing if rule in spent and rule.at_most), None):
         assert beyond.at_most

@@ -18,24 +18,41 @@ _WITHIN_A_FOLDER = (
     r"\.git/(?:hooks|config)|(?:\.config|\.local/(?:share|state)|application support)/(?:askbridge|opencode)"
 )
 _WELL_KNOWN = re.compile(rf"(?<![\w.-])(?:{'|'.join(map(re.escape, _NAMES))}|{_WITHIN_A_FOLDER})(?![\w-])")
+_PARTS = (*_NAMES, ".git/", "/askbridge", "/opencode")
 _WORKTREES = ".claude/worktrees/"  # a session's own folder may be one
 _OWN_PROGRAM = "askbridge"
 _ASKING = ("ask", "notify", "upload", "list", "show")  # its commands that change no gate
 _LONGEST_PATH = 4_096
+_MOST_TEXTS = 5_000  # that are each worked out as a path. A command line has fewer
 
 
 def are_named(call: Call) -> bool:
     own = [posixpath.normpath(path).casefold() for path in call.own_paths]
-    if any(_is_own(text, call, own) for text in _texts_of(call)):
+    texts = set(_texts_of(call))
+    if len(texts) > _MOST_TEXTS:
+        return _are_mentioned(texts, own)
+    if any(_is_own(text, call, own) for text in texts):
         return True
-    commands = call.line.commands if call.line else ()
+    commands = call.started.commands if call.started else ()
     for command in commands:
         is_ours = command_search.program_of(command[0].text) == _OWN_PROGRAM
         if is_ours and not any(word.text in _ASKING for word in command[1:2]):
             return True
-    globs = [posixpath.basename(word.text).casefold() for command in commands for word in command if word.is_glob]
+    words = [word for command in (call.line.commands if call.line else ()) for word in command]
+    globs = {posixpath.basename(word.text).casefold() for word in words if word.is_glob}
     names = [posixpath.basename(path) for path in own if posixpath.splitext(path)[1]]
     return any(fnmatchcase(name, pattern) for pattern in globs for name in names if pattern.strip("*"))
+
+
+def _are_mentioned(texts: set[str], own: list[str]) -> bool:
+    """Search a great many texts at once, for the last part of each path. It errs towards finding one."""
+    written = "\n".join(texts).casefold().replace("\\", "/")
+    return _has_well_known(written) or any(posixpath.basename(path) in written for path in own)
+
+
+def _has_well_known(text: str) -> bool:
+    """Look for a part of each name first, which is many times quicker on a long text."""
+    return any(part in text for part in _PARTS) and _WELL_KNOWN.search(text) is not None
 
 
 def _texts_of(call: Call) -> Iterator[str]:
@@ -60,12 +77,12 @@ def _texts_of(call: Call) -> Iterator[str]:
 
 def _is_own(text: str, call: Call, own: list[str]) -> bool:
     written = text.casefold().replace("\\", "/").replace(_WORKTREES, "")
-    if _WELL_KNOWN.search(written):
+    if _has_well_known(written):
         return True
     if len(text) > _LONGEST_PATH:
         return False
     path = posixpath.normpath(posixpath.join(call.folder or "", text)).casefold()
-    if _WELL_KNOWN.search(path.replace(_WORKTREES, "")):
+    if _has_well_known(path.replace(_WORKTREES, "")):
         return True
     return any(_is_at(path, each) for each in own)
 

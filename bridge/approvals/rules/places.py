@@ -9,13 +9,9 @@ from bridge.approvals.looking import MOST_CHANGES_OF_FOLDER, Look
 from bridge.approvals.paths import HARD_LINK
 from bridge.approvals.rules.calls import FOLDER_KEYS, Call
 
-_NOT_A_PATH = (
-    "-",
-    "@",
-    "~",
-    "+",
-    ":",
-)  # first characters that make it a flag, a file of flags, or magic to some program
+# First characters that make it a flag, a file of flags, or magic to some program.
+_NOT_A_PATH = ("-", "@", "~", "+", ":")
+_LONGEST_PATH = 4_096
 _SECRETS = (".env", ".env.local", ".envrc", ".git", ".npmrc", ".mcp.json", ".claude")
 
 
@@ -34,7 +30,7 @@ class Place:
         if not (call.folder and call.root and posixpath.isabs(call.folder) and posixpath.isabs(call.root)):
             return None
         root = posixpath.normpath(call.root)
-        if not cls(call, root, (root,)).has(call.folder):
+        if not root.strip("/") or not cls(call, root, (root,)).has(call.folder):
             return None
         place: Place | None = cls(call, root, (posixpath.normpath(call.folder),))
         for key in FOLDER_KEYS if call.is_shell else ():
@@ -50,13 +46,14 @@ class Place:
 
     def has(self, path: str) -> bool:
         """Say whether a path is inside and not hidden, both as it is written and where it leads."""
-        if not path or path.startswith(_NOT_A_PATH) or ".." in path.split("/") or any(m in path for m in "\\\0\n"):
+        if not _is_plainly_written(path):
             return False
-        if not all(_is_inside(each, self.root) for each in self._absolute(path)):
+        absolute = self._absolute(path)
+        if not all(_is_inside(each, self.root) for each in absolute):
             return False
         targets = [self.call.real_paths[path]] if path in self.call.real_paths else []
         if self.call.seen is not None:
-            if any(each not in self.call.seen for each in self._absolute(path)):
+            if any(each not in self.call.seen for each in absolute):
                 return False
             targets += [target for found in self._looks(path) for target in found.leads_to]
         return all(_is_inside(target, self._real_root) and HARD_LINK not in target for target in targets)
@@ -65,13 +62,14 @@ class Place:
         """Say the same of all that a glob matches. A shell may be set to let `*` match a leading dot."""
         if not self.has(pattern):
             return False
-        first = pattern.removeprefix("./").partition("/")[0]
-        if any(fnmatchcase(secret, first) for secret in _SECRETS) and first != "**":
+        parts = posixpath.normpath(pattern).removeprefix(f"{self.root}/").split("/")
+        first = next((part for part in parts if part != "**"), "*")
+        if any(fnmatchcase(secret, first) for secret in _SECRETS):
             return False
         if any(fnmatchcase(".env", part) and part.strip("*") for part in pattern.split("/")):
             return False
         may_match_a_flag = pattern.startswith(("*", "?")) and self.call.seen is None
-        return not (may_match_a_flag and names_may_be_flags) and pattern.removeprefix("./") != "**"
+        return not (may_match_a_flag and names_may_be_flags)
 
     def may_hold_hidden(self, path: str) -> bool:
         """Say whether searching a path could read a hidden file. Unseen, only the session's folder is taken to."""
@@ -98,6 +96,13 @@ class Place:
     def _real_root(self) -> str:
         found = (self.call.seen or {}).get(self.root)
         return found.leads_to[0] if found and found.leads_to else self.root
+
+
+def _is_plainly_written(path: str) -> bool:
+    """Refuse invisible characters too. macOS passes over some of them, so that one may stand before `.env`."""
+    if not path or len(path) > _LONGEST_PATH or not path.isprintable():
+        return False
+    return not (path.startswith(_NOT_A_PATH) or ".." in path.split("/") or "\\" in path)
 
 
 def _is_inside(path: str, root: str) -> bool:

@@ -19,9 +19,16 @@ NAMES = ("read-only", "checks", "edits", "local-git")  # in the order in which a
 SHARED = "shared"  # what every preset has
 Covering = frozenset[str]  # the names of presets
 _NONE: Covering = frozenset()
-_GIT_FLAGS = ("--no-pager", "-P")
+# Each with the kind of its value.
+_LEADING_FLAGS: dict[str, dict[str, str | None]] = {
+    "git": {"--no-pager": None, "-P": None, "--no-optional-locks": None, "-C": "folder"},
+    "make": {"-C": "folder"},
+    "npm": {"--prefix": "folder"},
+    "pnpm": {"-r": None, "-C": "folder", "--dir": "folder", "--filter": "package", "-F": "package"},
+    "yarn": {"-s": None, "--cwd": "folder", "workspace": "package"},
+}
 _NEEDED = ("file_path", "notebook_path", "command")  # a tool that has one of these arguments must be given it
-_MOST_FIRST_WORDS = 6  # as in `uv run python -m ruff check`
+_MOST_FIRST_WORDS = 8  # as in `uv run python -m coverage run -m pytest`
 _SEARCHES = {"Grep": "files_with_matches", "grep_search": "content"}  # each with what it prints unless told
 
 
@@ -69,6 +76,7 @@ def _program(entry: dict[str, Any], sets: Mapping[str, str]) -> Program:
         needs=tuple(entry.get("needs", "").split()),
         least_operands=entry.get("least_operands", 0),
         whole_flags=entry.get("whole_flags", False),
+        flags_first=entry.get("flags_first", False),
         passes_flags_on=entry.get("passes_flags_on", False),
         only_prints=entry.get("only_prints", False),
         searches_with=tuple(entry.get("searches_with", "").split()),
@@ -103,8 +111,8 @@ def _after_cd(command: Command, place: Place) -> Place | None:
 
 
 def _covering_command(command: Command, place: Place | None) -> Covering:
-    if command[0].text == "git":
-        command, place = _without_git_flags(command, place)
+    if command[0].text in _LEADING_FLAGS:
+        command, place = _without_leading_flags(command, place)
     if place is None:
         return _NONE
     if _covers_command(named(SHARED), command, place):
@@ -112,17 +120,20 @@ def _covering_command(command: Command, place: Place | None) -> Covering:
     return frozenset(name for name in NAMES if _covers_command(named(name), command, place))
 
 
-def _without_git_flags(command: Command, place: Place | None) -> tuple[Command, Place | None]:
-    """Pass over the flags that may come before git's subcommand."""
+def _without_leading_flags(command: Command, place: Place | None) -> tuple[Command, Place | None]:
+    """Pass over the flags that may come before a subcommand."""
+    flags = _LEADING_FLAGS[command[0].text]
     rest = command[1:]
-    while rest and place:
-        if rest[0].text in _GIT_FLAGS:
+    while rest and place and rest[0].text in flags:
+        kind = flags[rest[0].text]
+        if kind is None:
             rest = rest[1:]
-        elif rest[0].text == "-C":
+            continue
+        if kind == "folder":
             place = _after_cd(rest[:2], place)
-            rest = rest[2:]
-        else:
-            break
+        elif not any(values.accepts(kind, word.text, place) for word in rest[1:2]):
+            place = None
+        rest = rest[2:]
     return (command[0], *rest), place
 
 
@@ -157,6 +168,8 @@ def _may_show_hidden(call: Call, given: dict[str, Any], place: Place) -> bool:
     """Say whether a program's own search would print lines of hidden files, which it does not pass over."""
     if call.tool not in _SEARCHES or given.get("output_mode", _SEARCHES[call.tool]) != "content":
         return False
-    if any(_accepts("source", given.get(name), place) for name in ("glob", "type", "include", "include_pattern")):
+    # A pattern brings in a file even if it is not of the `type`.
+    filters = [given[name] for name in ("glob", "include", "include_pattern") if name in given] or [given.get("type")]
+    if all(_accepts("source", each, place) for each in filters):
         return False
     return place.may_hold_hidden(given.get("path") or given.get("dir_path") or ".")

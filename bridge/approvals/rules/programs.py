@@ -35,6 +35,7 @@ class Program:
     needs: tuple[str, ...] = ()  # one of these flags must be given
     least_operands: int = 0
     whole_flags: bool = False  # `-name` is one flag, and not four
+    flags_first: bool = False  # BSD's takes a flag after an operand for a file, and its value too
     only_prints: bool = False  # no flag can make it do more, so a word that begins with a dash is an operand
     passes_flags_on: bool = False  # what follows `--` goes to another program, whose flags are listed too
     searches_with: tuple[str, ...] = ()  # the flags with which it reads all that is in a folder
@@ -69,7 +70,7 @@ def covers(program: Program, arguments: Command, place: Place) -> bool:
         return False
     if not all(_takes_operand(program, slot, word, place) for slot, word in zip(slots, given.operands, strict=True)):
         return False
-    paths = [word.text for slot, word in zip(slots, given.operands, strict=True) if slot.endswith(_MANY)]
+    paths = [word for slot, word in zip(slots, given.operands, strict=True) if slot.endswith(_MANY)]
     return not _may_read_hidden(program, given, paths, place)
 
 
@@ -77,6 +78,8 @@ def _read(program: Program, arguments: Command) -> _Given:
     given = _Given()
     words = iter(arguments)
     for word in words:
+        if program.flags_first and given.operands and word.text.startswith("-"):
+            raise _NotListed
         if word.text == "--" and "--" in program.flags:
             if not program.passes_flags_on:
                 given.operands += words
@@ -155,9 +158,12 @@ def _takes_operand(program: Program, slot: str, word: Word, place: Place) -> boo
     return is_for_many_paths and place.has_glob(word.text, names_may_be_flags=not program.takes_any_name)
 
 
-def _may_read_hidden(program: Program, given: _Given, paths: list[str], place: Place) -> bool:
-    if program.compares and len(paths) > 1 and not any(map(place.is_known_to_be_missing, paths)):
-        return any(map(place.may_hold_hidden, paths))
+def _may_read_hidden(program: Program, given: _Given, words: list[Word], place: Place) -> bool:
+    paths = [word.text for word in words]
+    if program.compares:
+        present = [path for path in paths if not place.is_known_to_be_missing(path)]
+        may_be_two = len(present) > 1 or any(word.is_glob for word in words)
+        return may_be_two and any(map(place.may_hold_hidden, present))
     if not given.has_any(program.searches_with):
         return False
     # Beside an `--exclude`, grep may also read the files that no pattern names.

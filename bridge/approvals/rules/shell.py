@@ -17,7 +17,10 @@ if TYPE_CHECKING:
 
 LONGEST_LINE = 10_000  # characters
 DEEPEST_NESTING = 100  # of the parser's nodes. Each `&&` adds one
+MOST_MARKS = 500  # of `_MARKS`, quoted or not. The parser's time grows with the square of their number
+MOST_WORDS = 1_000
 
+_MARKS = "|&;()<>[{$`"
 _JOINS = ("program", "list", "pipeline", "redirected_statement")
 _OPERATORS = ("&&", "||", ";", "|")
 _WORDS = ("command_name", "word", "number", "string", "raw_string", "concatenation")
@@ -25,9 +28,10 @@ _NOT_WORDS = ("variable_assignment", "file_redirect", "herestring_redirect")
 _HARMLESS_REDIRECT = re.compile(r"2>&1|[12]?> ?/dev/null")
 _QUOTED = r"""'[^']*'|"(?:[^"\\$`]|\\[^$`\n]|\$(?=["|]))*"|\\[^\n]"""  # `$` before a quote or a bar is only itself
 _LITERAL = re.compile(rf"(?:{_QUOTED}|[\w@%+=:,./^~*?{{}}\[\]!-])+")
-_EXPANDS = re.compile(r"(?:^|[=:])~|^=")  # a home folder, or zsh's `=program`
+_BARE = re.compile(r"[\w./-]+")
+# A home folder, and zsh's `=program`, `^all-but-this` and `***`, which follows links.
+_EXPANDS = re.compile(r"(?:^|[=:])~|^=|(?:^|/)\^|\*\*\*")
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff]")
-_HIDES_COMMANDS = re.compile(r"\\\n|<<.*`", re.DOTALL)  # from the parser
 
 
 class Word(NamedTuple):
@@ -48,18 +52,26 @@ class Line:
 
 
 def parse(text: str) -> Line:
-    if len(text) > LONGEST_LINE or _CONTROL.search(text):
+    if len(text) > LONGEST_LINE or sum(map(text.count, _MARKS)) > MOST_MARKS or _CONTROL.search(text):
         return Line(text)
     source = text.encode()
     root = _parser().parse(source).root_node
     nodes = list(_walk(root))
     if any(depth > DEEPEST_NESTING for _, depth in nodes):
         return Line(text)
-    commands = tuple(filter(None, (_words_of(node) for node, _ in nodes if node.type == "command")))
-    is_opaque = root.has_error or _HIDES_COMMANDS.search(text) is not None
+    command_nodes = [node for node, _ in nodes if node.type == "command"]
+    if sum(node.child_count for node in command_nodes) > MOST_WORDS:
+        return Line(text)
+    commands = tuple(filter(None, map(_words_of, command_nodes)))
+    is_opaque = root.has_error or _may_hide_commands(text)
     is_known = all(word.is_known for command in commands for word in command)
     is_plain = bool(commands) and is_known and not is_opaque and _is_plain(root, source, 0, len(source))
     return Line(text, commands, is_plain, is_opaque)
+
+
+def _may_hide_commands(text: str) -> bool:
+    """Say whether it has what the parser misses: a line continuation, or backticks in a here-document."""
+    return "\\\n" in text or "`" in text.partition("<<")[2]
 
 
 @cache
@@ -88,14 +100,24 @@ def _text_of(node: "Node") -> str:
 def _words_of(command: "Node") -> Command:
     nodes = [child for child in command.children if child.type not in _NOT_WORDS]
     # The parser gives a redirect all the words that follow it, though only the first is its file.
-    statement = command.parent
-    beside = statement.children if statement and statement.type == "redirected_statement" else []
-    for redirect in beside:
+    for redirect in _redirects_after(command):
         nodes += redirect.children_by_field_name("destination")[1:]
     return tuple(_word(_text_of(node)) for node in nodes)
 
 
+def _redirects_after(command: "Node") -> list["Node"]:
+    """Give them also for the last command of a list, since the parser takes them to be the whole list's."""
+    statement = command.parent
+    while statement and statement.type in ("list", "pipeline") and statement.end_byte == command.end_byte:
+        statement = statement.parent
+    if statement and statement.type == "redirected_statement":
+        return statement.children
+    return []
+
+
 def _word(written: str) -> Word:
+    if _BARE.fullmatch(written):
+        return Word(written)
     unquoted = re.sub(_QUOTED, "_", written)
     if not _LITERAL.fullmatch(written) or _EXPANDS.search(unquoted) or _has_brace_list(unquoted):
         return Word(written, is_known=False)

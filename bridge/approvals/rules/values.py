@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable
 
 from bridge.approvals import paths
+from bridge.approvals.looking import MOST_PATHS
 from bridge.approvals.rules.places import Place
 
 _BRANCH = r"\w[\w./-]*"
@@ -15,6 +16,11 @@ SOURCE_ENDINGS = (
     *("py", "pyi", "js", "jsx", "mjs", "cjs", "ts", "tsx", "vue", "svelte", "css", "scss", "html", "go", "rs", "rust"),
     *("java", "kt", "kotlin", "scala", "c", "h", "cc", "cpp", "hpp", "cs", "rb", "ruby", "php", "swift", "ex", "exs"),
     *("sql", "proto", "md", "rst"),
+)
+# Of make, just, Maven and Gradle.
+TARGETS = (
+    *("test", "tests", "test-unit", "unit", "coverage", "lint", "check", "typecheck", "type-check", "mypy", "vet"),
+    *("build", "all", "compile", "test-compile", "verify", "package", "assemble", "fmt-check", "format-check"),
 )
 _ENDING = f"(?:{'|'.join(SOURCE_ENDINGS)})"
 
@@ -39,12 +45,15 @@ def _is_edited_file(text: str, place: Place) -> bool:
 def _is_patch(text: str, place: Place) -> bool:
     headers = paths.patch_headers(text)
     only_writes = all(verb in ("Update File", "Add File") for verb, _ in headers)
-    return bool(headers) and only_writes and all(_is_edited_file(path, place) for _, path in headers)
+    return 0 < len(headers) <= MOST_PATHS and only_writes and all(_is_edited_file(path, place) for _, path in headers)
 
 
 def _is_test(text: str, place: Place) -> bool:
     """Take a path with what may follow it: `a.py::test_b`, `a_spec.rb:12` or Go's `./...`."""
-    return place.has(text.partition(":")[0].removesuffix("..."))
+    path, _, within = text.partition(":")
+    if text == "init" or ".." in within.split("/"):  # `mocha init` and `vitest init` set a project up
+        return False
+    return re.fullmatch(r"[\d:]*|:.*", within) is not None and place.has(path.removesuffix("..."))
 
 
 def _is_revision(text: str, place: Place) -> bool:
@@ -53,6 +62,8 @@ def _is_revision(text: str, place: Place) -> bool:
         return True
     revision, colon, path = text.partition(":")
     if colon:
+        if ":" in path:  # git passes over one in braces, as in `HEAD@{12:00}:.env`
+            return False
         return bool(revision) and not posixpath.isabs(path) and place.has(revision) and place.has(path)
     return place.has(text)
 
@@ -72,7 +83,13 @@ def _is_only_a_branch(text: str, place: Place) -> bool:
 
 def _is_name_pattern(text: str, _: Place) -> bool:
     """Take a pattern of names that leads neither out of the folder, nor straight to a hidden file."""
-    return re.search(r"(?:^|[{,(|])[./~]|/\.|\\", text) is None
+    return re.search(r"(?:^|[{,(|\s])[./~]|/\.|\\", text) is None
+
+
+def _is_line_range(text: str, place: Place) -> bool:
+    """Take the `10,20:a.py` of `git log -L`."""
+    lines, _, path = text.partition(":")
+    return re.fullmatch(r"\d+,\+?\d+", lines) is not None and place.has(path)
 
 
 def _is_jq_filter(text: str, _: Place) -> bool:
@@ -82,6 +99,7 @@ def _is_jq_filter(text: str, _: Place) -> bool:
 KINDS: dict[str, Callable[[str, Place], bool]] = {
     "text": _matches(r".*"),
     "pattern": _matches(r".*"),
+    "expression": _matches(r"(?!@).*"),  # pytest and dotnet take `@a` for a file of flags
     "number": _matches(r"[+-]?\d{1,9}[A-Za-z]{0,2}"),
     "name": _matches(r"\w[\w:,+-]*"),
     "dotted": _matches(r"\w[\w.:,#*-]*"),
@@ -99,8 +117,19 @@ KINDS: dict[str, Callable[[str, Place], bool]] = {
     "lines": _matches(rf"(?:{_ADDRESS}(?:,(?:{_ADDRESS}|\+\d+))? ?p(?:; ?|$))+"),
     "jq": _is_jq_filter,
     "log-format": _matches(r"(?!.*%[-+ ]?G).*"),  # `%G` has git start gpg
-    "terminal": _matches(r"term(?:-missing)?"),
-    "target": _matches(r"tests?|lint|check|build|all|compile|verify|typecheck|vet"),
+    "ref-format": _matches(r"(?!.*signature).*"),  # so has this
+    "terminal": _matches(r"term(?:-missing)?(?::skip-covered)?"),
+    "line-range": _is_line_range,
+    "target": _matches("|".join(TARGETS)),
+    "gradle-task": _matches(rf"(?::[\w-]+)*:(?:{'|'.join(TARGETS)})"),
+    "package": _matches(r"@?\w[\w-]*(?:[./][\w-]+)*"),
+    "git-setting": _matches(r"user\.(?:name|email)|init\.defaultBranch"),
+    "go-setting": _matches(r"GO(?:PATH|ROOT|OS|ARCH|VERSION|MOD|MODCACHE|CACHE|BIN)"),
+    "stash": _matches(r"stash@\{\d+\}|\d+"),
+    "nowhere": _matches(r"/dev/null"),
+    "no-plugin": _matches(r"no:\w+"),
+    "warnings": _matches(r"(?:error|ignore|default|always)(?:::\w+)?"),
+    "columns": _matches(r"\{ ?print \$(?:\d+|NF)(?:, ?\$(?:\d+|NF))* ?\}|NR ?[<>=]= ?\d+(?: ?&& ?NR ?<= ?\d+)?"),
     "format": _matches(r"\+.*"),
 }
 PATHS = ("path", "test", "revision")  # the kinds that a glob may stand for

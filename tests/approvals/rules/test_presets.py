@@ -3,7 +3,7 @@
 import pytest
 
 from bridge.approvals.rules import presets, values
-from bridge.approvals.rules.shell import DEEPEST_NESTING, LONGEST_LINE
+from bridge.approvals.rules.shell import DEEPEST_NESTING, LONGEST_LINE, MOST_MARKS, MOST_WORDS
 from tests.approvals.rules.judging import EVERYDAY, decision
 
 
@@ -158,3 +158,34 @@ def test_the_sessions_folder_may_be_a_link(project):
 
 def test_a_path_that_the_hook_did_not_look_at_is_asked_about():
     assert decision(EVERYDAY, "cat a", seen={}) == "ask"
+
+
+@pytest.mark.parametrize("line", ["echo" + " a" * MOST_WORDS, "ls;" * (MOST_MARKS + 1)])
+def test_a_line_with_too_many_parts_is_asked_about(line):
+    assert decision(EVERYDAY, line) == "ask"
+
+
+def test_a_terminals_history_is_asked_about():
+    assert decision(EVERYDAY, "echo !!", "Shell") == "ask"
+
+
+def test_a_path_with_an_invisible_character_is_asked_about():
+    assert decision(EVERYDAY, "cat '\u200c.env'") == "ask"
+
+
+def test_no_preset_holds_for_a_whole_machine():
+    assert decision(EVERYDAY, "cat etc/passwd", folder="/") == "ask"
+
+
+def test_git_is_asked_about_in_a_folder_that_passes_for_a_repository(project):
+    (project / "src/objects").mkdir()
+    (project / "src/HEAD").touch()
+    assert decision(EVERYDAY, "git -C src/objects log", folder=project, looks=True) == "ask"
+
+
+@pytest.mark.parametrize("line", ["git diff con*", "git diff src config missing", "cat keys/*"])
+def test_a_hidden_file_further_down_can_make_it_ask(project, line):
+    (project / "config/link.txt").unlink()
+    (project / "keys").mkdir()
+    (project / "keys/.env").touch()
+    assert decision(EVERYDAY, line, folder=project, looks=True) == "ask"
