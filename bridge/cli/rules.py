@@ -4,6 +4,7 @@ import json
 import os
 import time
 from contextlib import closing
+from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 from typing import Annotated, Any
@@ -90,8 +91,9 @@ def replay_(
     file = _absolute(file)
     with plain_errors(), server_settings() as usual:
         core = open_core(_with_file(usual, file))
+        policy = replace(core.policy, own_paths=(*usual.own_paths(), *core.policy.own_paths))
         with closing(core.db), core.reading() as tx:
-            summary = replay.since(tx, start)
+            summary = replay.since(replace(tx, policy=policy), start)
     if as_json:
         typer.echo(json.dumps(rule_reports.replay_as_json(summary), indent=2))
         return

@@ -164,7 +164,7 @@ def _explain(problem: ErrorDetails, file: type[_Entry], person: type[_Entry], ro
 def _check_people(file: _File) -> Iterator[str]:
     keys = " or ".join(f"`{channel}`" for channel in CHANNELS)
     if not file.people and not file.rules:
-        yield f"people: nobody is listed. Add a [people.NAME] with {keys}."
+        yield f"people: nobody is listed. Add a [people.NAME] with {keys}, or a [[rules]] entry."
     owners: dict[str, str] = {}
     for name, person in file.people.items():
         if not _NAME.fullmatch(name) or name.casefold() in {"default", *map(str.casefold, file.routes)}:

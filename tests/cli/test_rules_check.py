@@ -77,3 +77,13 @@ async def test_a_bad_file_is_refused_with_its_mistake(world):
 async def test_bad_usage_exits_with_2(world, arguments):
     code, out, _ = await check(world, EVERYDAY, *arguments)
     assert (code, out) == (2, "")
+
+
+async def test_a_file_as_windows_saves_it_reads_like_any_other(world):
+    assert await decided(world, "\ufeff" + EVERYDAY.replace("\n", "\r\n"), *LS) == "allow"
+
+
+async def test_doctor_counts_the_rules(world):
+    (world.folder / "team.toml").write_text(EVERYDAY + NO_PUBLISHING)
+    _, out, _ = await world.set(team_file="team.toml").command("doctor")
+    assert "Rules: 2 in force" in out

@@ -77,3 +77,9 @@ async def test_a_call_cannot_control_the_terminal(world):
     await world.with_slack().start()
     await approve(world, server="bank\x1b[2J")
     assert "bank⟨U+001B⟩[2J.refund" in await replay(world, EVERYDAY)
+
+
+async def test_the_real_team_file_stays_protected_under_a_draft(world):
+    await with_rules(world, EVERYDAY)
+    await shell(world, "cat team.toml")
+    assert (await replayed(world, EVERYDAY))["decisions"]["ask"] == 1
