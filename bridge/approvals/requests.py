@@ -121,14 +121,14 @@ def _step(
 ) -> ApprovalResult | RuleResult | _Wait | None:
     """Give the result, or begin to wait for it. None says that a card must be drawn first."""
     askers.admit(tx, request.agent)
-    ruled = ruling.rule_on(tx, request.agent, request.arguments, request.hooked)
     question = _find(tx, request, watched)
-    if ruled.verdict.decision == "deny":  # even if the rule has come since a person was asked
-        if question and question.closed_at is None:
-            closing.withdraw(tx, question, "A rule now denies this call, and nothing ran.")
-        return ruling.deny(tx, ruled)
+    if question and (denial := _denied_since(tx, request, question)):
+        return denial
     repeat = question is not None and watched is None
     if question is None:
+        ruled = ruling.rule_on(tx, request.agent, request.arguments, request.hooked)
+        if ruled.verdict.decision == "deny":
+            return ruling.deny(tx, ruled)
         grantable = Grantable.of(tx, request.arguments, request.scope, ruled)
         if decided := _with_no_card(tx, request, ruled, grantable):
             return decided
@@ -155,12 +155,25 @@ def _step(
     return _edit_denied(tx, request, question, result) or result
 
 
+def _denied_since(tx: Tx, request: Request, question: Question) -> RuleResult | None:
+    """Deny a call by a rule that has come since a person was asked, whether or not they have allowed it."""
+    may_run = question.closed_at is None or options.allows(question)
+    if not (may_run and tx.team.rules):
+        return None
+    ruled = ruling.rule_on(tx, request.agent, request.arguments, request.hooked, asked=question)
+    if ruled.verdict.decision != "deny":
+        return None
+    if question.closed_at is None:
+        closing.withdraw(tx, question, "A rule now denies this call, and nothing ran.")
+    return ruling.deny(tx, ruled)
+
+
 def _edit_denied(tx: Tx, request: Request, question: Question, result: ApprovalResult) -> RuleResult | None:
     """Deny a call that a person has edited into one which a rule denies, or which other people must allow."""
     if result["decision"] != "allow" or result["input"] == request.arguments.input:
         return None
     edited = request.arguments.model_copy(update={"input": result["input"]})
-    ruled = ruling.rule_on(tx, request.agent, edited, request.hooked)
+    ruled = ruling.rule_on(tx, request.agent, edited, request.hooked, asked=question)
     is_for_others = ruled.routed.by_rule is not None and ruled.routed.route.name != question.route
     if ruled.verdict.decision != "deny" and not is_for_others:
         return None

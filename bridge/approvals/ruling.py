@@ -13,10 +13,12 @@ from bridge.approvals.scopes import Hooked
 from bridge.core import events, exact_json
 from bridge.core.agents import Agent
 from bridge.core.event_types.approvals import RuleApplied
+from bridge.core.team import Route
 from bridge.core.transaction import Tx
 from bridge.questions import routing
 from bridge.questions.routing import Routed
 from channels.text.plain import escape_invisible
+from storage.models import Question
 from storage.queries import rules as stored
 from storage.queries import sessions
 from storage.types import Circumstances
@@ -34,8 +36,15 @@ class Ruling:
     routed: Routed
 
 
-def rule_on(tx: Tx, agent: Agent, given: ApprovalArguments, hooked: Hooked | None) -> Ruling:
-    routed = routing.choose(tx.team, agent, project=given.project, to=given.to)
+def rule_on(
+    tx: Tx, agent: Agent, given: ApprovalArguments, hooked: Hooked | None, asked: Question | None = None
+) -> Ruling:
+    """Judge a call. One that has been `asked` keeps its route, whatever has become of those whom it named."""
+    if asked:
+        route = tx.team.routes.get(asked.route) or Route(asked.route, ask=())
+        routed = Routed(route, route.ask, route.workspace)
+    else:
+        routed = routing.choose(tx.team, agent, project=given.project, to=given.to)
     call = _as_call(tx, agent, given, hooked, routed)
     verdict = _within_limits(tx, call)
     if verdict.rule and verdict.rule.route:

@@ -1,8 +1,6 @@
 """JSON whose numbers keep every digit, for a tool's input. A float would turn 1.000000000000000001 into 1.0."""
 
-from collections.abc import Callable
 from decimal import Decimal
-from functools import partial
 from typing import Any, Self
 
 import simplejson
@@ -37,12 +35,16 @@ def dumps(value: object, **options: Any) -> str:
 
 
 def for_plain_json(value: Any) -> Any:
-    """Give a value that any writer of JSON can take. A number that a float would change becomes text."""
-    return simplejson.loads(dumps(value), parse_float=partial(_or_text, float), parse_int=partial(_or_text, int))
+    """Give a value that any writer of JSON can take. A number whose value a float would change becomes text."""
+    return simplejson.loads(dumps(value), parse_float=_float_or_text, parse_int=_int_or_text)
 
 
-def _or_text(number: Callable[[str], object], written: str) -> object:
-    return number(written) if survives_a_float(written) else written
+def _float_or_text(written: str) -> float | str:
+    return float(written) if Decimal(repr(float(written))) == Decimal(written) else written
+
+
+def _int_or_text(written: str) -> int | str:
+    return int(written) if len(written) <= _LONGEST_INT else written
 
 
 def survives_a_float(written: str) -> bool:
