@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from bridge.approvals import comment_words, grants, options
+from bridge.approvals import comment_words, options
+from bridge.approvals.granting import grants
 from bridge.core.team import Person
 from bridge.core.transaction import Tx
 from bridge.questions.kinds import KindTraits, Objection, QuestionKind

@@ -1,7 +1,8 @@
 """Checking an Allow again, for a caller that has held it while it waited for the other calls of a batch."""
 
-from bridge.approvals import grants, objections, options, outcomes, reports
+from bridge.approvals import objections, options, outcomes, reports
 from bridge.approvals.arguments import ApprovalResult, RecheckArguments, ReportArguments
+from bridge.approvals.granting import grants
 from bridge.core import events
 from bridge.core.errors import invalid
 from bridge.core.transaction import Tx

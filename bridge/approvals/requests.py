@@ -13,8 +13,6 @@ from bridge.approvals import (
     abandonment,
     denials,
     edits,
-    granted_calls,
-    grants,
     identity,
     interruptions,
     options,
@@ -26,7 +24,8 @@ from bridge.approvals import (
     scopes,
 )
 from bridge.approvals.arguments import ApprovalArguments, ApprovalResult, ReportArguments, RuleResult
-from bridge.approvals.grant_offers import Grantable
+from bridge.approvals.granting import granted_calls, grants
+from bridge.approvals.granting.grant_offers import Grantable
 from bridge.approvals.identity import Identity
 from bridge.approvals.preview import Preview
 from bridge.approvals.ruling import Ruling

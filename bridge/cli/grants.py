@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from bridge.approvals import grants as rules
+from bridge.approvals.granting import grants as rules
 from bridge.cli.support.beside_server import opened_core
 from bridge.core.errors import invalid
 from bridge.core.events import iso

@@ -11,7 +11,8 @@ from typing import Annotated, Any
 
 import typer
 
-from bridge.approvals import looking, paths, replay, trial
+from bridge.approvals import looking, paths
+from bridge.approvals.rule_reports import replay, trial
 from bridge.approvals.rules.calls import Call
 from bridge.cli.support import fail, plain_errors, rule_reports
 from bridge.cli.support.beside_server import server_settings, settings_alone

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-from bridge.approvals import grants, outcomes
+from bridge.approvals import outcomes
+from bridge.approvals.granting import grants
 from bridge.core import events, outbox
 from bridge.core.event_types.records import Restored
 from bridge.core.transaction import Tx

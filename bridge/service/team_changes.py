@@ -2,7 +2,8 @@
 
 from dataclasses import replace
 
-from bridge.approvals import grants, rule_uses
+from bridge.approvals.granting import grants
+from bridge.approvals.rule_reports import rule_uses
 from bridge.core import connections, events, roster
 from bridge.core.roster import Change
 from bridge.core.team import DEFAULT_ROUTE, Team

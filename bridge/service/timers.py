@@ -4,7 +4,8 @@ import asyncio
 import logging
 from collections.abc import Callable, Mapping
 
-from bridge.approvals import abandonment, grants, reports
+from bridge.approvals import abandonment, reports
+from bridge.approvals.granting import grants
 from bridge.core.transaction import Core, Tx
 from bridge.questions.deadlines import escalation, expiry, reminders
 from bridge.sessions import following, life, unread

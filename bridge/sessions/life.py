@@ -1,6 +1,6 @@
 """A session's life, as its hooks report it: from its start, through its turns, to its end."""
 
-from bridge.approvals import grants
+from bridge.approvals.granting import grants
 from bridge.core import events
 from bridge.core.agents import Agent
 from bridge.core.transaction import Tx

@@ -1,6 +1,6 @@
 """Stopping a session from afar, and letting it go on."""
 
-from bridge.approvals import grants
+from bridge.approvals.granting import grants
 from bridge.core import events
 from bridge.core.agents import Agent
 from bridge.core.event_types.sessions import SessionResumed, SessionStopped

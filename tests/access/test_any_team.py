@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import pytest
 
-from bridge.approvals import grants
+from bridge.approvals.granting import grants
 from bridge.core import access
 from bridge.inbox import decisions, open_questions, sign_in
 from bridge.questions.replies.answering import submit_answer

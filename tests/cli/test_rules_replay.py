@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from bridge.approvals import past_calls
+from bridge.approvals.rule_reports import past_calls
 from storage.queries import approvals
 from tests.approvals.rules.judging import EVERYDAY, FINANCE, REFUNDS
 from tests.approvals.rules.test_on_the_server import approve, shell, with_rules

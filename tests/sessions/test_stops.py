@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from bridge.approvals import grants
+from bridge.approvals.granting import grants
 from channels.session_values import Resume, Stop
 from channels.values import Sender
 from tests.approvals.hooks import hook, hook_input

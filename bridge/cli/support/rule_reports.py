@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from bridge.approvals.replay import Summary
+from bridge.approvals.rule_reports.replay import Summary
+from bridge.approvals.rule_reports.trial import ANY_OTHER_AGENT, Trial
 from bridge.approvals.rules.model import Verdict
-from bridge.approvals.trial import ANY_OTHER_AGENT, Trial
 from bridge.core.events import iso
 from channels.text.plain import one_line
 

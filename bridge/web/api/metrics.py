@@ -9,7 +9,7 @@ from fastapi import APIRouter, Response
 from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, ProcessCollector, generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeHistogramMetricFamily, GaugeMetricFamily, Metric
 
-from bridge.approvals import rule_uses
+from bridge.approvals.rule_reports import rule_uses
 from bridge.core import backup_record
 from bridge.core.transaction import Tx
 from bridge.sessions import people

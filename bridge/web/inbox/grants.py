@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Query, Response
 from fastapi.responses import RedirectResponse
 
-from bridge.approvals import grants
+from bridge.approvals.granting import grants
 from bridge.core import access, connections, events
 from bridge.core.errors import Refusal
 from bridge.core.transaction import Tx

@@ -4,7 +4,7 @@ from typing import Any
 
 from fastapi import APIRouter, Response
 
-from bridge.approvals import rule_uses
+from bridge.approvals.rule_reports import rule_uses
 from bridge.core import access
 from bridge.core.transaction import Tx
 from bridge.web.auth import SignedIn

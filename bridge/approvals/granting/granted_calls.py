@@ -1,7 +1,8 @@
 """Calls that a grant allows. They have no question of their own, so their repeats are known by their callId alone."""
 
-from bridge.approvals import grants, identity, interruptions, options, outcomes
+from bridge.approvals import identity, interruptions, options, outcomes
 from bridge.approvals.arguments import ApprovalArguments, ApprovalResult
+from bridge.approvals.granting import grants
 from bridge.approvals.identity import Identity
 from bridge.core import exact_json
 from bridge.core.agents import Agent

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from bridge.approvals import grants, identity, options, scopes
+from bridge.approvals import identity, options, scopes
 from bridge.approvals.arguments import ApprovalArguments
+from bridge.approvals.granting import grants
 from bridge.approvals.rules import presets
 from bridge.approvals.ruling import Ruling
 from bridge.core.transaction import Tx

@@ -5,8 +5,8 @@ from collections import Counter, deque
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from bridge.approvals import call_words, past_calls
-from bridge.approvals.past_calls import PastCall
+from bridge.approvals.rule_reports import call_words, past_calls
+from bridge.approvals.rule_reports.past_calls import PastCall
 from bridge.approvals.rules.book import RuleBook
 from bridge.approvals.rules.calls import Call
 from bridge.approvals.rules.judge import judge

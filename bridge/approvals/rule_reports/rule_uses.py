@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from itertools import islice
 
-from bridge.approvals import call_words, past_calls
+from bridge.approvals.rule_reports import call_words, past_calls
 from bridge.approvals.rules.model import Rule
 from bridge.approvals.ruling import NO_RULES
 from bridge.core.transaction import Tx

@@ -1,0 +1,1 @@
+"""What people are shown of the rules: a trial of one call, a replay of past ones, and their uses."""
