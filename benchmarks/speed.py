@@ -18,7 +18,7 @@ from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import Any
 
-from benchmarks import history, peer, sessions
+from benchmarks import history, peer, rules, sessions
 from benchmarks.rig import Bench, askbridge, floor, holding, per_second, question, resident_kib, timed
 from benchmarks.wire import Wire
 from bridge.service import http_server
@@ -194,7 +194,7 @@ async def measure_history(figures: Figures, _: str) -> None:
 
 
 PARTS = {"wake": measure_wake, "rates": measure_rates, "held": measure_held, "idle": measure_idle}
-PARTS |= {"postgres": measure_postgres, "history": measure_history, "gate": measure_gate}
+PARTS |= {"postgres": measure_postgres, "history": measure_history, "gate": measure_gate, "rules": rules.measure}
 PARTS["sessions"] = sessions.measure
 # A machine's speed drifts, so these ratios are what two runs can be compared by.
 RATIOS = [
@@ -207,6 +207,10 @@ RATIOS = [
     ("hook before a tool, with --follow, ms", "bare Python, ms"),
     ("call through a gate, ms", "direct call, ms"),
     ("granted hook, ms", "bare hook, ms"),
+    ("ruled call, 4 rules, ms", "granted call, ms"),
+    ("ruled call, 1,000 rules, ms", "granted call, ms"),
+    ("card for a line that is too long, ms", "card for a plain line, ms"),
+    ("card for a line that nests too deep, ms", "card for a plain line, ms"),
 ]
 
 

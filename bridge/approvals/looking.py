@@ -147,7 +147,7 @@ def _look_at_one(path: str, searcher: "_Searcher") -> Look:
 
 
 def _is_in_a_bare_repository(folder: str) -> bool:
-    """Say whether git would take its settings from a visible folder. Those can name a program, and come with a clone."""
+    """Say whether git would take its settings from a visible folder. A clone can bring such a one."""
     real = os.path.realpath(folder)
     for each in [real, *_above(real)]:
         if os.path.exists(os.path.join(each, ".git")):

@@ -95,7 +95,7 @@ def started_by(line: Line) -> Started:
     is_opaque = False
     lines = [(line, 0)]
     characters_left = shell.LONGEST_LINE  # for all the inner lines
-    parsed = set()
+    parsed: set[str] = set()
     while lines:
         present, depth = lines.pop()
         is_opaque |= present.is_opaque or (depth > 0 and not present.is_plain)
