@@ -15,7 +15,7 @@ from bridge.approvals.rules import shell
 from bridge.approvals.rules.model import Match
 from bridge.approvals.rules.shell import Command, Line, Word
 
-MOST_COMMANDS = 500  # with those that wrappers and inner lines may start
+MOST_WRAPPED_WORDS = 5_000  # in all the commands that wrappers may start
 MOST_INNER_LINES = 50
 DEEPEST_LINE = 3  # within `sh -c` within `sh -c`
 # Any later word may be the program that one of these starts.
@@ -91,32 +91,47 @@ def program_of(word: str) -> str:
 
 
 def started_by(line: Line) -> Started:
-    found: list[Command] = []
-    is_opaque = False
-    lines = [(line, 0)]
-    characters_left = shell.LONGEST_LINE  # for all the inner lines
-    parsed: set[str] = set()
-    while lines:
-        present, depth = lines.pop()
-        is_opaque |= present.is_opaque or (depth > 0 and not present.is_plain)
-        for command in (inner for outer in present.commands for inner in _with_wrapped(outer)):
-            if len(found) >= MOST_COMMANDS or depth > DEEPEST_LINE:
-                return Started(line, tuple(found), is_opaque=True)
-            found.append(command)
-            is_opaque |= _runs_unseen_script(command)
-            for text in _inner_lines(command):
-                characters_left -= len(text) + 1
-                if characters_left < 0 or len(parsed) >= MOST_INNER_LINES:
-                    is_opaque = True
+    search = _Search()
+    search.add_line(line, depth=0)
+    return Started(line, tuple(search.commands), search.is_opaque)
+
+
+class _Search:
+    """Gathers a line's commands, and those that they may start. Past a limit, it says that there may be more."""
+
+    def __init__(self) -> None:
+        self.commands: list[Command] = []
+        self.is_opaque = False
+        self._words_left = MOST_WRAPPED_WORDS
+        self._characters_left = shell.LONGEST_LINE
+        self._parsed: set[str] = set()
+
+    def add_line(self, line: Line, depth: int) -> None:
+        self.is_opaque |= line.is_opaque or (depth > 0 and not line.is_plain)
+        for command in line.commands:
+            self._add_command(command, depth)
+            for wrapped in _wrapped_by(command):
+                self._words_left -= len(wrapped)
+                if self._words_left < 0:
+                    self.is_opaque = True
                     break
-                if text not in parsed:
-                    parsed.add(text)
-                    lines.append((shell.parse(text), depth + 1))
-    return Started(line, tuple(found), is_opaque)
+                self._add_command(wrapped, depth)
+
+    def _add_command(self, command: Command, depth: int) -> None:
+        self.commands.append(command)
+        self.is_opaque |= _runs_unseen_script(command)
+        for text in _inner_lines(command):
+            if text in self._parsed:
+                continue
+            self._characters_left -= len(text)
+            if self._characters_left < 0 or len(self._parsed) >= MOST_INNER_LINES or depth >= DEEPEST_LINE:
+                self.is_opaque = True
+                return
+            self._parsed.add(text)
+            self.add_line(shell.parse(text), depth + 1)
 
 
-def _with_wrapped(command: Command) -> Iterator[Command]:
-    yield command
+def _wrapped_by(command: Command) -> Iterator[Command]:
     program = program_of(command[0].text)
     is_behind_a_wrapper = program in _WRAPPERS
     for position in range(1, len(command)):

@@ -45,3 +45,7 @@ def test_askbridge_behind_another_program_needs_a_person():
 
 def test_a_setting_among_a_great_many_texts_needs_a_person():
     assert verdict(ANY_COMMAND, {"files": [*map(str, range(6_000)), ".claude/settings.json"]}, "copy").needs_a_person
+
+
+def test_a_deny_holds_after_a_wrapper_with_a_great_many_words():
+    assert decision(NO_PUBLISHING, "sudo" + " a" * 900 + "; npm publish") == "deny"
