@@ -12,9 +12,8 @@ import tomllib
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from bridge.approvals import looking, paths
 from bridge.approvals.rules import presets
-from bridge.hooks.formats import REAL_PATHS
+from bridge.hooks import file_facts, formats
 from tests.approvals.rules.judging import EVERYDAY
 from tests.fakes import slack_rules
 from tests.world import World, eventually
@@ -51,15 +50,14 @@ def _as_call(written: str | dict[str, Any], folder: Path) -> ToolCall:
 
 def hook_body(call: ToolCall, folder: Path) -> dict[str, Any]:
     """Give what `askbridge hook` sends for a call."""
-    return {
+    body = {
         "hook_event_name": "PreToolUse",
         "session_id": "afternoon",
         "cwd": str(folder),
         "tool_name": call.tool,
         "tool_input": call.input,
-        REAL_PATHS: paths.real_paths(call.tool, call.input, [str(folder)]),
-        "askbridge_seen_paths": looking.look(call.tool, call.input, str(folder)),
     }
+    return body | file_facts.of(formats.read(body), body, None)
 
 
 async def _answer(world: World, body: dict[str, Any]) -> str | None:
