@@ -13,6 +13,7 @@ Pickup = Literal[
     "no_session",
     "stopped",
     "ended",
+    "revoked",
     "read",
     "expired",
     "user_is_back",

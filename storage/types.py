@@ -82,6 +82,7 @@ class Pickup(StrEnum):
     NO_SESSION = auto()
     STOPPED = auto()
     ENDED = auto()
+    REVOKED = auto()  # its agent's key
     READ = auto()
     EXPIRED = auto()  # an instruction
     USER_IS_BACK = auto()  # a session's last message

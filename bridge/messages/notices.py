@@ -53,8 +53,8 @@ class NoticeKind(QuestionKind):
         if question.only_for is None:
             return None
         return (
-            "A new comment here is from this session's owner, who is away from the terminal. "
-            "Act on it as on a message from your user."
+            "The comments here are from this session's owner, who is away from the terminal. "
+            "Act on any that is `new` as on a message from your user."
         )
 
     def next_step(self, question: Question) -> str:

@@ -1,6 +1,6 @@
 """Whether an agent has read a question's outcome and comments. Until it has, they are its session's news."""
 
-from bridge.core import events
+from bridge.core import agents, events
 from bridge.core.transaction import Tx
 from bridge.questions import askers, cards
 from storage.models import Question
@@ -38,6 +38,8 @@ def show(tx: Tx, question: Question, pickup: Pickup | None) -> None:
 
 def standing(tx: Tx, question: Question) -> Pickup:
     """Say why what is unread has not been read."""
+    if agents.is_revoked(tx, question.agent):
+        return Pickup.REVOKED
     session = sessions.find(tx.conn, question.session_id) if question.session_id else None
     if session is None or session.client is None:
         return Pickup.NO_SESSION

@@ -14,6 +14,7 @@ from bridge.questions.routing import Routed
 from bridge.sessions import owners
 from bridge.sessions.arguments import ReportArguments
 from channels import traits
+from channels.text.plain import one_line, shorten
 from storage.models import AgentSession, Question, Timer
 from storage.queries import questions, sessions, timers
 from storage.types import DeliveryState, Pickup, TimerKind
@@ -96,14 +97,16 @@ def send_to_owner(tx: Tx, session: AgentSession, text: str, *, is_awake: bool) -
 def _as_message(tx: Tx, agent: agents.Agent, text: str) -> MessageArguments:
     if len(text) <= LONGEST_SHOWN:
         return MessageArguments.model_validate({"text": text})
-    start = text[:LONGEST_SHOWN]
     try:
-        whole = files.store(tx, agent, files.Upload.of(WHOLE_MESSAGE, text.encode()))
+        attachments = [files.store(tx, agent, files.Upload.of(WHOLE_MESSAGE, text.encode()))["id"]]
+        rest = f"{WHOLE_MESSAGE} has all of it."
     except Refusal:
-        lead = f"Its last message is cut to {LONGEST_SHOWN:,} characters. The agent's quota for files is used up."
-        return MessageArguments.model_validate({"text": f"{lead}\n{start}"})
-    lead = f"Its last message has {len(text):,} characters. This is the start, and {WHOLE_MESSAGE} has all of it."
-    return MessageArguments.model_validate({"text": f"{lead}\n{start}", "attachments": [whole["id"]]})
+        attachments = []
+        rest = "The rest could not be attached, since the agent's quota for files is used up."
+    start = text[:LONGEST_SHOWN]
+    headline = shorten(one_line(start), notices.LONGEST_EXCERPT)
+    shown = f"{headline}\nThis is the start of {len(text):,} characters. {rest}\n\n{start}"
+    return MessageArguments.model_validate({"text": shown, "attachments": attachments})
 
 
 def _best_place(tx: Tx, people: list[Person]) -> tuple[Person, str] | None:

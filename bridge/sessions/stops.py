@@ -1,7 +1,7 @@
 """Stopping a session from afar, and letting it go on."""
 
 from bridge.approvals.granting import grants
-from bridge.core import events
+from bridge.core import agents, events
 from bridge.core.agents import Agent
 from bridge.core.event_types.sessions import SessionResumed, SessionStopped
 from bridge.core.transaction import Tx
@@ -10,7 +10,7 @@ from bridge.sessions import unread
 from channels.text import session_words
 from channels.values import Receipt
 from storage.models import AgentSession
-from storage.queries import approvals, sessions
+from storage.queries import approvals, news, sessions
 from storage.types import Activity
 
 
@@ -28,6 +28,10 @@ def stop(tx: Tx, session: AgentSession, by: str) -> Receipt:
             closing.withdraw(tx, question, f"{by} stopped its session, and nothing ran.")
     events.record_for(tx, session.agent, SessionStopped(session=events.session_ref(session), by=by))
     unread.show_change(tx, session, sessions.change(tx.conn, session.id, stopped_by=by, resumed_by=None))
+    if agents.is_revoked(tx, session.agent):
+        return Receipt(
+            "noted", f"The key of {title} was revoked, so the stop cannot reach it. Stop it at its terminal."
+        )
     if session.is_followed:
         return Receipt("noted", f"Stop requested for {title}. A tool that is running goes on to its end.")
     return Receipt(
@@ -76,6 +80,7 @@ def resume_at_terminal(tx: Tx, session: AgentSession) -> AgentSession:
 
 def _lift(tx: Tx, session: AgentSession, by: str | None) -> AgentSession:
     events.record_for(tx, session.agent, SessionResumed(session=events.session_ref(session), by=by))
+    news.mark_untold(tx.conn, session.id)  # the stop may have refused the call that was to read it
     resumed_by = by if session.was_interrupted else None
     return sessions.change(
         tx.conn, session.id, stopped_by=None, stop_is_confirmed=None, was_interrupted=None, resumed_by=resumed_by

@@ -16,7 +16,7 @@ from storage.types import DeliveryState, Pickup, TimerKind
 LOOK_AGAIN_SECONDS = 20
 INSTRUCTION_SECONDS = 3_600  # after which "push it" may no longer be what its writer wants
 _PASSING = (Pickup.WAKING, Pickup.BUSY)  # they stop being true without a word, if the session's machine goes
-_FOR_LONG = (Pickup.ENDED, Pickup.CANNOT_WAKE, Pickup.STOPPED)
+_FOR_LONG = (Pickup.ENDED, Pickup.CANNOT_WAKE, Pickup.STOPPED, Pickup.REVOKED)
 
 
 def look(tx: Tx, timer: Timer) -> None:

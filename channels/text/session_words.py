@@ -16,10 +16,11 @@ _WHY_NOT_READ: dict[Pickup, str] = {
     "out_of_touch": "the session is out of touch, as when its machine sleeps. It is told when it is back.",
     "cannot_wake": "this agent cannot be woken. It is told at its next turn.",
     "no_session": "this agent cannot be woken. It gets it when it next looks.",
-    "stopped": "the session is stopped. It is told when it is resumed.",
-    "ended": "the session has ended. It is told if it is resumed.",
+    "stopped": "the session is stopped. It is told after Resume.",
+    "ended": "the session has ended. It is told only if someone opens it again at the terminal.",
+    "revoked": "this agent's key was revoked, so it cannot read it.",
 }
-_SAYS_ENOUGH = ("user_is_back", "ended", "stopped", "cannot_wake")  # so that a notice needs no hint as well
+_SAYS_ENOUGH = ("user_is_back", "ended", "stopped", "cannot_wake", "revoked")  # so that a notice needs no hint as well
 _OF_A_NOTICE: dict[Pickup, str] = {
     "read": "Delivered: the agent has read your words.",
     "expired": "Expired: the agent did not read your words within an hour, and will not get them.",
@@ -126,7 +127,7 @@ def notice_heading(prompt: Prompt, session: SessionView) -> str:
 def obstacle(session: SessionView) -> str:
     """Say why an instruction would not reach a session now. It is empty if nothing is in the way."""
     if session.state == "ended":
-        return "This session has ended. It gets your words only if it is resumed within an hour."
+        return "This session has ended. It gets your words only if it is opened again at the terminal within an hour."
     if session.can_resume:
         return "This session is stopped. It gets your words only if it is resumed within an hour."
     if not session.can_wake:

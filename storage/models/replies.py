@@ -24,7 +24,7 @@ class Comment(SQLModel, table=True):
     mailed: bool | None  # it came in a mail, which a machine may have written
     sounds_automatic: bool | None
     unproven: bool | None  # an answer that came in this way would have needed proof of who gave it
-    has_expired: bool | None  # it is an instruction that was not read in time, so the agent never gets it
+    has_expired: bool | None  # it is an instruction that was changed, or not read in time. No agent gets it
 
 
 class AgentMessage(SQLModel, table=True):

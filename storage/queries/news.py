@@ -22,3 +22,7 @@ def put(conn: Connection, question_id: str, session_id: str, due_at: float) -> N
 def of_session(conn: Connection, session_id: str) -> list[News]:
     """Oldest first."""
     return _rows.all(conn, _OF_SESSION, {"session_id": session_id})
+
+
+def mark_untold(conn: Connection, session_id: str) -> None:
+    conn.execute(_rows.table.update().where(_rows.c.session_id == session_id).values(told_at=None))

@@ -3,6 +3,8 @@
 import asyncio
 import json
 
+import pytest
+
 from tests.sessions.hooks import idle, states
 
 
@@ -18,7 +20,8 @@ async def test_the_list_spells_out_control_characters(world):
     assert ("⟨U+001B⟩" in listed, set(listed) & set("\x1b\x07\x9b")) == (True, set())
 
 
-async def test_a_stop_from_another_process_reaches_a_waiter(world, database):
+@pytest.mark.usefixtures("each_database")
+async def test_a_stop_from_another_process_reaches_a_waiter(world):
     session = await idle(await world.start(), follow=True)
     waiter = await session.waiter()
     assert (await world.command_process("sessions", "--stop", "S-1"))[0] == 0

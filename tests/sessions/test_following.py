@@ -5,12 +5,15 @@ import pytest
 from bridge.core import agents
 from bridge.core.errors import Refusal
 from bridge.inbox import history, open_questions
+from bridge.questions.replies import answering
 from channels.session_values import Instruct
+from channels.values import Comment, Reply
 from storage.queries import files
 from tests.fakes import slack as fake
 from tests.fakes import slack_rules as rules
 from tests.sessions.hooks import ANA, BEN, TEAM, act, idle, with_team
 from tests.sessions.test_news import line
+from tests.world import eventually
 
 DONE = "The tests pass now."
 MORE = "Open a pull request too"
@@ -178,3 +181,29 @@ async def test_an_owner_must_be_on_the_keys_route(world):
     await with_team(world)
     with pytest.raises(Refusal, match="which have: ana, ben"):
         await world.core.write(agents.set_owner, "default", "carl")
+
+
+async def test_an_instruction_that_is_edited_before_it_is_read_arrives_once(world):
+    session = await left_alone(world)
+    message = world.people.write(await world.card(), "Deploy to production")
+    await world.people.event(message)
+    await eventually(lambda: world.events("commented"))
+    await world.people.event(world.people.edit(message, "Deploy to staging"))
+    await eventually(lambda: has_comments(world, 2))
+    assert [comment["text"] for comment in (await session.read())["comments"]] == ["Deploy to staging"]
+
+
+async def has_comments(world, count):
+    return len(await world.events("commented")) == count
+
+
+async def test_a_long_message_is_headed_by_its_own_start(world):
+    await left_alone(world, "The migration is done. " + "word " * 40_000)
+    assert (await world.core.read(open_questions.visible_prompt, ANA, "Q-1")).question.startswith("The migration")
+
+
+async def test_an_owner_is_told_that_words_which_sound_automatic_wake_nobody(world):
+    await left_alone(world)
+    notice = await world.core.read(open_questions.visible, ANA, "Q-1")
+    receipt = await answering.submit_answer(world.core, Reply(notice.id, ANA, Comment(MORE, sounds_automatic=True)))
+    assert "the agent is not woken" in receipt.message

@@ -2,6 +2,7 @@
 
 import pytest
 
+from bridge.core import agents
 from bridge.questions import asking
 from bridge.questions.views import prompt_of
 from channels.text import session_words
@@ -193,3 +194,10 @@ async def test_a_waiter_does_not_bring_back_a_session_that_was_ended(world):
     await session.report("quit")
     await session.wait(holdSeconds=0)
     assert await states(world) == ["ended"]
+
+
+async def test_the_question_says_that_a_revoked_agent_cannot_read_it(world):
+    await answered(world)
+    await world.core.write(agents.revoke, "default")
+    await world.pass_time(4)
+    assert "key was revoked" in await line(world)

@@ -90,3 +90,11 @@ async def test_the_card_of_a_dialog_says_where_to_answer(world):
     await world.with_slack().start()
     await run_out(world, "PermissionRequest")
     assert "at the terminal" in (await world.events("cancelled"))[0]["text"]
+
+
+async def test_after_a_stop_the_same_call_gets_a_new_card(world):
+    await allowed_in_the_morning(world)
+    await act(world, Stop())
+    await act(world, Resume())
+    await run_out(world, tool_use_id="second")
+    assert len(await world.events("asked")) == 2

@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 
 from bridge.approvals.granting import grants
+from bridge.core import agents
 from channels.session_values import Resume, Stop
 from channels.values import Sender
 from tests.approvals.hooks import hook, hook_input
@@ -151,3 +152,21 @@ async def test_a_forwarded_mail_cannot_resume_it(world):
     await working(world)
     await act(world, Stop())
     assert (await act(world, Resume(), replace(ANA, unproven=True))).kind == "refused"
+
+
+@pytest.mark.parametrize("by", ["Resume", "typing"])
+async def test_news_whose_reading_was_refused_is_told_again(world, by):
+    session = await working(world)
+    await session.ask()
+    await world.people.click(await world.card(), "Staging")
+    await session.collect()
+    await act(world, Stop())
+    await session.report("refused")
+    await (act(world, Resume()) if by == "Resume" else session.report("prompt"))
+    assert "Q-1" in await session.collect()
+
+
+async def test_a_stop_says_that_it_cannot_reach_a_revoked_key(world):
+    await working(world)
+    await world.core.write(agents.revoke, "default")
+    assert "cannot reach it" in (await act(world, Stop())).message

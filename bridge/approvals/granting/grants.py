@@ -13,7 +13,7 @@ from bridge.questions import cards, closing
 from channels.text.plain import shorten
 from channels.values import Receipt
 from storage.models import Approval, Question, Timer
-from storage.queries import approvals, questions, timers
+from storage.queries import approvals, interruptions, questions, timers
 from storage.types import Status, TimerKind
 
 # Slack allows 50 redraws a minute, so after the first few uses, the count on a card is renewed only so often.
@@ -113,14 +113,15 @@ def revoke(tx: Tx, question: Question, by: str, *, means_the_call: bool = False)
     """End a grant now, take back each Allow that no call has taken, and say what was done."""
     ref = events.ref(question)
     done = []
+    detail = f"{by} took the Allow back."
     if holds(tx, question):
         _end(tx, question, "revoked", f"{by} revoked the grant", by=by)
         done.append(f"The grant of {ref} is revoked. The next such call is asked about.")
     for covered in filter(_is_unclaimed, approvals.allowed_by(tx.conn, question.id)):
-        done.append(_take_back(tx, covered, by))
+        done.append(_take_back(tx, covered, detail))
     approval = approvals.find(tx.conn, question.id) if options.allows(question) else None
     if approval and _is_unclaimed(approval):
-        done.append(_take_back(tx, approval, by))
+        done.append(_take_back(tx, approval, detail))
     elif approval and means_the_call and approval.returned_at is not None and not question.taken_back:
         too_late = f"Too late to take back {ref}: the agent has the Allow, so its call may have run."
         return Receipt("closed", " ".join([too_late, *done]))
@@ -137,9 +138,8 @@ def _is_unclaimed(approval: Approval) -> bool:
     return approval.returned_at is None and approval.reported is None
 
 
-def _take_back(tx: Tx, approval: Approval, by: str) -> str:
+def _take_back(tx: Tx, approval: Approval, detail: str) -> str:
     question = questions.get(tx.conn, approval.question_id)
-    detail = f"{by} took the Allow back."
     approvals.update(tx.conn, question.id, reported="taken_back")
     timers.take(tx.conn, question.id, TimerKind.UNCLAIMED)
     cards.change(tx, question, unclaimed=None, taken_back=True, execution_note=f"The call was never made: {detail}")
@@ -175,10 +175,11 @@ def end_for_session(tx: Tx, session_id: str, reason: GrantEnding, told: str) -> 
 
 
 def take_back_from_session(tx: Tx, session_id: str, by: str) -> None:
-    """Take back each Allow that none of a session's calls has taken."""
+    """Take back each Allow that none of a session's calls has taken. The same call is later asked about anew."""
     for question in approvals.unclaimed_by(tx.conn, session_id, tx.now - identity.KEPT_SECONDS):
         if options.allows(question):
-            _take_back(tx, approvals.get(tx.conn, question.id), by)
+            interruptions.remove(tx.conn, question.id)
+            _take_back(tx, approvals.get(tx.conn, question.id), f"{by} stopped its session.")
 
 
 def _end(tx: Tx, question: Question, reason: GrantEnding, told: str, by: str | None = None) -> None:

@@ -36,7 +36,11 @@ def take(attempt: Attempt, comment: Comment) -> Receipt:
     prompt = prompt_of(attempt.tx, question)
     most_notes = 1 if comment.sounds_automatic or prompt.is_notice else MOST_NOTES
     told = _told(attempt, comment)
-    if prompt.is_for_owner and prompt.pickup:
+    if prompt.is_for_owner and comment.sounds_automatic:
+        told = (
+            "That sounded like an automatic reply, so the agent is not woken. If you wrote it, send the request alone."
+        )
+    elif prompt.is_for_owner and prompt.pickup:
         told = session_words.pickup_line(prompt)
     receipt = Receipt("noted", f"{told} {effect}".rstrip(), prompt, most_notes=most_notes)
     if attempt.was_typed:

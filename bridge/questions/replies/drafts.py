@@ -9,7 +9,8 @@ from channels.text.plain import one_line, shorten
 from channels.text.readings import Reading
 from channels.values import Comment, Offer, Prompt, Receipt, Reply, SendDraft, Typed, Words
 from storage.models import Draft
-from storage.queries import deliveries
+from storage.queries import deliveries, questions
+from storage.queries.replies import comments
 from storage.queries.replies import drafts as stored
 
 NONE_WAITS = "That reply is no longer waiting to be confirmed, so nothing was changed."
@@ -50,6 +51,8 @@ def after_edit(tx: Tx, reply: Reply, edit: Typed) -> Reply:
     stored.remove(tx.conn, draft.message_key)
     if not draft.is_comment:
         return reply
+    if questions.get(tx.conn, draft.question_id).only_for:  # an instruction that is not read yet must not be followed
+        comments.expire_unread(tx.conn, draft.question_id, tx.now, draft.text)
     text = edit.text or f"[Deleted: {shorten(one_line(draft.text), 200)}]"
     return replace(reply, action=replace(edit, text=text, in_chat=False))
 
@@ -128,7 +131,9 @@ def offer_in_chat(attempt: Attempt, reading: Reading, said: str) -> Receipt:
         sentences.insert(0, wording.suggestion(prompt, suggested))
     if not attempt.is_late and any(vote.by in attempt.person.handles for vote in prompt.votes):
         sentences.append("Your vote counts until you send it.")
-    if prompt.can_take_back:
+    if prompt.can_take_back and prompt.agent_session:
+        sentences.append("The call may run at any moment. Until it does, sending this takes the Allow back.")
+    elif prompt.can_take_back:
         sentences.append("Nothing has run yet, and sending it takes the Allow back.")
     return Receipt("offer", " ".join(sentences), prompt, words=said, offer=offer)
 

@@ -30,8 +30,11 @@ def mark_returned(conn: Connection, question_id: str, now: float) -> None:
     conn.execute(_rows.table.update().where(_c.question_id == question_id, _UNREAD).values(returned_at=now))
 
 
-def expire_unread(conn: Connection, question_id: str, now: float) -> None:
+def expire_unread(conn: Connection, question_id: str, now: float, text: str | None = None) -> None:
+    """Keep a question's unread comments from the agent: all of them, or those with this text."""
     unread = _rows.table.update().where(_c.question_id == question_id, _UNREAD)
+    if text is not None:
+        unread = unread.where(_c.text == text)
     conn.execute(unread.values(returned_at=now, has_expired=True))
 
 
