@@ -12,7 +12,7 @@ LONGEST_WAIT = 600
 
 Event = Literal[
     "start",  # it has started, or was resumed
-    "prompt",  # the user has typed
+    "prompt",  # the user has just typed
     "woken",  # a turn has begun that the user did not type
     "turn_end",
     "turn_failed",
@@ -41,6 +41,7 @@ class ReportArguments(Described):
     last_message: str | None = None  # of a turn that has ended, or the error of one that has failed
     delay: float = Field(60, ge=0, le=3_600)  # before that goes to the owner
     collect: Id | None = None  # asks for the news. A retry with the same value gets the same news
+    again: bool = False  # that includes what it was told of and has not read, as it does at a start
 
 
 class WaitArguments(Described):

@@ -19,7 +19,7 @@ def report(tx: Tx, agent: Agent, arguments: ReportArguments) -> Reported:
     session = _act(tx, before, arguments)
     text = None
     if arguments.collect:
-        text = news.collect(tx, session, arguments.collect, again=arguments.event == "start")
+        text = news.collect(tx, session, arguments.collect, again=arguments.again or arguments.event == "start")
     unread.show_change(tx, before, session)
     return {**news.standing_of(tx, sessions.get(tx.conn, session.id)), "text": text}
 

@@ -6,9 +6,9 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from bridge.hooks.session import server
-from bridge.hooks.session.programs import CLAUDE_CODE, GEMINI, About, Json
+from bridge.hooks.session.programs import CLAUDE_CODE, CODEX, GEMINI, About, Json
 from bridge.hooks.session.server import Away
-from bridge.hooks.session.state import ABOUT, COLLECTION, COLLECTION_LOCK, MISSED, STOPPED, TYPED, SessionState
+from bridge.hooks.session.state import ABOUT, COLLECTION, COLLECTION_LOCK, MISSED, RETELL, STOPPED, TYPED, SessionState
 
 REPORT_SECONDS = 1.5  # the longest that a hook holds its program up
 ANSWER_SECONDS = 10  # for the waiter's reports, and beyond a wait's own time
@@ -49,6 +49,15 @@ class Link:
             return self.lingers
         return self.client != GEMINI and self.can_have_waiter and not self.is_paused
 
+    def stop_to_tell(self) -> str | None:
+        """Give the reason of a stop, if the model must be told it unasked.
+
+        Codex runs no hook for `write_stdin`, so its model could go on in an open shell and never meet a refusal.
+        """
+        if self.client == CODEX and self.settings.follow:
+            return self.state.read(STOPPED)
+        return None
+
     def store_about(self) -> None:
         self.state.write(ABOUT, json.dumps(self.about._asdict()))
 
@@ -56,7 +65,7 @@ class Link:
         self._report_typing()
         return self._noted(self._post(event, more))
 
-    def wait(self, seconds: float, unless: Callable[[], bool], **known: bool) -> Json:
+    def wait(self, seconds: float, unless: Callable[[], bool], **known: bool | str) -> Json:
         """Wait until the session's standing differs from what is known."""
         body = {**self._described(), "holdSeconds": seconds, **known}
         if self.is_paused:
@@ -74,10 +83,14 @@ class Link:
         try:
             collection = self.state.read(COLLECTION) or os.urandom(16).hex()
             self.state.write(COLLECTION, collection)
+            if self.state.has(RETELL):
+                more["again"] = True
             standing = self.report(event, collect=collection, **more)
             text = standing.get("text")
             if not text or (not standing["stopped"] and hand_over(text)):
                 self.state.remove(COLLECTION)
+                if not standing["stopped"]:
+                    self.state.remove(RETELL)
             return standing
         finally:
             os.close(lock)
@@ -122,11 +135,11 @@ class Link:
         }
 
     def _noted(self, standing: Json) -> Json:
-        if standing["stopped"] and not self.state.has(TYPED):
-            self.state.write(STOPPED, standing["stopped"])
-        else:
+        if not standing["stopped"] or self.state.has(TYPED):
             self.state.remove(STOPPED)
-        if standing["news"]:
+        elif self.state.read(STOPPED) != standing["stopped"]:
+            self.state.write(STOPPED, standing["stopped"])
+        if standing["news"] or self.stop_to_tell():
             self.state.flag_news()
         else:
             self.state.clear_news()

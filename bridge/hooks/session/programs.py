@@ -10,7 +10,7 @@ Json = dict[str, Any]
 CLAUDE_CODE, CODEX, GEMINI = "claude-code", "codex", "gemini"
 # Cursor, VS Code and Copilot run the hooks that were written for Claude Code, and each adds one of these fields.
 _FIELDS_OF_OTHERS = {"cursor_version", "hookEventName", "timestamp"}
-_NOT_TYPED = ("<task-notification>", "askbridge: ")  # how Claude Code's own prompts begin, and the server's news
+_ATTENDED = "CLAUDE_CODE_SESSION_ATTENDED"
 _LEFT_BY_THE_USER = ("clear", "resume", "logout", "prompt_input_exit", "exit")
 
 
@@ -35,8 +35,11 @@ def is_from_subagent(body: Json) -> bool:
     return bool(body.get("agent_id"))
 
 
-def was_typed(body: Json) -> bool:
-    return not str(body.get("prompt")).lstrip().startswith(_NOT_TYPED)
+def is_scripted(client: str, about: About) -> bool:
+    """Say whether nobody can type in this run. A Claude Code that does not say so is judged by its arguments."""
+    if client == CLAUDE_CODE and _ATTENDED not in os.environ:
+        return not {"-p", "--print"}.isdisjoint(processes.arguments_of(about.pids[0]))
+    return not about.is_attended
 
 
 def was_left_by_user(client: str, about: About, body: Json) -> bool:
@@ -67,7 +70,7 @@ def look_at(client: str, body: Json) -> About:
 
 def _of_claude_code(about: About) -> About:
     """Neither variable is documented. Without the first, no hook waits, since that would block `claude -p`."""
-    about = about._replace(is_attended=os.environ.get("CLAUDE_CODE_SESSION_ATTENDED") == "1")
+    about = about._replace(is_attended=os.environ.get(_ATTENDED) == "1")
     pid = os.environ.get("CLAUDE_PID", "")
     if pid.isdigit():
         return about._replace(pids=[int(pid)])

@@ -26,6 +26,10 @@ class Away(Exception):
         super().__init__(message)
         self.status = status
 
+    @property
+    def is_key_refused(self) -> bool:
+        return self.status == 401
+
 
 class Interrupted(Exception):
     """The caller no longer wants the answer."""

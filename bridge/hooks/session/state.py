@@ -12,7 +12,9 @@ from bridge.hooks.session import NEWS_FOLDER
 
 ABOUT = "about"  # the session, as its latest start or prompt found it
 WORKING = "working"  # it is there while a turn runs
-STOPPED = "stopped"  # it holds the reason
+HALTED = "halted"  # it is written when a turn ends or a call is refused, after which a queued prompt may come
+STOPPED = "stopped"  # it holds the reason, and is written when the stop arrives
+RETELL = "retell"  # the session has started, and is yet to be told of all that it has not read
 TYPED = "typed"  # the user has lifted a stop by typing, and the server does not know it yet
 MISSED = "missed"  # the latest report, if the server did not get it
 COLLECTION = "collection"  # the id under which news was asked for, until that news is handed over
@@ -59,6 +61,13 @@ class SessionState:
 
     def has(self, name: str) -> bool:
         return os.path.exists(f"{self._folder}/{name}")
+
+    def written_at(self, name: str) -> float:
+        """Give the time of a file's writing, or 0 if there is no such file."""
+        try:
+            return os.stat(f"{self._folder}/{name}").st_mtime
+        except OSError:
+            return 0
 
     def read(self, name: str) -> str | None:
         try:

@@ -3,11 +3,16 @@
 from contextlib import suppress
 
 from bridge.hooks import formats
-from bridge.hooks.session import turns, waiter
+from bridge.hooks.session import programs, turns, waiter
 from bridge.hooks.session.link import Link
 from bridge.hooks.session.programs import CODEX, Json
 from bridge.hooks.session.server import Away
-from bridge.hooks.session.state import STOPPED, WORKING
+from bridge.hooks.session.state import HALTED, STOPPED, WORKING
+
+_NO_TERMINAL = (
+    "This run has no terminal, so its prompt does not count. "
+    "A person must press Resume, or run `askbridge sessions --resume` with the session's ref."
+)
 
 
 def guard(link: Link, body: Json) -> Json | None:
@@ -27,13 +32,18 @@ def guard(link: Link, body: Json) -> Json | None:
         return None
     if link.client != CODEX:  # whose turn goes on
         link.state.remove(WORKING)
+    link.state.write(HALTED)
+    if programs.is_scripted(link.client, link.about):
+        reason = f"{reason} {_NO_TERMINAL}"
     return formats.stop(call, reason)
 
 
 def pass_on_news(link: Link, body: Json) -> Json | None:
-    """Give a busy session the news that its waiter has flagged."""
+    """Give a busy session the news, or the stop, that its waiter has flagged."""
     if link.waits_in_its_hook or not link.state.has_news():
         return None
+    if reason := link.stop_to_tell():
+        return turns.as_context(body, reason)
     inbox = turns.Inbox()
     try:
         link.collect(inbox.take)

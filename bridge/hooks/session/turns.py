@@ -2,11 +2,11 @@
 
 import time
 
-from bridge.hooks.session import processes, programs, server, state, waiter
+from bridge.hooks.session import presence, processes, programs, server, state, waiter
 from bridge.hooks.session.link import Link, stored_about
 from bridge.hooks.session.programs import Json
 from bridge.hooks.session.server import Away, Interrupted
-from bridge.hooks.session.state import COLLECTION, MISSED, STOPPED, TYPED, WORKING
+from bridge.hooks.session.state import COLLECTION, HALTED, MISSED, RETELL, STOPPED, TYPED, WORKING
 
 LONGEST_MESSAGE_BYTES = 450_000  # with JSON's escapes, that is still under the server's limit of 1 MB
 END_SECONDS = 1  # Claude Code gives this hook 1.5
@@ -30,6 +30,7 @@ def as_context(body: Json, text: str | None) -> Json | None:
 
 
 def start(link: Link, body: Json) -> Json | None:
+    """Report a start, and pass on what was missed. Context calls no model, so a waiter does that where it can."""
     if body.get("source") == "compact":  # it comes in the middle of a turn too
         return None
     state.tidy(link.state.root)
@@ -38,7 +39,11 @@ def start(link: Link, body: Json) -> Json | None:
         link.state.remove(name)
     inbox = Inbox()
     try:
-        link.collect(inbox.take, "start")
+        if link.waits_in_its_hook and link.can_wake:
+            link.state.write(RETELL)
+            link.report("start")
+        else:
+            link.collect(inbox.take, "start")
     except Away:
         link.keep_for_later("start")
     link.store_about()  # only now, so that no waiter takes the same news
@@ -47,8 +52,8 @@ def start(link: Link, body: Json) -> Json | None:
 
 
 def prompt(link: Link, body: Json) -> Json | None:
-    was_typed = programs.was_typed(body)
-    if not was_typed:
+    was_typed = presence.was_just_typed(link, body)
+    if link.about.is_attended and not was_typed:
         link.about = stored_about(link.state) or link.about
     link.can_have_waiter = link.state.create()
     link.store_about()
@@ -65,7 +70,7 @@ def prompt(link: Link, body: Json) -> Json | None:
             link.state.write(TYPED)
             link.state.remove(STOPPED)
     waiter.start_detached(link)
-    return as_context(body, inbox.text)
+    return as_context(body, inbox.text or link.stop_to_tell())
 
 
 def turn_end(link: Link, body: Json) -> Json | None:
@@ -112,6 +117,7 @@ def _report_turn(link: Link, event: str, body: Json, inbox: Inbox | None) -> Jso
     finally:
         link.state.remove(WORKING)
         waiter.start_detached(link)
+        link.state.write(HALTED)
 
 
 def _cut(message: str | None) -> str | None:
@@ -144,5 +150,7 @@ def _linger(link: Link, standing: Json, inbox: Inbox) -> None:
                 standing = link.wait(hold, is_program_gone, news=False, stopped=False, blocked=True)
         except Interrupted:
             return
-        except Away:
+        except Away as error:
+            if error.is_key_refused:
+                return
             time.sleep(server.retry_pause(0))

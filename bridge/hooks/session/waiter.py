@@ -6,15 +6,16 @@ import sys
 import time
 from contextlib import suppress
 
-from bridge.hooks.session import codex_queue, processes, server
+from bridge.hooks.session import claude_status, codex_queue, processes, server
 from bridge.hooks.session.link import ANSWER_SECONDS, Link, stored_about
 from bridge.hooks.session.programs import CODEX
 from bridge.hooks.session.server import POLL_SECONDS, Away, Interrupted
-from bridge.hooks.session.state import COLLECTION, MISSED, STOPPED, TYPED, WAITER_LOCK, WORKING
+from bridge.hooks.session.state import COLLECTION, MISSED, RETELL, STOPPED, TYPED, WAITER_LOCK, WORKING
 
 HOLD_SECONDS = 120
 REWAKE = 2  # the exit code on which Claude Code gives a background hook's standard error to the model
 START_SECONDS = 5
+REFUSED_SECONDS = 600  # between tries with a key that the server has refused
 
 
 def start_detached(link: Link) -> None:
@@ -87,7 +88,10 @@ class Waiter:
                 away_since = None
             except Interrupted:
                 continue
-            except Away:
+            except Away as error:
+                if error.is_key_refused:
+                    self._wait_for_new_key()
+                    continue
                 was_held = time.monotonic() - started > 2 * ANSWER_SECONDS
                 if away_since is None or was_held:
                     away_since = time.monotonic()
@@ -104,6 +108,8 @@ class Waiter:
         """Deliver what there is, or else wait for a change."""
         self._link.settings = server.read_settings(self._link.connection)  # `connect` may have run again
         self._link.catch_up()
+        if self._was_interrupted():
+            self._report_idle()
         if self._is_time_to_wake():
             self._wake()
             return
@@ -114,12 +120,26 @@ class Waiter:
 
     def _is_time_to_wake(self) -> bool:
         """A session that cannot be woken now has a flag, which its next hook finds."""
-        may_have_news = self._knows_of_news or self._state.has(COLLECTION)
+        may_have_news = self._knows_of_news or self._state.has(COLLECTION) or self._state.has(RETELL)
         if not may_have_news or not self._link.about.is_attended or self._state.has(STOPPED):
             return False
         if self._link.client != CODEX:
             return self._is_a_hook
         return not self._state.has(WORKING) or codex_queue.has_ended_its_turn(self._link.about)
+
+    def _was_interrupted(self) -> bool:
+        """Say whether Claude Code's turn has ended with no hook, as it does after Esc."""
+        working_since = self._state.written_at(WORKING)
+        if not (self._is_a_hook and working_since):
+            return False
+        return claude_status.read(self._link.about, self._state.session_id).idle_since > working_since
+
+    def _report_idle(self) -> None:
+        self._link.wait(0, self._is_over, activity="idle")
+        if self._was_interrupted():
+            self._state.remove(WORKING)
+        elif self._state.has(WORKING):  # a new turn has begun meanwhile
+            self._link.wait(0, self._is_over, activity="working")
 
     def _is_paused(self) -> bool:
         """It matters only once there is news, whose card would otherwise say that the session is busy."""
@@ -144,7 +164,7 @@ class Waiter:
             self._knows_of_news = False
             return True
         has_missed_report = self._state.has(MISSED) or self._state.has(TYPED)
-        return self._is_over() or has_missed_report or self._is_time_to_wake()
+        return self._is_over() or has_missed_report or self._is_time_to_wake() or self._was_interrupted()
 
     def _is_over(self) -> bool:
         if self._has_woken or not self._link.settings.wake or not self._state.is_waiters_lock(self._lock):
@@ -161,6 +181,15 @@ class Waiter:
     def _is_program_alive(self) -> bool:
         about = stored_about(self._state) or self._link.about
         return any(map(processes.is_alive, about.pids))
+
+    def _wait_for_new_key(self) -> None:
+        """Leave the server alone until `connect` has run again, since a revoked key does not come back."""
+        until = time.monotonic() + REFUSED_SECONDS
+        while time.monotonic() < until and not self._is_over():
+            time.sleep(POLL_SECONDS)
+            with suppress(Away):
+                if server.read_settings(self._link.connection) != self._link.settings:
+                    return
 
     def _pause(self, seconds: float) -> None:
         until = time.monotonic() + seconds
