@@ -46,10 +46,10 @@ class Terminal:
         self._tmux("send-keys", "-l", text)
         await self.shows(text)
 
-    async def enter(self, text):
+    async def enter(self, text, key="Enter"):
         await self.type(text)
         await asyncio.sleep(0.5)  # an Enter that follows at once is taken for part of a paste
-        self.send("Enter")
+        self.send(key)
 
     async def shows(self, text):
         try:

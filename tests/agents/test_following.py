@@ -5,13 +5,14 @@ import json
 
 import pytest
 
+from bridge.hooks.session.presence import QUEUE_SECONDS
 from channels.session_values import Instruct, Resume, Stop
 from tests.agents.model import DONE, SUBAGENT_PROMPT
-from tests.agents.programs import ClaudeCode, Codex
+from tests.agents.programs import ClaudeCode, Codex, Gemini
 from tests.agents.terminal import Terminal
 from tests.agents.test_sessions import EVERY, busy, has_states, is_busy, read
 from tests.fakes import slack_rules as rules
-from tests.sessions.hooks import BEN, TEAM, act
+from tests.sessions.hooks import BEN, TEAM, act, states
 from tests.sessions.programs import FOLLOW
 from tests.world import eventually
 
@@ -103,6 +104,58 @@ async def test_a_stop_holds_for_a_subagents_granted_tool_until_the_user_types(wo
         await terminal.shows(DONE)
         await has_states(world, "idle")
     assert "stopped" not in program.model.results[2]
+
+
+@pytest.mark.parametrize("kind", [ClaudeCode])
+@pytest.mark.parametrize("recurring", [True, False])
+async def test_a_scheduled_prompt_lifts_no_stop(world, program, recurring):
+    await program.connect(*FOLLOW)
+    schedule = ("CronCreate", {"cron": "* * * * *", "prompt": "Check the build.", "recurring": recurring})
+    steps = [schedule, busy(program), "It is scheduled.", program.shell("touch ran")]
+    with Terminal(program, steps, *program.at_terminal) as terminal:
+        await stop_while_busy(world, program)
+        await eventually(lambda: "has stopped" in terminal.screen or DONE in terminal.screen, 120)
+    assert not (program.project / "ran").exists()
+
+
+@pytest.mark.parametrize(("kind", "key"), [(ClaudeCode, "Enter"), (Codex, "Tab"), (Codex, "Enter"), (Gemini, "Enter")])
+async def test_only_a_prompt_typed_after_a_stop_lifts_it(world, program, key):
+    await program.connect(*FOLLOW)
+    program.write(".claude/commands/ship.md", "Ship it.")
+    early = "/ship" if isinstance(program, ClaudeCode) else "Ship it."
+    with Terminal(program, [busy(program), *[program.shell("touch ran")] * 2], *program.at_terminal) as terminal:
+        await is_busy(program)
+        await terminal.enter(early, key)
+        await asyncio.sleep(1.5)  # Codex's history has whole seconds
+        await stop_while_busy(world, program)
+        await eventually(lambda: program.model.times_told("Ship it."), 60)
+        await asyncio.sleep(QUEUE_SECONDS + 3)  # the turn ends, and then a prompt no longer looks queued
+        assert (await states(world), (program.project / "ran").exists()) == (["stopped"], False)
+        await terminal.enter("Go on.")
+        await has_states(world, "idle")
+
+
+@pytest.mark.parametrize(
+    ("kind", "resuming"), [(ClaudeCode, ["--continue", "-p"]), (Codex, ["resume", "--last"])], ids=["claude", "codex"]
+)
+async def test_a_script_that_continues_a_session_lifts_no_stop(world, program, resuming):
+    await program.connect(*FOLLOW)
+    run = asyncio.create_task(program.run([busy(program), PASSING], *program.permissive))
+    await stop_while_busy(world, program)
+    await run
+    program.model.steps.append(program.shell("touch ran"))
+    await program.start(*program.unattended, *program.permissive, *resuming, "Go on.")
+    assert (program.model.times_told("Go on."), (program.project / "ran").exists()) == (1, False)
+
+
+@pytest.mark.parametrize("kind", [Codex])
+async def test_codex_is_told_of_a_stop_after_its_present_tool(world, program):
+    """Its next call may be `write_stdin`, which no hook can refuse."""
+    await program.connect(*FOLLOW)
+    run = asyncio.create_task(program.run([busy(program)], *program.permissive))
+    await stop_while_busy(world, program)
+    await run
+    assert program.model.times_told("has stopped this session") == 1
 
 
 @pytest.mark.parametrize("kind", [ClaudeCode])

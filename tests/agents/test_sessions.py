@@ -184,6 +184,8 @@ async def test_an_answer_reaches_a_session_whose_turn_the_user_has_interrupted(w
         terminal.send("Escape")
         await terminal.shows("nterrupted")
         (program.project / "go").touch()
+        if isinstance(program, ClaudeCode):
+            await has_ended_its_turn(world)
         await answer(world)
         if isinstance(program, Codex):
             await card_says(world, "cannot be woken")
@@ -221,6 +223,17 @@ async def test_an_answer_wakes_a_session_that_was_resumed_at_a_terminal(world, p
         await answer(world)
         await terminal.shows(DONE)
     assert program.model.times_told(NEWS) == 1
+
+
+@pytest.mark.parametrize("kind", [ClaudeCode])
+async def test_a_session_resumed_at_a_terminal_is_woken_for_what_it_missed(world, program):
+    await program.connect()
+    steps = [ask(program), WAITING]
+    await program.run(steps, "--session-id", SESSION)
+    await answer(world)
+    with Terminal(program, [*steps, read(program)], *MANUAL, "--resume", SESSION, prompt=None) as terminal:
+        await terminal.shows(DONE)
+    assert (program.model.times_told(NEWS), '"answered"' in program.model.results[1]) == (1, True)
 
 
 @pytest.mark.parametrize("kind", EVERY)

@@ -64,6 +64,12 @@ class StandIn:
     async def ask(self, session="s1", **arguments):
         return await self.world.ask(sessionId=session, key=self.key, **arguments)
 
+    def write_status(self, **fields):
+        """Write the status file that Claude Code keeps for its process."""
+        path = self.home / f".claude/sessions/{self.process.pid}.json"
+        path.parent.mkdir(exist_ok=True)
+        path.write_text(json.dumps({"sessionId": "s1", **fields}))
+
     def command(self, role, event):
         commands = [group["hooks"][0]["command"] for group in written_hooks(self.home, "claude-code")[event]]
         (command,) = [command for command in commands if f"session {role} " in command]
@@ -78,6 +84,7 @@ class StandIn:
         process = await asyncio.create_subprocess_shell(command, env=env, **pipes)
         self._started.append(process)
         body = {"session_id": session_id, "hook_event_name": event, "cwd": "/srv/shop", **fields}
+        body["transcript_path"] = str(self.home / ".claude/projects/shop/transcript.jsonl")
 
         async def ended():
             out, err = await process.communicate(json.dumps(body, separators=(",", ":")).encode())

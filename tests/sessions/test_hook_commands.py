@@ -4,6 +4,7 @@ import asyncio
 import json
 import os
 import sys
+import time
 from contextlib import asynccontextmanager
 
 import pytest
@@ -117,7 +118,24 @@ async def test_a_hook_that_has_outlived_its_program_starts_no_waiter(program):
     assert waiters_under(program.home) == []
 
 
-async def test_a_start_is_told_what_was_missed(world, program):
+async def test_a_start_at_a_terminal_is_woken_for_what_was_missed(world, program):
+    await answer(world, program)
+    assert await program.run("start", "SessionStart") is None
+    assert "Q-1" in (await (await program.start("wait", "SessionStart")))[2]
+
+
+async def test_a_resumed_session_is_woken_once_for_what_it_never_read(world, program):
+    waiter = await program.idle()
+    await answer(world, program)
+    await waiter
+    await program.run("end", "SessionEnd")
+    await program.run("start", "SessionStart", source="resume")
+    assert "Q-1" in (await (await program.start("wait", "SessionStart")))[2]
+    assert await program.run("prompt", "UserPromptSubmit", prompt="<task-notification>") is None
+
+
+async def test_an_unattended_start_is_told_what_was_missed(world, program):
+    program.is_attended = False
     await answer(world, program)
     assert "Q-1" in (await program.run("start", "SessionStart"))["hookSpecificOutput"]["additionalContext"]
 
@@ -192,6 +210,39 @@ async def test_a_prompt_that_nobody_typed_lifts_no_stop(world, program, prompt):
     await stopped(world, program)
     await program.run("prompt", "UserPromptSubmit", prompt=prompt)
     assert await program.guard() is not None
+
+
+async def test_a_scheduled_prompt_lifts_no_stop(world, program):
+    await stopped(world, program)
+    program.write_status(promptedAt=1, cronRuns=[{"ranAt": time.time() * 1_000}])
+    await program.run("prompt", "UserPromptSubmit", prompt="Check the build")
+    assert await program.guard() is not None
+
+
+async def test_a_scripts_prompt_is_told_how_to_resume(world, program):
+    await stopped(world, program)
+    program.is_attended = False
+    await program.run("prompt", "UserPromptSubmit", prompt="Go on")
+    assert "askbridge sessions --resume" in (await program.guard())["stopReason"]
+
+
+async def test_an_interrupted_turn_is_reported_as_idle(world, program):
+    await program.idle()
+    await program.run("prompt", "UserPromptSubmit", prompt="Go")
+    program.write_status(status="idle", statusUpdatedAt=time.time() * 1_000)
+    await has_state(world, "idle")
+
+
+async def test_a_waiter_whose_key_is_refused_asks_again_only_with_new_settings(world, program):
+    await program.run("start", "SessionStart")
+    settings = program.connection.read_text()
+    async with stand_in_server(program, 401) as paths:
+        await program.start("wait", "SessionStart")
+        await eventually(lambda: paths)
+        await asyncio.sleep(1.5)  # in which it would try a server that is away again
+        program.connection.write_text(settings)
+        await program.is_watched()
+    assert len(paths) == 1
 
 
 async def test_resume_lets_tools_run(world, program):
