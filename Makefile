@@ -17,7 +17,7 @@ test: .venv/.test
 test-twice:  ## The same tests, with every write run twice
 	$(MAKE) test ARGS="-p tests.fakes.write_twice $(ARGS)"
 
-test-slow: .venv/.test  ## The tests that start many processes, and the repeats on PostgreSQL
+test-slow: .venv/.test  ## The tests that start many processes or browsers, and the repeats on PostgreSQL
 	$(PYTEST) -m slow $(ARGS)
 
 # The agent programs call home, so they run where there is nothing but loopback, as a user who is not root.

@@ -63,6 +63,8 @@ def _copy_sqlite(url: URL, target: Path, stop: threading.Event | None) -> None:
         with closing(sqlite3.connect(target)) as copy:
             copy.execute(f"PRAGMA user_version = {IS_A_COPY}")
     except sqlite3.Error as error:
+        if stop and stop.is_set():  # SQLite's own words depend on the step that it was at
+            raise StorageError("interrupted") from error
         raise StorageError(str(error)) from error
 
 

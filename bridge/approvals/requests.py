@@ -164,6 +164,7 @@ def _denied_since(tx: Tx, request: Request, question: Question) -> RuleResult | 
         return None
     if question.closed_at is None:
         closing.withdraw(tx, question, "A rule now denies this call, and nothing ran.")
+    grants.take_back_if_unclaimed(tx, question, "A rule now denies it.")
     return ruling.deny(tx, ruled)
 
 

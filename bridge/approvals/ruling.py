@@ -68,6 +68,7 @@ def _as_call(tx: Tx, agent: Agent, given: ApprovalArguments, hooked: Hooked | No
         root=(session and session.folder) or given.folder,
         real_paths=given.real_paths,
         seen=given.seen_paths,
+        data_folder=tx.policy.data_folder,
         own_paths=(*tx.policy.own_paths, *given.own_paths),
         needs_named_tool=given.irreversible or routed.route.irreversible or routed.route.quorum > 1,
     )
@@ -114,7 +115,7 @@ def deny(tx: Tx, ruling: Ruling) -> RuleResult:
     assert rule
     _record(tx, ruling, rule)
     count(tx, ruling, rule)
-    parts = [f"The team's rule “{rule.name}” denies this call.", rule.reason, "Do not work around it."]
+    parts = [f"The team's rule “{rule.name}” denies this call. Do not work around it.", rule.reason]
     return _denied(rule.name, " ".join(filter(None, parts)), repeat=False)
 
 
@@ -166,7 +167,7 @@ def why_asked(verdict: Verdict) -> str:
     """Say on a card what the rules made of its call. It is empty if they had nothing to say."""
     parts = [verdict.why]
     if verdict.rule:
-        parts = [f"Asked by the rule “{verdict.rule.name}”.", verdict.rule.reason or "", verdict.why]
+        parts = [f"Asked by the rule “{verdict.rule.name}”.", verdict.why, verdict.rule.reason or ""]
     return " ".join(filter(None, parts))
 
 

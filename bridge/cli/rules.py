@@ -54,6 +54,7 @@ def check(
         with settings_alone() as usual:
             settings = _with_file(usual, file)
             team = TeamLoader(settings).team()
+            data_folder = str(settings.data_dir.resolve())
             own_paths = (*usual.own_paths(), *settings.own_paths(), *looking.own_paths(None))
             source = _absolute(settings.team_file)
         call = Call(
@@ -67,6 +68,7 @@ def check(
             root=place,
             real_paths=paths.real_paths(tool, given, [place]),
             seen=looking.look(tool, given, place),
+            data_folder=data_folder,
             own_paths=own_paths,
             needs_named_tool=irreversible or trial.has_strict_route(team, project, to),
         )

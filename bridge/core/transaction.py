@@ -40,6 +40,7 @@ class Policy:
     retention_days: float | None = None
     file_quota_mb: float = 200
     webhooks: bool = False
+    data_folder: str | None = None
     own_paths: tuple[str, ...] = ()  # the server's files, which no rule lets an agent touch
     is_local: bool = False  # no channel is set up, so messages are announced at the terminal
 

@@ -29,6 +29,7 @@ def open_core(
         retention_days=settings.retention_days,
         file_quota_mb=settings.file_quota_mb,
         webhooks=settings.webhook_url is not None,
+        data_folder=str(settings.data_dir.resolve()),
         own_paths=settings.own_paths(),
         is_local=not settings.channels_set_up(),
     )

@@ -18,6 +18,7 @@ KEYS = (
     *("name", "agent", "project", "tool", "command", "preset", "when", "then"),
     *("route", "grant", "at_most", "reason", "matches", "misses"),
 )
+_WITH_ARGUMENT = re.compile(r"(\w+)\(.*\)")  # as Claude Code's own settings have it
 _DECISIONS = ("allow", "ask", "deny")
 _ONLY_WITH = {"route": "ask", "grant": "ask", "at_most": "allow"}
 _SECONDS = {"s": 1, "sec": 1, "second": 1, "m": 60, "min": 60, "minute": 60, "h": 3_600, "hour": 3_600}
@@ -99,6 +100,9 @@ def _listed(entry: dict[str, Any], key: str) -> tuple[str, ...]:
     found = tuple(text.strip() for text in texts(entry[key], f"`{key}`"))
     if not all(found):
         raise Mistake(f"`{key}` has an empty entry, which can never match. Fill it in, or remove it.")
+    if key == "tool" and (wrapped := next(filter(None, (_WITH_ARGUMENT.fullmatch(text) for text in found)), None)):
+        fix = f'Write tool = "{wrapped[1]}", and put the rest in `command` or `when`.'
+        raise Mistake(f"`tool` can never match `{wrapped[0]}`. {fix}")
     joined = next((text for text in found if re.search("[,|]", text)), None)
     if joined and key in ("agent", "tool", "preset"):
         parts = ", ".join(f'"{part.strip()}"' for part in re.split("[,|]", joined))

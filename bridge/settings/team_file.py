@@ -117,6 +117,9 @@ def _aliases(entry: _Person, channel: str) -> list[str]:
 
 
 def parse_team(text: str, path: Path) -> Team:
+    if not text.strip():  # as an editor or a full disk may leave it
+        fix = "Add a [people.NAME] or a [[rules]] entry. For neither, leave a comment in it."
+        raise ConfigError(f"{path}: it is empty, so nobody is listed. {fix}")
     models = _with_channels()
     try:
         file = models[0].model_validate(tomllib.loads(text, parse_float=Decimal))
@@ -163,8 +166,6 @@ def _explain(problem: ErrorDetails, file: type[_Entry], person: type[_Entry], ro
 
 def _check_people(file: _File) -> Iterator[str]:
     keys = " or ".join(f"`{channel}`" for channel in CHANNELS)
-    if not file.people and not file.rules:
-        yield f"people: nobody is listed. Add a [people.NAME] with {keys}, or a [[rules]] entry."
     owners: dict[str, str] = {}
     for name, person in file.people.items():
         if not _NAME.fullmatch(name) or name.casefold() in {"default", *map(str.casefold, file.routes)}:

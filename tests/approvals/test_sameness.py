@@ -19,6 +19,8 @@ from tests.fakes import slack_rules as rules
 from tests.fakes.gate_client import LineClient
 from tests.world import KEY
 
+pytestmark = pytest.mark.slow
+
 COUNT = 24
 HOOKS = {
     "Claude Code": {"hook_event_name": "PreToolUse", "tool_name": "Bash"},

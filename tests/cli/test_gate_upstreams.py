@@ -15,6 +15,8 @@ from tests.fakes.gate_client import LineClient, text_of
 from tests.fakes.machine import clean_environment, free_port
 from tests.world import ASKBRIDGE, eventually
 
+pytestmark = pytest.mark.slow
+
 NUMBERS = "[1.000000000000000001, 0.10, 1e400, 123456789012345678901234567890, -0, 0.00000001]"
 MODERN = {"_meta": {"io.modelcontextprotocol/protocolVersion": "2026-07-28"}}
 ECHO = """import json, sys

@@ -6,6 +6,8 @@ from playwright.async_api import expect
 from tests.inbox.pages import TEAM, ask_many, get, listed, signed_in, start
 from tests.world import eventually
 
+pytestmark = pytest.mark.slow
+
 
 async def test_a_draft_outlasts_a_live_update(world, phone):
     await start(world)

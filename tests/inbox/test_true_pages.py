@@ -12,6 +12,8 @@ from tests.inbox.pages import signed_in
 from tests.web.oauth_client import connected, works
 from tests.world import eventually
 
+pytestmark = pytest.mark.slow
+
 VOTE = {"to": "hr", "quorum": 2, "options": ["Hire", "Wait", {"label": "Reject", "veto": True}]}
 FORM = {"to": "hr", "options": None, "fields": [{"name": "salary", "type": "integer", "default": 50}]}
 PICTURE = b"\x89PNG\r\n\x1a\n" + bytes(20)

@@ -90,10 +90,10 @@ async def test_links_left_open_in_a_browser_answer_nothing_until_the_button_is_p
     assert (set(requests), problems, (await world.read(asked))["status"]) == ({"GET"}, [], "pending")
     await pages["Staging"].route("**/live*", lambda route: route.abort())  # a tab that has not heard of the answer
     await pages["Production"].get_by_role("button", name="Confirm").click()
-    assert "was recorded: Production" in await pages["Production"].get_by_role("status").inner_text()
+    assert "was recorded: Production" in await pages["Production"].get_by_role("status").first.inner_text()
     assert (await world.read(asked))["answer"]["value"] == "production"
     await pages["Staging"].get_by_role("button", name="Confirm").click()
-    assert "already closed" in await pages["Staging"].get_by_role("status").inner_text()
+    await pages["Staging"].get_by_role("status").filter(has_text="already closed").wait_for()
 
 
 async def test_the_main_job_needs_no_settings(world, browser):
@@ -108,7 +108,7 @@ async def test_the_main_job_needs_no_settings(world, browser):
     await page.goto(link)
     await page.get_by_role("link", name="Staging").click()
     await page.get_by_role("button", name="Confirm").click()
-    await page.get_by_role("status").wait_for()
+    await page.get_by_role("status").first.wait_for()
     assert (await world.read(asked, key))["answer"]["value"] == "staging"
     files = [path for path in (world.folder / "data").rglob("*") if path.is_file()]
     assert {path.stat().st_mode & 0o777 for path in files} == {0o600}

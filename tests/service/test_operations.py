@@ -16,6 +16,8 @@ from tests.fakes import postgres as pg
 from tests.fakes.machine import clean_environment, missing
 from tests.world import Process, eventually
 
+pytestmark = pytest.mark.slow
+
 ROOT = Path(__file__).parents[2]
 
 
@@ -47,7 +49,6 @@ async def test_replicas_share_the_outbox_without_doubling_a_card(world, postgres
     assert len(world.slack.cards()) == 30
 
 
-@pytest.mark.slow
 async def test_a_new_secret_needs_its_flag_to_keep_old_links(world, postgres):
     first = await world.with_email().spawn(database_url=postgres.new_database(), secret_key="one")
     asked, mail = await world.ask(), await world.mail()
@@ -172,7 +173,6 @@ async def test_retention_at_start_up_removes_local_mail(world):
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
-@pytest.mark.slow
 async def test_the_demo_works_when_installed_outside_the_checkout(world, source):
     pip = [sys.executable, "-m", "pip", "--quiet", "--disable-pip-version-check"]
     if source == "wheel":

@@ -14,7 +14,7 @@ from tests.fakes import postgres as pg
 from tests.fakes import slack_rules as rules
 from tests.world import eventually
 
-pytestmark = pytest.mark.usefixtures("each_database")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("each_database")]
 
 
 async def back_up(world):

@@ -12,6 +12,8 @@ from tests.fakes.machine import free_port
 from tests.fakes.mail_clients import reply_to
 from tests.world import BEN_MAIL
 
+pytestmark = pytest.mark.slow
+
 FORM = {"options": None, "fields": [{"name": "salary", "type": "integer", "default": 50}]}
 
 

@@ -174,6 +174,11 @@ def end_for_session(tx: Tx, session_id: str, reason: GrantEnding, told: str) -> 
         _end(tx, question, reason, told)
 
 
+def take_back_if_unclaimed(tx: Tx, question: Question, detail: str) -> None:
+    if options.allows(question) and has_unclaimed_allow(tx, question):
+        _take_back(tx, approvals.get(tx.conn, question.id), detail)
+
+
 def take_back_from_session(tx: Tx, session_id: str, by: str) -> None:
     """Take back each Allow that none of a session's calls has taken. The same call is later asked about anew."""
     for question in approvals.unclaimed_by(tx.conn, session_id, tx.now - identity.KEPT_SECONDS):

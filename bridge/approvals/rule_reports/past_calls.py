@@ -79,6 +79,7 @@ def _call(tx: Tx, agent: str, project: str | None, tool: str, given: dict[str, A
         is_own_tool=known["isOwnTool"],
         folder=known["folder"],
         root=known["sessionFolder"],
+        data_folder=tx.policy.data_folder,
         own_paths=tx.policy.own_paths,
         needs_named_tool=known["needsNamedTool"],
     )

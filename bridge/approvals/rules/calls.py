@@ -40,6 +40,7 @@ class Call:
     real_paths: Mapping[str, str] = field(default_factory=dict)
     seen: Mapping[str, Look] | None = None  # None if the caller has not looked at the files
     own_paths: tuple[str, ...] = ()  # of askbridge and the agent program, on either machine
+    data_folder: str | None = None  # the server's, which holds its secrets
     needs_named_tool: bool = False  # it is irreversible, or its route has a quorum
 
     @cached_property

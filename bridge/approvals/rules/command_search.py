@@ -196,9 +196,17 @@ def _match(wanted: Sequence[str], command: Command) -> Match:
     flags = [word for word in wanted[1:] if word.startswith("-")]
     others = [word for word in wanted[1:] if not word.startswith("-")]
     begins = _begins_with(others, command[1:])
+    if begins == Match.NO and program_of(wanted[0]) == "npm" and _is_shortened(others, command[1:]):
+        return Match.MAYBE
     if begins == Match.NO:
         return Match.NO
     return min([begins, *(_has_flag(flag, command[1:]) for flag in flags)])
+
+
+def _is_shortened(wanted: Sequence[str], words: Command) -> bool:
+    """Say whether the subcommand is the start of the one that is wanted. npm takes `pub` for `publish`."""
+    given = [word.text for word in words if not word.text.startswith("-")]
+    return bool(wanted and given) and given[0] != wanted[0] and wanted[0].startswith(given[0])
 
 
 def _begins_with(wanted: Sequence[str], words: Command) -> Match:

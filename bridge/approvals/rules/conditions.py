@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from dataclasses import replace
 from decimal import Decimal
 from fnmatch import fnmatchcase
 
@@ -15,11 +16,14 @@ def is_like(text: str, pattern: str) -> bool:
     return fnmatchcase(text, re.sub(r"[?[]", r"[\g<0>]", pattern))
 
 
-def match(condition: Condition, call: Call) -> Match:
+def match(condition: Condition, call: Call, *, is_against: bool) -> Match:
+    """Judge one argument. Its tool may ignore case, so a rule against a call might match text in any."""
     value = as_scalar(_argument(call, condition.argument))
     if value is None:
         return Match.MAYBE
     found = [match_value(condition, value)]
+    if is_against and found == [Match.NO] and _matches_in_any_case(condition, value):
+        found = [Match.MAYBE]
     if condition.under is not None:
         found.append(_is_under(value, condition.under, call))
     return min(found)
@@ -33,6 +37,21 @@ def match_value(condition: Condition, value: Scalar) -> Match:
     if condition.like is not None:
         found.append(_is_like_any(value, condition.like))
     return min(found)
+
+
+def _matches_in_any_case(condition: Condition, value: Scalar) -> bool:
+    if not isinstance(value, str):
+        return False
+    folded = replace(
+        condition,
+        one_of=condition.one_of and tuple(_folded(each) for each in condition.one_of),
+        like=condition.like and tuple(pattern.casefold() for pattern in condition.like),
+    )
+    return match_value(folded, _folded(value)) == Match.YES
+
+
+def _folded(value: Scalar) -> Scalar:
+    return value.strip().casefold() if isinstance(value, str) else value
 
 
 def as_scalar(value: object) -> Scalar | None:

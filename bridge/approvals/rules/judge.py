@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import cached_property
 
-from bridge.approvals.rules import command_search, conditions, own_files, presets
+from bridge.approvals.rules import command_search, conditions, own_files, own_reach, presets
 from bridge.approvals.rules.book import RuleBook
 from bridge.approvals.rules.calls import Call
 from bridge.approvals.rules.model import Match, Rule, Verdict
@@ -23,7 +23,7 @@ def judge(book: RuleBook, call: Call, spent: Collection[Rule] = ()) -> Verdict:
     if denying := next((rule for rule, match in against if rule.then == "deny" and match == Match.YES), None):
         return Verdict("deny", denying)
     verdict = _asking(against) if against else _allowing(case, rules, spent)
-    if own_files.are_named(call):
+    if own_files.are_named(call) or own_reach.may_reach(call, [bool(names) for names in case.covering]):
         asking = verdict.rule if against else None
         return Verdict("ask", asking, why=OWN_FILES, is_doubtful=True, needs_a_person=True)
     return verdict
@@ -52,7 +52,10 @@ class _Case:
         return [None]
 
     def conditions_of(self, rule: Rule) -> Match:
-        return min((conditions.match(each, self.call) for each in rule.conditions), default=Match.YES)
+        return min(
+            (conditions.match(each, self.call, is_against=rule.then != "allow") for each in rule.conditions),
+            default=Match.YES,
+        )
 
     def objection_of(self, rule: Rule) -> Match:
         """Say whether a rule that asks or denies matches. One command of a line is enough."""

@@ -10,15 +10,15 @@ from bridge.approvals.rules import command_search
 from bridge.approvals.rules.calls import Call
 from bridge.approvals.scopes import CONTENT, MODELS_WORDS
 
-_NAMES = (
+NAMES = (
     *(".claude", ".claude.json", ".mcp.json", ".codex", ".gemini", ".cursor", ".vscode", ".opencode", ".askbridge"),
     *("opencode.json", "opencode.jsonc", "claude_desktop_config.json", "managed-settings.json", "askbridge.db"),
 )
 _WITHIN_A_FOLDER = (
     r"\.git/(?:hooks|config)|(?:\.config|\.local/(?:share|state)|application support)/(?:askbridge|opencode)"
 )
-_WELL_KNOWN = re.compile(rf"(?<![\w.-])(?:{'|'.join(map(re.escape, _NAMES))}|{_WITHIN_A_FOLDER})(?![\w-])")
-_PARTS = (*_NAMES, ".git/", "/askbridge", "/opencode")
+_WELL_KNOWN = re.compile(rf"(?<![\w.-])(?:{'|'.join(map(re.escape, NAMES))}|{_WITHIN_A_FOLDER})(?![\w-])")
+_PARTS = (*NAMES, ".git/", "/askbridge", "/opencode")
 _WORKTREES = ".claude/worktrees/"  # a session's own folder may be one
 _OWN_PROGRAM = "askbridge"
 _ASKING = ("ask", "notify", "upload", "list", "show")  # its commands that change no gate

@@ -51,6 +51,8 @@ def _is_patch(text: str, place: Place) -> bool:
 def _is_test(text: str, place: Place) -> bool:
     """Take a path with what may follow it: `a.py::test_b`, `a_spec.rb:12` or Go's `./...`."""
     path, _, within = text.partition(":")
+    if "@" in path:  # Go would fetch that version of a module
+        return False
     if text == "init" or ".." in within.split("/"):  # `mocha init` and `vitest init` set a project up
         return False
     return re.fullmatch(r"[\d:]*|:.*", within) is not None and place.has(path.removesuffix("..."))

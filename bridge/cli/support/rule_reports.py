@@ -13,6 +13,8 @@ from channels.text.plain import one_line
 MOST_ASKED = 20
 _DECISIONS = ("allow", "ask", "deny")
 
+MOST_UNUSED = 10  # rules that are listed by name
+
 
 def of_trials(trials: Sequence[Trial], file: Path | None) -> Iterator[str]:
     verdict = trials[0].verdict
@@ -72,8 +74,13 @@ def of_replay(summary: Summary) -> Iterator[str]:
         yield f"{summary.decisions[decision]:>7}  {decision}"
     if summary.rules:
         yield "\nBy rule:"
+    unused = [rule for rule in summary.rules if not summary.uses[rule]]
+    left_out = set(unused[MOST_UNUSED:])
     for rule in summary.rules:
-        yield f"{summary.uses[rule]:>7}  {rule.then:<5}  {one_line(rule.name)}"
+        if rule not in left_out:
+            yield f"{summary.uses[rule]:>7}  {rule.then:<5}  {one_line(rule.name)}"
+    if left_out:
+        yield f"{0:>7}  and {len(left_out):,} more rules"
     if summary.still_asked:
         yield "\nStill asked about, the most frequent first:"
     for group, count in summary.still_asked.most_common(MOST_ASKED):

@@ -163,3 +163,34 @@ def test_writing_about_a_settings_file_does_not_name_it():
 
 def test_a_worktree_under_claudes_folder_is_an_ordinary_folder():
     assert decision(EVERYDAY, "cat README.md", folder="/project/.claude/worktrees/fix") == "allow"
+
+
+OWN = {"own_paths": ("/project/ops/team.toml", "/project/ops/data"), "data_folder": "/project/ops/data"}
+
+
+def test_no_rule_allows_a_glob_or_a_folder_that_leads_to_the_gates_own_files():
+    lines = [
+        *("sed -i s/a/b/ .c*/settings.json", "rm -r .cl*", "cp -t.claude a", "cp a .git/hoo*/b", "cp -r a/hooks .git/"),
+        *(
+            "git config core.hooksPath src",
+            "cp a .mcp.js*",
+            "rm -r ops",
+            "rm -r /home/ana/.config",
+            "rm -r /project/o*",
+        ),
+        *("cat ops/dat?/secret*", "cat ops/*/*", "grep -ra . ops", "rg a", "cd ops && cat d*/secret-key"),
+    ]
+    assert [line for line in lines if not verdict(ANYTHING, line, **OWN).needs_a_person] == []
+
+
+def test_everyday_commands_do_not_lead_to_the_gates_own_files():
+    lines = ["ls ops", "git add -A", "rm -r build", "cp *.json out", "find . -path ./.git -prune", "git config --list"]
+    assert [line for line in lines if decision(ANYTHING, line, **OWN) != "allow"] == []
+
+
+def test_text_in_another_case_might_match_a_deny():
+    assert decision(ANYTHING + rule("deny", 'when.to = { like = "ceo@*" }'), {"to": "CEO@shop.test"}, "mail") == "ask"
+
+
+def test_a_shortened_npm_command_might_match_a_deny():
+    assert decision(ANYTHING + NO_PUBLISHING, "npm pub") == "ask"

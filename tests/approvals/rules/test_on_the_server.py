@@ -190,3 +190,20 @@ async def test_a_rule_can_offer_a_grant_for_any_input(world):
 async def test_run_goes_through_the_rules(world):
     await with_rules(world, '[[rules]]\nname = "greetings"\ncommand = "echo"\nthen = "allow"')
     assert await world.set(url=world.url).command_process("run", "--", "echo", "hello") == (0, "hello\n", "")
+
+
+@pytest.mark.parametrize("left", ["# no rules for now", "rules = []"])
+async def test_a_file_whose_only_rule_is_removed_allows_nothing(world, left):
+    await with_rules(world, EVERYDAY)
+    await change_rules(world, left)
+    assert await shell(world, "pytest") == "deny"
+
+
+async def test_an_allow_that_a_rule_has_overruled_stays_void(world):
+    await with_rules(world, EVERYDAY)
+    await approve(world, callId="one")
+    await world.people.click(await world.card(), "Allow")
+    await change_rules(world, '[[rules]]\nname = "no refunds"\ntool = "refund"\nthen = "deny"')
+    await approve(world, callId="one")
+    await change_rules(world, EVERYDAY)
+    assert (await approve(world, callId="one"))["decision"] == "deny"

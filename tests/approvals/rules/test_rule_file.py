@@ -29,6 +29,7 @@ def test_examples_may_be_inputs():
         ('then = "allow"\nat_most = "0/h"', "at least one call"),
         ('then = "allow"\ntool = []', "can never match"),
         ('then = "deny"\ncommand = "make && npm publish"', "first words of one command"),
+        ('then = "deny"\ntool = "Bash(npm publish:*)"', 'Write tool = "Bash"'),
         ('then = "deny"\ncommand = "npm run *"', "no pattern"),
         ('then = "deny"\ntool = "Edit"\ncommand = "rm"', "Edit runs no command"),
         ('then = "allow"\ntool = "refund"\npreset = "checks"', "cover none of its tools"),
