@@ -13,7 +13,7 @@ async def test_doctor_passes_a_good_set_up(world):
     world.with_slack()
     code, out, _ = await world.command("doctor")
     assert code == 0
-    assert out.count("ok  ") == 9
+    assert out.count("ok  ") == 10
     assert "FAIL" not in out
 
 
