@@ -19,6 +19,7 @@ MOST_PATHS = 1_000
 MOST_MATCHES = 2_000  # of one glob
 MOST_ENTRIES = 20_000  # of the folders that one call searches
 MOST_CHANGES_OF_FOLDER = 3
+FOLDER_KEYS = ("dir_path", "directory")  # in which a shell tool is told to run its command
 ANYWHERE = "?"  # in place of a path, where it cannot be told what would be read
 # These hold nothing, and many folders have one.
 _HARMLESS_HIDDEN = (".gitignore", ".gitkeep", ".keep", ".DS_Store")
@@ -78,7 +79,7 @@ def _words_of(command: Any) -> list[str]:
 
 def _folders_of(folder: str, given: dict[str, Any], words: list[str]) -> list[str]:
     """List the folders in which some command of the line may run."""
-    named = [given[key] for key in ("dir_path", "directory") if isinstance(given.get(key), str)]
+    named = [given[key] for key in FOLDER_KEYS if isinstance(given.get(key), str)]
     named += [word for before, word in pairwise(words) if before in ("cd", "-C", "--prefix", "--dir", "--cwd")]
     folders = [folder]
     for name in named[:MOST_CHANGES_OF_FOLDER]:

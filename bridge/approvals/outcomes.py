@@ -13,7 +13,7 @@ from storage.queries import approvals, questions, timers
 from storage.types import TimerKind
 
 _RESTORED = "restored"
-_DO_NOT_RUN = "Do not run it. Tell the model `message`."
+DO_NOT_RUN = "Do not run it. Tell the model `message`."
 _VOID = (
     "askbridge was restored from a backup, so this Allow may have been used, and the call may have run. "
     "This repeat is denied. To make the call again, ask with a new callId."
@@ -54,7 +54,7 @@ def hand_out(tx: Tx, question: Question, waiter_id: str | None, *, repeat: bool,
     if approval.reported == _RESTORED:
         return _denied(result, _VOID)
     if approval.returned_at is not None and (approval.reported or identity.is_stale(tx, approval.returned_at)):
-        return _denied(result, _why_used(approval.returned_at))
+        return _denied(result, why_used(approval.returned_at))
     if said_since:
         return _denied(_with_new(result, said_since), _COMMENT_SINCE)
     return _allowed_with_edits(result, question, approval)
@@ -63,13 +63,13 @@ def hand_out(tx: Tx, question: Question, waiter_id: str | None, *, repeat: bool,
 def stopped_by_comment(tx: Tx, question: Question, said: list[Comment]) -> ApprovalResult:
     """Deny a call that has not been made, and give its model what was said on the card that had allowed it."""
     result = _with_new(results.return_to_agent(tx, question), said)
-    step = comment_words.leading(_DO_NOT_RUN, result)
+    step = comment_words.leading(DO_NOT_RUN, result)
     return _extended(result, decision="deny", next=step, message=comment_words.for_a_stopped_call(result))
 
 
 def grant_has_ended(tx: Tx, grant: Question) -> ApprovalResult:
     message = f"This call did not run: the grant of {events.ref(grant)} ended first. A repeat sends a new card."
-    return _extended(results.describe(tx, grant), decision="deny", next=_DO_NOT_RUN, message=message)
+    return _extended(results.describe(tx, grant), decision="deny", next=DO_NOT_RUN, message=message)
 
 
 def still_allowed(tx: Tx, question: Question) -> ApprovalResult:
@@ -114,10 +114,10 @@ def void_allows(tx: Tx) -> None:
 def used(tx: Tx, question: Question, returned_at: float) -> ApprovalResult:
     """Deny the repeat of a call that a grant has allowed. The comments are the grant's, so they are left out."""
     result = results.describe(tx, question, repeat=True)
-    return _extended(result, decision="deny", next=_DO_NOT_RUN, message=_why_used(returned_at))
+    return _extended(result, decision="deny", next=DO_NOT_RUN, message=why_used(returned_at))
 
 
-def _why_used(returned_at: float) -> str:
+def why_used(returned_at: float) -> str:
     return (
         f"The Allow for this callId was used: it was returned at {events.iso(returned_at)}, so the call may have run. "
         "This repeat is denied. To make the call again, ask with a new callId."
@@ -130,17 +130,21 @@ def by_grant(tx: Tx, grant: Question, to_run: dict[str, Any], *, returned_at: fl
 
 
 def _allowed(result: QuestionResult, to_run: dict[str, Any], returned_at: float | None) -> ApprovalResult:
-    step = "Run exactly `input`, once."
-    if returned_at is not None:
-        step = (
-            f"This Allow was already returned, first at {events.iso(returned_at)}, and approves no second run. "
-            "Only if you have not made the call, run exactly `input`, once."
-        )
-    return _extended(result, decision="allow", next=step, input=to_run)
+    return _extended(result, decision="allow", next=how_to_run(returned_at), input=to_run)
+
+
+def how_to_run(returned_at: float | None) -> str:
+    """Give the `next` of an Allow. `returned_at` is when it was first returned, if this is a repeat."""
+    if returned_at is None:
+        return "Run exactly `input`, once."
+    return (
+        f"This Allow was already returned, first at {events.iso(returned_at)}, and approves no second run. "
+        "Only if you have not made the call, run exactly `input`, once."
+    )
 
 
 def _denied(result: QuestionResult, message: str) -> ApprovalResult:
-    step = comment_words.leading(_DO_NOT_RUN, result)
+    step = comment_words.leading(DO_NOT_RUN, result)
     return _extended(result, decision="deny", next=step, message=comment_words.with_comments(message, result))
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from bridge.approvals import identity
+from bridge.approvals import identity, outcomes
 from bridge.approvals.arguments import ApprovalArguments, RuleResult
 from bridge.approvals.identity import Identity
 from bridge.approvals.rules.book import RuleBook
@@ -24,7 +24,6 @@ from storage.queries import sessions
 from storage.types import Circumstances
 
 NO_RULES = RuleBook()
-_DO_NOT_RUN = "Do not run it. Tell the model `message`."
 
 
 @dataclass(frozen=True, slots=True)
@@ -107,7 +106,7 @@ def allow(tx: Tx, ruling: Ruling, named: Identity) -> RuleResult:
     count_allowing(tx, ruling)
     if named.call_id:
         stored.add_call(tx.conn, ruling.call.agent, named.call_id, rule.name, named.fingerprint, tx.now)
-    return _allowed(rule.name, ruling, "Run exactly `input`, once.", repeat=False)
+    return _allowed(rule.name, ruling, returned_at=None)
 
 
 def deny(tx: Tx, ruling: Ruling) -> RuleResult:
@@ -136,19 +135,10 @@ def as_repeat(tx: Tx, ruling: Ruling, named: Identity) -> RuleResult | None:
     if earlier is None:
         return None
     named.require_same_call(earlier.fingerprint)
-    first_at = events.iso(earlier.returned_at)
     is_still_allowed = judge(tx.team.rules or NO_RULES, ruling.call).decision == "allow"
     if identity.is_stale(tx, earlier.returned_at) or not is_still_allowed:
-        message = (
-            f"The Allow for this callId was used: it was returned at {first_at}, so the call may have run. "
-            "This repeat is denied. To make the call again, ask with a new callId."
-        )
-        return _denied(earlier.rule, message, repeat=True)
-    step = (
-        f"This Allow was already returned, first at {first_at}, and approves no second run. "
-        "Only if you have not made the call, run exactly `input`, once."
-    )
-    return _allowed(earlier.rule, ruling, step, repeat=True)
+        return _denied(earlier.rule, outcomes.why_used(earlier.returned_at), repeat=True)
+    return _allowed(earlier.rule, ruling, returned_at=earlier.returned_at)
 
 
 def count_allowing(tx: Tx, ruling: Ruling) -> None:
@@ -186,9 +176,15 @@ def _record(tx: Tx, ruling: Ruling, rule: Rule) -> None:
     events.record_for(tx, call.agent, applied)
 
 
-def _allowed(rule: str, ruling: Ruling, step: str, *, repeat: bool) -> RuleResult:
-    return {"decision": "allow", "rule": rule, "repeat": repeat, "next": step, "input": dict(ruling.call.input)}
+def _allowed(rule: str, ruling: Ruling, *, returned_at: float | None) -> RuleResult:
+    return {
+        "decision": "allow",
+        "rule": rule,
+        "repeat": returned_at is not None,
+        "next": outcomes.how_to_run(returned_at),
+        "input": dict(ruling.call.input),
+    }
 
 
 def _denied(rule: str, message: str, *, repeat: bool) -> RuleResult:
-    return {"decision": "deny", "rule": rule, "repeat": repeat, "next": _DO_NOT_RUN, "message": message}
+    return {"decision": "deny", "rule": rule, "repeat": repeat, "next": outcomes.DO_NOT_RUN, "message": message}

@@ -54,7 +54,7 @@ def _of_call(call: ApprovalArguments, hooked: Hooked | None, sharers: str) -> Sc
     if hooked and not hooked.knows_folder:
         reach += ", in any folder"
     key = ["exact", call.tool, call.input, call.folder, *_target(call)]
-    example = _short(f"{call.tool} {exact_json.dumps(call.input, ensure_ascii=False)}")
+    example = short(f"{call.tool} {exact_json.dumps(call.input, ensure_ascii=False)}")
     return Scope(key, f"{LABEL}{reach}{sharers}", f"{reach}{sharers}: {example}")
 
 
@@ -70,10 +70,10 @@ def _sharers(call: ApprovalArguments, hooked: Hooked | None) -> str:
 def _command(call: ApprovalArguments, hooked: Hooked, sharers: str) -> Scope:
     runs = {name: value for name, value in call.input.items() if name not in _ABOUT_A_COMMAND}
     key = ["exact", call.tool, runs, call.folder, *_target(call)]
-    command = _short(call.input["command"])
+    command = short(call.input["command"])
     if hooked.knows_folder:
         label = f"{LABEL}this exact command, in this folder{sharers}"
-        return Scope(key, label, f"this exact command, in {_short(call.folder or '')}{sharers}: {command}")
+        return Scope(key, label, f"this exact command, in {short(call.folder or '')}{sharers}: {command}")
     reach = f"this exact command, in any folder{sharers}"
     return Scope([*key, "any folder"], f"{LABEL}{reach}", f"{reach}: {command}")
 
@@ -123,7 +123,7 @@ def _target(call: ApprovalArguments) -> list[dict[str, Any]]:
     return [target] if target else []
 
 
-def _short(text: str) -> str:
+def short(text: str) -> str:
     return shorten(one_line(escape_invisible(text[:1_000])), LONGEST_NAME)
 
 

@@ -11,7 +11,7 @@ from bridge.approvals.granting import grants
 from bridge.approvals.rules import presets
 from bridge.approvals.ruling import Ruling
 from bridge.core.transaction import Tx
-from channels.text.plain import escape_invisible, one_line, shorten
+from channels.text.plain import shorten
 from channels.values import LONGEST_BUTTON, Option
 from storage.models import Question
 
@@ -70,7 +70,7 @@ class Grantable:
 
     def _any_input_offer(self) -> Offer:
         label = _fitted(f"{scopes.LABEL}{{}} with any input", self.given.tool)
-        tool = _name(self.given.tool) + (f" on {_name(self.given.server)}" if self.given.server else "")
+        tool = scopes.short(self.given.tool) + (f" on {scopes.short(self.given.server)}" if self.given.server else "")
         covers = f"{tool} with any input{self.own.sharers}"
         option = Option(label, options.ALLOW_ANY_INPUT, f"It covers {covers}. {self._lasts}")
         return Offer(option, self._any_input_scope, covers)
@@ -78,11 +78,11 @@ class Grantable:
     def _preset_offer(self, preset: presets.Preset) -> Offer:
         root = self.ruling.call.root or ""
         label = _fitted(f"Allow {preset.allows} in {{}} for this session", posixpath.basename(root.rstrip("/")) or root)
-        covers = f"{preset.allows} in {_name(root)}{self.own.sharers}"
+        covers = f"{preset.allows} in {scopes.short(root)}{self.own.sharers}"
         option = Option(label, options.ALLOW_PRESET, f"It covers {covers}. {preset.means} {self._lasts}")
         return Offer(option, self._preset_scopes[preset.name], covers)
 
-    @property
+    @cached_property
     def _whole_scopes(self) -> list[str]:
         found = [self._scope(self.own.key)]
         book = self.tx.team.rules
@@ -121,13 +121,9 @@ class Grantable:
         return identity.hash_of([*where, key])
 
 
-def _name(text: str) -> str:
-    return shorten(one_line(escape_invisible(text)), scopes.LONGEST_NAME)
-
-
 def _fitted(label: str, name: str) -> str:
     room = max(_SHORTEST_NAME, LONGEST_BUTTON - len(label.format("")))
-    return label.format(shorten(_name(name), room))
+    return label.format(shorten(scopes.short(name), room))
 
 
 def _duration(seconds: float) -> str:

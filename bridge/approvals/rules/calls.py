@@ -7,14 +7,13 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
-from bridge.approvals.looking import Look
+from bridge.approvals.looking import FOLDER_KEYS, Look
 from bridge.approvals.paths import PATCH_TOOL
 from bridge.approvals.rules import command_search, shell
 from bridge.approvals.scopes import MODELS_WORDS, SHELLS
 
 RUN_TOOL = "run"  # of `askbridge run`
 COMMAND_TOOLS = (*SHELLS, RUN_TOOL)
-FOLDER_KEYS = ("dir_path", "directory")  # in which a shell tool is told to run its command
 _OTHER_SYNTAX = ("PowerShell",)
 # These may type a line into a terminal, where `!!` brings back an earlier command and a tab completes a word.
 _TERMINALS = ("Shell", "run_in_terminal", "runTerminalCommand")

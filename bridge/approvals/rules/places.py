@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 
-from bridge.approvals.looking import MOST_CHANGES_OF_FOLDER, Look
+from bridge.approvals.looking import FOLDER_KEYS, MOST_CHANGES_OF_FOLDER, Look
 from bridge.approvals.paths import HARD_LINK
-from bridge.approvals.rules.calls import FOLDER_KEYS, Call
+from bridge.approvals.rules.calls import Call
 
 # First characters that make it a flag, a file of flags, or magic to some program.
 _NOT_A_PATH = ("-", "@", "~", "+", ":")
