@@ -2,13 +2,11 @@
 
 import pytest
 import sqlalchemy as sa
-from alembic import command, config
 
-from storage import schema
-from storage.engine.urls import open_database
 from storage.queries import approvals, deliveries, hooks, marks, questions, sign_ins
 from storage.queries.replies import comments, drafts, entries, form_receipts, sent_copies
 from storage.types import UnsentCause
+from tests.storage.older import migrated
 
 COMMENTS = [{"text": text, "by": "ana", "via": "slack", "at": 5.0} for text in ("Why?", "Nul \0 😀")]
 UNREACHED = "Nobody could be reached, so this is denied. Refused."
@@ -57,16 +55,8 @@ def fill(conn):
 
 @pytest.fixture
 def conn(database_url):
-    db = open_database(database_url)
-    with db.writing() as tx:
-        settings = config.Config(attributes={"connection": tx.conn})
-        settings.set_main_option("script_location", "storage:migrations")
-        command.upgrade(settings, "0010")
-        fill(tx.conn)
-    schema.migrate(db)
-    with db.reading() as tx:
-        yield tx.conn
-    db.close()
+    with migrated(database_url, "0010", fill) as conn:
+        yield conn
 
 
 def test_comments_become_rows_in_their_order(conn):

@@ -1,12 +1,10 @@
 """Format 0012 gives comments ids, and makes drafts of words that were read back."""
 
 import pytest
-from alembic import command, config
 
-from storage import schema
-from storage.engine.urls import open_database
 from storage.queries import questions
 from storage.queries.replies import comments, drafts
+from tests.storage.older import migrated
 from tests.storage.test_migration_0011 import insert
 
 WAITING = {"by": "ana", "at": 5.0, "said": "Later", "text": "Later", "dismiss": False, "confirmed": False, "rest": []}
@@ -24,16 +22,8 @@ def fill(conn):
 
 @pytest.fixture
 def conn(database_url):
-    db = open_database(database_url)
-    with db.writing() as transaction:
-        settings = config.Config(attributes={"connection": transaction.conn})
-        settings.set_main_option("script_location", "storage:migrations")
-        command.upgrade(settings, "0011")
-        fill(transaction.conn)
-    schema.migrate(db)
-    with db.reading() as transaction:
-        yield transaction.conn
-    db.close()
+    with migrated(database_url, "0011", fill) as conn:
+        yield conn
 
 
 def test_a_comment_gets_an_id(conn):
