@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 
+from bridge.approvals.looking import MOST_CHANGES_OF_FOLDER
 from bridge.approvals.rules import command_search
 from bridge.approvals.rules.calls import Call
 from bridge.approvals.rules.own_files import NAMES
@@ -13,7 +14,7 @@ from bridge.approvals.rules.shell import Command
 _HOLDERS = (*NAMES, ".git", ".config", ".local")
 _SEARCH_TOOLS = ("Grep", "grep_search")
 _READS_GIT_SETTINGS = ("--get", "--get-all", "--get-regexp", "--list", "-l", "get", "list")
-_MOST_FOLDERS = 4
+_MOST_FOLDERS = 2**MOST_CHANGES_OF_FOLDER  # each `cd` may have failed
 
 
 def may_reach(call: Call, is_under_a_preset: Sequence[bool]) -> bool:
@@ -33,7 +34,8 @@ def may_reach(call: Call, is_under_a_preset: Sequence[bool]) -> bool:
             return True
         if command[0].text == "cd":
             folders += [posixpath.join(folder, word.text) for folder in folders for word in command[1:2]]
-            folders = folders[:_MOST_FOLDERS]
+        if len(folders) > _MOST_FOLDERS:  # where it would run is no longer followed
+            return True
     return False
 
 

@@ -194,3 +194,8 @@ def test_text_in_another_case_might_match_a_deny():
 
 def test_a_shortened_npm_command_might_match_a_deny():
     assert decision(ANYTHING + NO_PUBLISHING, "npm pub") == "ask"
+
+
+@pytest.mark.parametrize("changes", [2, 5])
+def test_many_changes_of_folder_do_not_hide_the_gates_own_files(changes):
+    assert verdict(ANYTHING, "cd . && " * changes + "cd ops && cat d*/secret-key", **OWN).needs_a_person
