@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
+INSTALL := $(BIN)/python scripts/install.py -c constraints.txt
 PYTEST := $(BIN)/pytest -q -n 4 --dist worksteal
 
 .PHONY: demo serve test test-twice test-slow test-agents test-frameworks lint chaos bench constraints
@@ -39,12 +39,12 @@ lint: .venv/.lint
 chaos: .venv/.test  ## The fault run
 	$(BIN)/python -m benchmarks.chaos $(ARGS)
 
-bench: .venv/.test .tools/peer/.installed
+bench: .venv/.test .tools/peer/.installed .tools/restate/.installed
 	$(BIN)/python -m benchmarks.speed --peer .tools/peer/bin/awaithumans $(ARGS)
 
 constraints:
 	$(PYTHON) -m venv --clear .tools/resolve
-	.tools/resolve/bin/pip install --quiet -e '.[test,lint]'
+	.tools/resolve/bin/pip install --quiet -e '.[test,lint]' uv
 	{ head -n 1 constraints.txt; .tools/resolve/bin/pip freeze --exclude-editable; } > .tools/constraints.txt
 	mv .tools/constraints.txt constraints.txt
 
@@ -73,4 +73,11 @@ $(BIN)/python:
 .tools/peer/.installed:
 	$(PYTHON) -m venv .tools/peer
 	.tools/peer/bin/pip install --quiet 'awaithumans[server]==0.1.12'
+	@touch $@
+
+# Without --ignore-scripts, one of Restate's dependencies reports the install to its maker.
+.tools/restate/.installed:
+	$(PYTHON) -m venv .tools/restate
+	.tools/restate/bin/pip install --quiet --disable-pip-version-check restate-sdk==1.5.5 granian==2.8.10
+	npm install --silent --ignore-scripts --no-audit --no-fund --prefix .tools/restate @restatedev/restate-server@1.8.1
 	@touch $@

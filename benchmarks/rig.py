@@ -28,6 +28,10 @@ def question(**more: Any) -> dict[str, Any]:
     return DEPLOY | {"question": f"Deploy {next(_serial)}?"} | more
 
 
+async def ask(wire: Wire) -> None:
+    await wire.call("request_input", question())
+
+
 def resident_kib(pid: int) -> int:
     return int(re.findall(r"VmRSS:\s+(\d+)", Path(f"/proc/{pid}/status").read_text())[0])
 
@@ -124,6 +128,12 @@ class Bench(World):
         elapsed = (time.perf_counter() - started) * 1_000
         await click
         return elapsed
+
+    async def woken(self, wire: Wire, head: bytes, words: str) -> None:
+        """Click, and return with the agent's result, which may come before Slack's acknowledgement."""
+        click = asyncio.ensure_future(self.people.click(await self.posted[words], "Staging"))
+        self._running.push_async_callback(lambda: click)
+        assert (await wire.result(head))["answer"]["value"] == "staging"
 
     async def cycle(self, wire: Wire) -> float:
         given = question(channel="form")

@@ -1,6 +1,6 @@
 """askbridge against a no-op tool on the same SDK (the floor) and against awaithumans (the peer), in one run.
 
-    python -m benchmarks.speed --peer PROGRAM [--only PART ...]
+    python -m benchmarks.speed [--peer PROGRAM] [--only PART ...]
 
 askbridge runs as a real process with durable commits, and posts every card to the fake Slack. A shared machine's speed
 drifts, so what is compared is measured in turns, and a figure is the median of its rounds.
@@ -8,18 +8,22 @@ drifts, so what is compared is measured in turns, and a figure is the median of 
 
 import argparse
 import asyncio
-import json
+import os
 import random
 import signal
 import statistics
 import tempfile
 from collections import defaultdict
 from collections.abc import Awaitable, Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from benchmarks import history, peer, rules, sessions
-from benchmarks.rig import Bench, askbridge, floor, holding, per_second, question, resident_kib, timed
+from benchmarks import distance, history, hook_start, peer, record, rules, sessions
+from benchmarks.figures import Figures, print_figures, print_ratio, print_ratios
+from benchmarks.restate import part as restate
+from benchmarks.restate import turns as restate_turns
+from benchmarks.rig import Bench, ask, askbridge, floor, holding, per_second, question, resident_kib, timed
 from benchmarks.wire import Wire
 from bridge.service import http_server
 from tests.fakes.gate_client import LineClient, bank
@@ -31,11 +35,8 @@ ROUNDS = 5
 HELD, MANY_HELD = 2_000, 10_000
 CLICK_ROUNDS, CLICKS_A_ROUND = 20, 20
 CLICKS = CLICK_ROUNDS * CLICKS_A_ROUND
-Figures = defaultdict[str, list[float]]
-
-
-async def ask(wire: Wire) -> None:
-    await wire.call("request_input", question())
+PAUSE_SECONDS = 0.005
+COMMIT_BYTES = 40_960
 
 
 async def noop(wire: Wire) -> None:
@@ -46,6 +47,23 @@ async def median_ms(call: Callable[[Wire], Awaitable[Any]], wire: Wire, times: i
     return statistics.median([await timed(call(wire)) for _ in range(times)])
 
 
+async def after_pauses_ms(call: Callable[[], Awaitable[Any]]) -> float:
+    """Time calls that are spaced as the clicks are. A core that has just slept is slower than one in a tight loop."""
+    times = []
+    for _ in range(CLICKS_A_ROUND):
+        await asyncio.sleep(PAUSE_SECONDS)
+        times.append(await timed(call()))
+    return statistics.median(times)
+
+
+async def sync_disk(folder: Path) -> None:
+    """Overwrite and sync about as much as a commit does."""
+    descriptor = os.open(folder / "synced", os.O_CREAT | os.O_WRONLY)
+    os.write(descriptor, bytes(COMMIT_BYTES))
+    os.fsync(descriptor)
+    os.close(descriptor)
+
+
 async def measure_wake(figures: Figures, program: str) -> None:
     async with floor() as (floor_url, _), askbridge() as bench, holding(bench.url, HELD + CLICKS) as held:
         await bench.sent_all()
@@ -54,6 +72,8 @@ async def measure_wake(figures: Figures, program: str) -> None:
         for start in range(0, CLICKS, CLICKS_A_ROUND):
             async with bench.paused():  # its held calls send progress, which would slow the floor
                 figures["floor call, p50 ms"].append(await median_ms(noop, wire, 200))
+                figures["floor call after a pause, p50 ms"].append(await after_pauses_ms(partial(noop, wire)))
+                figures["a sync of the disk, p50 ms"].append(await after_pauses_ms(partial(sync_disk, bench.folder)))
             times += await bench.clicks_ms(held[start : start + CLICKS_A_ROUND])
             figures["click to wake, p50 ms"].append(statistics.median(times[start:]))
         figures["click to wake, p99 ms"].append(statistics.quantiles(times, n=100)[98])
@@ -99,7 +119,7 @@ async def measure_held(figures: Figures, _: str) -> None:
 
 
 async def measure_idle(figures: Figures, _: str) -> None:
-    """Memory three seconds after a first start, and how long the hook takes to start."""
+    """Memory three seconds after a first start."""
 
     async def idle_mib(pid: int) -> float:
         await asyncio.sleep(3)
@@ -112,8 +132,6 @@ async def measure_idle(figures: Figures, _: str) -> None:
             process = await world.spawn()
             figures["idle MiB"].append(await idle_mib(process.process.pid))
             await process.end()
-            hook = json.dumps({"hook_event_name": "PreToolUse"})  # with no server, so this is start-up and a denial
-            figures["askbridge hook, ms"] += [await timed(world.command("hook", stdin=hook)) for _ in range(20)]
 
 
 async def measure_postgres(figures: Figures, _: str) -> None:
@@ -139,9 +157,7 @@ async def measure_postgres(figures: Figures, _: str) -> None:
 
 
 async def measure_gate(figures: Figures, _: str) -> None:
-    """A call that passes through a gate beside the direct call, and a granted hook beside one that asks nobody."""
-    given = {"hook_event_name": "PreToolUse", "session_id": "s", "tool_name": "Bash", "tool_input": {"command": "ls"}}
-    hook = json.dumps(given)
+    """A call that passes through a gate, beside the direct call."""
     async with askbridge() as bench:
         clients = {"direct call, ms": await LineClient.start(bench, *bank(bench.folder))}
         clients["call through a gate, ms"] = await LineClient.gate(bench, "--pass", "balance")
@@ -150,13 +166,6 @@ async def measure_gate(figures: Figures, _: str) -> None:
                 figures[name].append(statistics.median([await timed(client.call("balance")) for _ in range(100)]))
         for client in clients.values():
             await client.close()
-        first = asyncio.create_task(bench.command("hook", stdin=hook))
-        await bench.people.click(await bench.card(), "Allow for this session")
-        await first
-        for _ in range(ROUNDS * 8):
-            figures["bare hook, ms"].append(await timed(bench.command("hook", "--match", "^$", stdin=hook)))
-            figures["granted hook, ms"].append(await timed(bench.command("hook", stdin=hook)))
-        assert len(bench.slack.cards()) == 1
 
 
 async def with_history(bench: Bench, size: int) -> dict[str, Callable[[Wire], Awaitable[Any]]]:
@@ -195,43 +204,48 @@ async def measure_history(figures: Figures, _: str) -> None:
 
 PARTS = {"wake": measure_wake, "rates": measure_rates, "held": measure_held, "idle": measure_idle}
 PARTS |= {"postgres": measure_postgres, "history": measure_history, "gate": measure_gate, "rules": rules.measure}
-PARTS["sessions"] = sessions.measure
+PARTS |= {"sessions": sessions.measure, "distance": distance.measure, "restate": restate.measure}
+PARTS |= {"hook": hook_start.measure, "sealing": record.measure_sealing, "record": record.measure_length}
 # A machine's speed drifts, so these ratios are what two runs can be compared by.
+NAMED_RATIOS = {
+    "SQLite: click to wake, in floor calls": ("click to wake, p50 ms", "floor call, p50 ms"),
+    "SQLite: asks against the floor": ("asks a second", "floor calls a second"),
+}
 RATIOS = [
-    ("click to wake, p50 ms", "floor call, p50 ms"),
+    ("click to wake, p50 ms", "floor call after a pause, p50 ms"),
     ("click to wake, p99 ms", "floor call, p50 ms"),
     ("peer answer to wake, p50 ms", "click to wake, p50 ms"),
-    ("asks a second", "floor calls a second"),
     ("asks a second", "peer asks a second"),
     ("cycles a second", "peer cycles a second"),
     ("hook before a tool, with --follow, ms", "bare Python, ms"),
     ("call through a gate, ms", "direct call, ms"),
-    ("granted hook, ms", "bare hook, ms"),
     ("ruled call, 4 rules, ms", "granted call, ms"),
     ("ruled call, 1,000 rules, ms", "granted call, ms"),
     ("card for a line that is too long, ms", "card for a plain line, ms"),
     ("card for a line that nests too deep, ms", "card for a plain line, ms"),
+    *hook_start.RATIOS,
+    *record.RATIOS,
+    *distance.RATIOS,
+    *restate_turns.RATIOS,
 ]
 
 
 async def main(parts: list[str], program: str) -> None:
-    medians: dict[str, float] = {}
+    every: Figures = defaultdict(list)
     for part in parts:
         figures: Figures = defaultdict(list)
         await PARTS[part](figures, program)
-        for name, rounds in figures.items():
-            medians[name] = statistics.median(rounds)
-            spread = f" ({min(rounds):.2f} to {max(rounds):.2f})" if len(rounds) > 1 else ""
-            print(f"{medians[name]:10.2f}  {name}{spread}", flush=True)
-    growth = [(name, name.replace("1,000,000", "100,000")) for name in medians if name.startswith("1,000,000")]
-    for name, other in [*RATIOS, *growth]:
-        if name in medians:
-            print(f"{medians[name] / medians[other]:10.2f}  = {name} / {other}")
+        print_figures(figures)
+        every |= figures
+    growth = [(name, name.replace("1,000,000", "100,000")) for name in every if name.startswith("1,000,000")]
+    print_ratios(every, [*RATIOS, *growth])
+    for title, ratio in NAMED_RATIOS.items():
+        print_ratio(every, ratio, title)
 
 
 if __name__ == "__main__":
     arguments = argparse.ArgumentParser(description=__doc__)
-    arguments.add_argument("--peer", required=True, help="the awaithumans program, in its own environment")
+    arguments.add_argument("--peer", default=".tools/peer/bin/awaithumans", help="the awaithumans program")
     arguments.add_argument("--only", nargs="+", choices=list(PARTS), default=list(PARTS))
     given = arguments.parse_args()
     http_server.run(main(given.only, given.peer))

@@ -9,6 +9,14 @@ MODERN = "2026-07-28"
 _META = {"io.modelcontextprotocol/protocolVersion": MODERN, "io.modelcontextprotocol/clientCapabilities": {}}
 
 
+class Refused(RuntimeError):
+    """The server answered with an error."""
+
+    def __init__(self, said: object, *, is_unavailable: bool) -> None:
+        super().__init__(said)
+        self.is_unavailable = is_unavailable
+
+
 class Wire:
     """One keep-alive connection."""
 
@@ -33,7 +41,7 @@ class Wire:
     async def head(self) -> bytes:
         head = (await self._reader.readuntil(b"\r\n\r\n")).lower()
         if head[9:10] != b"2":
-            raise RuntimeError(f"{head[:15]!r}: {await self.body(head)!r}")
+            raise Refused(f"{head[:15]!r}: {await self.body(head)!r}", is_unavailable=head[9:12] == b"503")
         return head
 
     async def body(self, head: bytes) -> bytes:
@@ -58,7 +66,7 @@ class Wire:
         body = await self.body(head)
         result = json.loads(body.rpartition(b"\ndata: ")[2] if b"event-stream" in head else body)["result"]
         if result.get("isError"):
-            raise RuntimeError(result["content"])
+            raise Refused(result["content"], is_unavailable="unavailable" in str(result["content"]))
         return dict(result["structuredContent"])
 
     async def call(self, tool: str, arguments: dict[str, Any]) -> dict[str, Any]:

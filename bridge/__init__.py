@@ -1,3 +1,3 @@
 """askbridge: an agent asks, a person answers, the waiting call returns."""
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"

@@ -16,6 +16,7 @@ from channels.values import (
     CheckResult,
     Copy,
     DeliveryError,
+    Message,
     Note,
     Pace,
     Prompt,
@@ -32,6 +33,14 @@ if TYPE_CHECKING:
 
 
 SEND_SECONDS = 120
+
+
+@dataclass(frozen=True, slots=True)
+class Members:
+    """Who is in a user group. With a `problem`, which lasts until the operator mends it, nobody is."""
+
+    addresses: tuple[str, ...] = ()
+    problem: str | None = None
 
 
 class ChannelHost(Protocol):
@@ -79,6 +88,12 @@ class ChannelHost(Protocol):
     async def just_closed_cards(self, channel: str) -> list[SentCard]:
         """Give the latest cards of notices and closed questions, under which people may still write."""
 
+    async def object_to_recent(self, sender: Sender, message: Message, at: float) -> Receipt:
+        """Undo what the sender had just chosen at that time, for a "stop" that is in no question's thread.
+
+        The receipt is `noted` if anything was undone, and `ignored` for a second copy of the message.
+        """
+
     async def queue(self, sender: Sender, size: int, start: int = 0) -> Queue:
         """Give a page of what waits for this sender, the most pressing first."""
 
@@ -87,6 +102,12 @@ class ChannelHost(Protocol):
 
     async def act_on_session(self, ref: str, sender: Sender, action: SessionAction) -> Receipt:
         """Stop, resume or write to the session with this ref. The receipt is `noted` if anything was changed."""
+
+    async def go_away(self, sender: Sender, duration: str) -> Receipt:
+        """Leave the sender out for a time that they have typed, such as `3d`. The receipt is `noted` if so."""
+
+    async def come_back(self, sender: Sender) -> Receipt:
+        """End the sender's absence."""
 
     def changes(self) -> AsyncIterator[None]:
         """Yield whenever a question or a session has changed since the last time."""
@@ -171,6 +192,9 @@ class Channel(ABC):
     async def share(self, message_id: str, file: Attachment, ticket: str, *, unsure: bool) -> None:
         """Show an uploaded file in a card's thread. With `unsure`, an earlier attempt may have done so."""
 
+    async def tell(self, address: str, subject: str, note: Note) -> None:
+        """Deliver a few words to someone who has no card. It is called only on a channel that cannot redraw."""
+
     async def send_sign_in_link(self, address: str, link: str, minutes: int) -> None:
         """Deliver a link to the inbox. It is called only with `Traits.sends_sign_in_links`."""
         raise DeliveryError("This channel sends only cards.", permanent=True)
@@ -178,6 +202,14 @@ class Channel(ABC):
     async def look_up(self, other_address: str) -> str | None:
         """Find a person's address here from their address on the channel that `Traits.finds_people_by` names."""
         return None
+
+    async def user_groups(self, names: Collection[str], trusted: Collection[str]) -> dict[str, Members]:
+        """Give each group's present members, or raise `DeliveryError` for a failure that may pass.
+
+        Guests, bots and closed accounts are left out. The accounts at `trusted` need no new look. It is called only
+        with `Traits.user_group_type`.
+        """
+        return {}
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -199,6 +231,7 @@ class Traits:
     address_type: Any = str
     aliases_key: str | None = None  # for other addresses that a person answers from
     group_type: Any = None  # None if it has no groups
+    user_group_type: Any = None  # for NAME_group, a list of people that the channel keeps
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -300,6 +333,10 @@ class ChannelSetup(ABC, Generic[S, C]):
     async def check(self, groups: Collection[str], people: Collection[str], *, round_trip: bool) -> list[CheckResult]:
         """Run `askbridge doctor`'s checks, of the channel and of these addresses from the team."""
         return []
+
+    async def user_groups(self, names: Collection[str]) -> dict[str, Members]:
+        """Do as `Channel.user_groups` does, for `askbridge doctor`."""
+        return {}
 
     def routes(self, channel: C | None, site: Site) -> "list[Route]":
         """Give the HTTP routes, which do their own authentication. `channel` is None while it is off."""

@@ -134,10 +134,13 @@ class Prompt:
     allow_text: bool = True
     recommended: str | None = None
     irreversible: bool = False
+    verified: bool = False  # nothing that comes by mail counts without proof of its sender
     urgency: str = "blocking"
     session: str | None = None
     project: str | None = None
     task: str | None = None
+    key_owner: str | None = None  # only where its route forbids self-approval
+    requested_by: str | None = None  # who the caller says has started it, if that is not `key_owner`
     expires_at: float | None = None
     default: str | None = None  # the label
     quorum: int = 1
@@ -198,6 +201,11 @@ class Prompt:
     def is_form(self) -> bool:
         """Whether its fields are what is asked for. An approval's are only for editing, and stay out of the way."""
         return bool(self.fields) and not self.is_approval
+
+    @property
+    def needs_proof(self) -> bool:
+        """Whether an answer by mail must show who gave it."""
+        return self.irreversible or self.verified
 
     def needs_confirming(self, choices: Collection[int]) -> bool:
         """Whether answering with these options takes a second step. Refusing never does."""
@@ -489,6 +497,7 @@ class Queue:
     recent: tuple[Prompt, ...] = ()
     count: int = 0  # on all pages
     start: int = 0  # how many come before this page
+    away: str | None = None  # tells them until when they are away
 
 
 class DeliveryError(Exception):
@@ -503,6 +512,13 @@ class DeliveryError(Exception):
         self.retry_after = retry_after
 
 
+class CardDeleted(DeliveryError):
+    """A card cannot be redrawn, since someone has deleted its message."""
+
+    def __init__(self) -> None:
+        super().__init__("The card was deleted.", permanent=True)
+
+
 @dataclass(frozen=True, slots=True)
 class CheckResult:
     """One line of `askbridge doctor`. `fix` is None when the check passed."""
@@ -510,3 +526,4 @@ class CheckResult:
     check: str
     detail: str
     fix: str | None = None
+    is_warning: bool = False  # it has a fix, but may be as the operator wants it

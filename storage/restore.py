@@ -15,7 +15,7 @@ from storage.engine.database import StorageError
 
 _NO_BACKUP = "it is not a backup of askbridge on {}"
 _OTHER_OBJECTS = (
-    "FUNCTION IF EXISTS refuse_change, count_opened, count_closed, count_deleted",
+    "FUNCTION IF EXISTS refuse_change, count_opened, count_closed, count_deleted, add_to_count, check_open_count",
     "TEXT SEARCH CONFIGURATION IF EXISTS askbridge_search",
     "TEXT SEARCH DICTIONARY IF EXISTS askbridge_stems",
 )

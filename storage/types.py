@@ -46,6 +46,7 @@ class UnsentCause(StrEnum):
     CLOSED_FIRST = auto()
     OFF_THE_ROUTE = auto()
     SET_ASIDE = auto()
+    AWAY = auto()  # its recipient is, and gets it when they are back
 
 
 class TimerKind(StrEnum):
@@ -53,6 +54,7 @@ class TimerKind(StrEnum):
     REMIND = auto()
     ESCALATE = auto()
     SNOOZE = auto()
+    LATE_MAIL = auto()  # its `person` is the id of the card in a chat, behind which mail waits
     LEASE = auto()  # its subject is a run
     REVIEW = auto()  # its subject is a task, whose review was deferred
     UNCLAIMED = auto()  # an Allow that no call has taken
@@ -62,6 +64,7 @@ class TimerKind(StrEnum):
     PICKUP = auto()  # news that its agent has not read
     LAST_MESSAGE = auto()  # its subject is a session, whose owner is to get its last message
     SILENCE = auto()  # its subject is a session, which ends if it has said nothing
+    BACK = auto()  # its subject is the id of a person who is away
 
 
 class Activity(StrEnum):
@@ -139,6 +142,8 @@ class StoredOutcome(TypedDict):
     fields: NotRequired[dict[str, Any]]
     edited: NotRequired[list[str]]
     comment_id: NotRequired[str]  # the agent took this comment as the answer
+    chosen_at: NotRequired[float]  # when the person answered, which may be long before that was heard
+    message: NotRequired[str]  # the key of the message in which they did
 
 
 class UnconfirmedReply(TypedDict):
@@ -156,6 +161,7 @@ class UnconfirmedReply(TypedDict):
     never_learned: NotRequired[list[str]]  # those of `rest` that cannot be a signature's
     entries: NotRequired[list[list[Any]]]  # of a form: each a name and what was typed
     proves: NotRequired[str]  # it may be forged, and counts only when a reply with this hash of its meaning comes
+    is_comment: NotRequired[bool]  # once it is proven, its words are a comment and no answer
     contests_vote: NotRequired[bool]  # if it is theirs, their vote is not what they want
 
 
@@ -165,11 +171,22 @@ class StoredVote(TypedDict):
     via: str
     at: float
     note: NotRequired[str]
+    address: NotRequired[str]  # from which it came. It is for the record, and agents are not told
+    message: NotRequired[str]  # the key of the message that cast it
 
 
 class EscalationStep(TypedDict):
     after: float
     ask: list[str]
+
+
+class Starter(TypedDict):
+    """Someone who has started a question. Ids follow a rename, and addresses outlast a removal from the team."""
+
+    name: str  # at the time
+    ids: list[str]
+    places: list[list[str]]  # each a channel and an address
+    is_owner: bool  # of the key. Otherwise `requestedBy` named them
 
 
 class Rules(TypedDict):
@@ -181,7 +198,12 @@ class Rules(TypedDict):
     max_reminders: int
     escalate: list[EscalationStep]
     hand_to: list[str]
+    verified: NotRequired[bool]
+    email_after: NotRequired[float]
+    asks_user_group: NotRequired[bool]  # so whoever joins the route's group is asked too
     by_rule: NotRequired[str]  # the name of the rule that chose the route, whatever the key may use
+    starters: NotRequired[list[Starter]]  # only where the route forbids self-approval
+    requested_by: NotRequired[str]  # as the caller gave it
 
 
 class Circumstances(TypedDict):
@@ -192,6 +214,7 @@ class Circumstances(TypedDict):
     folder: str | None
     sessionFolder: str | None
     needsNamedTool: bool
+    origin: NotRequired[dict[str, str | bool]]  # as the caller claimed it
 
 
 class Work(TypedDict):
@@ -224,6 +247,13 @@ class DecisionDetails(TypedDict, total=False):
     confirmation: str | None
 
 
+class Sealed(StrEnum):
+    """How an event came into the chain, if not as it happened."""
+
+    LATE = "late"  # it is from before the record began, or before its key did
+    UNPROVEN = "unproven"  # its writer lacked the server's secret
+
+
 class RosterMember(TypedDict):
     places: list[list[str]]  # each a channel and an address, sorted
     in_file: bool
@@ -245,3 +275,10 @@ class Roster(TypedDict):
 
     people: dict[str, RosterPerson]
     routes: dict[str, RosterRoute]
+
+
+class GroupMembers(TypedDict):
+    """Who was last seen in each user group."""
+
+    version: int  # goes up with each change
+    members: dict[str, list[str]]  # their addresses, by the group's key

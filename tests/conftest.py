@@ -70,7 +70,8 @@ def postgres():
 def database_url(request, tmp_path):
     if request.param == "sqlite":
         return f"sqlite:///{tmp_path / 'data' / 'askbridge.db'}"
-    return request.getfixturevalue("postgres").new_database()
+    postgres = request.getfixturevalue("postgres")
+    return postgres.migrated_database() if "each_database" in request.fixturenames else postgres.new_database()
 
 
 @pytest.fixture

@@ -17,7 +17,7 @@ from urllib.parse import parse_qs, urljoin, urlsplit
 import httpx
 from lxml import html
 
-from bridge.core import agents, events
+from bridge.core import agents, event_order, events
 from bridge.inbox import sign_in
 from bridge.mcp.client import connect
 from bridge.service import http_server
@@ -38,6 +38,7 @@ DEPLOY = {
     "question": "Where should release 2.4 go?",
     "options": [{"label": "Staging", "value": "staging"}, {"label": "Production", "value": "production"}],
 }
+UPKEEP = {"record_started", "checkpoint", "team_changed", "rules_changed", "key_added", "key_changed", "key_revoked"}
 ASKBRIDGE = [sys.executable, "-m", "bridge"]
 
 
@@ -215,6 +216,7 @@ class World:
         """Wait until the outbox has sent all that is due."""
 
         async def idle():
+            await event_order.catch_up(self.core)
             await self.bridge.dispatcher.sweep()
             await self.bridge.dispatcher.drain(30)
             return not await self.core.read(lambda tx: outbox.due_lanes(tx.conn, tx.now))
@@ -225,8 +227,11 @@ class World:
         return await self.core.write(agents.add, name, **limits)
 
     async def events(self, type_=None):
+        """The events of one type, or else all but those of `UPKEEP`, which every server has from its start."""
+        await event_order.catch_up(self.core)
         found = await self.core.read(lambda tx: stored_events.after(tx.conn, 0, 10_000))
-        return [events.as_json(event) for event in found if type_ in (None, event.type)]
+        wanted = (event for event in found if event.type == type_ or not (type_ or event.type in UPKEEP))
+        return [events.as_json(event) for event in wanted]
 
     def client(self, key=None, mode="auto", **options):
         return connect(self.url, key or self.env["ASKBRIDGE_API_KEY"], mode, **options)

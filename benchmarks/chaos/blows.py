@@ -4,14 +4,17 @@ import asyncio
 import random
 from collections import Counter
 from collections.abc import Callable
+from contextlib import AsyncExitStack
 from typing import Any
 
 from benchmarks.disk import Disk
 from tests.fakes import stalls
+from tests.fakes.distant import Distant
 from tests.fakes.machine import free_port
 from tests.fakes.postgres import Postgres
 from tests.world import World, eventually
 
+ROUND_TRIP_MS = 2  # to PostgreSQL
 FAULT_RATE = 0.02
 POST_FAULTS = ["took+drop", "took+500", "took+internal_error", "drop", 503, "service_unavailable"]
 LONG_STALLS = 0.06  # the share that outlast a lease, and the server's patience with its database
@@ -20,16 +23,19 @@ LONG_STALLS = 0.06  # the share that outlast a lease, and the server's patience 
 class Blows:
     """Starts the servers, and then kills and stalls them."""
 
-    def __init__(self, world: World, postgres: Postgres | None, relay: stalls.Relay | None) -> None:
-        self.world, self.postgres, self.relay = world, postgres, relay
+    def __init__(self, world: World, postgres: Postgres | None) -> None:
+        self.world, self.postgres = world, postgres
+        self.relay: stalls.Relay | None = None
         self.chance = random.Random(2)
         self.ports = [free_port() for _ in range(2 if postgres else 1)]
         self.url = postgres and postgres.new_database()
         self.faults: Counter[str] = Counter()
 
-    async def start(self) -> None:
-        if self.postgres and self.relay and self.url:
-            self.world.set(database_url=self.url.replace(f":{self.postgres.port}/", f":{self.relay.port}/"))
+    async def start(self, stack: AsyncExitStack) -> None:
+        if self.url:
+            distant = stack.enter_context(Distant(self.url, ROUND_TRIP_MS))
+            self.relay = await stack.enter_async_context(stalls.Relay(distant.port))
+            self.world.set(database_url=distant.url.replace(f":{distant.port}/", f":{self.relay.port}/"))
         self.world.slack.fault_for = self._slack_fault
         self.servers = [await self.world.spawn(port=port) for port in self.ports]
 

@@ -27,7 +27,7 @@ def await_repeat(tx: Tx, question: Question) -> None:
 
 
 def stop_looking(tx: Tx, question: Question) -> None:
-    timers.take(tx.conn, question.id, TimerKind.ABANDONED)
+    timers.remove(tx.conn, question.id, TimerKind.ABANDONED)
 
 
 def look(tx: Tx, timer: Timer) -> None:

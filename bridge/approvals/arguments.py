@@ -8,6 +8,7 @@ from pydantic import BeforeValidator, Field, field_validator, model_validator
 from typing_extensions import TypedDict  # pydantic needs this one before Python 3.12
 
 from bridge.approvals.looking import Look
+from bridge.approvals.origins import Origin
 from bridge.core import exact_json
 from bridge.core.arguments import MAX_NAME, Arguments, Attachments, Id
 from bridge.questions.arguments import TEN_YEARS
@@ -49,10 +50,14 @@ class ApprovalArguments(Arguments):
     behind_gate: bool = Field(False, description="The session is a process of `askbridge gate`.")
     folder: str | None = Field(None, max_length=4_096, description="Where it would run.")
     reason: str | None = Field(None, max_length=2_000, description="Shown as the agent's own word.")
+    origin: Origin | None = Field(None, description="Where the call comes from. It is shown as the caller's claim.")
     editable: bool = Field(False, description="The person may change the input before they allow it.")
     irreversible: bool = Field(False, description="Answering takes a second step, and no grant is offered.")
     project: Id | None = None
     to: Id | None = None
+    requested_by: str | None = Field(
+        None, max_length=MAX_NAME, description="Who started this: a name on the team, or an address of theirs."
+    )
     attachments: Attachments = Field([])
     hold_seconds: float = Field(20, ge=0, description="How long to wait, at most 3600.")
     expires_in_seconds: float | None = Field(None, ge=1, le=TEN_YEARS, description="No expiry unless given.")

@@ -7,6 +7,7 @@ from storage.models import Question
 from storage.queries import approvals, deliveries
 from storage.types import DeliveryState, Status, StoredOutcome, UnsentCause
 
+UNREACHED = "Nobody could be reached, so this is denied."
 UNANSWERED = "Nobody answered in time, so this is denied. That is not a person's no: say so, and do not work around it."
 
 
@@ -28,7 +29,7 @@ def why_denied(tx: Tx, question: Question, result: QuestionResult) -> str:
 
 def nobody_reached(result: QuestionResult) -> str:
     errors = [delivery["error"] or "" for delivery in result["deliveries"]]
-    return " ".join(["Nobody could be reached, so this is denied.", *errors])
+    return " ".join([UNREACHED, *dict.fromkeys(errors)])
 
 
 def words_as_denial(by: str | None, text: str) -> str:
@@ -38,11 +39,11 @@ def words_as_denial(by: str | None, text: str) -> str:
 
 def _why_withdrawn(tx: Tx, question: Question, outcome: StoredOutcome) -> str:
     reason = outcome["text"] or ""
-    if outcome["via"] == BY_SERVER:
-        return f"askbridge withdrew the request, so this is denied. {reason}"
     approval = approvals.find(tx.conn, question.id)
     if approval and approval.nobody_reached:
         return reason
+    if outcome["via"] == BY_SERVER:
+        return f"askbridge withdrew the request, so this is denied. {reason}"
     return "The request was withdrawn, so this is denied."
 
 

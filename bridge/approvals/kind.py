@@ -3,15 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from bridge.approvals import comment_words, options
+from bridge.approvals import comment_words, denials, objections, options
 from bridge.approvals.granting import grants
+from bridge.core import events
 from bridge.core.team import Person
 from bridge.core.transaction import Tx
+from bridge.questions import closing
 from bridge.questions.kinds import KindTraits, Objection, QuestionKind
 from channels.text.fields import Checked
 from channels.values import Action, Option, Outcome, Prompt, Receipt, Revoke
 from storage.models import Question
-from storage.queries import interruptions, questions, timers
+from storage.queries import approvals, interruptions, questions, timers
 from storage.types import Status, TimerKind
 
 TIME_RAN_OUT = "Time ran out, and nothing ran."
@@ -61,6 +63,11 @@ class ApprovalKind(QuestionKind):
             question = grants.start(tx, question)
         return question
 
+    def on_all_away(self, tx: Tx, question: Question, who: str) -> None:
+        """Deny it, so that its caller does not wait for days."""
+        approvals.update(tx.conn, question.id, nobody_reached=True)
+        closing.withdraw(tx, question, f"{denials.UNREACHED} {who}".rstrip())
+
     def is_news(self, tx: Tx, question: Question) -> bool:
         """Wake a model that was sent back from its call, once a person has answered."""
         is_by_a_person = question.status in (Status.ANSWERED, Status.DECLINED)
@@ -74,10 +81,24 @@ class ApprovalKind(QuestionKind):
             return "Nothing has run."
         if grants.has_unclaimed_allow(tx, question):
             return grants.revoke(tx, question, person.name, means_the_call=True).message
-        had_it = "The agent had the Allow already, so its call may have run."
+        had_it = f"The agent had the Allow of {events.ref(question)} already, so its call may have run."
         if grants.holds(tx, question):
             return f"{had_it} {grants.revoke(tx, question, person.name).message}"
         return had_it
+
+    def on_late_talk(self, tx: Tx, question: Question, person: Person, *, may_object: bool) -> str:
+        """Take back an Allow that no call has taken. Talk goes on after that, so only an objection does more."""
+        if question.unclaimed:
+            return self.on_late_comment(tx, question, person)
+        if not (may_object and options.allows(question)):
+            return ""
+        may_be_held = not approvals.get(tx.conn, question.id).reported
+        if may_be_held:
+            objections.keep_unsent(tx, question)
+        return self.on_late_comment(tx, question, person) if may_be_held or grants.holds(tx, question) else ""
+
+    def read_ahead(self, tx: Tx, question: Question) -> None:
+        interruptions.read_ahead(tx.conn, question.id)
 
     def overriding_step(self, tx: Tx, question: Question) -> str | None:
         """Send a model back to its interrupted call, since only a repeat of that call can be given the Allow."""

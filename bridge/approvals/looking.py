@@ -3,34 +3,42 @@
 It does not parse a command. It looks at every word that could be a path, and a rule trusts no path that is left out.
 """
 
+from __future__ import annotations
+
 import os
 import re
 import shlex
+from collections import namedtuple
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice, pairwise
 from stat import S_ISDIR, S_ISREG
-from typing import Any, NamedTuple
 
 from bridge.approvals import paths
+
+TYPE_CHECKING = False  # as `typing` has it, which is slow to load
+if TYPE_CHECKING:
+    from typing import Any
 
 LONGEST_COMMAND = 10_000
 MOST_PATHS = 1_000
 MOST_MATCHES = 2_000  # of one glob
 MOST_ENTRIES = 20_000  # of the folders that one call searches
+MOST_UNTRACKED = 100
 MOST_CHANGES_OF_FOLDER = 3
 FOLDER_KEYS = ("dir_path", "directory")  # in which a shell tool is told to run its command
 ANYWHERE = "?"  # in place of a path, where it cannot be told what would be read
+UNTRACKED = "untracked"  # the kind of a private file that `git add` could stage
 # These hold nothing, and many folders have one.
 _HARMLESS_HIDDEN = (".gitignore", ".gitkeep", ".keep", ".DS_Store")
 _SEARCHES = re.compile(r"(?i)grep|diff|search")
 _SETTINGS_FOLDERS = ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "XDG_CONFIG_HOME")
 
 
-class Look(NamedTuple):
+class Look(namedtuple("Look", "kind leads_to holds_hidden")):
     """What is at a path. In JSON it is a list of the three."""
 
-    kind: str  # file, folder or missing
+    kind: str  # file, folder, missing or untracked
     leads_to: list[str]  # where it really is, if it goes through a link. A glob may have several
     holds_hidden: bool  # a folder has a hidden file or folder somewhere in it
 
@@ -44,13 +52,16 @@ def look(tool: object, given: Any, folder: str) -> dict[str, Look]:
     words = _words_of(command) if is_command else []
     searcher = _Searcher(is_needed=_SEARCHES.search(" ".join([str(tool), *words])) is not None)
     found: dict[str, Look] = {}
-    for base in _folders_of(folder, given, words):
+    folders = _folders_of(folder, given, words)
+    for base in folders:
         for name in [".", *paths.named(tool, given), *_path_like(words)]:
             path = os.path.normpath(os.path.join(base, name))
             if path not in found and len(found) < MOST_PATHS:
                 found[path] = _look_at(path, searcher)
     for above in _above(folder):  # one of them is the session's
         found.setdefault(above, Look("folder", _link_of(above), holds_hidden=True))
+    if "git" in words and "add" in words:
+        found |= _look_at_untracked(folders, searcher)
     return found
 
 
@@ -102,7 +113,19 @@ def _above(folder: str) -> Iterator[str]:
         folder = parent
 
 
-def _look_at(path: str, searcher: "_Searcher") -> Look:
+def _look_at_untracked(folders: list[str], searcher: _Searcher) -> dict[str, Look]:
+    from bridge.approvals import untracked
+
+    found: dict[str, Look] = {}
+    for folder in filter(os.path.isdir, folders):
+        private = untracked.private_files(folder, _HARMLESS_HIDDEN)
+        if private is None or len(private) > MOST_UNTRACKED:
+            return {ANYWHERE: Look(UNTRACKED, [], holds_hidden=True)}
+        found |= {path: _look_at_one(path, searcher)._replace(kind=UNTRACKED) for path in private}
+    return found
+
+
+def _look_at(path: str, searcher: _Searcher) -> Look:
     if "*" not in path and "?" not in path:
         return _look_at_one(path, searcher)
     import glob
@@ -133,7 +156,7 @@ def _could_match_env(pattern: str) -> bool:
     return any(glob.iglob(os.path.join(folder, ".env*"), recursive=True))
 
 
-def _look_at_one(path: str, searcher: "_Searcher") -> Look:
+def _look_at_one(path: str, searcher: _Searcher) -> Look:
     try:
         status = os.stat(path)
     except (OSError, ValueError):

@@ -1,9 +1,10 @@
-"""Comments that came after an Allow. They may be against it, so nothing more runs on that Allow."""
+"""Words that came after an Allow. They may be against it, so nothing more runs on that Allow."""
 
 from bridge.core.transaction import Tx
 from bridge.questions import results
 from bridge.questions.shapes import Comment
 from storage.models import Question
+from storage.queries import marks
 from storage.queries.replies import comments
 
 
@@ -17,3 +18,12 @@ def to_allow(tx: Tx, question: Question) -> list[Comment]:
         if is_late and not comment.sounds_automatic:
             late_ids.add(comment.id)
     return [{**comment, "new": True} for comment in results.comments_of(tx, question) if comment["id"] in late_ids]
+
+
+def keep_unsent(tx: Tx, question: Question) -> None:
+    """Note that someone who gave an Allow has gone back on it, though not in words for the agent."""
+    marks.first_time(tx.conn, f"objected:{question.id}", tx.now, question.id)
+
+
+def has_unsent(tx: Tx, question: Question) -> bool:
+    return marks.is_set(tx.conn, f"objected:{question.id}")

@@ -14,17 +14,21 @@ from storage.types import TimerKind
 
 _RESTORED = "restored"
 DO_NOT_RUN = "Do not run it. Tell the model `message`."
+WENT_BACK = "askbridge was restored from a backup, or its database lost writes"
 _VOID = (
-    "askbridge was restored from a backup, so this Allow may have been used, and the call may have run. "
+    f"{WENT_BACK}, so this Allow may have been used, and the call may have run. "
     "This repeat is denied. To make the call again, ask with a new callId."
 )
+_OBJECTED = "Someone who allowed this has since gone back on that"
 _COMMENT_SINCE = (
     "A comment has come since this Allow was first returned, so this repeat is denied. The call may have run before."
 )
 
 
-def pending(result: QuestionResult) -> ApprovalResult:
+def pending(result: QuestionResult, shortage: str | None = None) -> ApprovalResult:
     step = "Do not run it yet. Repeat this request to go on waiting: it sends nothing new."
+    if shortage:
+        step = f"{step} {shortage}"
     return _extended(result, decision="pending", next=comment_words.leading(step, result))
 
 
@@ -48,7 +52,7 @@ def hand_out(tx: Tx, question: Question, waiter_id: str | None, *, repeat: bool,
     if approval.returned_at is None:
         _mark_returned(tx, question, waiter_id)
     if question.taken_back:
-        return _denied(result, "A person allowed this and then took that back, so it is denied.")
+        return _denied(result, "This was allowed, and the Allow was then taken back, so it is denied.")
     if not options.allows(question):
         return _denied(result, denials.why_denied(tx, question, result))
     if approval.reported == _RESTORED:
@@ -57,6 +61,8 @@ def hand_out(tx: Tx, question: Question, waiter_id: str | None, *, repeat: bool,
         return _denied(result, why_used(approval.returned_at))
     if said_since:
         return _denied(_with_new(result, said_since), _COMMENT_SINCE)
+    if was_allowed_before and objections.has_unsent(tx, question):
+        return _denied(result, f"{_OBJECTED}, so this repeat is denied. The call may have run before.")
     return _allowed_with_edits(result, question, approval)
 
 
@@ -67,9 +73,25 @@ def stopped_by_comment(tx: Tx, question: Question, said: list[Comment]) -> Appro
     return _extended(result, decision="deny", next=step, message=comment_words.for_a_stopped_call(result))
 
 
+def stopped_by_objection(tx: Tx, question: Question) -> ApprovalResult:
+    message = f"{_OBJECTED}, so the call did not run."
+    return _extended(results.describe(tx, question), decision="deny", next=DO_NOT_RUN, message=message)
+
+
 def grant_has_ended(tx: Tx, grant: Question) -> ApprovalResult:
     message = f"This call did not run: the grant of {events.ref(grant)} ended first. A repeat sends a new card."
     return _extended(results.describe(tx, grant), decision="deny", next=DO_NOT_RUN, message=message)
+
+
+def own_allow(tx: Tx, question: Question, giver: str, waiter_id: str | None) -> ApprovalResult:
+    """Deny a call that the giver of its Allow has started. The next identical call is asked about anew."""
+    if approvals.get(tx.conn, question.id).returned_at is None:
+        _mark_returned(tx, question, waiter_id)
+    message = (
+        f"{giver} allowed {events.ref(question)} and has started this call, and its route forbids self-approval. "
+        "So it is denied. Ask anew, with a new callId if it had one."
+    )
+    return _extended(results.describe(tx, question), decision="deny", next=DO_NOT_RUN, message=message)
 
 
 def still_allowed(tx: Tx, question: Question) -> ApprovalResult:
@@ -84,7 +106,7 @@ def _with_new(result: QuestionResult, said: list[Comment]) -> QuestionResult:
 
 def _mark_returned(tx: Tx, question: Question, waiter_id: str | None) -> None:
     approvals.update(tx.conn, question.id, returned_at=tx.now, returned_to=waiter_id)
-    timers.take(tx.conn, question.id, TimerKind.UNCLAIMED)
+    timers.remove(tx.conn, question.id, TimerKind.UNCLAIMED)
     if question.unclaimed:
         cards.change(tx, question, unclaimed=None, pickup=None, execution_note="The agent has picked it up.")
 
@@ -106,7 +128,7 @@ def void_allows(tx: Tx) -> None:
     """Return no Allow that has been given so far, since a restored database cannot know which were used."""
     approvals.report_all(tx.conn, _RESTORED, tx.now)
     timers.clear_kind(tx.conn, TimerKind.UNCLAIMED)
-    note = "askbridge was restored from a backup. The call may have run, and this Allow lets nothing more run."
+    note = f"{WENT_BACK}. The call may have run, and this Allow lets nothing more run."
     for question in questions.unclaimed(tx.conn):
         cards.change(tx, question, unclaimed=None, execution_note=note)
 

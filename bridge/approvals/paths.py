@@ -1,22 +1,27 @@
 """The files that a call names, and where they really are. The hook uses this, so it imports nothing heavy."""
 
+from __future__ import annotations
+
 import os
 import re
 from collections.abc import Sequence
 from contextlib import suppress
 from stat import S_ISREG
-from typing import Any
+
+TYPE_CHECKING = False  # as `typing` has it, which is slow to load
+if TYPE_CHECKING:
+    from typing import Any
 
 PATCH_TOOL = "apply_patch"
 FILE_KEYS = ("file_path", "filePath", "notebook_path", "path")
 HARD_LINK = ", a hard link to a file that has other names"
 _FOLDER_KEYS = ("dir_path",)
-_PATCH_HEADER = re.compile(r"^[^\S\n]*\*\*\* (?!(?:Begin Patch|End Patch|End of File)\s*$)(.*)", re.MULTILINE)
+_PATCH_HEADER = r"(?m)^[^\S\n]*\*\*\* (?!(?:Begin Patch|End Patch|End of File)\s*$)(.*)"
 
 
 def patch_headers(patch: str) -> set[tuple[str, str]]:
     """Give what a patch of Codex's does, as pairs such as ("Update File", "a.py")."""
-    parts = (header.partition(": ") for header in _PATCH_HEADER.findall(patch))
+    parts = (header.partition(": ") for header in re.findall(_PATCH_HEADER, patch))
     return {(verb, path.strip()) for verb, _, path in parts}
 
 

@@ -5,6 +5,7 @@ import hashlib
 import re
 from typing import Any, NamedTuple
 
+from bridge.approvals import origins
 from bridge.approvals.arguments import ApprovalArguments
 from bridge.approvals.paths import PATCH_TOOL
 from bridge.approvals.scopes import SHELLS
@@ -39,6 +40,8 @@ class Preview(NamedTuple):
 def describe(call: ApprovalArguments, *, knows_folder: bool = True) -> Preview:
     """Draw a call. Every field of the input is shown, and a cut is announced."""
     blocks = _with_reason(_blocks(call, knows_folder), call.reason)
+    if call.origin:
+        blocks += _origin_blocks(call.origin)
     question = _question(call)
     shown, missing = _fit(blocks)
     if not missing:
@@ -161,6 +164,15 @@ def _with_reason(blocks: list[_Block], reason: str | None) -> list[_Block]:
     if len(reason) <= _SHORT_REASON:
         return [said, *blocks]
     return [*blocks, said]
+
+
+def _origin_blocks(origin: origins.Origin) -> list[_Block]:
+    blocks = []
+    if lines := origins.lines(origin):
+        blocks.append(_Block("\n".join(lines), caption=origins.CAPTION))
+    if link := origins.link(origin):
+        blocks.append(_Block(f"The run that the caller names: {link}", None))
+    return blocks
 
 
 def _fit(blocks: list[_Block]) -> tuple[str, int]:

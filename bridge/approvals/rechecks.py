@@ -22,6 +22,8 @@ def recheck(tx: Tx, question: Question, arguments: RecheckArguments) -> Approval
         raise invalid(f"{events.ref(question)} is not an approval whose allow you were given.")
 
     denial = _by_comment(tx, question)
+    if denial is None and objections.has_unsent(tx, question):
+        denial = outcomes.stopped_by_objection(tx, question)
     if denial is None and approval.grant_id:
         grant = questions.get(tx.conn, approval.grant_id)
         denial = _by_comment(tx, grant) or _by_end_of_grant(tx, grant)

@@ -4,13 +4,13 @@ from bridge.approvals import identity, options
 from bridge.approvals.arguments import ReportArguments
 from bridge.core import events
 from bridge.core.errors import invalid
-from bridge.core.event_types.approvals import CallEnded, CallOutcome, CallUnclaimed
+from bridge.core.event_types.approvals import CallEnded, CallOutcome, CallUnclaimed, GrantedCallEnded
 from bridge.core.transaction import Tx
-from bridge.questions import cards, results
+from bridge.questions import cards, quiet, results
 from bridge.questions.shapes import QuestionResult
 from channels import traits
 from channels.text.plain import one_line
-from storage.models import Question, Timer
+from storage.models import Delivery, Question, Timer
 from storage.queries import approvals, interruptions, news, questions, timers
 from storage.types import DeliveryState, TimerKind
 
@@ -21,7 +21,12 @@ _LAST_LOOK = 1  # the timer's step
 
 def report(tx: Tx, question: Question, arguments: ReportArguments) -> QuestionResult:
     """Take a caller's report. Only the first one counts."""
-    if arguments.call_id and approvals.find_granted_call(tx.conn, question.agent, arguments.call_id):
+    if arguments.call_id and (granted := approvals.find_granted_call(tx.conn, question.agent, arguments.call_id)):
+        if not granted.reported and granted.question_id == question.id:
+            detail = one_line(arguments.detail or "") or None
+            events.record(
+                tx, question, GrantedCallEnded(call_id=arguments.call_id, outcome=arguments.outcome, detail=detail)
+            )
         approvals.report_granted_calls(tx.conn, question, arguments.call_id)
         return results.describe(tx, question)
     approval = approvals.find(tx.conn, question.id)
@@ -71,11 +76,33 @@ def _conclude(tx: Tx, question: Question, outcome: CallOutcome, detail: str) -> 
 
 
 def _tell(tx: Tx, question: Question, text: str, *, is_unclaimed: bool) -> None:
-    """Put a line on the cards and in their threads. By mail, only whoever allowed it gets one."""
-    assert question.outcome
-    purpose = "unclaimed" if is_unclaimed else "ended"
-    _, placed = cards.change(tx, question, execution_note=text, unclaimed=is_unclaimed or None)
+    """Put a line on the cards, and in the threads of groups and of those who allowed the call."""
+    question, placed = cards.change(tx, question, execution_note=text, unclaimed=is_unclaimed or None)
     for delivery in placed:
-        is_wanted = traits(delivery.channel).can_redraw or question.outcome["by"] in delivery.people
-        if is_wanted and delivery.state == DeliveryState.SENT:
-            cards.note(tx, delivery, purpose, f"{events.ref(question)}: {text}")
+        if delivery.state != DeliveryState.SENT:
+            continue
+        channel = traits(delivery.channel)
+        if not channel.can_redraw:
+            tell_by_mail(tx, question, delivery)
+        elif not channel.is_personal(delivery.address) or quiet.has_decided(question, quiet.recipient_of(tx, delivery)):
+            cards.note(tx, delivery, *note_of(question))
+
+
+def tell_others_by_mail(tx: Tx, question: Question, placed: list[Delivery], by: str | None) -> None:
+    """Tell those who allowed a call what has become of it, less the one who has brought that about."""
+    for delivery in placed:
+        is_sent_mail = delivery.state == DeliveryState.SENT and not traits(delivery.channel).can_redraw
+        if is_sent_mail and by not in quiet.recipient_of(tx, delivery).handles:
+            tell_by_mail(tx, question, delivery)
+
+
+def tell_by_mail(tx: Tx, question: Question, mail: Delivery) -> None:
+    """Tell someone who allowed a call what has become of it, unless a chat shows them."""
+    if question.execution_note and quiet.has_decided(question, quiet.recipient_of(tx, mail)):
+        quiet.note_unless_shown(tx, question, mail, *note_of(question))
+
+
+def note_of(question: Question) -> tuple[str, str]:
+    """Give the purpose and the text of the note about a call."""
+    purpose = "unclaimed" if question.unclaimed else "ended"
+    return purpose, f"{events.ref(question)}: {question.execution_note}"

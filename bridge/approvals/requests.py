@@ -9,38 +9,45 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+from sqlalchemy import Connection
+
 from bridge.approvals import (
     abandonment,
     denials,
     edits,
     identity,
     interruptions,
+    new_rules,
     options,
     outcomes,
     outliving,
     preview,
+    recorded,
     reports,
     ruling,
     scopes,
 )
 from bridge.approvals.arguments import ApprovalArguments, ApprovalResult, ReportArguments, RuleResult
-from bridge.approvals.granting import granted_calls, grants
+from bridge.approvals.granting import granted_calls, grants, waiting_calls
 from bridge.approvals.granting.grant_offers import Grantable
 from bridge.approvals.identity import Identity
 from bridge.approvals.preview import Preview
 from bridge.approvals.ruling import Ruling
-from bridge.core import exact_json
+from bridge.core import agents, exact_json
 from bridge.core.agents import Agent
 from bridge.core.arguments import parse
 from bridge.core.transaction import Core, Tx
-from bridge.questions import askers, asking, closing, files, results, waiting
+from bridge.questions import askers, asking, closing, files, next_steps, results, starters, waiting
 from bridge.questions.arguments import AskArguments
+from bridge.questions.replies import new_starters
 from bridge.questions.shapes import QuestionResult
 from bridge.questions.waiting import Caller, Hold
 from channels.text.plain import escape_invisible
 from channels.values import Option
+from storage.engine.scope import Scope
 from storage.models import Question
 from storage.queries import approvals as stored
+from storage.queries import locks, questions
 from storage.types import Kind, Status
 
 
@@ -79,6 +86,7 @@ class _Watched(NamedTuple):
 class _Wait(NamedTuple):
     hold: Hold
     watched: _Watched
+    shortage: str | None  # who is away, if it cannot be allowed without them
 
 
 async def request_approval(core: Core, caller: Caller, request: Request, seconds: float) -> ApprovalResult | RuleResult:
@@ -92,7 +100,10 @@ async def request_approval(core: Core, caller: Caller, request: Request, seconds
     drawn: Preview | None = None
     watched: _Watched | None = None
     while True:
-        step = await core.write(_step, caller, request, drawn, watched, max(0, until - loop.time()))
+        left = max(0, until - loop.time())
+        step = await agents.write_call(
+            core, request.agent, _scope_of(request, watched), _step, caller, request, drawn, watched, left
+        )
         if step is None:  # drawing can be slow, and a repeat or a granted call needs none
             drawn = await asyncio.to_thread(request.draw)
             continue
@@ -103,9 +114,21 @@ async def request_approval(core: Core, caller: Caller, request: Request, seconds
         is_still_open = result["status"] == Status.PENDING and not results.nobody_reached(result)
         has_comment_for_model = request.identity.repeat_key is not None and results.has_new_comment(result)
         if caller.gone or (is_still_open and not has_comment_for_model):
-            return outcomes.pending(_with_comments_new(result, watched.comments_known))
+            return outcomes.pending(_with_comments_new(result, watched.comments_known), step.shortage)
         if is_still_open:
             await asyncio.sleep(0)  # the wait that has ended releases the question first, or it would undo the next
+
+
+def _scope_of(request: Request, watched: _Watched | None) -> Scope:
+    agent, named = request.agent.name, request.identity
+
+    def read(conn: Connection) -> None:
+        questions.read_ahead_for_ask(conn, agent, named.fingerprint, named.idempotency_key)
+        if watched:
+            questions.read_ahead(conn, watched.id)
+            stored.read_ahead(conn, watched.id)
+
+    return locks.agent(agent).reading_ahead(read)
 
 
 def _with_comments_new(result: QuestionResult, known: int) -> QuestionResult:
@@ -121,14 +144,23 @@ def _step(
     """Give the result, or begin to wait for it. None says that a card must be drawn first."""
     askers.admit(tx, request.agent)
     question = _find(tx, request, watched)
-    if question and (denial := _denied_since(tx, request, question)):
-        return denial
+    if question and new_starters.follow_key(tx, question).version != question.version:
+        question = _find(tx, request, watched)
+    if question and (own := _denied_as_own(tx, request, question)):
+        return own
+    ruled_now = _ruled_again(tx, request, question) if question else None
+    if question and ruled_now:
+        if ruled_now.verdict.decision == "deny":
+            return _deny_since(tx, question, ruled_now)
+        if new_rules.withdraw_card(tx, question, ruled_now):
+            question = ruled_now = None
     repeat = question is not None and watched is None
     if question is None:
         ruled = ruling.rule_on(tx, request.agent, request.arguments, request.hooked)
         if ruled.verdict.decision == "deny":
             return ruling.deny(tx, ruled)
-        grantable = Grantable.of(tx, request.arguments, request.scope, ruled)
+        started_by = starters.of_call(tx, request.agent.name, ruled.routed.route, request.arguments.requested_by)
+        grantable = Grantable.of(tx, request.arguments, request.scope, ruled, started_by)
         if decided := _with_no_card(tx, request, ruled, grantable):
             return decided
         if drawn is None:
@@ -147,43 +179,72 @@ def _step(
             abandonment.caller_seen(tx, question)
         hold = waiting.begin(tx, caller, question, seconds, repeat=repeat)
         if not results.nobody_reached(hold.result):
-            return _Wait(hold, watched)
+            return _Wait(hold, watched, next_steps.shortage(tx, question))
         stored.update(tx.conn, question.id, nobody_reached=True)
-        question = asking.cancel(tx, question, denials.nobody_reached(hold.result))
+        question = closing.withdraw(tx, question, denials.nobody_reached(hold.result))
+    elif why := _why_ask_anew(tx, request, question, ruled_now):
+        waiting_calls.take_back(tx, question, why)
+        return _step(tx, caller, request, drawn, None, seconds)
     result = outcomes.hand_out(tx, question, request.identity.waiter_id, repeat=repeat, known=known)
     return _edit_denied(tx, request, question, result) or result
 
 
-def _denied_since(tx: Tx, request: Request, question: Question) -> RuleResult | None:
-    """Deny a call by a rule that has come since a person was asked, whether or not they have allowed it."""
+def _denied_as_own(tx: Tx, request: Request, question: Question) -> ApprovalResult | None:
+    """Deny a call whose Allow was given by someone who has since come to count as its starter."""
+    giver = starters.own_answerer(tx, question, request.arguments.requested_by) if options.allows(question) else None
+    if giver is None:
+        return None
+    grants.take_back_if_unclaimed(tx, question, f"{giver} gave the Allow, and now counts as having started the call.")
+    return outcomes.own_allow(tx, questions.get(tx.conn, question.id), giver, request.identity.waiter_id)
+
+
+def _ruled_again(tx: Tx, request: Request, question: Question) -> Ruling | None:
+    """Judge a call that was asked about by the rules as they are now, if there are any and it may still run."""
     may_run = question.closed_at is None or options.allows(question)
     if not (may_run and tx.team.rules):
         return None
-    ruled = ruling.rule_on(tx, request.agent, request.arguments, request.hooked, asked=question)
-    if ruled.verdict.decision != "deny":
-        return None
+    return ruling.rule_on(tx, request.agent, request.arguments, request.hooked, asked=question)
+
+
+def _deny_since(tx: Tx, question: Question, ruled: Ruling) -> RuleResult:
+    """Deny a call by a rule that has come since a person was asked, whether or not they have allowed it."""
     if question.closed_at is None:
         closing.withdraw(tx, question, "A rule now denies this call, and nothing ran.")
     grants.take_back_if_unclaimed(tx, question, "A rule now denies it.")
     return ruling.deny(tx, ruled)
 
 
+def _why_ask_anew(tx: Tx, request: Request, question: Question, ruled: Ruling | None) -> str | None:
+    """Say why an Allow that no call has taken is not enough any more."""
+    if ruled and new_rules.has_moved_allow(tx, question, ruled):
+        return new_rules.MOVED
+    call = (request.agent, request.arguments, request.hooked)
+    if waiting_calls.has_wider_allow(tx, question) and not waiting_calls.admit(tx, question, *call):
+        return "The grant no longer covers it, so it is asked about again."
+    return None
+
+
 def _edit_denied(tx: Tx, request: Request, question: Question, result: ApprovalResult) -> RuleResult | None:
     """Deny a call that a person has edited into one which a rule denies, or which other people must allow."""
-    if result["decision"] != "allow" or result["input"] == request.arguments.input:
+    if result["decision"] != "allow" or not (question.outcome and question.outcome.get("edited")):
         return None
     edited = request.arguments.model_copy(update={"input": result["input"]})
     ruled = ruling.rule_on(tx, request.agent, edited, request.hooked, asked=question)
-    is_for_others = ruled.routed.by_rule is not None and ruled.routed.route.name != question.route
-    if ruled.verdict.decision != "deny" and not is_for_others:
-        return None
-    assert ruled.verdict.rule
-    detail = f"As edited, it falls under the rule “{ruled.verdict.rule.name}”."
-    reports.report(tx, question, ReportArguments(outcome="not_made", detail=detail))
-    return ruling.deny_edit(tx, ruled, result["message"])
+    if ruled.verdict.decision == "deny" or ruled.is_for_others_than(question):
+        assert ruled.verdict.rule
+        detail = f"As edited, it falls under the rule “{ruled.verdict.rule.name}”."
+        reports.report(tx, question, ReportArguments(outcome="not_made", detail=detail))
+        return ruling.deny_edit(tx, ruled, result["message"])
+    if route := ruling.guarded_route_of(tx, request.agent, edited, request.hooked, question):
+        detail = f"As edited, it belongs to the route {route.name}."
+        reports.report(tx, question, ReportArguments(outcome="not_made", detail=detail))
+        return ruling.deny_edit_out_of_rule(question.rules["by_rule"], route, result["message"])
+    return None
 
 
 def _find(tx: Tx, request: Request, watched: _Watched | None) -> Question | None:
+    if watched and new_rules.has_withdrawn(tx, watched.id):
+        watched = None
     if own := identity.find(tx, request.agent, request.identity, watched.id if watched else None):
         return own
     repeated = identity.take_over(tx, request.agent, request.identity)
@@ -253,6 +314,7 @@ def _create(tx: Tx, request: Request, drawn: Preview, ruled: Ruling, grantable: 
         form=edits.fields_of(given.input) if is_editable else (),
         delay=request.delay,
         routed=ruled.routed,
+        call=recorded.call_of(given),
     )
     stored.add(
         tx.conn,
@@ -277,7 +339,9 @@ def _as_question(tx: Tx, request: Request, drawn: Preview) -> AskArguments:
     if drawn.whole:
         whole = files.store(tx, request.agent, files.Upload.of("action.txt", drawn.whole))
         attachments.insert(0, whole["id"])
-    card = given.model_dump(by_alias=True, include={"project", "to", "irreversible", "expires_in_seconds"})
+    card = given.model_dump(
+        by_alias=True, include={"project", "to", "requested_by", "irreversible", "expires_in_seconds"}
+    )
     card |= {"question": drawn.question, "context": drawn.context, "session": request.session_label or given.session}
     beyond_an_agents_limits = {"attachments": attachments, "idempotency_key": request.identity.idempotency_key}
     return parse(AskArguments, card).model_copy(update=beyond_an_agents_limits)

@@ -33,6 +33,15 @@ class Ruling:
     call: Call
     verdict: Verdict
     routed: Routed
+    requested_by: str | None
+
+    def is_for_others_than(self, asked: Question) -> bool:
+        """Say whether a rule names another route than the one that was asked."""
+        return self.routed.by_rule is not None and self.routed.route.name != asked.route
+
+    def moves_from(self, asked: Question) -> bool:
+        """Say whether a rule sends a call that was asked about to another route, with no fewer safeguards."""
+        return self.is_for_others_than(asked) and self.routed.route.safeguards >= self.call.route_safeguards
 
 
 def rule_on(
@@ -46,10 +55,10 @@ def rule_on(
         routed = routing.choose(tx.team, agent, project=given.project, to=given.to)
     call = _as_call(tx, agent, given, hooked, routed)
     verdict = _within_limits(tx, call)
-    if verdict.rule and verdict.rule.route:
-        route = tx.team.routes[verdict.rule.route]
+    if verdict.rule and verdict.route:
+        route = tx.team.routes[verdict.route]
         routed = Routed(route, route.ask, route.workspace, by_rule=verdict.rule.name)
-    return Ruling(call, verdict, routed)
+    return Ruling(call, verdict, routed, given.requested_by)
 
 
 def _as_call(tx: Tx, agent: Agent, given: ApprovalArguments, hooked: Hooked | None, routed: Routed) -> Call:
@@ -69,8 +78,22 @@ def _as_call(tx: Tx, agent: Agent, given: ApprovalArguments, hooked: Hooked | No
         seen=given.seen_paths,
         data_folder=tx.policy.data_folder,
         own_paths=(*tx.policy.own_paths, *given.own_paths),
-        needs_named_tool=given.irreversible or routed.route.irreversible or routed.route.quorum > 1,
+        needs_named_tool=given.irreversible or routed.route.safeguards > 0,
+        route_safeguards=routed.route.safeguards,
+        origin=given.origin.as_stored() if given.origin else None,
     )
+
+
+def guarded_route_of(
+    tx: Tx, agent: Agent, edited: ApprovalArguments, hooked: Hooked | None, asked: Question
+) -> Route | None:
+    """Give the route whose safeguards an edit would go round, by taking a call out of the rule that had routed it."""
+    if "by_rule" not in asked.rules:
+        return None
+    anew = rule_on(tx, agent, edited, hooked)
+    route = anew.routed.route
+    is_for_others = anew.verdict.decision != "allow" and route.name != asked.route
+    return route if is_for_others and route.safeguards else None
 
 
 def _within_limits(tx: Tx, call: Call) -> Verdict:
@@ -91,13 +114,16 @@ def _is_spent(tx: Tx, rule: Rule) -> bool:
 
 
 def circumstances_of(call: Call) -> Circumstances:
-    return {
+    circumstances: Circumstances = {
         "server": call.server,
         "isOwnTool": call.is_own_tool,
         "folder": call.folder,
         "sessionFolder": call.root,
         "needsNamedTool": call.needs_named_tool,
     }
+    if call.origin:
+        circumstances["origin"] = dict(call.origin)
+    return circumstances
 
 
 def allow(tx: Tx, ruling: Ruling, named: Identity) -> RuleResult:
@@ -129,6 +155,11 @@ def deny_edit(tx: Tx, ruling: Ruling, edit: str) -> RuleResult:
     return _denied(rule.name, f"This call did not run. {edit} {others}", repeat=False)
 
 
+def deny_edit_out_of_rule(rule: str, route: Route, edit: str) -> RuleResult:
+    others = f"As edited, it is outside the team's rule “{rule}”, so the route `{route.name}` must decide it."
+    return _denied(rule, f"This call did not run. {edit} {others} Make the edited call to ask there.", repeat=False)
+
+
 def as_repeat(tx: Tx, ruling: Ruling, named: Identity) -> RuleResult | None:
     """Give the result, if a rule has allowed a call with this callId before. It is not counted again."""
     earlier = stored.find_call(tx.conn, ruling.call.agent, named.call_id) if named.call_id else None
@@ -143,7 +174,7 @@ def as_repeat(tx: Tx, ruling: Ruling, named: Identity) -> RuleResult | None:
 
 def count_allowing(tx: Tx, ruling: Ruling) -> None:
     """Count a use of each rule that has allowed a call, or some of its commands."""
-    for rule in ruling.verdict.allowing:
+    for rule in sorted(ruling.verdict.allowing, key=lambda rule: rule.name):  # so that no two calls deadlock
         count(tx, ruling, rule)
         if rule.at_most:
             stored.add_use(tx.conn, rule.name, tx.now)
@@ -163,14 +194,17 @@ def why_asked(verdict: Verdict) -> str:
 
 def _record(tx: Tx, ruling: Ruling, rule: Rule) -> None:
     call = ruling.call
+    plain = exact_json.for_plain_json(call.input)
     applied = RuleApplied(
         rule=rule.name,
         decision="allow" if rule.then == "allow" else "deny",
         tool=escape_invisible(call.tool),
-        input=exact_json.for_plain_json(call.input),
+        input=plain,
+        exact_input=None if plain == call.input else exact_json.dumps(call.input),
         route=ruling.routed.route.name,
         circumstances=circumstances_of(call),
         project=call.project,
+        requested_by=ruling.requested_by,
         other_rules=[other.name for other in ruling.verdict.allowing[1:]] or None,
     )
     events.record_for(tx, call.agent, applied)

@@ -61,6 +61,9 @@ def ask(
     to: Annotated[str | None, typer.Option(help="A configured person or route.")] = None,
     project: str | None = None,
     quorum: int | None = None,
+    requested_by: Annotated[
+        str | None, typer.Option(metavar="PERSON", help="Who started this. A route may forbid them to answer.")
+    ] = None,
     key: Annotated[str | None, typer.Option(help="Names this action, so that a rerun finds the same question.")] = None,
     require: Annotated[
         str | None, typer.Option(metavar="LABEL", help="Exit 0 only if a person chooses this option.")
@@ -92,7 +95,7 @@ def ask(
         arguments["allowRelay"] = False
     # Each run is a new action: the yes to the last deploy must not approve this one.
     terms = {"expiresInSeconds": expires, "defaultOption": default, "idempotencyKey": key or str(uuid.uuid4())}
-    routing = {"to": to, "project": project, "quorum": quorum, "holdSeconds": 0}
+    routing = {"to": to, "project": project, "quorum": quorum, "requestedBy": requested_by, "holdSeconds": 0}
     result = _wait(api, api.call("POST", "/questions", json=arguments | terms | routing), withdraw=key is None)
     if as_json:
         typer.echo(json.dumps(result, indent=2))
@@ -153,7 +156,11 @@ def _wait(api: Api, result: dict[str, Any], *, withdraw: bool) -> dict[str, Any]
                 comments.show(result["comments"])
                 if result["status"] == "pending" and all(each["state"] == "failed" for each in result["deliveries"]):
                     api.call("POST", f"{path}/cancel", json={"reason": "Nobody could be reached."})
-                    fail(" ".join(["Nobody was reached.", *(each["error"] for each in result["deliveries"])]))
+                    fail(
+                        " ".join(
+                            ["Nobody was reached.", *dict.fromkeys(each["error"] for each in result["deliveries"])]
+                        )
+                    )
                 if result["status"] == "pending":  # a key's --max-hold, a comment or a restart may end a request early
                     time.sleep(max(0, next_request_at - time.monotonic()))
     except KeyboardInterrupt:

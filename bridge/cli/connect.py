@@ -15,8 +15,9 @@ from bridge.cli.support import client_settings, fail, plain_errors
 from bridge.cli.support.beside_server import opened_core
 from bridge.connect import checks, clients, files, gates, session_flags
 from bridge.connect.base import Client, Connection
-from bridge.core import agents
+from bridge.core import actors, agents, key_changes
 from bridge.core.agents import ToolSet
+from bridge.core.key_kinds import NOT_FOR_ADMINS, is_admin_key
 from bridge.core.transaction import Tx
 from bridge.mcp.client import diagnose
 from bridge.sessions import owners
@@ -92,8 +93,9 @@ def connect(
             # The files are written inside the transaction, so a failure leaves no key, and two runs take turns.
             core = stack.enter_context(opened_core(is_set_up=True, only_known_folder=write))
             tx = stack.enter_context(core.writing())
-            connection = _with_own_key(tx, chosen, connection, name, route, values)
-            _set_owner_and_tools(tx, connection, owner, tools)
+            with key_changes.recorded(tx, actors.OPERATOR):
+                connection = _with_own_key(tx, chosen, connection, name, route, values)
+                _set_owner_and_tools(tx, connection, owner, tools)
         said = _write(chosen, connection) if write else []
     if write:
         typer.echo("\n".join(said), err=True)
@@ -143,6 +145,8 @@ def _with_given_key(connection: Connection, key: str | None, values: dict[str, s
     key = typer.prompt("Key", hide_input=True, err=True) if key == "-" else key or connection.key
     known = {"ASKBRIDGE_URL": connection.url} if connection.url else {}
     url, key = environment.server_url(known | values), environment.client_key({"ASKBRIDGE_API_KEY": str(key).strip()})
+    if is_admin_key(key):
+        fail(f"{NOT_FOR_ADMINS} Nothing was changed.")
     if (url, key) != (connection.url, connection.key) and (problem := asyncio.run(diagnose(url, key))):
         fail(f"{problem.partition('. ')[0]}, so nothing was changed. Check --url and --key.")
     return replace(connection, url=url, key=key, name=None)

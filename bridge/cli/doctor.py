@@ -13,12 +13,13 @@ from zoneinfo import ZoneInfo
 import httpx
 import typer
 
-from bridge.cli.support import plain_errors
+from bridge.cli.support import plain_errors, route_checks
 from bridge.connect import checks, clients
 from bridge.core import backup_record
 from bridge.core.backup_record import BackupRecord
 from bridge.core.daily import DailyTime
 from bridge.core.team import Team
+from bridge.questions import away
 from bridge.service import backup_folder
 from bridge.service.open_core import open_core
 from bridge.settings import environment
@@ -34,7 +35,7 @@ def doctor(
     round_trip: Annotated[bool, typer.Option("--round-trip", help="Send a mail and see it arrive by IMAP.")] = False,
     client: Annotated[str | None, typer.Option(help="Check this client's set-up instead, from its side.")] = None,
 ) -> None:
-    """Check the set-up, and say how to mend it. Covers the settings, database, backups, server and channels."""
+    """Check the set-up, and say how to mend it. Covers the settings, database, backups, routes, server and channels."""
 
     if client:
         with plain_errors():
@@ -43,28 +44,36 @@ def doctor(
         values = environment.load()
         settings = load_settings(values)
         url = environment.server_url(values)
-        database, team = _examine_database(settings)
+        loader = TeamLoader(settings, for_server=True)
+        database, agent_keys = _examine_database(settings, loader)
+    team = loader.team()
     env_file = Path(".env").absolute()
     source = (
         f"read from {env_file} and" if env_file.is_file() else f"there is no .env in {env_file.parent}, so read from"
     )
     results = [CheckResult("Settings", f"valid; {source} the environment"), *database, _examine_rules(team)]
+    results += asyncio.run(route_checks.examine(settings, team, agent_keys))
     results += examine_server(url, tuple(settings.setups_on()))
     results += asyncio.run(examine_channels(settings, team, round_trip=round_trip))
     raise typer.Exit(0 if report(results) else 1)
 
 
-def _examine_database(settings: Settings) -> tuple[list[CheckResult], Team]:
+def _examine_database(
+    settings: Settings, loader: TeamLoader
+) -> tuple[list[CheckResult], list[route_checks.WorkingKey]]:
+    """Also give the agents' keys."""
     if not schema.exists(settings.database):
-        return [CheckResult("Database", "there is none yet. `askbridge serve` makes it")], TeamLoader(settings).team()
-    core = open_core(settings)
+        return [CheckResult("Database", "there is none yet. `askbridge serve` makes it")], []
+    core = open_core(settings, team_loader=loader)
     with closing(core.db), core.reading() as tx:
         record = backup_record.get(tx)
-    results = [CheckResult("Database", core.db.label)]
+        agent_keys = route_checks.working_keys(tx)
+        absences = away.examine(tx)
+    results = [CheckResult("Database", core.db.label), absences]
     if settings.backup_at:
         results.append(examine_backups(record, settings.backup_at, time.time()))
         results += _examine_backup_folder(settings.backup_dir, record)
-    return results, core.team
+    return results, agent_keys
 
 
 def _examine_rules(team: Team) -> CheckResult:
@@ -137,6 +146,15 @@ async def examine_channels(settings: Settings, team: Team, *, round_trip: bool =
 def report(results: list[CheckResult]) -> bool:
     """Print them, and say whether all is well."""
     for result in results:
-        mark = typer.style("FAIL", fg="red") if result.fix else typer.style("ok  ", fg="green")
-        typer.echo(f"{mark} {result.check}: {result.detail}" + (f"\n     Fix: {result.fix}" if result.fix else ""))
-    return not any(result.fix for result in results)
+        typer.echo(
+            f"{_mark(result)} {result.check}: {result.detail}" + (f"\n     Fix: {result.fix}" if result.fix else "")
+        )
+    return not any(result.fix and not result.is_warning for result in results)
+
+
+def _mark(result: CheckResult) -> str:
+    if result.is_warning:
+        return typer.style("warn", fg="yellow")
+    if result.fix:
+        return typer.style("FAIL", fg="red")
+    return typer.style("ok  ", fg="green")

@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 
 import typer
 
+from bridge.approvals import looking
 from bridge.cli.support import fail, plain_errors
 from bridge.gate.approvals_api import Approvals
 from bridge.gate.relay import Gate
@@ -56,6 +57,7 @@ def gate(
     session = f"{name[:40]} {secrets.token_hex(6)}"
     terms: dict[str, object] = {"server": name, "session": session, "conversation": session, "behindGate": True}
     terms |= {"to": to, "project": project, "expiresInSeconds": expires}
+    terms["ownPaths"] = looking.own_paths(str(connection) if connection else None)
 
     async def relay() -> int:
         return await Gate(server, Approvals(url, key), Rules(ask or [], pass_ or []), terms, hold).run()

@@ -29,6 +29,7 @@ COMMANDS = {
     "hook": "clients:hook",
     "inbox": "inbox:inbox",
     "export": "export:export",
+    "audit": "audit:app",
     "backup": "backup:backup",
     "restore": "restore:restore",
     "signatures": "signatures:signatures",

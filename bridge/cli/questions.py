@@ -1,16 +1,16 @@
 """`askbridge list` and `show`.
 
-Beside the database they see every agent's questions. With ASKBRIDGE_URL they ask that server, and see the key's own.
+Beside the database, or with an admin key, they see every agent's questions. Otherwise they see the key's own.
 """
 
 import json
 from collections.abc import Mapping
 from typing import Annotated, Any
-from urllib.parse import quote
 
 import typer
 
-from bridge.cli.support import client_settings, fail, plain_errors
+from bridge.cli.support import client_settings, plain_errors
+from bridge.cli.support.admin import as_request, has_admin_key, opened_admin
 from bridge.cli.support.api import Api
 from bridge.settings import known_servers
 from channels.text.plain import escape_controls, one_line, shorten
@@ -19,15 +19,23 @@ from storage.types import Status
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 
-def _from_server(path: str, **params: Any) -> dict[str, Any] | None:
+def _read(route: str, **arguments: Any) -> Mapping[str, Any]:
+    """Read as an admin if we can, and otherwise as the key's agent, whose routes have the same paths."""
+    if has_admin_key() or _is_beside_database():
+        with opened_admin(as_it_is=True) as admin:
+            return admin.call(route, **arguments)
+    method, path, query = as_request(route, arguments)
     with plain_errors():
-        if "ASKBRIDGE_URL" not in known_servers.client_settings():
-            from bridge.cli.support.beside_server import has_database
+        return Api(client_settings()).call(method, path, params=query)
 
-            if has_database():
-                return None
-        given = {name: value for name, value in params.items() if value}
-        return Api(client_settings()).call("GET", path, params=given)
+
+def _is_beside_database() -> bool:
+    with plain_errors():
+        if "ASKBRIDGE_URL" in known_servers.client_settings():
+            return False
+        from bridge.cli.support.beside_server import has_database
+
+        return has_database()
 
 
 def list_(
@@ -36,15 +44,7 @@ def list_(
     as_json: AsJson = False,
 ) -> None:
     """List questions and notices, newest first."""
-    if page := _from_server("/questions", status=status, limit=limit):
-        items = page["items"]
-    else:
-        from bridge.cli.support.beside_server import opened_core
-        from bridge.questions import results
-        from storage.queries import questions
-
-        with opened_core(as_it_is=True) as core, core.reading() as tx:
-            items = results.listed(tx, questions.page(tx.conn, limit, agent=None, before=None, status=status), None)
+    items = _read("GET /questions", status=status, limit=limit)["items"]
     if as_json:
         typer.echo(json.dumps(items, indent=2))
         return
@@ -76,14 +76,7 @@ def _comment_count_of(item: Mapping[str, Any]) -> str:
 
 
 def _timeline(question: str, after: int) -> Mapping[str, Any]:
-    if page := _from_server(f"/questions/{quote(question, safe='')}/timeline", cursor=after):
-        return page
-    from bridge.cli.support.beside_server import opened_core
-    from bridge.questions import asking, timeline
-
-    with opened_core(as_it_is=True) as core, core.reading() as tx:
-        found = asking.lookup(tx, question) or fail("There is no such question. `askbridge list` shows them.")
-        return timeline.page(tx, found, after)
+    return _read("GET /questions/{id}/timeline", id=question, cursor=after)
 
 
 def show(

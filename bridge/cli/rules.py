@@ -2,10 +2,8 @@
 
 import json
 import os
-import time
 from contextlib import closing
 from dataclasses import replace
-from datetime import datetime
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -16,7 +14,8 @@ from bridge.approvals.rule_reports import replay, trial
 from bridge.approvals.rules.calls import Call
 from bridge.cli.support import fail, plain_errors, rule_reports
 from bridge.cli.support.beside_server import server_settings, settings_alone
-from bridge.core import exact_json
+from bridge.cli.support.moments import moment_of
+from bridge.core import event_order, exact_json
 from bridge.service.open_core import open_core
 from bridge.settings.model import Settings
 from bridge.settings.team_loader import TeamLoader
@@ -25,8 +24,6 @@ app = typer.Typer(help="Try the team's rules on one call, or on past approvals."
 
 File = Annotated[Path | None, typer.Option(help="A team file, in place of the one that the settings name.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
-
-_SECONDS = {"m": 60, "h": 3_600, "d": 86_400}
 
 
 @app.command()
@@ -57,6 +54,7 @@ def check(
             data_folder = str(settings.data_dir.resolve())
             own_paths = (*usual.own_paths(), *settings.own_paths(), *looking.own_paths(None))
             source = _absolute(settings.team_file)
+        safeguards = trial.route_safeguards(team, project, to)
         call = Call(
             agent=agent or trial.ANY_OTHER_AGENT,
             tool=tool,
@@ -70,7 +68,8 @@ def check(
             seen=looking.look(tool, given, place),
             data_folder=data_folder,
             own_paths=own_paths,
-            needs_named_tool=irreversible or trial.has_strict_route(team, project, to),
+            needs_named_tool=irreversible or safeguards > 0,
+            route_safeguards=safeguards,
         )
     trials = trial.of(team, call)
     if as_json:
@@ -90,13 +89,15 @@ def replay_(
     """Say what the rules would have done with past approvals, and what they would still ask about."""
     start = 0.0
     if since is not None:
-        start = _moment_of(since)
+        start = moment_of(since, "--since")
     file = _absolute(file)
     with plain_errors(), server_settings() as usual:
         core = open_core(_with_file(usual, file))
         policy = replace(core.policy, own_paths=(*usual.own_paths(), *core.policy.own_paths))
-        with closing(core.db), core.reading() as tx:
-            summary = replay.since(replace(tx, policy=policy), start)
+        with closing(core.db):
+            event_order.catch_up_now(core)
+            with core.reading() as tx:
+                summary = replay.since(replace(tx, policy=policy), start)
     if as_json:
         typer.echo(json.dumps(rule_reports.replay_as_json(summary), indent=2))
         return
@@ -129,14 +130,3 @@ def _with_file(settings: Settings, file: Path | None) -> Settings:
     if file is None:
         return settings
     return settings.model_copy(update={"team_file": file})
-
-
-def _moment_of(since: str) -> float:
-    count = since[:-1]
-    unit = since[-1:]
-    try:
-        if count.isdecimal() and unit in _SECONDS:
-            return time.time() - int(count) * _SECONDS[unit]
-        return datetime.fromisoformat(since).timestamp()
-    except (ValueError, OverflowError):
-        fail("--since takes a time ago, such as 30m, 12h or 7d, or a date, such as 2026-12-01.")

@@ -12,7 +12,7 @@ from typing import Annotated
 import typer
 
 from bridge.approvals import looking
-from bridge.cli.support import client_settings, fail
+from bridge.cli.support import client_settings, fail, origin
 from bridge.cli.support.comments import CommentPrinter
 from bridge.gate.approvals_api import Approvals, Json
 from bridge.settings import environment
@@ -27,10 +27,18 @@ def run(
     reason: Annotated[str | None, typer.Option(help="Shown on the card.")] = None,
     to: Annotated[str | None, typer.Option(help="A configured person or route.")] = None,
     project: str | None = None,
+    requested_by: Annotated[
+        str | None,
+        typer.Option(
+            metavar="PERSON", help="Who started this: a name on the team, or an address. In CI it is the actor."
+        ),
+    ] = None,
     irreversible: Annotated[bool, typer.Option("--irreversible", help="Answering takes a second step.")] = False,
     expires: Annotated[float | None, typer.Option(help="Give up after this many seconds.")] = None,
 ) -> None:
     """Run a command if a person allows it. Exits with its code, or with 125 if it was not approved."""
+    if requested_by is not None and not requested_by.strip():  # as an unset variable leaves it
+        fail("--requested-by is empty. Name who started this, or leave the option out.", NOT_APPROVED)
     try:
         values = client_settings()
         url, key = environment.server_url(values), environment.client_key(values)
@@ -45,6 +53,8 @@ def run(
         )
     call: Json = {"tool": "run", "input": {"command": shlex.join(command)}, "folder": os.getcwd(), "reason": reason}
     call |= {"seenPaths": looking.look("run", call["input"], os.getcwd()), "ownPaths": looking.own_paths(None)}
+    claimed = origin.describe()
+    call |= {"requestedBy": requested_by or claimed.get("actor"), "origin": claimed}
     # With an id of its own, no other run can take this one's Allow.
     call |= {"callId": uuid.uuid4().hex, "withdrawIfAbandoned": True, "to": to, "project": project}
     result = asyncio.run(

@@ -9,6 +9,7 @@ import typer
 
 from bridge import __version__
 from bridge.cli.support import plain_errors
+from bridge.core.team import Route
 from bridge.inbox import sign_in
 from bridge.service import http_server, logs
 from bridge.service.app import Bridge
@@ -64,7 +65,7 @@ def summary(bridge: Bridge) -> list[str]:
         own = setup.summary() if setup.is_on else Summary({name.title(): "off"})
         rows |= own.rows
         warnings += own.warnings
-    rows["Routes"] = ", ".join(f"{r.name} ({', '.join(r.ask) or 'workspace'})" for r in team.routes.values())
+    rows["Routes"] = ", ".join(f"{route.name} ({_who_is_asked(route)})" for route in team.routes.values())
     if settings.mcp_oauth:
         rows["OAuth"] = f"on, for {settings.mcp_url}"
     if settings.webhook_url:
@@ -72,6 +73,13 @@ def summary(bridge: Bridge) -> list[str]:
     head = f"askbridge {__version__} is listening on {settings.local_url}"
     lines = [head, *(f"  {name:<9} {value}" for name, value in rows.items())]
     return [*lines, *(f"Warning: {warning}" for warning in warnings), *bridge.after_restore]
+
+
+def _who_is_asked(route: Route) -> str:
+    names = [name for name in route.ask if name not in route.only_by_group]
+    if route.user_group:
+        names.append(route.user_group.title)
+    return ", ".join(names) or "workspace"
 
 
 def _inbox_lines(bridge: Bridge) -> list[str]:

@@ -1,24 +1,13 @@
 """`askbridge sessions`. Changes take effect on a running server."""
 
 import json
-from collections.abc import Callable
 from typing import Annotated
 
 import typer
 
 from bridge.cli.support import fail
-from bridge.cli.support.beside_server import opened_core
-from bridge.core.errors import invalid
-from bridge.core.events import iso
-from bridge.core.transaction import Tx
-from bridge.sessions import people, stops
-from channels.session_values import SessionView
-from channels.text import session_words
+from bridge.cli.support.admin import opened_admin
 from channels.text.plain import one_line
-from channels.values import Receipt
-from storage.models import AgentSession
-
-_BY = "the operator"
 
 
 def sessions(
@@ -30,48 +19,32 @@ def sessions(
     if stop is not None and resume is not None:
         fail("Give --stop or --resume, and not both.")
     if stop is not None:
-        _change(stop, stops.stop)
+        _change("POST /sessions/{ref}/stop", stop)
     elif resume is not None:
-        _change(resume, stops.resume)
+        _change("POST /sessions/{ref}/resume", resume)
     else:
         _list(as_json)
 
 
-def _change(ref: str, change: Callable[[Tx, AgentSession, str], Receipt]) -> None:
-    with opened_core() as core, core.writing() as tx:
-        session = people.lookup(tx, ref)
-        if session is None:
-            raise invalid(f"{one_line(ref)} is no session. `askbridge sessions` lists them.")
-        receipt = change(tx, session, _BY)
-    typer.echo(one_line(receipt.message), err=True)
+def _change(route: str, ref: str) -> None:
+    with opened_admin() as admin:
+        done = admin.call(route, ref=ref)
+    typer.echo(one_line(done["message"]), err=True)
 
 
 def _list(as_json: bool) -> None:
-    with opened_core() as core, core.reading() as tx:
-        listed = people.every(tx)
+    with opened_admin() as admin:
+        listed = admin.call("GET /sessions")["items"]
     if as_json:
-        typer.echo(json.dumps([_as_json(session) for session in listed], indent=2))
+        facts = [{name: value for name, value in session.items() if name != "inWords"} for session in listed]
+        typer.echo(json.dumps(facts, indent=2))
         return
     for session in listed:
-        typer.echo(f"{session.ref:<7} {one_line(session_words.state(session))}: {one_line(session.folder)}")
-        about = [session_words.program(session), f"seen {iso(session.seen_at)[:16]}Z"]
-        if session.is_followed:
+        words = session["inWords"]
+        typer.echo(f"{session['ref']:<7} {one_line(words['state'])}: {one_line(session['folder'])}")
+        about = [words["program"], f"seen {session['seenAt'][:16]}Z"]
+        if session["followed"]:
             about.append("followed")
         typer.echo(f"        {', '.join(about)}")
     if not listed:
         typer.echo("There is no session. `askbridge connect --write` sets up the hooks that report them.", err=True)
-
-
-def _as_json(session: SessionView) -> dict[str, object]:
-    return {
-        "ref": session.ref,
-        "state": session.state,
-        "agent": session.agent,
-        "folder": session.folder,
-        "host": session.host,
-        "followed": session.is_followed,
-        "canWake": session.can_wake,
-        "inTouch": session.is_in_touch,
-        "stoppedBy": session.stopped_by,
-        "seenAt": iso(session.seen_at),
-    }

@@ -6,6 +6,7 @@ placed on routes when it is made. A person has the routes that name them, and a 
 
 from collections.abc import Collection, Iterable, Sequence
 
+from bridge.core import user_groups
 from bridge.core.agents import Agent
 from bridge.core.errors import invalid
 from bridge.core.team import DEFAULT_ROUTE, Person, Team, unnamed
@@ -13,6 +14,7 @@ from channels import traits
 from channels.values import Sender
 from storage.models import Delivery, Question
 from storage.queries.questions import Brief
+from storage.types import Starter
 
 
 def routes_of(team: Team, person: Person) -> list[str]:
@@ -51,6 +53,19 @@ def _is_for(question: Question | Brief, person: Person | None) -> bool:
     return person is not None and not set(person.ids).isdisjoint(question.only_for)
 
 
+def is_among(starters: Iterable[Starter], person: Person) -> bool:
+    for starter in starters:
+        has_an_address = any((channel, address) in person.places for channel, address in starter["places"])
+        if has_an_address or not set(person.ids).isdisjoint(starter["ids"]):
+            return True
+    return False
+
+
+def has_started(question: Question | Brief, person: Person | None) -> bool:
+    """Say whether a person has started a question on a route that forbids self-approval, and so cannot answer it."""
+    return person is not None and is_among(question.rules.get("starters", ()), person)
+
+
 def person_for(team: Team, question: Question | Brief, sender: Sender) -> Person | None:
     """Give the person behind a sender, if they were asked this question and are still on its route.
 
@@ -58,6 +73,8 @@ def person_for(team: Team, question: Question | Brief, sender: Sender) -> Person
     """
     person, is_closed = team.behind(sender), question.closed_at is not None
     if not _is_for(question, person):
+        return None
+    if has_started(question, person) and not is_closed:
         return None
     if person and is_on(team, person, question.route) and (is_closed or person.among(question.people)):
         return person
@@ -79,15 +96,22 @@ def open_workspace(team: Team, question: Question | Brief) -> str | None:
 
 
 def still_on(team: Team, question: Question, names: Iterable[str]) -> list[Person]:
-    """Give those of these people who are on a question's route."""
+    """Give those of these people who are on a question's route, and have not started it."""
     people = {person.name: person for name in names if (person := team.find(name))}
-    return [person for person in people.values() if is_on(team, person, question.route)]
+    on_route = [person for person in people.values() if is_on(team, person, question.route)]
+    return [person for person in on_route if not has_started(question, person)]
 
 
 def counts(team: Team, question: Question, name: str) -> bool:
     """Say whether someone's vote or grant still counts. A member of a workspace is known only while they act."""
     is_theirs = bool(still_on(team, question, [name])) or open_workspace(team, question) is not None
     return is_theirs and question.route in team.routes
+
+
+def may_count(team: Team, question: Question, name: str) -> bool:
+    """Say whether someone's vote or grant is kept. One that is in doubt is of no use until its group has been read."""
+    may_be_a_member = user_groups.may_have_others(team, question.route) and not has_started(question, team.find(name))
+    return may_be_a_member or counts(team, question, name)
 
 
 def reaches(team: Team, question: Question, delivery: Delivery) -> bool:

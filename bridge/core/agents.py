@@ -3,17 +3,22 @@
 import json
 import re
 import secrets
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import Literal
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Concatenate, Literal
 
+from sqlalchemy import Connection
+
+from bridge.core import actors, key_changes
 from bridge.core.arguments import MAX_NAME
 from bridge.core.errors import Refusal, invalid
+from bridge.core.key_kinds import ADMIN_PREFIX, NOT_FOR_ADMINS, is_admin_key
 from bridge.core.signing import hash_secret
-from bridge.core.transaction import Core, Tx
+from bridge.core.transaction import Core, P, T, Tx
 from channels.text.plain import storable
+from storage.engine.scope import Scope
 from storage.models import AgentKey
-from storage.queries import keys
+from storage.queries import keys, locks, sessions
 
 DEFAULT_AGENT = "default"
 MAX_FOLDER = 500  # it is indexed, and PostgreSQL bounds an index's rows
@@ -34,6 +39,7 @@ class Agent:
     tools: ToolSet = "all"
     session_id: str | None = None  # as `AgentSession.id`
     folder: str | None = None  # the session's, if the call says so
+    key_hash: str | None = field(default=None, repr=False)  # of the key that the call came with
 
     def in_session(self, name: object, folder: str | None = None) -> "Agent":
         """Tie a call to the session that its program names so. Two agents never share a session."""
@@ -51,7 +57,7 @@ def new_key() -> str:
 
 def authenticate(tx: Tx, key: str) -> Agent | None:
     row = keys.by_hash(tx.conn, hash_secret(key))
-    return _agent(row) if row and row.revoked_at is None else None
+    return _agent(row) if row and row.revoked_at is None and not row.admin else None
 
 
 def agent_named(tx: Tx, name: str) -> Agent:
@@ -60,27 +66,32 @@ def agent_named(tx: Tx, name: str) -> Agent:
     return _agent(row) if row else Agent(name)
 
 
-def is_revoked(tx: Tx, name: str) -> bool:
+def is_revoked(tx: Tx, name: str, key_hash: str | None = None) -> bool:
+    """Say whether an agent is revoked, or else this key of its. The name may have been given a new key since."""
     row = keys.find(tx.conn, name)
-    return row is not None and row.revoked_at is not None
+    return row is not None and (row.revoked_at is not None or key_hash not in (None, row.key_hash))
 
 
 def _agent(row: AgentKey) -> Agent:
-    return Agent(row.name, row.max_hold, tuple(row.routes), "questions" if row.tools == "questions" else "all")
+    tools: ToolSet = "questions" if row.tools == "questions" else "all"
+    return Agent(row.name, row.max_hold, tuple(row.routes), tools, key_hash=row.key_hash)
 
 
-def add(tx: Tx, name: str, *, max_hold: int | None = None, routes: Sequence[str] = ()) -> str:
-    """Make a key. A revoked name can be given a new one, and keeps its questions."""
+def add(tx: Tx, name: str, *, max_hold: int | None = None, routes: Sequence[str] = (), admin: bool = False) -> str:
+    """Make a key. A revoked name can be given a new one of the same kind, and keeps its questions."""
     if not _NAME.fullmatch(name):
         raise invalid("A name is up to 64 letters, digits, dots, dashes and underscores.")
     if name == DEFAULT_AGENT:
         raise invalid("The key of the agent `default` is set by ASKBRIDGE_API_KEY. Choose another name.")
     _check_routes(tx, routes)
     earlier = keys.find(tx.conn, name)
+    if earlier and bool(earlier.admin) != admin:
+        kind = "an admin key" if earlier.admin else "an agent"
+        raise invalid(f"`{name}` is the name of {kind}, and stays so after it is revoked. Choose another name.")
     if earlier and earlier.revoked_at is None:
         raise invalid(f"`{name}` has a key already. To replace it, run `askbridge keys revoke {name}` first.")
-    key = new_key()
-    _store(tx, name, key, max_hold, routes)
+    key = ADMIN_PREFIX + secrets.token_urlsafe(32) if admin else new_key()
+    _store(tx, name, key, max_hold, routes, admin=admin)
     return key
 
 
@@ -91,12 +102,13 @@ def tie(tx: Tx, name: str, routes: Sequence[str]) -> None:
 
 
 def set_owner(tx: Tx, name: str, person_name: str) -> None:
-    """Say whose sessions an agent's are. The person is kept by id, which follows a rename."""
+    """Say whose an agent is. The person is kept by id, which follows a rename.
+
+    They need not be on its routes. Being its owner opens none of those to them, and none of its sessions.
+    """
     person = tx.team.find(person_name)
-    routes = [route for route in tx.team.routes.values() if route.name in (existing(tx, name).routes or [route.name])]
-    members = list(dict.fromkeys(member for route in routes for member in route.everyone))
-    if person is None or person.name not in members:
-        raise invalid(f"The owner must be on one of the key's routes, which have: {', '.join(members) or 'nobody'}.")
+    if person is None:
+        raise invalid(f"The owner must be on the team, which has: {', '.join(tx.team.people) or 'nobody'}.")
     keys.change(tx.conn, name, session_owner=person.ids[0])
 
 
@@ -122,25 +134,65 @@ def revoke(tx: Tx, name: str) -> None:
 
 def adopt_default(tx: Tx, key: str) -> bool:
     """Store the key from the settings, and say whether it works: a revoked key stays revoked until it is changed."""
+    if is_admin_key(key):
+        raise invalid(
+            "ASKBRIDGE_API_KEY is an admin key, and a server takes that setting as the key of the agent `default`. "
+            "Start the server without it, or with an agent's key."
+        )
     holder = keys.by_hash(tx.conn, hash_secret(key))
     if holder is None:
-        _store(tx, DEFAULT_AGENT, key, None, ())
+        with key_changes.recorded(tx, actors.SETTINGS):
+            _store(tx, DEFAULT_AGENT, key, None, ())
     return holder is None or holder.revoked_at is None
 
 
-def _store(tx: Tx, name: str, key: str, max_hold: int | None, routes: Sequence[str]) -> None:
+def _store(tx: Tx, name: str, key: str, max_hold: int | None, routes: Sequence[str], *, admin: bool = False) -> None:
     values = {"key_hash": hash_secret(key), "max_hold": max_hold, "routes": list(routes), "created_at": tx.now}
     values |= {"owner": None, "client": None, "client_name": None, "disconnected": None}
-    values |= {"session_owner": None, "tools": None}
+    values |= {"session_owner": None, "tools": None, "admin": admin or None}
     if keys.find(tx.conn, name):
         keys.change(tx.conn, name, revoked_at=None, **values)
     else:
         keys.add(tx.conn, name=name, **values)
 
 
-async def by_bearer(core: Core, authorization: str | None) -> Agent:
+def bearer_key(authorization: str | None) -> str:
     scheme, _, key = (authorization or "").partition(" ")
-    agent = await core.read_by_key(authenticate, key.strip()) if scheme.lower() == "bearer" else None
+    return key.strip() if scheme.lower() == "bearer" else ""
+
+
+async def by_bearer(core: Core, authorization: str | None) -> Agent:
+    key = bearer_key(authorization)
+    agent = await core.read_at_once(authenticate, key) if key else None
+    if agent is None and is_admin_key(key):
+        raise Refusal("unauthorized", NOT_FOR_ADMINS)
     if agent is None:
         raise Refusal("unauthorized", "Send `Authorization: Bearer KEY`, with a key from `askbridge keys add NAME`.")
     return agent
+
+
+async def write_call(
+    core: Core,
+    agent: Agent,
+    scope: Scope | None,
+    rule: Callable[Concatenate[Tx, P], T],
+    /,
+    *args: P.args,
+    **kwargs: P.kwargs,
+) -> T:
+    """Commit an agent's call, unless its key has been revoked since it was checked.
+
+    With no `scope`, the call may touch all that is the agent's.
+    """
+
+    def read_caller(conn: Connection) -> None:
+        keys.read_ahead(conn, agent.name)
+        if agent.session_id:
+            sessions.read_ahead(conn, agent.session_id)
+
+    def call(tx: Tx) -> T:
+        if is_revoked(tx, agent.name, agent.key_hash):
+            raise Refusal("unauthorized", "This key has just been revoked.")
+        return rule(tx, *args, **kwargs)
+
+    return await core.write_about((scope or locks.agent(agent.name)).reading_ahead(read_caller), call)

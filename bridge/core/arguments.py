@@ -17,6 +17,8 @@ MAX_NAME = 200
 MAX_TITLE = 300
 MAX_TEXT = 10_000
 
+_KEPT_BLANK = ("requestedBy",)  # an unset variable leaves it so, and must not lift a ban on self-approval
+
 A = TypeVar("A", bound="Arguments")
 
 
@@ -40,7 +42,7 @@ class Arguments(BaseModel):
             if isinstance(value, str) and name not in cls.as_given:
                 # Leading spaces mean something in Markdown.
                 value = storable(without_blank_end(value) if name == "context" else value.strip())
-            if value not in (None, "") or name not in _names(cls):
+            if value not in (None, "") or name not in _names(cls) or (value == "" and name in _KEPT_BLANK):
                 tidy[name] = value
         return tidy
 

@@ -9,7 +9,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from bridge.core import access, agents, events
+from bridge.core import access, agents, events, key_changes
+from bridge.core.actors import Actor
 from bridge.core.agents import Agent
 from bridge.core.errors import invalid
 from bridge.core.event_types.records import AgentConnected
@@ -64,16 +65,19 @@ def connect(tx: Tx, person: Person, client: str, client_name: str, name: str, ro
     if earlier is None and keys.find(tx.conn, name):  # also if it is revoked: its questions are not theirs
         raise invalid(f"There is an agent named {name} already. Choose another name.")
     name = earlier.name if earlier else name
-    if earlier is None or earlier.revoked_at is not None:
-        agents.add(tx, name, max_hold=MAX_HOLD)
+    with key_changes.recorded(tx, Actor(person.name, "oauth")):
+        if earlier is None or earlier.revoked_at is not None:
+            agents.add(tx, name, max_hold=MAX_HOLD)
+        key = keys.change(tx.conn, name, owner=person.name, client=client, client_name=client_name, routes=list(routes))
     events.record_for(tx, name, AgentConnected(by=person.name, client=client_name, routes=list(routes)))
-    return keys.change(tx.conn, name, owner=person.name, client=client, client_name=client_name, routes=list(routes))
+    return key
 
 
-def disconnect(tx: Tx, key: AgentKey) -> None:
+def disconnect(tx: Tx, person: Person, key: AgentKey) -> None:
     """End a person's own agent, in a way that they can undo. One that the operator has revoked stays so."""
     if key.revoked_at is None:
-        keys.change(tx.conn, key.name, revoked_at=tx.now, disconnected=True)
+        with key_changes.recorded(tx, Actor(person.name, "web")):
+            keys.change(tx.conn, key.name, revoked_at=tx.now, disconnected=True)
 
 
 def is_barred(key: AgentKey) -> bool:
@@ -157,4 +161,4 @@ def _agent(tx: Tx, token: OAuthToken) -> Agent | None:
     if key is None or person is None or key.revoked_at is not None or key.key_hash != token.key_hash:
         return None
     routes = tuple(route for route in key.routes if access.is_on(tx.team, person, route))
-    return Agent(key.name, key.max_hold, routes) if routes else None
+    return Agent(key.name, key.max_hold, routes, key_hash=key.key_hash) if routes else None

@@ -14,7 +14,9 @@ Code = Literal[
     "task_claimed",
     "attention_limit",
     "session_stopped",
+    "record_broken",
     "unauthorized",
+    "forbidden",
     "too_large",
     "unavailable",
 ]

@@ -6,6 +6,7 @@ from typing import Any, Self
 import simplejson
 
 _LONGEST_INT = 4_000  # Python refuses to read a longer one
+_DEEPEST = 50  # levels. The reader of stored JSON refuses more than 200, and other readers fewer
 
 
 class Number(Decimal):
@@ -35,8 +36,23 @@ def dumps(value: object, **options: Any) -> str:
 
 
 def for_plain_json(value: Any) -> Any:
-    """Give a value that any writer of JSON can take. A number whose value a float would change becomes text."""
-    return simplejson.loads(dumps(value), parse_float=_float_or_text, parse_int=_int_or_text)
+    """Give a value that any writer and reader of JSON can take.
+
+    A number whose value a float would change becomes text, and so does what is nested too deeply. Half a surrogate pair
+    becomes a question mark.
+    """
+    written = dumps(_within(value, _DEEPEST), ensure_ascii=False).encode(errors="replace")
+    return simplejson.loads(written, parse_float=_float_or_text, parse_int=_int_or_text)
+
+
+def _within(value: Any, levels: int) -> Any:
+    if not isinstance(value, dict | list):
+        return value
+    if not levels:
+        return dumps(value)
+    if isinstance(value, list):
+        return [_within(each, levels - 1) for each in value]
+    return {name: _within(each, levels - 1) for name, each in value.items()}
 
 
 def _float_or_text(written: str) -> float | str:

@@ -88,6 +88,12 @@ class SignInJob(TypedDict):
     seconds: NotRequired[int]  # for which the link works
 
 
+class TellJob(TypedDict):
+    address: str
+    subject: str
+    text: str
+
+
 @dataclass(frozen=True, slots=True)
 class JobKind(Generic[P]):
     """A kind of job, with the shape of its payload. The name and the payload's keys are stored."""
@@ -105,6 +111,7 @@ MESSAGE: JobKind[MessageJob] = JobKind("message")
 REMIND: JobKind[ReminderJob] = JobKind("remind")
 UPLOAD: JobKind[UploadJob] = JobKind("upload")
 SIGN_IN: JobKind[SignInJob] = JobKind("sign_in")
+TELL: JobKind[TellJob] = JobKind("tell")  # a few words for someone who has no card
 WEBHOOK: JobKind[dict[str, Any]] = JobKind("webhook")  # an event, as it is posted
 
 
@@ -141,6 +148,11 @@ def queue_again(tx: Tx, job: Job) -> None:
     queue(tx, JobKind(job.kind), job.key.removeprefix(f"{job.kind}:"), job.lane, job.payload, priority=job.priority)
 
 
+def delivery_of(job: Job) -> str | None:
+    """Give the id of the delivery, or of the card, that a job is about."""
+    return None if job.kind == WEBHOOK.name else job.payload.get("delivery") or job.payload.get("card")
+
+
 def withdraw(tx: Tx, kind: JobKind[Any], name: str) -> bool:
     return stored.withdraw(tx.conn, f"{kind.name}:{name}")
 
@@ -157,9 +169,8 @@ def retry_now(tx: Tx) -> None:
 
 def hurry(tx: Tx, kind: JobKind[Any], name: str) -> None:
     """End one job's wait, unless it is under way."""
-    if (job := stored.by_key(tx.conn, f"{kind.name}:{name}")) and job.owner is None:
-        stored.update(tx.conn, job.id, due_at=tx.now)
-        tx.topics.add(LANE_TOPIC + job.lane)
+    if its_lane := stored.hurry(tx.conn, f"{kind.name}:{name}", tx.now):
+        tx.topics.add(LANE_TOPIC + its_lane)
 
 
 def lane(channel: str, address: str, *, paced: bool = True) -> str:

@@ -1,11 +1,12 @@
 """Which servers share the database. Each may hold an answer that the others have not seen."""
 
 from bridge.core.transaction import Tx
-from storage.queries import state
+from storage.queries import locks, state
 
 BEAT_SECONDS = 3
 FORGOTTEN_AFTER = 3_600
 _KEY = "replicas"
+SCOPE = locks.named(_KEY)
 
 
 def beat(tx: Tx, name: str) -> None:

@@ -8,10 +8,11 @@ from typing import Any
 class Watch:
     """One listener. It costs no thread, connection or poll."""
 
-    __slots__ = ("_future", "_signals", "_topic", "_woken", "result")
+    __slots__ = ("_future", "_signals", "_topic", "_woken", "key_hash", "result")
 
-    def __init__(self, signals: "Signals", topic: str) -> None:
+    def __init__(self, signals: "Signals", topic: str, key_hash: str | None) -> None:
         self._signals, self._topic = signals, topic
+        self.key_hash = key_hash  # of the key with which an agent's call waits
         self._woken = False
         self.result: Any = None  # what `Signals.hand` gave it
         self._future: asyncio.Future[None] | None = None
@@ -55,8 +56,8 @@ class Signals:
         self.watches: dict[str, list[Watch]] = {}
         self.closing = False
 
-    def watch(self, topic: str) -> Watch:
-        return Watch(self, topic)
+    def watch(self, topic: str, key_hash: str | None = None) -> Watch:
+        return Watch(self, topic, key_hash)
 
     def publish(self, topics: Collection[str]) -> None:
         for topic in topics:

@@ -27,6 +27,10 @@ class Tokens:
         mac = hmac.digest(self._secret, f"{purpose}\0{subject}".encode(errors="replace"), "sha256")
         return base64.b32encode(mac[:16]).decode().rstrip("=").lower()
 
+    def key_for(self, purpose: str) -> bytes:
+        """Derive 256 bits, for a key of another kind."""
+        return hmac.digest(self._secret, f"key\0{purpose}".encode(), "sha256")
+
     def reply(self, delivery_id: str) -> str:
         return self.derive("reply", delivery_id)
 

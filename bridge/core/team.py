@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import time
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 import channels
 from channels.protocol import Audience
@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from bridge.approvals.rules.book import RuleBook
 
 DEFAULT_ROUTE = "default"
+
+Role = Literal["auditor", "admin"]
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,7 @@ class Person:
     digest_at: time | None = None
     in_file: bool = True  # otherwise only one address of theirs is known, which is also their name
     ids: tuple[str, ...] = ()  # stay with them through a rename, and never go to someone else
+    role: Role | None = None
 
     def addresses_on(self, channel: str) -> list[str]:
         return [*filter(None, [self.addresses.get(channel)]), *self.aliases.get(channel, ())]
@@ -56,11 +59,28 @@ def unnamed(channel: str, address: str) -> Person:
 
 
 @dataclass(frozen=True, slots=True)
+class UserGroup:
+    """People whom a channel keeps a list of. `bridge.core.user_groups` puts them on the team."""
+
+    channel: str
+    name: str
+
+    @property
+    def key(self) -> str:
+        return f"{self.channel}_group {self.name}"
+
+    @property
+    def title(self) -> str:
+        return f"the {channels.traits(self.channel).title} group {self.name}"
+
+
+@dataclass(frozen=True, slots=True)
 class Step:
     """One step of an escalation."""
 
     after: float
     ask: tuple[str, ...]
+    user_group: UserGroup | None = None
 
 
 @dataclass(frozen=True)
@@ -75,11 +95,26 @@ class Route:
     quorum: int = 1
     allow_relay: bool = True
     irreversible: bool = False
+    self_approval: bool = True
+    verified: bool = False  # every answer by mail needs proof of who gave it
+    email_after: float | None = None  # for someone who has a card in a chat
     remind_every: float | None = None
     max_reminders: int = 5
     escalate: tuple[Step, ...] = ()
     # The route from the settings reaches people only where the settings say, whatever else is known of them.
     only_at: frozenset[tuple[str, str]] | None = None
+    user_group: UserGroup | None = None  # its members are in `ask` too, as a step's are in the step's
+    only_by_group: frozenset[str] = frozenset()  # those whom the file does not name on this route
+
+    @cached_property
+    def user_groups(self) -> tuple[UserGroup, ...]:
+        groups = [self.user_group, *(step.user_group for step in self.escalate)]
+        return tuple(dict.fromkeys(filter(None, groups)))
+
+    @property
+    def safeguards(self) -> int:
+        """Count what it asks beyond one press by anyone on it: further votes, a second step, and no self-approval."""
+        return self.quorum - 1 + self.irreversible + (not self.self_approval)
 
     @property
     def everyone(self) -> tuple[str, ...]:
@@ -92,7 +127,7 @@ class Route:
     @property
     def strict(self) -> bool:
         """Whether only a person's own act may close its questions."""
-        return self.irreversible or self.quorum > 1 or not self.allow_relay
+        return self.irreversible or self.quorum > 1 or not self.allow_relay or not self.self_approval
 
 
 @dataclass(frozen=True)
@@ -103,6 +138,13 @@ class Team:
     routes: Mapping[str, Route] = field(default_factory=dict)
     former_routes: Mapping[str, frozenset[str]] = field(default_factory=dict)  # each with who may still read it
     rules: "RuleBook | None" = None
+    group_members: Mapping[UserGroup, tuple[str, ...]] = field(default_factory=dict)  # by name, as last seen
+    group_problems: Mapping[UserGroup, str] = field(default_factory=dict)  # why the last look at one failed
+    are_groups_stale: bool = False  # that look got no answer at all, so anyone may have joined since
+
+    @cached_property
+    def user_groups(self) -> tuple[UserGroup, ...]:
+        return tuple(dict.fromkeys(group for route in self.routes.values() for group in route.user_groups))
 
     @cached_property
     def _by_place(self) -> dict[tuple[str, str], Person]:
@@ -119,6 +161,11 @@ class Team:
         if sender.via in channels.CHANNELS:
             return self.at(sender.via, sender.address)
         return self.with_id(sender.person_id) if sender.person_id else None
+
+    def id_behind(self, sender: Sender) -> str:
+        """Give what names a writer on every channel, or their address if they are not on the team."""
+        person = self.behind(sender)
+        return person.ids[0] if person else sender.address
 
     def find(self, handle: str) -> Person | None:
         """Find someone by what was stored of them: a name, or an address on any channel."""

@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import time
-from collections.abc import Callable, Collection, Coroutine, Iterator, Mapping
+from collections.abc import Awaitable, Callable, Collection, Coroutine, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -16,6 +16,7 @@ from bridge.core.signing import Tokens
 from bridge.core.team import Team
 from channels.values import Reply
 from storage.engine.database import Database, Transaction
+from storage.engine.scope import Scope
 from storage.types import Kind
 
 log = logging.getLogger(__name__)
@@ -41,6 +42,7 @@ class Policy:
     file_quota_mb: float = 200
     webhooks: bool = False
     data_folder: str | None = None
+    database_place: str = ""
     own_paths: tuple[str, ...] = ()  # the server's files, which no rule lets an agent touch
     is_local: bool = False  # no channel is set up, so messages are announced at the terminal
 
@@ -76,6 +78,10 @@ class Core:
         self.background: set[asyncio.Task[None]] = set()
         # Replies that could not be stored, by question, until the database has been told of them.
         self.unsaved_replies: dict[str, list[Reply]] = {}
+        # A server sets this. It asks the channels who is in the user groups, and about the accounts at these addresses.
+        self.refresh_user_groups: Callable[[Collection[str]], Awaitable[None]] | None = None
+        # The latest reply to each question that is waiting for that, or for its write.
+        self.replies_under_way: dict[str, asyncio.Event] = {}
         db.on_commit = self._announce
 
     async def read(self, rule: Callable[Concatenate[Tx, P], T], /, *args: P.args, **kwargs: P.kwargs) -> T:
@@ -86,8 +92,18 @@ class Core:
         """Like `read`, and cheaper, for a few rows that are found by their keys."""
         return await self.db.read_by_key(lambda transaction: rule(self._tx(transaction), *args, **kwargs))
 
+    async def read_at_once(self, rule: Callable[Concatenate[Tx, P], T], /, *args: P.args, **kwargs: P.kwargs) -> T:
+        """Like `read_by_key`, and cheaper still, for a rule whose statements need not see the same moment."""
+        return await self.db.read_at_once(lambda transaction: rule(self._tx(transaction), *args, **kwargs))
+
+    async def write_about(
+        self, scope: Scope, rule: Callable[Concatenate[Tx, P], T], /, *args: P.args, **kwargs: P.kwargs
+    ) -> T:
+        """Like `write`, beside the writes that are about other things."""
+        return await self.db.write(lambda transaction: rule(self._tx(transaction), *args, **kwargs), scope=scope)
+
     async def write(self, rule: Callable[Concatenate[Tx, P], T], /, *args: P.args, **kwargs: P.kwargs) -> T:
-        """Run a rule alone and commit it. If the rule raises, nothing is stored."""
+        """Run a rule while all other writes wait, and commit it. If the rule raises, nothing is stored."""
         return await self.db.write(lambda transaction: rule(self._tx(transaction), *args, **kwargs))
 
     async def change_team(self, rule: Callable[[Tx], Team]) -> None:

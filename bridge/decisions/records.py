@@ -14,7 +14,7 @@ from bridge.core.events import iso
 from bridge.core.transaction import Tx
 from bridge.decisions.arguments import DecisionArguments
 from storage.models import Decision
-from storage.queries import decisions, placements, tasks
+from storage.queries import decisions, locks, placements, tasks
 from storage.types import ConsideredOption
 
 REPEAT_SECONDS = 600
@@ -78,6 +78,7 @@ def record(tx: Tx, agent: Agent, arguments: DecisionArguments) -> Recorded:
 
 
 def _to_supersede(tx: Tx, agent: Agent, decision_id: str) -> Decision:
+    locks.take(tx.conn, f"decision:{decision_id}")  # another agent may be superseding it too
     earlier = decisions.find(tx.conn, decision_id)
     if earlier is None:
         raise Refusal("not_found", "There is no decision with this `supersedesId`. get_context lists them.")

@@ -9,13 +9,13 @@ from bridge.core.signing import hash_secret
 from bridge.core.transaction import Core, Tx
 from bridge.delivery.jobs import cards
 from bridge.inbox import open_questions, sign_in
-from bridge.questions import asking, offers
-from bridge.questions.replies import answering
+from bridge.questions import asking, away, offers
+from bridge.questions.replies import answering, group_checks, retractions
 from bridge.questions.views import sent_card_of
 from bridge.sessions import people
 from channels.session_values import SessionAction, SessionList
-from channels.values import Copy, Prompt, Queue, Receipt, Reply, Sender, SentCard
-from storage.queries import deliveries, files, state
+from channels.values import Copy, Message, Prompt, Queue, Receipt, Reply, Sender, SentCard
+from storage.queries import deliveries, files, locks, state
 from storage.queries.replies import sent_copies
 from storage.types import DeliveryState
 
@@ -42,6 +42,10 @@ class CoreChannelHost:
         return await answering.submit_together(self._core, replies)
 
     async def admit(self, question_id: str, sender: Sender) -> Receipt:
+        receipt = await self._core.read_by_key(answering.admit, question_id, sender)
+        if receipt.kind != "refused" or not self._core.team.user_groups:
+            return receipt
+        await group_checks.refresh(self._core, question_id, [sender])  # they may just have joined
         return await self._core.read_by_key(answering.admit, question_id, sender)
 
     def admits_workspace(self) -> bool:
@@ -95,7 +99,7 @@ class CoreChannelHost:
             for delivery in deliveries.of_card(tx.conn, card_id):
                 sent_copies.add(tx.conn, delivery.id, list(copy.texts), is_card=copy.is_card)
 
-        await self._core.write(keep)
+        await self._core.write_about(locks.delivery(card_id), keep)
 
     async def copies(self, delivery_id: str) -> list[Copy]:
         stored = await self._core.read(lambda tx: sent_copies.of_delivery(tx.conn, delivery_id))
@@ -118,8 +122,20 @@ class CoreChannelHost:
 
         return await self._core.read(find)
 
+    async def object_to_recent(self, sender: Sender, message: Message, at: float) -> Receipt:
+        return await self._core.write(retractions.object_to_recent, sender, message, at)
+
     async def queue(self, sender: Sender, size: int, start: int = 0) -> Queue:
-        return await self._core.read(open_questions.queue, sender, size, start)
+        def load(tx: Tx) -> Queue:
+            return replace(open_questions.queue(tx, sender, size, start), away=away.status(tx, sender))
+
+        return await self._core.read(load)
+
+    async def go_away(self, sender: Sender, duration: str) -> Receipt:
+        return await self._core.write(away.begin, sender, duration)
+
+    async def come_back(self, sender: Sender) -> Receipt:
+        return await self._core.write(away.end, sender)
 
     async def sessions(self, sender: Sender, size: int) -> SessionList:
         return await self._core.read(people.listed, sender, size)
@@ -138,7 +154,7 @@ class CoreChannelHost:
         return sign_in.sign_in_link(self._core, person, sent_to=(sender.via, sender.address)) if person else None
 
     async def bounced(self, delivery_id: str, reason: str, key: str) -> None:
-        await self._core.write(cards.bounced, delivery_id, reason, key)
+        await self._core.write_about(locks.delivery(delivery_id), cards.bounced, delivery_id, reason, key)
 
     async def acquire_lease(self, name: str, seconds: float) -> bool:
         def take(tx: Tx) -> bool:
@@ -149,10 +165,10 @@ class CoreChannelHost:
             return True
 
         # SQLite serves one process, which need not wait for the lease of its own earlier life.
-        return not self._core.db.has_replicas or await self._core.write(take)
+        return not self._core.db.has_replicas or await self._core.write_about(locks.named(f"leader:{name}"), take)
 
     async def load_state(self, name: str) -> dict[str, Any]:
         return await self._core.read(lambda tx: state.get(tx.conn, name))
 
     async def save_state(self, name: str, value: dict[str, Any]) -> None:
-        await self._core.write(lambda tx: state.put(tx.conn, name, value))
+        await self._core.write_about(locks.only_rows(name), lambda tx: state.put(tx.conn, name, value))

@@ -15,8 +15,10 @@ from bridge.core.transaction import Core, Tx
 from channels.backoff import backoff
 from channels.protocol import SEND_SECONDS
 from channels.values import DeliveryError, Pace
-from storage.engine.database import StorageError, Transaction
+from storage.engine.database import StorageError
+from storage.engine.scope import Scope
 from storage.models import Job
+from storage.queries import locks
 from storage.queries import outbox as stored
 from storage.types import UnsentCause
 
@@ -26,6 +28,8 @@ LEASE_SECONDS = 10  # what a killed process left resumes after this
 RENEW_SECONDS = 3
 LONGEST_BACKOFF = 60
 GIVE_UP_AFTER = 3 * 86_400
+
+_LEASES = locks.only_rows("leases")
 
 Record = Callable[[Tx], None]
 
@@ -101,7 +105,7 @@ class Dispatcher:
     async def renew(self) -> None:
         if self._owners:
             owners = list(self._owners)
-            await self._core.write(lambda tx: stored.renew(tx.conn, owners, tx.now + LEASE_SECONDS))
+            await self._core.write_about(_LEASES, lambda tx: stored.renew(tx.conn, owners, tx.now + LEASE_SECONDS))
 
     def _on_commit(self, topics: Collection[str]) -> None:
         for topic in topics:
@@ -121,8 +125,8 @@ class Dispatcher:
         loop = asyncio.get_running_loop()
         job = None
 
-        def claim(transaction: Transaction) -> Job | None:
-            return _claim(transaction.conn, name, self._core.clock())
+        def claim(tx: Tx) -> Job | None:
+            return _claim(tx.conn, name, tx.now)
 
         try:
             while job or (lane.poked and self._running):
@@ -130,7 +134,7 @@ class Dispatcher:
                     # Pace before claiming, so that a blocking question that comes meanwhile goes first.
                     await asyncio.sleep(lane.rest(loop.time()))
                     lane.poked = False
-                    job = await self._core.db.write(claim, exclusive=False) if self._running else None
+                    job = await self._core.write_about(_LEASES, claim) if self._running else None
                 if job:
                     tried, job = job, await self._attempt(job, lane)
                     self._survived.discard(tried.id)
@@ -159,7 +163,7 @@ class Dispatcher:
                 self.failures[outbox.channel_of(job.lane)] += 1
                 details = {"job": job.kind, "lane": job.lane, "error": str(error), "permanent": error.permanent}
                 log.warning("delivery.failed", extra=details)
-                await self._core.write(self._failed, job, error)
+                await self._core.write_about(_scope_of(job), self._failed, job, error)
                 if error.retry_after:  # the provider wants the whole lane to rest
                     lane.free_at = clock() + error.retry_after + (lane.burst - 1) * lane.interval
                 return None
@@ -170,7 +174,7 @@ class Dispatcher:
                 _done(tx, job, self._handlers[job.kind], record)
                 return _claim(tx.conn, job.lane, tx.now) if go_on else None
 
-            return await self._core.write(finish)
+            return await self._core.write_about(_scope_of(job), finish)
         except StorageError:
             self._survived.add(job.id)
             raise
@@ -193,6 +197,11 @@ class Dispatcher:
             stored.update(tx.conn, job.id, owner=None, due_at=due_at, unsure=job.unsure or error.unsure)
         if handler.failed:
             handler.failed(tx, job, error, final)
+
+
+def _scope_of(job: Job) -> Scope:
+    delivery_id = outbox.delivery_of(job)
+    return locks.delivery(delivery_id) if delivery_id else locks.only_rows(job.lane)
 
 
 def _claim(conn: Connection, lane: str, now: float) -> Job | None:

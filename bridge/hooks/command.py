@@ -1,30 +1,25 @@
 """`askbridge hook`: a command hook for agent programs that denies whenever it cannot get a decision.
 
-It runs before every gated tool call, so it uses the standard library alone and is dispatched before the command line
-loads. Clients let a tool run when a hook fails or times out, so every way out of here is a decision or exit code 2.
+It runs before every gated tool call, so it imports little and is dispatched before the command line loads.
+Clients let a tool run when a hook fails or times out, so every way out of here is a decision or exit code 2.
 A permission prompt is the exception: with no decision, the program asks at its own terminal.
 """
 
-import http.client
 import json
 import os
-import queue
 import sys
-import threading
 import time
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import closing, suppress
 from functools import partial
-from pathlib import Path
-from typing import NamedTuple
-from urllib.parse import urlencode, urlsplit
 
 from bridge.hooks import file_facts, formats, orphans, tool_names
+from bridge.hooks.exchange import CONNECT_SECONDS, Connection, Pending, Response
 from bridge.hooks.formats import Json, ToolCall
 from bridge.hooks.terminal_dialog import TerminalPrompt
 from bridge.settings import known_servers
+from bridge.settings.environment import BYTE_ORDER_MARK
 
-CONNECT_SECONDS = 5
 # Claude Code and Codex give a hook 600 seconds, and Gemini 60. This one ends first, with a denial.
 WAIT_SECONDS, GEMINI_WAIT_SECONDS = 580, 50
 RESTART_SECONDS = 120
@@ -35,11 +30,6 @@ BLOCKING_ERROR = 2
 FLAGS = ("--url", "--wait", "--connection", "--delay", "--match")
 PATH = "/hooks/claude-code"
 NO_OPINION = "{}"  # it leaves the call to the client's own rules
-
-
-class _Answer(NamedTuple):
-    text: str
-    approval: str | None
 
 
 class NoAnswer(Exception):
@@ -56,7 +46,7 @@ class Away(NoAnswer):
 
 def main(arguments: list[str]) -> int:
     try:
-        text = sys.stdin.buffer.read().decode("utf-8-sig")
+        text = sys.stdin.buffer.read().decode().removeprefix(BYTE_ORDER_MARK)
         body = json.loads(text)
         event = formats.event_of(body)
     except (ValueError, AttributeError, RecursionError):
@@ -74,8 +64,8 @@ def main(arguments: list[str]) -> int:
         with suppress(Exception):  # the tool has run, so nothing depends on this but a card and a note
             report = {name: value for name, value in body.items() if name not in ("tool_response", "error")}
             told = _within(REPORT_SECONDS, partial(_request, _flags(arguments), "POST", PATH, json.dumps(report)))
-            if told and told.text != NO_OPINION:
-                print(told.text)
+            if told and told.body.decode() != NO_OPINION:
+                print(told.body.decode())
     elif event == formats.CHECK_EVENT:
         try:
             _within(CONNECT_SECONDS, partial(_request, _flags(arguments), "GET", "/api/v1/questions?limit=1"))
@@ -119,21 +109,24 @@ def _get_answer(call: ToolCall, text: str, body: Json, flags: dict[str, str]) ->
         return json.dumps(formats.allow_own(call))
     seconds = float(flags.get("--wait", GEMINI_WAIT_SECONDS if call.client == "gemini" else WAIT_SECONDS))
     until = time.monotonic() + seconds - min(MARGIN_SECONDS, seconds / 4)
-    path = f"{PATH}?{urlencode({'delay': flags.get('--delay', 0), 'waiter': os.urandom(16).hex()})}"
+    delay = float(flags.get("--delay", 0))
+    path = f"{PATH}?delay={delay:f}&waiter={os.urandom(16).hex()}"
     look = partial(file_facts.of, call, body, flags.get("--connection"))
     facts = look()
     request = partial(_across_restarts, flags, path, _with_fields(text, facts), until)
     answer = _within(seconds, request, unless=TerminalPrompt(call, body.get("transcript_path")).has_closed)
     if answer is None:
         return NO_OPINION  # answered at the terminal. Hanging up retires the card
-    if answer.text == NO_OPINION and call.event == formats.PROMPT_EVENT:
+    output = answer.body.decode()
+    approval = answer.header(formats.APPROVAL_HEADER)
+    if output == NO_OPINION and call.event == formats.PROMPT_EVENT:
         return NO_OPINION
-    if not formats.is_answer(call, json.loads(answer.text)):
+    if not formats.is_answer(call, json.loads(output)):
         raise NoAnswer("what answers at its address is not askbridge.")
-    if answer.approval and file_facts.links_in(look()) != file_facts.links_in(facts):
-        _report_not_made(flags, answer.approval, "Its path came to lead to another file.")
+    if approval and file_facts.links_in(look()) != file_facts.links_in(facts):
+        _report_not_made(flags, approval, "Its path came to lead to another file.")
         raise NoAnswer("while it waited, its path came to lead to another file than the card showed.")
-    return answer.text
+    return output
 
 
 def _report_not_made(flags: dict[str, str], approval: str | None, detail: str) -> None:
@@ -147,7 +140,7 @@ def _with_fields(json_object: str, fields: Json) -> str:
     return f"{json_object.rstrip().removesuffix('}')},{json.dumps(fields).removeprefix('{')}"
 
 
-def _across_restarts(flags: dict[str, str], path: str, body: str, until: float) -> _Answer:
+def _across_restarts(flags: dict[str, str], path: str, body: str, until: float) -> Response:
     """Ask again whenever the server goes away while this waits. One that is away from the start is a denial at once."""
     away_since = None
     while True:
@@ -163,51 +156,30 @@ def _across_restarts(flags: dict[str, str], path: str, body: str, until: float) 
         time.sleep(POLL_SECONDS)
 
 
-def _within(seconds: float, request: Callable[[], _Answer], unless: Callable[[], bool] = bool) -> _Answer | None:
-    """Make a request, or give None once `unless` is true. A socket's time-out would not bound the whole of it."""
-    ended: queue.SimpleQueue[_Answer | Exception] = queue.SimpleQueue()
-
-    def run() -> None:
-        try:
-            ended.put(request())
-        except Exception as error:
-            ended.put(error)
-
-    threading.Thread(target=run, daemon=True).start()
+def _within(seconds: float, request: Callable[[], Response], unless: Callable[[], bool] = bool) -> Response | None:
+    """Make a request, or give None once `unless` is true."""
+    pending = Pending(request)
     until = time.monotonic() + seconds
     while (left := until - time.monotonic()) > 0:
         if unless():
             return None
         if orphans.is_orphan():  # it would take an Allow that nobody uses
             raise NoAnswer("the agent program has ended.")
-        with suppress(queue.Empty):
-            result = ended.get(timeout=min(left, POLL_SECONDS))
-            if isinstance(result, Exception):
-                raise result
-            return result
+        if response := pending.wait(min(left, POLL_SECONDS)):
+            return response
     raise NoAnswer(f"nobody answered within {seconds:g} seconds. That is not a person's no.")
 
 
-def _request(flags: dict[str, str], method: str, path: str, body: str | None = None) -> _Answer:
+def _request(flags: dict[str, str], method: str, path: str, body: str = "") -> Response:
     address, key = _server(flags)
-    url = urlsplit(address)
-    connect = http.client.HTTPSConnection if url.scheme == "https" else http.client.HTTPConnection
-    connection = connect(url.netloc, timeout=CONNECT_SECONDS)
-    headers = {"Authorization": f"Bearer {key}", "Content-Type": "application/json"}
-    is_connected = False
-    try:
-        connection.connect()
-        is_connected = True
-        with suppress(ConnectionError):  # a server that refuses a body stops reading it, and says why
-            connection.request(method, url.path + path, body and body.encode(), headers)
-        connection.sock.settimeout(None)
-        response = connection.getresponse()
-        text = response.read()
-    except (OSError, http.client.HTTPException) as error:
-        message = f"the server at {address} did not answer ({error}). It may be down."
-        raise Away(message, was_reached=is_connected) from None
+    with closing(Connection(address)) as connection:
+        try:
+            response = connection.request(method, path, key, body.encode())
+        except OSError as error:
+            message = f"the server at {address} did not answer ({error}). It may be down."
+            raise Away(message, was_reached=connection.socket is not None) from None
     if response.status in (502, 503, 504):
-        is_restarting = response.getheader(formats.RESTARTING_HEADER) is not None
+        is_restarting = response.header(formats.RESTARTING_HEADER) is not None
         message = (
             f"the server at {address} cannot work just now (HTTP {response.status}). It, or its database, may be down."
         )
@@ -215,15 +187,13 @@ def _request(flags: dict[str, str], method: str, path: str, body: str | None = N
     if response.status == 401:
         raise NoAnswer(f"the server at {address} refused the key. `askbridge connect` makes a new one.")
     try:
-        answer = dict(json.loads(text))
+        answer = dict(json.loads(response.body))
     except (ValueError, TypeError):
         raise NoAnswer(f"the server at {address} did not answer as askbridge (HTTP {response.status}).") from None
     if response.status != 200:
         raise NoAnswer(answer.get("message", f"HTTP {response.status}"))
-    return _Answer(text.decode(), response.getheader(formats.APPROVAL_HEADER))
+    return response
 
 
 def _server(flags: dict[str, str]) -> tuple[str, str]:
-    return known_servers.gate_connection(
-        Path(flags["--connection"]) if "--connection" in flags else None, flags.get("--url")
-    )
+    return known_servers.gate_connection(flags.get("--connection"), flags.get("--url"))

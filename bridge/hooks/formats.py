@@ -3,12 +3,29 @@
 `askbridge hook` uses this before every gated tool call, so it imports nothing heavy.
 """
 
+from __future__ import annotations
+
 import re
-from typing import Any, Literal, NamedTuple, NotRequired, TypedDict
+from collections import namedtuple
 
 from bridge.hooks.tool_names import CURSOR_SHELL, MCP_PREFIXES, QUESTION_TOOLS, SERVER_NAME, Client, own_tool_names
 
-Json = dict[str, Any]
+TYPE_CHECKING = False  # as `typing` has it, which is slow to load
+if TYPE_CHECKING:
+    from typing import Any, Literal, NotRequired, TypedDict
+
+    Json = dict[str, Any]
+
+    class HookAnswer(TypedDict):
+        """Allow or deny, as Claude Code's prompt tool takes it."""
+
+        behavior: Literal["allow", "deny"]
+        updatedInput: NotRequired[object]
+        message: NotRequired[str]
+        rule: NotRequired[str]  # that allowed the call. It is ours, and only `output` may be given it
+
+else:
+    Json = HookAnswer = dict
 
 PROMPT_EVENT = "PermissionRequest"
 CURSOR_TOOL_EVENT = "preToolUse"
@@ -38,15 +55,7 @@ _NOT_BEFORE_A_TOOL = (
 _TOOL_FIELDS = {"tool_name", "tool_input", "toolName", "toolArgs", "command"}
 
 
-class HookAnswer(TypedDict):
-    """Allow or deny, as Claude Code's prompt tool takes it."""
-
-    behavior: Literal["allow", "deny"]
-    updatedInput: NotRequired[object]
-    message: NotRequired[str]
-
-
-class ToolCall(NamedTuple):
+class ToolCall(namedtuple("ToolCall", "client event tool input call_id session folder is_mcp server")):
     """A hook's input, in the same words for every client. `tool` and `input` are not yet checked."""
 
     client: Client
@@ -229,6 +238,8 @@ def _before_a_tool(call: ToolCall, answer: HookAnswer) -> Json:
 
 
 def _reason(answer: HookAnswer) -> str:
+    if "rule" in answer:
+        return f"Allowed by askbridge's rule “{answer['rule']}”."
     return answer.get("message", "Answered through askbridge.")
 
 

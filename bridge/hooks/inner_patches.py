@@ -9,7 +9,7 @@ from bridge.approvals.paths import PATCH_TOOL
 from bridge.core.signing import hash_secret
 from bridge.core.transaction import Core, Tx
 from bridge.hooks.formats import Json, ToolCall
-from storage.queries import marks
+from storage.queries import locks, marks
 
 _PREFIX = "allowed-shell:"
 
@@ -19,7 +19,9 @@ async def note_allowed(core: Core, agent: str, call: ToolCall, allowed: object) 
     command = allowed.get("command") if isinstance(allowed, dict) else None
     is_shell = (call.client, call.tool) == ("codex", "Bash")
     if is_shell and call.call_id and isinstance(command, str) and re.search("apply_?patch", command):
-        await core.write(lambda tx: marks.first_time(tx.conn, _key(agent, call, call.call_id), tx.now))
+        await core.write_about(
+            locks.agent(agent), lambda tx: marks.first_time(tx.conn, _key(agent, call, call.call_id), tx.now)
+        )
 
 
 async def was_allowed(core: Core, agent: str, call: ToolCall, body: Json) -> bool:
@@ -27,7 +29,7 @@ async def was_allowed(core: Core, agent: str, call: ToolCall, body: Json) -> boo
     parent = body.get("parent_tool_use_id")
     if (call.client, call.tool) != ("codex", PATCH_TOOL) or not parent:
         return False
-    return await core.write(lambda tx: marks.take(tx.conn, _key(agent, call, parent)))
+    return await core.write_about(locks.agent(agent), lambda tx: marks.take(tx.conn, _key(agent, call, parent)))
 
 
 def forget_all(tx: Tx) -> None:

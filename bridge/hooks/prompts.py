@@ -15,8 +15,9 @@ from typing import Any
 from pydantic import ConfigDict, Field
 
 from bridge.approvals import comment_words, denials, interruptions, outliving, preview, requests, scopes
-from bridge.approvals.arguments import ApprovalArguments, ApprovalResult, ToolInput
+from bridge.approvals.arguments import ApprovalArguments, ApprovalResult, RuleResult, ToolInput
 from bridge.approvals.kind import TIME_RAN_OUT
+from bridge.core import agents
 from bridge.core.arguments import MAX_NAME, Arguments, parse
 from bridge.core.errors import Refusal, unavailable
 from bridge.core.signing import hash_secret
@@ -28,6 +29,7 @@ from bridge.questions.arguments import AskArguments
 from bridge.questions.waiting import Caller
 from storage.engine.database import StorageError
 from storage.models import Question
+from storage.queries import locks
 from storage.queries import questions as stored
 from storage.types import Status
 
@@ -109,7 +111,7 @@ async def request_permission(
         if isinstance(answer, _Interrupted):
             return deny(answer.message)
         if answer["behavior"] == "deny":
-            await core.write(_withdraw, _unwatched(core, asked), _NO_LONGER_NEEDED)
+            await _withdraw_unwatched(core, caller, asked, _NO_LONGER_NEEDED)
         return answer
     except Refusal as refusal:
         return _by_nobody(origin, f"askbridge could not ask anyone: {refusal.message}")
@@ -117,7 +119,7 @@ async def request_permission(
         return _by_nobody(origin, f"askbridge could not ask anyone: {unavailable().message}")
     except asyncio.CancelledError:
         if not _will_ask_again(core, origin):
-            core.in_background(_withdraw_later(core, asked))
+            core.in_background(_withdraw_later(core, caller, asked))
         raise
 
 
@@ -129,10 +131,12 @@ async def _without_an_answer(
     was_cut_short = core.signals.closing or caller.gone
     if ending.outliving and not was_cut_short:
         result, repeat_key = ending.outliving
-        await core.write(outliving.keep_open, result["questionId"], repeat_key, origin.waiter_id)
+        await core.write_about(
+            locks.agent(caller.agent.name), outliving.keep_open, result["questionId"], repeat_key, origin.waiter_id
+        )
         return deny(f"{outliving.DENIAL.format(ref=result['ref'])} {ending.comments}".rstrip())
     ran_out = _LEFT_TO_THE_TERMINAL if origin.has_dialog else TIME_RAN_OUT
-    await core.write(_withdraw, _unwatched(core, asked), _NO_LONGER_NEEDED if was_cut_short else ran_out)
+    await _withdraw_unwatched(core, caller, asked, _NO_LONGER_NEEDED if was_cut_short else ran_out)
     if core.signals.closing:
         return _by_nobody(origin, "askbridge is restarting, so this is denied. Try it again shortly.")
     return _by_nobody(origin, f"{denials.UNANSWERED} {ending.comments}".rstrip())
@@ -143,6 +147,15 @@ def _by_nobody(origin: Origin, message: str) -> HookAnswer:
     if origin.has_dialog:
         raise Undecided
     return deny(message)
+
+
+def _by_a_rule(origin: Origin, result: RuleResult) -> HookAnswer:
+    if result["decision"] != "allow":
+        return deny(result["message"])
+    answer = allow(result["input"])
+    if origin.hooked:  # the prompt tool's answer has no place for a reason
+        answer["rule"] = result["rule"]
+    return answer
 
 
 def _will_ask_again(core: Core, origin: Origin) -> bool:
@@ -171,7 +184,7 @@ async def _ask_for_approval(
     )
     result = await requests.request_approval(core, caller, request, caller.hold_for(seconds, origin.wait))
     if "rule" in result:
-        return allow(result["input"]) if result["decision"] == "allow" else deny(result["message"])
+        return _by_a_rule(origin, result)
     if result.get("interrupted"):
         return _Interrupted(result["message"])
     if result["decision"] == "pending":
@@ -185,7 +198,13 @@ async def _ask_for_approval(
         origin.on_allow(result["questionId"])
     edits = result.get("message")
     if edits and origin.prompt_key:
-        await core.write(terminal.remember_edit, origin.prompt_key(result["input"]), result["questionId"], edits)
+        await core.write_about(
+            locks.agent(caller.agent.name),
+            terminal.remember_edit,
+            origin.prompt_key(result["input"]),
+            result["questionId"],
+            edits,
+        )
     return allow(result["input"], edits)
 
 
@@ -237,7 +256,7 @@ async def _ask_the_user(
         tx.after_commit.append(partial(asked.extend, ids))  # not before: the write may be run again
         return {question.id: interruptions.begin_wait(tx, question, origin.waiter_id) for question in found}
 
-    known = await core.write(ask)
+    known = await agents.write_call(core, caller.agent, None, ask)
     ending = await user_answers.wait(core, caller, asking_call, known, caller.hold_for(seconds, origin.wait))
     if ending.is_interrupted:
         return _Interrupted(comment_words.for_questions(ending.results))
@@ -245,7 +264,7 @@ async def _ask_the_user(
     if ending.denial and any(result["status"] == Status.DECLINED for result in ending.results):
         return deny(f"{ending.denial} {comments}".rstrip())
     if ending.denial:
-        await core.write(_withdraw, _unwatched(core, asked), _NO_LONGER_NEEDED)
+        await _withdraw_unwatched(core, caller, asked, _NO_LONGER_NEEDED)
         return _by_nobody(origin, f"{ending.denial} {comments}".rstrip())
     by_id = {result["questionId"]: result["answer"] for result in ending.results}
     answers = {}
@@ -257,13 +276,15 @@ async def _ask_the_user(
     return allow({**call.input, "answers": answers})
 
 
-def _unwatched(core: Core, asked: list[str]) -> list[str]:
-    return [question_id for question_id in dict.fromkeys(asked) if question_id not in core.signals.watches]
+async def _withdraw_unwatched(core: Core, caller: Caller, asked: list[str], reason: str) -> None:
+    unwatched = [question_id for question_id in dict.fromkeys(asked) if question_id not in core.signals.watches]
+    await core.write_about(locks.agent(caller.agent.name), _withdraw, unwatched, reason)
 
 
-async def _withdraw_later(core: Core, asked: list[str]) -> None:
-    await core.write(lambda tx: None)  # the question may still be on its way to the database
-    await core.write(_withdraw, _unwatched(core, asked), _NO_LONGER_NEEDED)
+async def _withdraw_later(core: Core, caller: Caller, asked: list[str]) -> None:
+    # The question may still be on its way to the database.
+    await core.write_about(locks.agent(caller.agent.name), lambda tx: None)
+    await _withdraw_unwatched(core, caller, asked, _NO_LONGER_NEEDED)
 
 
 def _withdraw(tx: Tx, ids: list[str], reason: str) -> None:

@@ -16,7 +16,7 @@ from bridge.core.transaction import Core, Tx
 from bridge.questions import asking, cards, results
 from channels.text.plain import storable
 from storage.models import Question
-from storage.queries import deliveries, hooks
+from storage.queries import deliveries, hooks, questions
 from storage.queries import questions as stored
 from storage.types import DeliveryState, Status
 
@@ -49,10 +49,10 @@ async def tool_ran(core: Core, key: str) -> str | None:
 
     Most calls had no prompt, and cost no write.
     """
-    prompt = await core.read_by_key(lambda tx: hooks.find_prompt(tx.conn, key))
+    prompt = await core.read_at_once(lambda tx: hooks.find_prompt(tx.conn, key))
     if prompt is None:
         return None
-    comments = await core.write(_settle, key)
+    comments = await core.write_about(questions.about(prompt.question_id), _settle, key)
     return " ".join(filter(None, [prompt.edit_note, *comments]))
 
 

@@ -2,12 +2,12 @@
 
 No hook event says so until the command has finished, which may take an hour. The status that Claude Code keeps for each
 session says so at once. That file is not documented, so where it is missing or different, nothing is noticed here and
-the `PostToolUse` hook settles the card.
+the `PostToolUse` hook settles the card. The same goes for a dialog that is answered before the hook has seen it.
 """
 
 import json
+import os
 from contextlib import suppress
-from pathlib import Path
 
 from bridge.hooks.formats import PROMPT_EVENT, ToolCall
 
@@ -19,9 +19,10 @@ class TerminalPrompt:
 
     def __init__(self, call: ToolCall, transcript_path: object) -> None:
         self._session = call.session
-        self._folder = None
+        self._folder: str | None = None
         if (call.client, call.event) == ("claude-code", PROMPT_EVENT) and isinstance(transcript_path, str):
-            self._folder = Path(transcript_path).parent.parent.parent / "sessions"
+            projects = os.path.dirname(os.path.dirname(transcript_path))
+            self._folder = os.path.join(os.path.dirname(projects), "sessions")
         self._was_shown = False
         self._looks_without = 0
 
@@ -36,9 +37,15 @@ class TerminalPrompt:
 
     def _statuses(self) -> list[str]:
         found = []
-        for path in self._folder.glob("*.json") if self._folder else ():
-            with suppress(OSError, ValueError, KeyError, TypeError):
-                session = json.loads(path.read_bytes())
+        for path in self._status_files():
+            with suppress(OSError, ValueError, KeyError, TypeError), open(path, "rb") as file:
+                session = json.load(file)
                 if session["sessionId"] == self._session:
                     found.append(session["status"])
         return found
+
+    def _status_files(self) -> list[str]:
+        if self._folder:
+            with suppress(OSError, ValueError):
+                return [entry.path for entry in os.scandir(self._folder) if entry.name.endswith(".json")]
+        return []

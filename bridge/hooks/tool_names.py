@@ -1,9 +1,14 @@
 """What agent programs call their tools and their MCP servers. The hook uses this, so it imports nothing heavy."""
 
 import re
-from typing import Literal
 
-Client = Literal["claude-code", "codex", "gemini", "cursor", "vscode"]
+TYPE_CHECKING = False  # as `typing` has it, which is slow to load
+if TYPE_CHECKING:
+    from typing import Literal
+
+    Client = Literal["claude-code", "codex", "gemini", "cursor", "vscode"]
+else:
+    Client = str
 
 SERVER_NAME = "askbridge"
 QUESTION_TOOLS = ("request_input", "submit_answer", "wait_for_answer", "cancel_question")

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from bridge.approvals import denials, interruptions
+from bridge.core import agents
 from bridge.core.transaction import Core, Tx
 from bridge.hooks.user_questions import Call
 from bridge.questions import results, waiting
@@ -31,7 +32,7 @@ async def wait(core: Core, caller: Caller, call: Call, known: Mapping[str, int],
     while True:
         is_cut_short = caller.gone or core.signals.closing
         left = 0 if is_cut_short else max(0, until - clock())
-        step = await core.write(_step, caller, call, known, left)
+        step = await agents.write_call(core, caller.agent, None, _step, caller, call, known, left)
         if isinstance(step, Ending):
             return step
         await _until_any_ends(core, caller, step)

@@ -1,8 +1,8 @@
-"""The decisions that one person may read: those on their routes."""
+"""The decisions that one person may read: those on their routes, or all if they have a role."""
 
 from dataclasses import dataclass
 
-from bridge.core import access
+from bridge.core import roles
 from bridge.core.errors import Refusal
 from bridge.core.transaction import Tx
 from bridge.decisions import records
@@ -37,7 +37,7 @@ def page(tx: Tx, sender: Sender, query: str, before: int | None) -> tuple[list[S
         word: [project for project in projects if any(term.startswith(word) for term in decisions.terms(project))]
         for word in decisions.terms(query)[: decisions.MOST_TERMS]
     }
-    found = decisions.browse(tx.conn, PAGE + 1, words, access.readable_routes(tx.team, sender), before)
+    found = decisions.browse(tx.conn, PAGE + 1, words, roles.visible_routes(tx.team, sender), before)
     return _shown(tx, sender, found[:PAGE]), found[PAGE - 1].number if len(found) > PAGE else None
 
 
@@ -59,4 +59,4 @@ def _shown(tx: Tx, sender: Sender, found: list[Decision]) -> list[Shown]:
 
 
 def _may_read(tx: Tx, sender: Sender, decision: Decision) -> bool:
-    return access.may_read(tx.team, sender, placements.routes_of(tx.conn, decision.id))
+    return not set(roles.visible_routes(tx.team, sender)).isdisjoint(placements.routes_of(tx.conn, decision.id))

@@ -4,7 +4,7 @@ import bisect
 import statistics
 from collections.abc import Collection
 
-from bridge.core import access
+from bridge.core import access, roles
 from bridge.core.transaction import Tx
 from bridge.inbox import search
 from bridge.questions import asking
@@ -28,9 +28,9 @@ def page(
 ) -> tuple[list[Prompt], Position | None]:
     """Give closed questions that have all the words, latest first, and where the next page begins."""
     words = search.words_of(query)
-    routes = access.readable_routes(tx.team, sender)
+    routes = roles.visible_routes(tx.team, sender)
     named = asking.lookup(tx, words[0]) if len(words) == 1 else None
-    if named and (named.closed_at is None or not access.may_read_question(tx.team, sender, named)):
+    if named and (named.closed_at is None or not roles.may_see_question(tx.team, sender, named)):
         named = None
     found = [prompt_of(tx, named)] if named and before is None else []
     searched = characters = 0
@@ -61,7 +61,7 @@ def latest_notices(tx: Tx, sender: Sender) -> list[Prompt]:
 def time_to_answer(tx: Tx, sender: Sender) -> tuple[dict[str, int], float | None]:
     """Count how many of the latest answers by people fall in each span, and give their median in seconds."""
     latest = questions.closed_on(
-        tx.conn, access.readable_routes(tx.team, sender), CHARTED, kinds=set(Kind) - {Kind.NOTICE}
+        tx.conn, roles.visible_routes(tx.team, sender), CHARTED, kinds=set(Kind) - {Kind.NOTICE}
     )
     by_people = [
         q

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from bridge.core import access, outbox
+from bridge.core import access, outbox, roles
 from bridge.core.errors import Refusal
 from bridge.core.team import Person
 from bridge.core.transaction import Tx
@@ -15,13 +15,13 @@ from channels.values import Prompt, Queue, Sender
 from storage.models import Delivery, Question
 from storage.queries import deliveries, questions
 from storage.queries.questions import Brief
-from storage.types import DeliveryState, Kind, Urgency
+from storage.types import DeliveryState, Kind, UnsentCause, Urgency
 
 PAGE = 30
 RECENT = 5
 _SEARCHED_AT_A_TIME = 200
 
-Standing = Literal["waiting", "voted", "handed", "not asked", "closed"]
+Standing = Literal["waiting", "voted", "handed", "not asked", "started", "closed"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,6 +34,8 @@ class Item:
     held: bool
     troubled: list[Delivery]  # those that have failed, or are being tried again
     version: int
+    route: str
+    is_theirs: bool  # otherwise they see it only by their role, and can do nothing to it
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,7 +79,7 @@ def listing(tx: Tx, sender: Sender, filters: Filters) -> Listing:
     page = min(filters.page, pages)
     shown = items(tx, sender, [brief.number for brief in found[(page - 1) * PAGE : page * PAGE]])
     held = [f"Q-{brief.number}" for brief in yours if _is_held(tx, brief)]
-    routes = [name for name in access.readable_routes(tx.team, sender) if name in tx.team.routes]
+    routes = [name for name in roles.visible_routes(tx.team, sender) if name in tx.team.routes]
     return Listing(shown, len(found), page, pages, len(yours), len(ranked) - len(yours), held, routes)
 
 
@@ -93,25 +95,31 @@ def queue(tx: Tx, sender: Sender, size: int, start: int) -> Queue:
 def items(tx: Tx, sender: Sender, numbers: Collection[int]) -> list[Item]:
     """Give these questions in this order, less those that are not on their routes."""
     found = questions.numbered(tx.conn, numbers)
-    return [item(tx, sender, each) for each in found if access.may_read_question(tx.team, sender, each)]
+    return [item(tx, sender, each) for each in found if roles.may_see_question(tx.team, sender, each)]
 
 
 def item(tx: Tx, sender: Sender, question: Question) -> Item:
     person, is_open = access.person_for(tx.team, question, sender), question.closed_at is None
     placed = deliveries.of_question(tx.conn, question.id) if is_open else []
+    standing = _standing(question, person) if is_open else "closed"
+    if is_open and access.has_started(question, tx.team.behind(sender)):
+        standing = "started"
+    unsent = [delivery for delivery in placed if delivery.error and delivery.state != DeliveryState.SENT]
     return Item(
         offers.prompt_for(tx, question, person),
         question.kind,
-        _standing(question, person) if is_open else "closed",
+        standing,
         _is_held(tx, question),
-        [delivery for delivery in placed if delivery.error and delivery.state != DeliveryState.SENT],
+        [delivery for delivery in unsent if delivery.cause != UnsentCause.AWAY],
         question.version,
+        question.route,
+        access.may_read_question(tx.team, sender, question),
     )
 
 
 def visible(tx: Tx, sender: Sender, name: str) -> Question:
     question = asking.lookup(tx, name)
-    if question is None or not access.may_read_question(tx.team, sender, question):
+    if question is None or not roles.may_see_question(tx.team, sender, question):
         raise Refusal("not_found", "There is no such question on your routes.")
     return question
 
@@ -120,9 +128,21 @@ def visible_prompt(tx: Tx, sender: Sender, name: str) -> Prompt:
     return prompt_of(tx, visible(tx, sender, name))
 
 
+def to_act_on(tx: Tx, sender: Sender, name: str) -> Question:
+    """Give a question on one of a person's own routes. Seeing it by a role is not enough."""
+    question = visible(tx, sender, name)
+    if not access.may_read_question(tx.team, sender, question):
+        raise Refusal("forbidden", f"You are not on the route {question.route}, so you can only read this.")
+    return question
+
+
+def prompt_to_act_on(tx: Tx, sender: Sender, name: str) -> Prompt:
+    return prompt_of(tx, to_act_on(tx, sender, name))
+
+
 def retry(tx: Tx, sender: Sender, name: str) -> list[int]:
     """Try a question's troubled deliveries again now, and give their numbers. Each has no error until it fails anew."""
-    troubled = item(tx, sender, visible(tx, sender, name)).troubled
+    troubled = item(tx, sender, to_act_on(tx, sender, name)).troubled
     for delivery in troubled:
         deliveries.update(tx.conn, delivery.id, error=None)
         if delivery.state == DeliveryState.FAILED:
@@ -137,7 +157,7 @@ def retried(tx: Tx, sender: Sender, name: str, numbers: Collection[int]) -> list
 
 def _ranked(tx: Tx, sender: Sender) -> list[tuple[Brief, Standing]]:
     """Put first what an agent is waiting on now, then go by urgency, then by age."""
-    found = questions.briefs_open_on(tx.conn, access.readable_routes(tx.team, sender))
+    found = questions.briefs_open_on(tx.conn, roles.visible_routes(tx.team, sender))
     found.sort(key=lambda brief: (not _is_held(tx, brief), outbox.PRIORITY[brief.urgency], brief.number))
     return [(brief, _standing(brief, access.person_for(tx.team, brief, sender))) for brief in found]
 

@@ -9,13 +9,14 @@ from bridge.core.team import Person
 from bridge.core.transaction import Core, Tx
 from channels import traits
 from channels.text.plain import storable
-from storage.queries import marks, sign_ins, state
+from storage.queries import locks, marks, sign_ins, state
 
 SIGN_IN_SECONDS = 900
 START_UP_SECONDS = 86_400
 SESSION_SECONDS = 7 * 86_400
 QUICK_LINKS, SLOW_LINK_SECONDS = 5, 3 * 3_600
 LONGEST_PAGE_IN_A_LINK = 1_000
+SCOPE = locks.named("sign-ins")  # of the writes that send and spend links
 _ALL_ENDED, _KEPT_PAGE = "sessions_ended", "page:"
 
 
@@ -61,7 +62,7 @@ async def holder_of(core: Core, purpose: Literal["sign-in", "session"], sealed: 
     """Find who a link or a session is for, unless it has run out, is spent, or they have left."""
     claims = core.tokens.unseal(purpose, sealed, core.clock()) or {}
     person = core.team.at(*claims["place"]) if "place" in claims else core.team.with_id(claims.get("id", ""))
-    if person is None or await core.read(_has_ended, claims["nonce"], claims["at"]):
+    if person is None or await core.read_at_once(_has_ended, claims["nonce"], claims["at"]):
         return None
     return Holder(person, claims["nonce"], claims.get("then"), claims.get("at_once", False))
 

@@ -10,6 +10,7 @@ import mcp_types as types
 from mcp.server.context import ServerRequestContext
 from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 
+from bridge.core import agents
 from bridge.core.transaction import Core, Tx
 from bridge.questions import results, routing
 from bridge.questions import tools as question_tools
@@ -38,7 +39,9 @@ async def step(
     core: Core, caller: Caller, arguments: AskArguments, params: types.CallToolRequestParams
 ) -> types.InputRequiredResult | None:
     """Offer the form, or take it back in. After None, the call goes on as any other."""
-    prompt = await core.write(_ask, caller, arguments, is_offer=params.request_state is None)
+    prompt = await agents.write_call(
+        core, caller.agent, None, _ask, caller, arguments, is_offer=params.request_state is None
+    )
     if prompt is None:
         return None
     if params.request_state is None:
@@ -56,7 +59,7 @@ async def step(
 
 def _ask(tx: Tx, caller: Caller, arguments: AskArguments, *, is_offer: bool) -> Prompt | None:
     """Find or store the question, and give it if a form in the client may answer it."""
-    question, _ = question_tools.find_or_create(tx, caller, arguments)
+    question = question_tools.find_or_create(tx, caller, arguments)
     if is_offer and any(comment["new"] for comment in results.comments_of(tx, question)):
         return None  # a form would keep the model from reading it
     if question.closed_at is None and routing.relay_allowed(tx, question):

@@ -56,6 +56,7 @@ class McpEndpoint:
             on_list_tools=self._list_tools,
             on_call_tool=self._call_tool,
         )
+        server.middleware.clear()  # it only makes traces, which nothing here exports
         self._manager = StreamableHTTPSessionManager(server, stateless=True, security_settings=_security(settings))
 
     def running(self) -> AbstractAsyncContextManager[None]:

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import uuid
 from dataclasses import replace
 
 from bridge.core import events, outbox
@@ -12,11 +11,12 @@ from bridge.core.team import Person
 from bridge.core.transaction import Tx
 from bridge.messages import responders
 from bridge.messages.arguments import MessageArguments
-from bridge.questions import askers, cards, files, routing
+from bridge.questions import askers, cards, files, invitations, routing
 from bridge.questions.kinds import KindTraits, QuestionKind
 from bridge.questions.routing import Routed
 from channels.text.plain import one_line, shorten
 from channels.values import DeliveryError, Outcome
+from storage.ids import new_id
 from storage.models import Delivery, Question
 from storage.queries import files as stored_files
 from storage.queries import questions
@@ -74,7 +74,7 @@ def create(tx: Tx, agent: Agent, arguments: MessageArguments) -> Question:
     askers.admit(tx, agent)
     routed = routing.choose(tx.team, agent, project=arguments.project, to=arguments.to)
     notice = store(tx, agent, arguments, routed)
-    for delivery in cards.fan_out(tx, notice, routed.route, routed.people, tx.now):
+    for delivery in invitations.send_first(tx, notice, routed, tx.now):
         hold_back_from_responder(tx, notice, delivery)
     return notice
 
@@ -93,7 +93,7 @@ def store(
     headline, rest = _split(arguments.text)
     notice = questions.add(
         tx.conn,
-        id=str(uuid.uuid4()),
+        id=new_id(),
         agent=agent.name,
         kind=Kind.NOTICE,
         fingerprint=fingerprint_of(agent, arguments),

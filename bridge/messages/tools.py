@@ -1,6 +1,6 @@
 """`send_message`, as MCP and REST both call it."""
 
-from bridge.core import events
+from bridge.core import agents, events
 from bridge.core.agents import Agent, agent_named
 from bridge.core.errors import Refusal
 from bridge.core.transaction import Core, Tx
@@ -20,7 +20,8 @@ HOUR = 3_600
 
 
 async def send_message(core: Core, caller: Caller, arguments: MessageArguments) -> MessageResult:
-    return await core.write(_about_question if arguments.question_id else _as_notice, caller.agent, arguments)
+    send = _about_question if arguments.question_id else _as_notice
+    return await agents.write_call(core, caller.agent, None, send, caller.agent, arguments)
 
 
 def _as_notice(tx: Tx, agent: Agent, arguments: MessageArguments) -> MessageResult:

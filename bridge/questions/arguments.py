@@ -59,6 +59,7 @@ class AskArguments(Arguments):
     default_option: str | None = Field(None, max_length=2_000, description="The value that applies at expiry.")
     to: str | None = Field(None, max_length=MAX_NAME, description="A person or route.")
     project: str | None = Field(None, max_length=MAX_NAME)
+    requested_by: str | None = Field(None, max_length=MAX_NAME, description="Who started this.")
     quorum: int | None = Field(None, ge=1, le=100, description="How many must agree.")
     session: str | None = Field(None, max_length=MAX_NAME, description="A label.")
     idempotency_key: str | None = Field(None, max_length=MAX_NAME, description="Names this one action.")

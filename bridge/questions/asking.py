@@ -1,25 +1,35 @@
 """Storing a question, finding it by its name, and cancelling it."""
 
-import uuid
 from collections.abc import Sequence
 from dataclasses import fields
-from typing import cast
+from typing import Any, cast
 
-from bridge.core import events
+from bridge.core import events, presence
 from bridge.core.agents import Agent
 from bridge.core.errors import Refusal, invalid
 from bridge.core.event_types.questions import Asked
 from bridge.core.transaction import Tx
-from bridge.questions import askers, cards, closing, field_arguments, files, repeats, routing
+from bridge.questions import (
+    askers,
+    closing,
+    field_arguments,
+    files,
+    group_members,
+    invitations,
+    repeats,
+    routing,
+    starters,
+)
 from bridge.questions.arguments import AskArguments
 from bridge.questions.deadlines import escalation, reminders
 from bridge.questions.kinds import NO_TASK, TaskLink, kind_named, traits_of
 from bridge.questions.routing import Routed
 from channels.text.plain import storable
 from channels.values import Field, Option
+from storage.ids import new_id
 from storage.models import Delivery, Question
 from storage.queries import files as stored_files
-from storage.queries import questions, sessions, timers
+from storage.queries import locks, questions, sessions, timers
 from storage.types import Kind, Status, StoredOption, TimerKind
 
 
@@ -35,10 +45,12 @@ def create(
     delay: float = 0,
     task: TaskLink = NO_TASK,
     routed: Routed | None = None,
+    call: dict[str, Any] | None = None,
 ) -> Question:
     """Store a question with its cards and timers. The cards go out after `delay` seconds.
 
-    A kind that has `options`, a `form` or a route of its own gives them in place of the arguments'.
+    A kind that has `options`, a `form` or a route of its own gives them in place of the arguments'. One
+    that is about a `call` gives that for the record.
     """
     askers.admit(tx, agent)
     traits = kind_named(tx, kind).traits
@@ -46,7 +58,10 @@ def create(
     routed = routed or routing.choose(tx.team, agent, project=arguments.project, to=arguments.to, usual=task.routes)
     route = routed.route
     quorum = max(arguments.quorum or 1, route.quorum)
+    started_by = starters.of_call(tx, agent.name, route, arguments.requested_by)
+    group_members.check(tx.team, routed, quorum, started_by)
     _check_against_route(tx, arguments, routed, quorum, has_options=bool(options))
+    starters.check_quorum(tx.team, route, routed.people if routed.is_narrowed else route.everyone, started_by, quorum)
     if traits.agent_waits:
         _check_open_limit(tx, agent)
 
@@ -54,7 +69,7 @@ def create(
     attachments = files.to_attach(tx, agent, arguments.attachments)
     question = questions.add(
         tx.conn,
-        id=str(uuid.uuid4()),
+        id=new_id(),
         agent=agent.name,
         kind=kind,
         fingerprint=fingerprint,
@@ -76,9 +91,11 @@ def create(
         expires_at=tx.now + arguments.expires_in_seconds if arguments.expires_in_seconds else None,
         default_option=arguments.value_of(arguments.default_option),
         route=route.name,
-        rules=routed.frozen_rules(allow_relay=arguments.allow_relay),
+        rules=routed.frozen_rules(
+            allow_relay=arguments.allow_relay, starters=started_by, requested_by=arguments.requested_by
+        ),
         quorum=quorum,
-        people=list(routed.people),
+        people=starters.others(tx.team, started_by, routed.people),
         paused={},
         version=0,
         votes=[],
@@ -91,10 +108,24 @@ def create(
     )
     if attachments:
         stored_files.use(tx.conn, question.id, [file["id"] for file in attachments])
-    events.record(tx, question, Asked(question=question.question, kind=kind, route=route.name, people=question.people))
-    placed = cards.fan_out(tx, question, route, routed.people, tx.now + delay)
+    events.record(tx, question, _as_event(tx, question, call))
+    placed = invitations.send_first(tx, question, routed, tx.now + delay)
     _set_timers(tx, question, placed)
-    return question
+    return questions.get(tx.conn, question.id)
+
+
+def _as_event(tx: Tx, question: Question, call: dict[str, Any] | None) -> Asked:
+    away = presence.away_among(tx, [tx.team.people[name] for name in question.people])
+    return Asked(
+        question=question.question,
+        kind=question.kind,
+        route=question.route,
+        people=question.people,
+        away=[person.name for person in away] or None,
+        started_by=[starter["name"] for starter in question.rules.get("starters", ())] or None,
+        requested_by=question.rules.get("requested_by"),
+        call=call,
+    )
 
 
 def _check_against_route(tx: Tx, arguments: AskArguments, routed: Routed, quorum: int, *, has_options: bool) -> None:
@@ -106,7 +137,7 @@ def _check_against_route(tx: Tx, arguments: AskArguments, routed: Routed, quorum
     if arguments.default_option and needs_a_person:
         raise invalid(
             "`defaultOption` is not allowed here: only a person may answer a question that is irreversible, needs a "
-            "quorum, has `allowRelay: false`, or is on a route that forbids relays. Leave it out."
+            "quorum, has `allowRelay: false`, or is on a route that forbids relays or self-approval. Leave it out."
         )
 
 
@@ -117,6 +148,7 @@ def _check_open_limit(tx: Tx, agent: Agent) -> None:
             f"You have {tx.policy.max_open} open questions, which is the limit. Wait for answers, or withdraw some "
             "with cancel_question.",
         )
+    locks.keep_open_count_within(tx.conn, agent.name, tx.policy.max_open)
 
 
 def _as_stored(option: Option) -> StoredOption:
@@ -131,6 +163,8 @@ def _set_timers(tx: Tx, question: Question, placed: list[Delivery]) -> None:
     first_card_at = min((delivery.due_at for delivery in placed), default=tx.now)
     reminders.plan(tx, question, first_card_at)
     escalation.plan(tx, question, first_card_at)
+    if invitations.has_too_few(tx, question):
+        escalation.escalate_if_too_few(tx, question.id)
     if not placed:
         escalation.escalate_if_unreached(tx, question.id)
 

@@ -1,7 +1,7 @@
 """Queueing cards, their redrawing and the notes in their threads."""
 
 import uuid
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any, NamedTuple
 
 from bridge.core import outbox, quiet_hours
@@ -10,11 +10,13 @@ from bridge.core.team import Person, Route, place
 from bridge.core.transaction import Tx
 from channels import traits
 from channels.values import DeliveryError, Offer
+from storage.ids import new_id
 from storage.models import Delivery, Question
-from storage.queries import deliveries, questions
-from storage.types import DeliveryState, UnsentCause, Urgency
+from storage.queries import deliveries, marks, questions, timers
+from storage.types import DeliveryState, TimerKind, UnsentCause, Urgency
 
 DIGEST_SIZE = 20  # what one Slack message holds
+CHAT_PATIENCE = 30  # seconds for which a chat may be late with a card, before mail stands in for it
 
 
 def fan_out(tx: Tx, question: Question, route: Route, names: Sequence[str], start: float) -> list[Delivery]:
@@ -38,9 +40,24 @@ def fan_out(tx: Tx, question: Question, route: Route, names: Sequence[str], star
     return placed
 
 
-def send_to(tx: Tx, question: Question, person: Person, channel: str, due_at: float) -> Delivery:
+def send_to(
+    tx: Tx, question: Question, person: Person, channel: str, due_at: float, *, digest: bool = False
+) -> Delivery:
     """Queue one card, to one person's own address."""
-    return _add(tx, question, channel, person.addresses[channel], [person], due_at, digest=False)
+    return _add(tx, question, channel, person.addresses[channel], [person], due_at, digest=digest)
+
+
+def in_chats(tx: Tx, question: Question, person: Person) -> list[Delivery]:
+    """Give a person's cards that can be redrawn: their own, and those of groups in which they were asked."""
+    placed = deliveries.of_question(tx.conn, question.id)
+    return [card for card in placed if traits(card.channel).can_redraw and person.among(card.people)]
+
+
+def not_yet_mailed(tx: Tx, question: Question, person: Person) -> list[str]:
+    """Give a person's channels that are no chats, and on which they have no card."""
+    taken = {(delivery.channel, delivery.address) for delivery in deliveries.of_question(tx.conn, question.id)}
+    free = [channel for channel, address in _places(tx, person, None) if (channel, address) not in taken]
+    return [channel for channel in free if not traits(channel).can_redraw]
 
 
 class _Recipient(NamedTuple):
@@ -52,23 +69,35 @@ class _Recipient(NamedTuple):
 
 def _recipient(tx: Tx, question: Question, route: Route, person: Person, start: float) -> _Recipient:
     due_at, in_digest = quiet_hours.send_at(person, question.urgency, start, question.expires_at)
-    return _Recipient(person, _places(tx, person, route.only_at), due_at, in_digest)
+    return _Recipient(person, _first_places(tx, question, person, route.only_at), due_at, in_digest)
 
 
-def add_people(tx: Tx, question: Question, people: Sequence[Person]) -> None:
-    """Ask more people, directly: they may not be in the route's group. A copy that waits for a digest leaves it."""
+def add_people(tx: Tx, question: Question, people: Sequence[Person], *, is_handed: bool = False) -> None:
+    """Ask more people, directly: they may not be in the route's group. A copy that waits for a digest leaves it.
+
+    Someone who was asked in the group gets no second card there, unless the question `is_handed` to them.
+    """
     names = dict.fromkeys([*question.people, *(person.name for person in people)])
     questions.update(tx.conn, question.id, people=list(names))
     existing = {(d.channel, d.address): d for d in deliveries.of_question(tx.conn, question.id)}
     for person in people:
         due_at = earliest_for(tx, question, person)
-        for channel, address in _places(tx, person, None):
+        in_group = set() if is_handed else _channels_with_group_card(existing.values(), person)
+        for channel, address in _first_places(tx, question, person, None):
             delivery = existing.get((channel, address))
             if delivery is None:
-                _add(tx, question, channel, address, [person], due_at, digest=False)
+                if channel not in in_group:
+                    _add(tx, question, channel, address, [person], due_at, digest=False)
             elif _waits_for_digest(delivery) and delivery.due_at > due_at:
                 alone = deliveries.change(tx.conn, delivery.id, card_id=delivery.id, digest=False, due_at=due_at)
                 _queue_send(tx, alone, question)
+                _hold_mail_behind(tx, question, alone)
+
+
+def _channels_with_group_card(placed: Iterable[Delivery], person: Person) -> set[str]:
+    working = [card for card in placed if card.state != DeliveryState.FAILED and card.error is None]
+    theirs = [card for card in working if person.among(card.people)]
+    return {card.channel for card in theirs if not traits(card.channel).is_personal(card.address)}
 
 
 def earliest_for(tx: Tx, question: Question, person: Person) -> float:
@@ -82,6 +111,24 @@ def _waits_for_digest(delivery: Delivery) -> bool:
     return delivery.digest and delivery.state == DeliveryState.QUEUED
 
 
+def _first_places(
+    tx: Tx, question: Question, person: Person, only_at: Collection[tuple[str, str]] | None
+) -> list[tuple[str, str]]:
+    """Give the places at which a person is asked from the start. Under `email_after`, a chat is enough."""
+    places = _places(tx, person, only_at)
+    chats = [(channel, address) for channel, address in places if traits(channel).can_redraw]
+    if chats and "email_after" in question.rules:
+        return chats
+    return places
+
+
+def _hold_mail_behind(tx: Tx, question: Question, card: Delivery) -> None:
+    """Plan the first look at a card in a chat, which sees that it was posted. `deadlines.late_mail` does the rest."""
+    wait = question.rules.get("email_after")
+    if wait and card.people and traits(card.channel).can_redraw:
+        timers.put(tx.conn, question.id, TimerKind.LATE_MAIL, card.due_at + min(wait, CHAT_PATIENCE), person=card.id)
+
+
 def _places(tx: Tx, person: Person, only_at: Collection[tuple[str, str]] | None) -> list[tuple[str, str]]:
     """Give the channels that are on, each with the address at which this person gets a card."""
     if only_at is None:
@@ -93,7 +140,7 @@ def _places(tx: Tx, person: Person, only_at: Collection[tuple[str, str]] | None)
 def _add(
     tx: Tx, question: Question, channel: str, address: str, people: Sequence[Person], due_at: float, *, digest: bool
 ) -> Delivery:
-    delivery_id = str(uuid.uuid4())
+    delivery_id = new_id()
     delivery = deliveries.add(
         tx.conn,
         id=delivery_id,
@@ -109,6 +156,7 @@ def _add(
     if traits(channel).needs_reply_token:
         deliveries.add_token(tx.conn, delivery_id, hash_secret(tx.tokens.reply(delivery_id)))
     _queue_send(tx, delivery, question)
+    _hold_mail_behind(tx, question, delivery)
     return delivery
 
 
@@ -116,7 +164,7 @@ def _digest_id(tx: Tx, channel: str, address: str, due_at: float) -> str:
     part = 0
     while True:
         card_id = str(uuid.uuid5(uuid.NAMESPACE_URL, f"digest:{channel}:{address}:{due_at}:{part}"))
-        if len(deliveries.of_card(tx.conn, card_id)) < DIGEST_SIZE:
+        if deliveries.count_on_card(tx.conn, card_id) < DIGEST_SIZE:
             return card_id
         part += 1
 
@@ -143,9 +191,17 @@ def send_again(tx: Tx, delivery: Delivery) -> None:
     _queue_send(tx, deliveries.change(tx.conn, delivery.id, state=DeliveryState.QUEUED), question, unsure=True)
 
 
+def look_for_set_aside(tx: Tx, delivery: Delivery) -> None:
+    """Look once for a closed question's card that was set aside, since one of its attempts may have posted it."""
+    may_stand = delivery.cause == UnsentCause.SET_ASIDE and traits(delivery.channel).can_find_sent_card
+    if may_stand and marks.first_time(tx.conn, f"looked:{delivery.id}", tx.now, delivery.question_id):
+        send_again(tx, delivery)  # for a closed question, that only looks
+
+
 def send_failed_again(tx: Tx) -> None:
     for delivery in deliveries.of_open_questions(tx.conn, state=DeliveryState.FAILED):
-        if delivery.cause != UnsentCause.SET_ASIDE:  # or it would bring the process down again
+        # One that was set aside would bring the process down again.
+        if delivery.cause not in (UnsentCause.SET_ASIDE, UnsentCause.AWAY):
             send_again(tx, delivery)
 
 

@@ -1,13 +1,14 @@
 """The one place where a question gets its outcome."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from bridge.core import events, outbox
 from bridge.core.event_types.questions import Answered, Cancelled, Closed, Declined, Expired
 from bridge.core.transaction import Tx
-from bridge.questions import cards, field_arguments, pickups
+from bridge.questions import cards, field_arguments, pickups, quiet
 from bridge.questions.kinds import kind_of
-from bridge.questions.views import outcome_of
+from bridge.questions.views import in_doubt, outcome_of
 from channels import traits
 from channels.text import wording
 from channels.text.fields import Checked
@@ -37,6 +38,9 @@ def close(
     said: str | None = None,
     form: Checked | None = None,
     comment_id: str | None = None,
+    chosen_at: float | None = None,
+    message: str | None = None,
+    **for_the_record: str | None,
 ) -> Question:
     """Store the outcome, stop all that was planned, and queue what makes every card true."""
     outcome = StoredOutcome(text=text, values=list(values), note=note, by=by, via=via)
@@ -47,13 +51,18 @@ def close(
         outcome["said"] = said
     if comment_id:
         outcome["comment_id"] = comment_id
+    if chosen_at is not None:
+        outcome["chosen_at"] = chosen_at
+    if message:
+        outcome["message"] = message
     was_held = (question.held_until or 0) > tx.now
     unconfirmed = [reply["by"] for reply in question.unconfirmed_replies or () if "proves" not in reply]
+    voters = _voters_for(question, values)
     question, placed = cards.change(
         tx, question, status=status, outcome=outcome, closed_at=tx.now, held_until=None, unconfirmed_replies=None
     )
     timers.clear(tx.conn, question.id)
-    events.record(tx, question, _event_of(status, outcome))
+    events.record(tx, question, _event_of(status, outcome, {**for_the_record, "voters": voters or None}))
     kind = kind_of(tx, question)
     question = kind.on_close(tx, question, was_held=was_held)
     if kind.is_news(tx, question):
@@ -67,6 +76,8 @@ def close(
             tell_outcome(tx, question, delivery, has_unconfirmed=not set(unconfirmed).isdisjoint(delivery.people))
         elif delivery.state == DeliveryState.QUEUED and not delivery.digest:
             _stop_sending(tx, delivery)
+        elif delivery.state == DeliveryState.FAILED:
+            cards.look_for_set_aside(tx, delivery)
     return question
 
 
@@ -81,24 +92,30 @@ def withdraw(tx: Tx, question: Question, why: str) -> Question:
 
 
 def tell_outcome(tx: Tx, question: Question, delivery: Delivery, *, has_unconfirmed: bool = False) -> None:
-    """Send one line where a card cannot be redrawn, unless its recipient closed the question themselves."""
+    """Send one line where a card cannot be redrawn, unless its recipient decided it or sees it in a chat."""
     if traits(delivery.channel).can_redraw or delivery.digest:
         return
     outcome = outcome_of(tx, question)
     assert outcome
-    closed_by_agent = outcome.via == "relayed" or outcome.was_a_comment
-    if outcome.status == "sent" or (outcome.by in delivery.people and not closed_by_agent):
+    if outcome.status == "sent" or quiet.has_decided(question, quiet.recipient_of(tx, delivery)):
         return
-    line = f"{events.ref(question)} is closed; nothing is needed from you. {wording.outcome_line(outcome)}"
-    if has_unconfirmed:
+    if has_unconfirmed:  # no card shows that
         line = (
             f"{events.ref(question)} has closed before you confirmed your reply, so the agent has none of it. "
             f"To pass it on as a comment, reply “send”. {wording.outcome_line(outcome)}"
         )
-    cards.note(tx, delivery, "closed", line, priority=outbox.LAST)
+        cards.note(tx, delivery, "closed", line, priority=outbox.LAST)
+        return
+    line = f"{events.ref(question)} is closed; nothing is needed from you. {wording.outcome_line(outcome)}"
+    quiet.note_unless_shown(tx, question, delivery, "closed", line, priority=outbox.LAST)
 
 
-def _event_of(status: Status, outcome: StoredOutcome) -> Closed:
+def _voters_for(question: Question, values: Sequence[str]) -> list[dict[str, Any]]:
+    counted = [vote for vote in question.votes if vote["value"] in values and vote["by"] not in in_doubt(question)]
+    return [{name: said for name, said in vote.items() if name in ("by", "via", "address")} for vote in counted]
+
+
+def _event_of(status: Status, outcome: StoredOutcome, more: Mapping[str, Any]) -> Closed:
     return _EVENTS[status](
         text=outcome["text"] or None,
         values=outcome["values"] or None,
@@ -108,4 +125,5 @@ def _event_of(status: Status, outcome: StoredOutcome) -> Closed:
         fields=outcome.get("fields"),
         edited=outcome.get("edited"),
         comment_id=outcome.get("comment_id"),
+        **more,
     )

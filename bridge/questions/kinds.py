@@ -81,6 +81,9 @@ class QuestionKind:
         """Act on the outcome, and give the question as it then is. `was_held` says that a call was waiting."""
         return question
 
+    def on_all_away(self, tx: Tx, question: Question, who: str) -> None:
+        """Act on an open question whose people have all gone away. `who` tells the agent until when."""
+
     def on_late_comment(self, tx: Tx, question: Question, person: Person) -> str:
         """Act on a comment that has come after the outcome, and tell its writer how that stands."""
         if question.status != Status.ANSWERED:
@@ -89,9 +92,16 @@ class QuestionKind:
             return "The agent has not collected the answer yet, and gets your words with it."
         return "The agent had the answer already, and may have acted on it."
 
+    def on_late_talk(self, tx: Tx, question: Question, person: Person, *, may_object: bool) -> str:
+        """Act on words that were not sent, by someone who gave the outcome and may regret it. Say what was undone."""
+        return ""
+
     def is_news(self, tx: Tx, question: Question) -> bool:
         """Say whether an outcome that has just come is worth waking its agent for."""
         return self.traits.answer_is_collected
+
+    def read_ahead(self, tx: Tx, question: Question) -> None:
+        """Ask for the rows that this kind's part of a result will read."""
 
     def on_return(self, tx: Tx, question: Question) -> None:
         """Act on an outcome that its agent is collecting for the first time."""

@@ -4,7 +4,7 @@ import json
 
 from bridge.core.events import iso
 from bridge.core.transaction import Tx
-from bridge.questions import routing
+from bridge.questions import invitations, routing
 from bridge.questions.kinds import kind_of
 from bridge.questions.shapes import Comment
 from bridge.questions.views import awaiting_confirmation, takes_a_comment_as_answer
@@ -14,7 +14,7 @@ from channels.values import BY_SERVER
 from storage.models import Delivery, Question
 from storage.queries import sessions
 from storage.queries.replies import agent_messages
-from storage.types import DeliveryState, Status, StoredOutcome
+from storage.types import DeliveryState, Status, StoredOutcome, UnsentCause
 
 MOST_PLACES = 6
 LONGEST_QUOTE = 300
@@ -103,6 +103,9 @@ def _once_closed(tx: Tx, question: Question) -> str:
 
 def _while_open(tx: Tx, question: Question, placed: list[Delivery]) -> str:
     parts = [_where_it_went(tx, placed)]
+    has_a_card = any(delivery.state != DeliveryState.FAILED for delivery in placed)
+    if has_a_card and (missing := shortage(tx, question)):
+        parts.append(missing)
     if error := agent_messages.error_of_latest(tx.conn, question):
         parts.append(f"Your last message was not delivered by {error}")
     if names := ", ".join(awaiting_confirmation(question)):
@@ -123,10 +126,22 @@ def _while_open(tx: Tx, question: Question, placed: list[Delivery]) -> str:
     return " ".join(parts)
 
 
+def shortage(tx: Tx, question: Question) -> str | None:
+    """Say who is away, if the question cannot close without them."""
+    away = invitations.who_is_away(tx, question)
+    if not away or not invitations.has_too_few(tx, question):
+        return None
+    if invitations.has_nobody(tx, question):
+        return f"Nobody can be reached now: {away} Tell the user, if one is present."
+    return f"Too few people are left for its quorum: {away}"
+
+
 def _where_it_went(tx: Tx, placed: list[Delivery]) -> str:
     live = [delivery for delivery in placed if delivery.state != DeliveryState.FAILED]
     if not live:
-        cause = placed[0].error if placed else "nobody on its route has a working channel."
+        causes = [delivery.error or "" for delivery in placed[:1]]
+        causes += [delivery.error or "" for delivery in placed if delivery.cause == UnsentCause.AWAY]
+        cause = " ".join(dict.fromkeys(causes)) or "nobody on its route has a working channel."
         return f"Nobody was reached: {cause} Tell the user, if one is present. The question stays open."
     places = ", ".join(f"{traits(delivery.channel).title} ({delivery.address})" for delivery in live[:MOST_PLACES])
     if all(delivery.state == DeliveryState.QUEUED and delivery.error for delivery in live):

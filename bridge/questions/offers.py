@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import cached_property
 
-from bridge.core import access, events
+from bridge.core import access, events, presence
 from bridge.core.team import Person
 from bridge.core.transaction import Tx
 from bridge.questions.kinds import traits_of
@@ -73,6 +73,10 @@ class _HandOvers:
             return _NOT_ON_THE_ROUTE
         if self._giver and target.name == self._giver.name:
             return "You cannot hand it to yourself."
+        if access.has_started(self._question, target):
+            return f"{target.name} started it, and its route forbids self-approval."
+        if presence.is_away(self._tx, target):
+            return f"{target.name} is away."
         if target.addresses.keys().isdisjoint(self._tx.policy.channels):
             return f"{target.name} has no address on a channel that is set up."
         if self._voters and not target.handles.isdisjoint(self._voters):

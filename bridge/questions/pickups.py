@@ -5,6 +5,7 @@ from bridge.core.transaction import Tx
 from bridge.questions import askers, cards
 from storage.models import Question
 from storage.queries import news, sessions, timers
+from storage.queries.replies import form_receipts
 from storage.types import Activity, Pickup, TimerKind
 
 SHOWN_AFTER = 3  # seconds. Most are read by then, and their cards need not say so
@@ -32,7 +33,9 @@ def mark_read(tx: Tx, question: Question) -> None:
 
 def show(tx: Tx, question: Question, pickup: Pickup | None) -> None:
     if question.pickup != pickup:
-        cards.change(tx, question, pickup=pickup)
+        shown, _ = cards.change(tx, question, pickup=pickup)
+        if not question.only_for:  # only an instruction's receipt says whether it was read
+            form_receipts.carry_over(tx.conn, question.id, before=question.version, after=shown.version)
         tx.topics.add(events.ANY_QUESTION_TOPIC)
 
 

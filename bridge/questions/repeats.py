@@ -26,6 +26,8 @@ _NOT_CONTENT = {"channel", "hold_seconds", "run_id", "lease_token", "options", "
 def fingerprint_of(agent: Agent, arguments: AskArguments, *more: str | None) -> str:
     """Hash what a call means, to find its repeats. Defaults are left out, so that a new argument changes no hash."""
     content = arguments.model_dump(exclude=_NOT_CONTENT, exclude_defaults=True)
+    if not arguments.requested_by:
+        content.pop("requested_by", None)
     options = [[option.label, option.value, option.description, option.veto] for option in arguments.options or []]
     picks = [arguments.value_of(arguments.recommended), arguments.value_of(arguments.default_option)]
     if agent.session_id and arguments.idempotency_key is None:  # a key is tied to its session by `stored_key`

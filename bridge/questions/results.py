@@ -8,14 +8,14 @@ from bridge.core.events import iso
 from bridge.core.transaction import Tx
 from bridge.questions import next_steps, pickups, routing
 from bridge.questions.kinds import kind_of
-from bridge.questions.shapes import Answer, Comment, ListedQuestion, QuestionResult, UnreadComment
+from bridge.questions.shapes import Answer, Comment, ListedQuestion, QuestionResult, UnreadComment, Vote
 from bridge.questions.views import awaiting_confirmation, is_notice
 from channels.text.plain import shorten
 from storage.models import Comment as StoredComment
 from storage.models import Question
-from storage.queries import deliveries, questions
+from storage.queries import absences, deliveries, news, questions, timers
 from storage.queries.replies import comments
-from storage.types import DeliveryState, Status
+from storage.types import DeliveryState, Status, StoredVote, TimerKind
 
 LONGEST_LISTED_QUESTION = 200
 
@@ -26,6 +26,7 @@ def return_to_agent(tx: Tx, question: Question, *, repeat: bool = False, known: 
     A call that has waited gives how many comments were `known` to it. Later ones are new, though another has them too.
     """
     kind = kind_of(tx, question)
+    read_ahead(tx, question)
     result: QuestionResult = {**describe(tx, question, repeat=repeat, known=known), **kind.credentials(tx, question)}
     if has_new_comment(result):
         comments.mark_returned(tx.conn, question.id, tx.now)
@@ -34,6 +35,7 @@ def return_to_agent(tx: Tx, question: Question, *, repeat: bool = False, known: 
         return result
     if question.collected_at is None:
         kind.on_return(tx, question)
+        timers.remove(tx.conn, question.id, TimerKind.PICKUP)  # it would find nothing unread
     if question.collected_at is None or question.first_returned_at is None:
         questions.update(
             tx.conn,
@@ -42,6 +44,16 @@ def return_to_agent(tx: Tx, question: Question, *, repeat: bool = False, known: 
             collected_at=question.collected_at or tx.now,
         )
     return result
+
+
+def read_ahead(tx: Tx, question: Question) -> None:
+    """Have all that `return_to_agent` reads come in one round trip."""
+    deliveries.read_ahead(tx.conn, question.id)
+    absences.read_ahead(tx.conn)
+    questions.read_count_ahead(tx.conn, question.route)
+    if question.session_id:
+        news.read_ahead(tx.conn, question.id)
+    kind_of(tx, question).read_ahead(tx, question)
 
 
 def note_as_seen(tx: Tx, shown: Iterable[Question]) -> None:
@@ -67,7 +79,7 @@ def describe(
         "answer": answer_of(question),
         "deliveries": [{"channel": d.channel, "to": d.address, "state": d.state, "error": d.error} for d in placed],
         "comments": said,
-        "votes": [{**vote, "at": iso(vote["at"])} for vote in question.votes],
+        "votes": [_as_told(vote) for vote in question.votes],
         "awaitingConfirmation": awaiting_confirmation(question),
         "quorum": question.quorum,
         "relayAllowed": routing.relay_allowed(tx, question),
@@ -155,6 +167,13 @@ def as_listed(tx: Tx, question: Question, queue_size: int | None = None) -> List
 
 def is_error(result: Mapping[str, object]) -> bool:
     return result.get("status") in (Status.DECLINED, Status.EXPIRED)
+
+
+def _as_told(vote: StoredVote) -> Vote:
+    told: Vote = {"by": vote["by"], "value": vote["value"], "via": vote["via"], "at": iso(vote["at"])}
+    if "note" in vote:
+        told["note"] = vote["note"]
+    return told
 
 
 def nobody_reached(result: QuestionResult) -> bool:

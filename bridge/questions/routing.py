@@ -12,7 +12,7 @@ from bridge.questions.kinds import traits_of
 from channels import CHANNELS, traits
 from channels.text.plain import one_line
 from storage.models import Delivery, Question
-from storage.types import Rules
+from storage.types import Rules, Starter
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,20 +23,37 @@ class Routed:
     people: tuple[str, ...]
     workspace: str | None  # the channel on which any full member may answer
     by_rule: str | None = None  # the name of the rule that chose it
+    is_narrowed: bool = False
 
-    def frozen_rules(self, *, allow_relay: bool) -> Rules:
+    @property
+    def asks_user_group(self) -> bool:
+        return self.route.user_group is not None and not self.is_narrowed
+
+    def frozen_rules(
+        self, *, allow_relay: bool, starters: Sequence[Starter] = (), requested_by: str | None = None
+    ) -> Rules:
         """Give the rules to keep on the question, so that a later edit of the route does not change its terms."""
         route = self.route
         rules: Rules = {
-            "allow_relay": route.allow_relay and allow_relay,
+            "allow_relay": route.allow_relay and route.self_approval and allow_relay,
             "workspace": self.workspace is not None,
             "remind_every": route.remind_every,
             "max_reminders": route.max_reminders,
             "escalate": [{"after": step.after, "ask": list(step.ask)} for step in route.escalate],
             "hand_to": [] if route.only_at is not None else list(route.everyone),
         }
+        if route.verified:
+            rules["verified"] = True
+        if route.email_after:
+            rules["email_after"] = route.email_after
+        if self.asks_user_group:
+            rules["asks_user_group"] = True
         if self.by_rule:
             rules["by_rule"] = self.by_rule
+        if starters:
+            rules["starters"] = list(starters)
+        if requested_by:
+            rules["requested_by"] = requested_by
         return rules
 
 
@@ -77,7 +94,7 @@ def choose(
         return Routed(route, route.ask, route.workspace)
     if named not in route.ask:
         raise invalid(f"{named} is not on the route `{route.name}`, which asks: {', '.join(route.ask)}.")
-    return Routed(route, (named,), None)
+    return Routed(route, (named,), None, is_narrowed=True)
 
 
 def _as_configured(team: Team, agent: Agent, to: str) -> str:

@@ -6,7 +6,7 @@ from typing import Any, cast
 from bridge.core.events import ref
 from bridge.core.team import Person
 from bridge.core.transaction import Tx
-from bridge.questions import askers
+from bridge.questions import askers, starters
 from bridge.questions.kinds import kind_of
 from channels.session_values import Pickup
 from channels.text import wording
@@ -40,10 +40,13 @@ def prompt_of(tx: Tx, question: Question) -> Prompt:
         allow_text=question.allow_text,
         recommended=question.recommended,
         irreversible=question.irreversible,
+        verified=is_verified(tx, question),
         urgency=question.urgency,
         session=question.session,
         project=question.project,
         task=question.task_title,
+        key_owner=starters.key_owner(tx.team, question),
+        requested_by=starters.requester(tx.team, question),
         expires_at=question.expires_at,
         default=labels.get(question.default_option or ""),
         quorum=question.quorum,
@@ -58,6 +61,12 @@ def prompt_of(tx: Tx, question: Question) -> Prompt:
         is_for_owner=question.only_for is not None,
     )
     return kind.shown_prompt(question, _with_session(tx, question, prompt))
+
+
+def is_verified(tx: Tx, question: Question) -> bool:
+    """Say whether its route wants proof of all that comes by mail, or did when the question was asked."""
+    route = tx.team.routes.get(question.route)
+    return question.rules.get("verified", False) or (route is not None and route.verified)
 
 
 def _with_session(tx: Tx, question: Question, prompt: Prompt) -> Prompt:
@@ -181,3 +190,9 @@ def sent_card_of(tx: Tx, delivery: Delivery) -> SentCard:
         read_backs=tuple(read_backs),
         twins=tuple(delivery.twins or ()),
     )
+
+
+def in_doubt(question: Question) -> list[str]:
+    """Name those in whose name a reply waits for proof that would undo their vote."""
+    contesting = [reply for reply in question.unconfirmed_replies or () if reply.get("contests_vote")]
+    return list(dict.fromkeys(reply["by"] for reply in contesting))

@@ -16,7 +16,6 @@ from bridge.questions.shapes import QuestionResult
 from bridge.questions.views import is_wanted
 from storage.engine.database import StorageError
 from storage.models import Question
-from storage.queries import events as stored_events
 from storage.queries import questions
 from storage.types import Status
 
@@ -59,7 +58,7 @@ class Hold:
     result: QuestionResult
     prompt: str
     seconds: float = 0
-    last_event_id: int = 0  # when it began
+    version: int = 0  # the question's, when it began
 
 
 def begin(tx: Tx, caller: Caller, question: Question, seconds: float, *, repeat: bool = False) -> Hold:
@@ -67,14 +66,12 @@ def begin(tx: Tx, caller: Caller, question: Question, seconds: float, *, repeat:
     is_over = not is_wanted(tx, question)  # a reply to a notice can be waited for
     if seconds <= 0 or is_over or results.has_new_comment(hold.result) or results.nobody_reached(hold.result):
         return hold
-    hold.seconds = seconds
+    hold.seconds, hold.version = seconds, question.version
     questions.update(tx.conn, question.id, held_until=max(question.held_until or 0, tx.now + seconds))
     if tx.now - (question.wait_ended_at or 0) <= UNBROKEN_SECONDS:
-        hold.last_event_id = stored_events.last_id(tx.conn)
         tx.topics.add(events.ANY_QUESTION_TOPIC)
     else:
-        parked = Parked(tool=caller.tool, prompt=question.question, hold_seconds=seconds)
-        hold.last_event_id = events.record(tx, question, parked).id
+        events.record(tx, question, Parked(tool=caller.tool, prompt=question.question, hold_seconds=seconds))
     return hold
 
 
@@ -85,7 +82,7 @@ async def finish(core: Core, caller: Caller, hold: Hold) -> QuestionResult:
     clock = asyncio.get_running_loop().time
     ends_at = clock() + hold.seconds
     question_id = hold.result["questionId"]
-    with core.signals.watch(question_id) as caller.watch:
+    with core.signals.watch(question_id, caller.agent.key_hash) as caller.watch:
         try:
             await _wait_for_news(core, caller, caller.watch, hold)
         except StorageError:
@@ -108,14 +105,15 @@ async def _wait_for_news(core: Core, caller: Caller, watch: Watch, hold: Hold) -
     first = hold.result
     question_id = first["questionId"]
     # Something may have happened between the first look and registering.
-    has_changed = await core.read_by_key(lambda tx: stored_events.any_about(tx.conn, question_id, hold.last_event_id))
+    has_changed = await core.read_at_once(lambda tx: questions.has_moved_on(tx.conn, question_id, hold.version))
     while not watch.result:
         if core.signals.closing or caller.gone:
             return
         waited = clock() - started
         ran_out = waited >= hold.seconds
         if has_changed or ran_out:
-            hold.result = await core.write(_look, first, ran_out=ran_out)
+            scope = questions.about(question_id)
+            hold.result = await core.write_about(scope, _look, caller.agent, first, ran_out=ran_out)
             if ran_out or _is_news(hold.result, first):
                 return
         if caller.progress and waited >= next_beat:
@@ -130,7 +128,9 @@ def hand_to_held_calls(core: Core, tx: Tx, question_id: str) -> None:
     """Return an outcome to a call that this process holds, in the commit that stores it and not in a second one."""
     if question_id in core.signals.watches:
         question = questions.get(tx.conn, question_id)
-        if not agents.is_revoked(tx, question.agent):
+        results.read_ahead(tx, question)
+        key_hashes = {watch.key_hash for watch in core.signals.watches.get(question_id, ())}
+        if key_hashes and not any(agents.is_revoked(tx, question.agent, each) for each in key_hashes):
             tx.after_commit.append(partial(core.signals.hand, question_id, results.return_to_agent(tx, question)))
 
 
@@ -138,12 +138,12 @@ def _is_news(result: QuestionResult, first: QuestionResult) -> bool:
     return result["status"] != first["status"] or results.has_new_comment(result) or results.nobody_reached(result)
 
 
-def _look(tx: Tx, first: QuestionResult, *, ran_out: bool) -> QuestionResult:
+def _look(tx: Tx, agent: Agent, first: QuestionResult, *, ran_out: bool) -> QuestionResult:
     question_id = first["questionId"]
     if ran_out:
         questions.update(tx.conn, question_id, wait_ended_at=tx.now)
     question = questions.get(tx.conn, question_id)
-    if agents.is_revoked(tx, question.agent):
+    if agents.is_revoked(tx, agent.name, agent.key_hash):
         raise Refusal("unauthorized", "This agent was revoked while it waited, so it gets no answer.")
     return results.return_to_agent(tx, question, repeat=first["repeat"], known=len(first["comments"]))
 
@@ -153,23 +153,4 @@ async def _release(core: Core, question_id: str) -> None:
         questions.update(tx.conn, question_id, held_until=None)
         tx.topics.add(events.ANY_QUESTION_TOPIC)
 
-    await core.write(release)
-
-
-class SafetyNet:
-    """One shared query that catches any wake-up that was missed, such as another process's commit."""
-
-    def __init__(self, core: Core) -> None:
-        self._core = core
-        with core.reading() as tx:
-            self._seen = stored_events.last_id(tx.conn)
-
-    async def sweep(self) -> None:
-        self._seen, topics = await self._core.read(self._since_last)
-        self._core.signals.publish(topics)
-
-    def _since_last(self, tx: Tx) -> tuple[int, set[str]]:
-        missed = stored_events.changes_after(tx.conn, self._seen)
-        topics = {topic for event in missed for topic in events.topics_of(event)}
-        topics.update(events.stopped_or_resumed(tx, missed))
-        return missed[-1].id if missed else self._seen, topics
+    await core.write_about(questions.about(question_id), release)

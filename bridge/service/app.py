@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import time
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Collection
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from datetime import UTC
 from functools import partial
@@ -11,7 +11,9 @@ from functools import partial
 from apscheduler.triggers.interval import IntervalTrigger
 from starlette.types import ASGIApp
 
-from bridge.core import agents, backup_record, outbox, replicas
+from bridge.audit import upkeep
+from bridge.audit.signatures import Signer
+from bridge.core import agents, backup_record, event_order, outbox, replicas
 from bridge.core.daily_trigger import DailyTrigger
 from bridge.core.transaction import Clock
 from bridge.delivery import dispatcher
@@ -21,13 +23,14 @@ from bridge.delivery.jobs.webhooks import Webhooks
 from bridge.mcp.server import McpEndpoint
 from bridge.questions import cards
 from bridge.questions.replies import unsaved
-from bridge.questions.waiting import SafetyNet
 from bridge.service import calendar, recovery, retention, signing_secret, team_changes, timers
 from bridge.service.clock import SteadyClock
 from bridge.service.daily_backups import DailyBackups
 from bridge.service.open_core import LISTENING, open_core
 from bridge.service.restores import RestoreWatch
+from bridge.service.safety_net import SafetyNet
 from bridge.service.sweeps import Sweeps
+from bridge.service.user_group_watch import UserGroupWatch
 from bridge.settings.environment import ConfigError
 from bridge.settings.model import Settings
 from bridge.settings.team_loader import TeamLoader
@@ -56,12 +59,14 @@ class Bridge:
     ):
         """Open and migrate the database. `announce` is told of each mail that is delivered locally."""
         self.settings, self._announce = settings, announce
-        self.team_loader = TeamLoader(settings)
+        self.team_loader = TeamLoader(settings, for_server=True)
         self.core = open_core(settings, clock or SteadyClock(time.time), self.team_loader, to_serve=True)
         self._team_edition, self._following = self.team_loader.edition, asyncio.Lock()
         self.sweeps = Sweeps()
         self.calendar = calendar.Calendar()
         self.channels: dict[str, Channel] = {}
+        self.user_groups = UserGroupWatch(self.core, self.team_loader, self.channels)
+        self.core.refresh_user_groups = self.refresh_user_groups
         self._restores = RestoreWatch(self.core, settings.data_dir)
         try:
             self._restores.check()
@@ -83,10 +88,15 @@ class Bridge:
                     "Starting without it would withdraw them. Set it again. To do without it, first delete those "
                     "routes from the file."
                 )
+            is_known_key = self._restores.has_signed_last(Signer(tx.tokens).key)
+            upkeep.take_up(tx, may_have_new_key=adopt_secret or not is_known_key or bool(recovery.report(tx)))
             signing_secret.adopt(tx)
             state.put(tx.conn, LISTENING, {"url": self.settings.local_url})
             self.default_key_works = agents.adopt_default(tx, self.settings.default_key())
-            self.core.team = team_changes.apply(tx, self.team_loader.team())
+            if self.team_loader.user_groups:  # only a channel can say who is in them, so `_start_channels` does it
+                self._team_edition = -1
+            else:
+                self.core.team = team_changes.apply(tx, self.team_loader.team())
             # The operator may have mended what made them fail.
             cards.send_failed_again(tx)
             outbox.retry_now(tx)
@@ -115,9 +125,12 @@ class Bridge:
             yield site.build(services, mcp)
 
     async def _start_channels(self, stack: AsyncExitStack, host: CoreChannelHost) -> None:
+        """Follow a team that has user groups once they can be read, and before any channel brings a reply."""
         for name, setup in self.settings.setups_on().items():
             channel = self.channels[name] = setup.open(host)
             stack.push_async_callback(channel.stop)
+        await self._follow_team()
+        for channel in self.channels.values():
             await channel.start()
 
     async def _start_outbox(self, stack: AsyncExitStack) -> None:
@@ -146,14 +159,16 @@ class Bridge:
         core, sweeps = self.core, self.sweeps
         self.timers = timers.Timers(core, self.channels)
         if core.db.has_replicas:
-            await core.write(replicas.beat, core.db.origin)
+            await self._beat()
             stack.push_async_callback(self._leave)
-            sweeps.every(replicas.BEAT_SECONDS, "replicas", partial(core.write, replicas.beat, core.db.origin))
+            sweeps.every(replicas.BEAT_SECONDS, "replicas", self._beat)
         stack.callback(self.timers.stop)
         stack.push_async_callback(sweeps.stop)
         sweeps.every(timers.SWEEP_SECONDS, "timers", self.timers.sweep)
         sweeps.every(timers.SWEEP_SECONDS, "outbox", self.dispatcher.sweep)
         sweeps.every(dispatcher.RENEW_SECONDS, "leases", self.dispatcher.renew)
+        sweeps.every(event_order.LOOK_SECONDS, "new events", partial(event_order.follow, core))
+        sweeps.every(upkeep.CHECKPOINT_SECONDS, "checkpoints", partial(upkeep.sign_if_grown, core))
         sweeps.every(POLL_SECONDS, "wake-ups", SafetyNet(core).sweep)
         sweeps.every(POLL_SECONDS, "attempts", partial(unsaved.sweep, core))
         sweeps.every(POLL_SECONDS, "restores", self._watch_for_restores)
@@ -166,6 +181,8 @@ class Bridge:
                     with suppress(TimeoutError):  # so that the first question reaches everyone there
                         await asyncio.wait_for(look_up(), LOOK_UP_SECONDS)
                     sweeps.every(POLL_SECONDS, f"{name} addresses", look_up)
+            await self._sweep_user_groups()
+            sweeps.every(POLL_SECONDS, "user groups", self._sweep_user_groups)
 
     async def reload_team(self) -> None:
         await self.team_loader.reload()
@@ -175,8 +192,17 @@ class Bridge:
         await self.team_loader.look_up(self.core, name, channel)
         await self._follow_team()
 
+    async def refresh_user_groups(self, acting: Collection[str] = ()) -> None:
+        await self.user_groups.refresh(acting)
+        await self._follow_team()
+
+    async def _sweep_user_groups(self) -> None:
+        await self.user_groups.sweep()
+        await self._follow_team()
+
     async def _follow_team(self) -> None:
         async with self._following:
+            await self.user_groups.learn_new_groups()
             if (edition := self.team_loader.edition) != self._team_edition:
                 await self.core.change_team(partial(team_changes.apply, team=self.team_loader.team()))
                 self._team_edition = edition
@@ -191,11 +217,17 @@ class Bridge:
 
     async def _witness_the_end(self) -> None:
         with suppress(StorageError, TimeoutError):
-            await asyncio.wait_for(self._restores.sweep(), SHUTDOWN_GRACE)
+            async with asyncio.timeout(SHUTDOWN_GRACE):
+                await upkeep.sign_if_grown(self.core)
+                await self._restores.sweep()
+
+    async def _beat(self) -> None:
+        await self.core.write_about(replicas.SCOPE, replicas.beat, self.core.db.origin)
 
     async def _leave(self) -> None:
         with suppress(StorageError, TimeoutError):
-            await asyncio.wait_for(self.core.write(replicas.leave, self.core.db.origin), SHUTDOWN_GRACE)
+            leaving = self.core.write_about(replicas.SCOPE, replicas.leave, self.core.db.origin)
+            await asyncio.wait_for(leaving, SHUTDOWN_GRACE)
 
     async def _finish_background(self) -> None:
         if self.core.background:

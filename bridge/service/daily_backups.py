@@ -21,9 +21,11 @@ from bridge.settings.model import Settings
 from channels.retry import Retry, Waits
 from storage.engine.database import StorageError
 from storage.engine.urls import parse_url
+from storage.queries import locks
 
 log = logging.getLogger(__name__)
 
+_BACKUPS = locks.named("backups")
 T = TypeVar("T")
 
 RENEW_SECONDS = 5
@@ -50,7 +52,7 @@ class DailyBackups:
         now = time.time()
         record = await self._core.read(backup_record.get)
         if record.covered_until is None:
-            await self._core.write(_begin_record, now)
+            await self._core.write_about(_BACKUPS, _begin_record, now)
         wait = record.due_at(self._schedule, now) - now
         if wait > LOOK_SECONDS:
             return None
@@ -60,7 +62,7 @@ class DailyBackups:
             return LOOK_SECONDS
 
         claim = Claim(id=uuid.uuid4().hex, at=now, host=socket.gethostname())
-        if not await self._core.write(_claim, claim, record):
+        if not await self._core.write_about(_BACKUPS, _claim, claim, record):
             return LOOK_SECONDS
         if record.claim:
             log.warning("backup.interrupted", extra={"host": record.claim.host})
@@ -80,7 +82,7 @@ class DailyBackups:
             path = await self._copy(claim)
         except asyncio.CancelledError:
             with suppress(StorageError, TimeoutError):
-                await asyncio.wait_for(self._core.write(_release, claim), STOP_SECONDS)
+                await asyncio.wait_for(self._core.write_about(_BACKUPS, _release, claim), STOP_SECONDS)
             raise
         except (StorageError, OSError) as error:
             log.error("backup.failed", extra={"error": str(error)})
@@ -119,7 +121,7 @@ class DailyBackups:
     async def _has_lost(self, claim: Claim) -> bool:
         """Renew the claim, and say whether it is gone. A database that is slow to answer does not end the backup."""
         with suppress(StorageError):
-            return not await self._core.write(_renew, claim)
+            return not await self._core.write_about(_BACKUPS, _renew, claim)
         return False
 
     async def _store_outcome(self, rule: Callable[[Tx], T]) -> T:

@@ -1,11 +1,13 @@
 """Opening the core from the settings. Commands that work on the database stop here; the server goes on in `app`."""
 
 import time
+from dataclasses import replace
 
 from bridge.core.signing import Tokens
 from bridge.core.transaction import Clock, Core, Policy
 from bridge.service import team_changes
 from bridge.service.kinds import KINDS
+from bridge.settings import data_folder
 from bridge.settings.model import Settings
 from bridge.settings.team_loader import TeamLoader
 from storage.engine.urls import open_database
@@ -34,12 +36,13 @@ def open_core(
         is_local=not settings.channels_set_up(),
     )
     tokens = Tokens(settings.signing_secret())
-    db = open_database(settings.database)
+    db = open_database(settings.database, writers=settings.database_connections)
     try:
+        data_folder.hide_from_git(settings.data_dir)
         if to_serve:
             db.claim()
         migrate(db, beside_servers=to_serve and db.has_replicas)  # replicas that start together see each other
-        core = Core(db, team_loader.team(), policy, tokens, KINDS, clock)
+        core = Core(db, team_loader.team(), replace(policy, database_place=db.place), tokens, KINDS, clock)
         team_loader.load_found_addresses(core)
         with core.reading() as tx:  # only a server stores the change: a command may have other settings
             core.team = team_changes.traced(tx, team_loader.team()).team

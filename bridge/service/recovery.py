@@ -5,7 +5,8 @@ from typing import Any
 
 from bridge.approvals import outcomes
 from bridge.approvals.granting import grants
-from bridge.core import events, outbox
+from bridge.audit.witness import Seen
+from bridge.core import actors, events, key_changes, outbox
 from bridge.core.event_types.records import Restored
 from bridge.core.transaction import Tx
 from bridge.hooks import inner_patches
@@ -15,7 +16,6 @@ from bridge.questions.deadlines import reminders
 from bridge.questions.kinds import traits_of
 from bridge.questions.replies import votes
 from bridge.service import team_changes
-from bridge.service.witness import Seen
 from storage.models import Question
 from storage.queries import keys, lineage, oauth_tokens, questions, state
 from storage.queries import outbox as stored_jobs
@@ -29,17 +29,18 @@ _WHY = "askbridge was restored from a backup"
 
 def recover(tx: Tx, seen: Sequence[Seen], *, is_sure: bool) -> None:
     """Make a restored database safe to use. `is_sure` says that `seen` shows the very end of the lost one."""
+    backup_ends_at = lineage.stored(tx.conn).event
     _skip_numbers(tx, seen, is_sure)
+    events.put_all_in_order(tx)
     backed_up_at, database = lineage.last_moment(tx.conn) or 0, lineage.id_of(tx.conn)
     if later := [each for each in seen if each.database == database and each.at >= backed_up_at]:
         team_changes.catch_up(tx, later[-1].roster)
-    for key in (key for each in seen for key in each.keys):
-        _carry_over(tx, key)
+    with key_changes.recorded(tx, actors.RESTORE):
+        for key in (key for each in seen for key in each.keys):
+            _carry_over(tx, key)
     oauth_tokens.remove_all(tx.conn)
     sign_in.end_all(tx)
-    grants.end_on(tx, None, "restored", f"The grant ended when {_WHY}")
-    outcomes.void_allows(tx)
-    inner_patches.forget_all(tx)
+    end_allows(tx)
     questions.mark_all_returned(tx.conn, tx.now)
     stored_jobs.mark_unsure(tx.conn, outbox.SEND.name)
     withdrawn = reopened = 0
@@ -50,9 +51,16 @@ def recover(tx: Tx, seen: Sequence[Seen], *, is_sure: bool) -> None:
         else:
             closing.withdraw(tx, question, f"{_WHY}, and this may have been answered since.")
             withdrawn += 1
-    restored = Restored(withdrawn=withdrawn, reopened=reopened, keys_are_known=is_sure)
+    restored = Restored(withdrawn=withdrawn, reopened=reopened, keys_are_known=is_sure, backup_ends_at=backup_ends_at)
     events.record_for(tx, None, restored)
     state.put(tx.conn, _KEY, restored.details())
+
+
+def end_allows(tx: Tx) -> None:
+    """End whatever lets a call run, since the writes that spent or revoked it may be among those that were lost."""
+    grants.end_on(tx, None, "restored", f"The grant ended when {outcomes.WENT_BACK}")
+    outcomes.void_allows(tx)
+    inner_patches.forget_all(tx)
 
 
 def report(tx: Tx) -> list[str]:

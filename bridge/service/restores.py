@@ -8,10 +8,12 @@ import asyncio
 import logging
 from pathlib import Path
 
+from bridge.audit import upkeep, witness
+from bridge.audit.upkeep import Sighting
+from bridge.audit.witness import Seen
 from bridge.core.signing import hash_secret
 from bridge.core.transaction import Core, Tx
-from bridge.service import recovery, witness
-from bridge.service.witness import Seen
+from bridge.service import recovery
 from storage.queries import keys, lineage
 
 log = logging.getLogger(__name__)
@@ -24,7 +26,7 @@ class RestoreWatch:
 
     def __init__(self, core: Core, folder: Path) -> None:
         self._core, self._folder, self._place = core, folder, hash_secret(core.db.place)
-        self._written: Seen | None = None
+        self._written = witness.latest_at(folder, core.db.place)
         self._has_warned = False
 
     def check(self, *, is_restored: bool = False, is_witnessed: bool = False) -> bool:
@@ -32,23 +34,29 @@ class RestoreWatch:
         # The files first: another process may add to both meanwhile, and the database must not then seem behind.
         seen = witness.read_all(self._folder)
         with self._core.reading() as tx:
-            is_settled = not is_restored and lineage.id_of(tx.conn) is not None and not self._is_restored(tx, seen)
+            is_settled = not is_restored and lineage.id_of(tx.conn) is not None and self._is_as_seen(tx, seen)
         if not is_settled:
             with self._core.writing() as tx:
                 is_restored = self._settle(tx, seen, is_restored, is_witnessed)
         self.record()
         return is_restored
 
+    def has_signed_last(self, key: str) -> bool:
+        """Say whether this is the key with which the record was last seen."""
+        return self._written is not None and self._written.record_keys[-1:] == [key]
+
     def record(self) -> None:
         with self._core.reading() as tx:
-            self._write(witness.look(tx, self._place))
+            self._write(self._look(tx))
 
     async def sweep(self) -> bool:
         """Do as `check` does while the server runs, in case the database is restored under it."""
         seen = [self._written] if self._written else []
-        now = await self._core.read(lambda tx: None if self._is_restored(tx, seen) else witness.look(tx, self._place))
+        now = await self._core.read(lambda tx: self._look(tx) if self._is_as_seen(tx, seen) else None)
         if now is None:
-            return await self._core.write(self._settle, seen, False, False)
+            is_restored = await self._core.write(self._settle, seen, False, False)
+            await asyncio.to_thread(self.record)
+            return is_restored
         old = self._written
         if old is None or now.at - old.at > RENEW_SECONDS or now.model_copy(update={"at": old.at}) != old:
             await asyncio.to_thread(self._write, now)
@@ -62,8 +70,23 @@ class RestoreWatch:
             # Another replica may have gone on after this one's witness, and a witness may be as old as the backup.
             is_whole = is_witnessed or (not self._core.db.has_replicas and any(_is_ahead(tx, each) for each in same))
             recovery.recover(tx, ours, is_sure=is_whole and bool(same))
+        else:
+            for lost in [each for each in self._sightings(tx, seen) if upkeep.has_lost(tx, each)]:
+                upkeep.note_loss(tx, lost)
+                recovery.end_allows(tx)
         lineage.settle(tx.conn)
         return is_restored
+
+    def _look(self, tx: Tx) -> Seen:
+        return witness.look(tx, self._place, self._written)
+
+    def _is_as_seen(self, tx: Tx, seen: list[Seen]) -> bool:
+        has_lost_events = any(upkeep.has_lost(tx, sighting) for sighting in self._sightings(tx, seen))
+        return not (has_lost_events or self._is_restored(tx, seen))
+
+    def _sightings(self, tx: Tx, seen: list[Seen]) -> list[Sighting]:
+        here = [each for each in seen if each.place == self._place and each.is_of(tx)]
+        return [each.sighting for each in here[-1:] if each.sighting]
 
     def _is_restored(self, tx: Tx, seen: list[Seen]) -> bool:
         database, here = lineage.id_of(tx.conn), [each for each in seen if each.place == self._place]

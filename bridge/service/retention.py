@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from bridge.audit import upkeep
 from bridge.core.transaction import Core
 from bridge.questions.files import UNUSED_SECONDS
 from bridge.settings.rule_file import LONGEST_WINDOW
@@ -20,10 +21,11 @@ async def tidy(core: Core, channels: Mapping[str, Channel]) -> None:
     await core.write(lambda tx: rules.remove_uses(tx.conn, tx.now - LONGEST_WINDOW))
     if days := core.policy.retention_days:
         await core.write(lambda tx: rules.remove_calls(tx.conn, tx.now - days * 86_400))
-        while old := await core.read(lambda tx: retention.older_than(tx.conn, tx.now - days * 86_400, BATCH)):
-            await core.write(lambda tx, old: retention.remove(tx.conn, old), old)
+        cut_off = core.clock() - days * 86_400
+        while old := await core.read(lambda tx: retention.older_than(tx.conn, cut_off, BATCH, upkeep.LASTING)):
+            await core.write(upkeep.remove, old)
         for channel in channels.values():
-            await channel.tidy(core.clock() - days * 86_400)
+            await channel.tidy(cut_off)
     before = core.clock() - UNUSED_SECONDS
     for file_id in await core.read(lambda tx: files.unused_before(tx.conn, before)):
         await core.write(lambda tx, file_id: files.remove_if_unused(tx.conn, file_id, before), file_id)

@@ -4,18 +4,25 @@ from dataclasses import replace
 
 from bridge.approvals.granting import grants
 from bridge.approvals.rule_reports import rule_uses
-from bridge.core import connections, events, roster
+from bridge.audit import team_log
+from bridge.core import actors, connections, events, key_changes, roster, user_groups
 from bridge.core.roster import Change
 from bridge.core.team import DEFAULT_ROUTE, Team
 from bridge.core.transaction import Tx
 from bridge.questions import team_changes as open_questions
 from storage.queries import keys, placements, questions, rosters
+from storage.queries import user_groups as stored_groups
 from storage.queries.replies import signatures
 from storage.types import Roster
 
 
 def traced(tx: Tx, team: Team) -> Change:
-    return roster.trace(rosters.get(tx.conn), team, events.iso(tx.now)[:10])
+    return roster.trace(rosters.get(tx.conn), _with_members(tx, team), events.iso(tx.now)[:10])
+
+
+def _with_members(tx: Tx, team: Team) -> Team:
+    team = user_groups.with_members(team, stored_groups.get(tx.conn)["members"])
+    return user_groups.with_unnamed_kept(team, rosters.get(tx.conn))
 
 
 def file_routes_in_use(tx: Tx) -> list[str]:
@@ -29,6 +36,7 @@ def apply(tx: Tx, team: Team) -> Team:
     before = rosters.get(tx.conn)
     change = traced(tx, team)
     tx = replace(tx, team=change.team)
+    team_log.note(tx, _with_members(tx, team))
     if change.roster != before:
         _follow_names(tx, change, before)
     # Also with no change: a replica that had not yet read the file may have acted by the old team.
@@ -51,10 +59,11 @@ def catch_up(tx: Tx, later: Roster) -> None:
 
 def _follow_names(tx: Tx, change: Change, before: Roster) -> None:
     rosters.put(tx.conn, change.roster)
-    _follow_routes(tx, change)
+    with key_changes.recorded(tx, actors.TEAM_FILE):
+        _follow_routes(tx, change)
+        connections.follow_team(tx, change)
     _follow_projects(tx, change, before)
     _follow_signatures(tx, change)
-    connections.follow_team(tx, change)
 
 
 def _follow_routes(tx: Tx, change: Change) -> None:

@@ -7,13 +7,16 @@ from collections.abc import Callable, Mapping
 from bridge.approvals import abandonment, reports
 from bridge.approvals.granting import grants
 from bridge.core.transaction import Core, Tx
+from bridge.delivery.jobs import fallbacks
+from bridge.questions import away
 from bridge.questions.deadlines import escalation, expiry, reminders
 from bridge.sessions import following, life, unread
 from bridge.tasks import leases, reviews
 from channels.protocol import Channel
 from storage.engine.database import StorageError
-from storage.models import Timer
-from storage.queries import timers
+from storage.engine.scope import Scope
+from storage.models import AgentSession, Run, Task, Timer
+from storage.queries import locks, questions, timers
 from storage.types import TimerKind
 
 log = logging.getLogger(__name__)
@@ -23,12 +26,14 @@ SWEEP_SECONDS = 0.5
 ASLEEP_AFTER = 10
 EXPIRY_SECONDS = 2  # a sweep waits so long for its expiries, which may be waiting for a channel
 BATCH = 2_000
+TOGETHER = 4  # so that they go side by side, and leave room for calls
 RETRY_SECONDS = 60
 
 _RULES: dict[TimerKind, Callable[[Tx, Timer], None]] = {
     TimerKind.REMIND: reminders.remind,
     TimerKind.ESCALATE: escalation.escalate,
     TimerKind.SNOOZE: reminders.end_snooze,
+    TimerKind.LATE_MAIL: fallbacks.mail_when_due,
     TimerKind.LEASE: leases.release_if_silent,
     TimerKind.REVIEW: reviews.bring_back,
     TimerKind.UNCLAIMED: reports.not_picked_up,
@@ -38,6 +43,14 @@ _RULES: dict[TimerKind, Callable[[Tx, Timer], None]] = {
     TimerKind.PICKUP: unread.look,
     TimerKind.LAST_MESSAGE: following.send_last_message,
     TimerKind.SILENCE: life.end_if_silent,
+    TimerKind.BACK: away.run_out,
+}
+# What the subject of a timer is, where it is not a question.
+_SUBJECTS: dict[TimerKind, type[AgentSession | Run | Task]] = {
+    TimerKind.LEASE: Run,
+    TimerKind.REVIEW: Task,
+    TimerKind.LAST_MESSAGE: AgentSession,
+    TimerKind.SILENCE: AgentSession,
 }
 
 
@@ -58,15 +71,25 @@ class Timers:
                 self._expiring[timer.subject] = asyncio.create_task(self._expire(timer))
         if self._expiring:
             await asyncio.wait(self._expiring.values(), timeout=EXPIRY_SECONDS)
-        for timer in (timer for timer in due if timer.kind != TimerKind.EXPIRE):
-            try:
-                await self._core.write(_fire, timer)
-            except StorageError:
-                raise
-            except Exception:
-                log.exception("timer.failed", extra={"timer": timer.kind})  # it must not hold up the others
-                await self._core.write(_postpone, timer)
+        others = [timer for timer in due if timer.kind != TimerKind.EXPIRE]
+        for start in range(0, len(others), TOGETHER):
+            await asyncio.gather(*map(self._fire, others[start : start + TOGETHER]))
             self._tick()
+
+    async def _fire(self, timer: Timer) -> None:
+        try:
+            await self._write(_fire, timer)
+        except StorageError:
+            raise
+        except Exception:
+            log.exception("timer.failed", extra={"timer": timer.kind})  # it must not hold up the others
+            await self._write(_postpone, timer)
+
+    async def _write(self, rule: Callable[[Tx, Timer], None], timer: Timer) -> None:
+        if timer.kind == TimerKind.BACK:  # it touches the questions of any agent
+            await self._core.write(rule, timer)
+        else:
+            await self._core.write_about(_scope_of(timer), rule, timer)
 
     def stop(self) -> None:
         for task in self._expiring.values():
@@ -87,6 +110,11 @@ class Timers:
         if now - self.last_seen > ASLEEP_AFTER:
             self.awake_since = now
         self.last_seen = now
+
+
+def _scope_of(timer: Timer) -> Scope:
+    model = _SUBJECTS.get(timer.kind)
+    return locks.owner(model, timer.subject) if model else questions.about(timer.subject)
 
 
 def _fire(tx: Tx, timer: Timer) -> None:

@@ -44,7 +44,7 @@ def _is_led_from_afar(tx: Tx, session: AgentSession) -> bool:
 def forget_message(tx: Tx, session: AgentSession) -> AgentSession:
     if session.last_message is None:
         return session
-    timers.take(tx.conn, session.id, TimerKind.LAST_MESSAGE)
+    timers.remove(tx.conn, session.id, TimerKind.LAST_MESSAGE)
     return sessions.change(tx.conn, session.id, last_message=None)
 
 

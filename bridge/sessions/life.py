@@ -75,7 +75,7 @@ def _end(tx: Tx, session: AgentSession, *, was_lost: bool = False) -> AgentSessi
     if session.ended_at is not None:
         return session
     grants.end_for_session(tx, session.id, "session_ended", "The grant ended with its session")
-    timers.take(tx.conn, session.id, TimerKind.SILENCE)
+    timers.remove(tx.conn, session.id, TimerKind.SILENCE)
     return sessions.change(tx.conn, session.id, ended_at=tx.now, watched_until=None, was_lost=was_lost or None)
 
 

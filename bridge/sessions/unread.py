@@ -24,8 +24,6 @@ def look(tx: Tx, timer: Timer) -> None:
     question = questions.find(tx.conn, timer.subject)
     if question is None or not _is_unread(tx, question):
         return
-    if question.session_id:  # in case another replica's signal was missed
-        tx.topics.add(events.session_topic(question.session_id))
     if (expires_at := _expires_at(tx, question)) and expires_at <= tx.now:
         _expire(tx, question)
     else:

@@ -11,7 +11,7 @@ from bridge.questions import askers
 from bridge.sessions import life, news, stops, unread
 from bridge.sessions.arguments import Standing, WaitArguments
 from storage.models import AgentSession
-from storage.queries import sessions
+from storage.queries import locks, sessions
 from storage.types import Activity
 
 COMES_BACK_SECONDS = 15  # between one request of a waiter and its next
@@ -29,11 +29,11 @@ async def wait(core: Core, agent: Agent, arguments: WaitArguments) -> Standing:
     assert session_id
     with core.signals.watch(events.session_topic(session_id)) as watch:
         try:
-            look = await core.write(_begin, agent, arguments)
+            look = await agents.write_call(core, agent, None, _begin, agent, arguments)
             while not _differs(look.standing, arguments) and clock() < until and not core.signals.closing:
                 await watch.wait(min(until - clock(), look.news_in or arguments.hold_seconds))
                 if not core.signals.closing:
-                    look = await core.read_by_key(_look, session_id)
+                    look = await core.read_by_key(_look, agent, session_id)
         except asyncio.CancelledError:
             if not core.signals.closing:
                 core.in_background(_release(core, session_id))
@@ -47,7 +47,7 @@ def _begin(tx: Tx, agent: Agent, arguments: WaitArguments) -> _Look:
     if session.ended_at is None:
         session = _watch(tx, session, arguments)
     unread.show_change(tx, before, session)
-    return _look(tx, session.id)
+    return _look(tx, agent, session.id)
 
 
 def _watch(tx: Tx, session: AgentSession, arguments: WaitArguments) -> AgentSession:
@@ -62,9 +62,9 @@ def _watch(tx: Tx, session: AgentSession, arguments: WaitArguments) -> AgentSess
     return session
 
 
-def _look(tx: Tx, session_id: str) -> _Look:
+def _look(tx: Tx, agent: Agent, session_id: str) -> _Look:
     session = sessions.get(tx.conn, session_id)
-    if agents.is_revoked(tx, session.agent):
+    if agents.is_revoked(tx, agent.name, agent.key_hash):
         raise Refusal("unauthorized", "This agent was revoked while it waited.")
     due_at = news.due_at(tx, session)
     news_in = due_at - tx.now if due_at is not None and due_at > tx.now else None
@@ -88,4 +88,4 @@ async def _release(core: Core, session_id: str) -> None:
         if session and session.ended_at is None and events.session_topic(session_id) not in core.signals.watches:
             sessions.update(tx.conn, session_id, watched_until=tx.now + COMES_BACK_SECONDS)
 
-    await core.write(release)
+    await core.write_about(locks.owner(AgentSession, session_id), release)

@@ -3,15 +3,23 @@
 `askbridge hook` reads its settings through this, so it imports nothing heavy.
 """
 
+from __future__ import annotations
+
 import io
 import os
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from pathlib import Path
-from urllib.parse import urlsplit
+
+from bridge.settings import user_folders
+from bridge.settings.urls import Address
+
+TYPE_CHECKING = False  # as `typing` has it, which is slow to load
+if TYPE_CHECKING:
+    from pathlib import Path
 
 DEFAULT_HOST, DEFAULT_PORT = "127.0.0.1", 8765
 API_KEY_FILE, SECRET_KEY_FILE, DATABASE_FILE = "api-key", "secret-key", "askbridge.db"
+BYTE_ORDER_MARK = "\ufeff"
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
 # A channel may keep the names that its provider uses. They are listed, since asking the channels would import pydantic.
 SETTING_PREFIXES = ("ASKBRIDGE_", "SLACK_")
@@ -21,17 +29,17 @@ class ConfigError(Exception):
     """A setting is wrong or half-made. The message names it and gives the fix."""
 
 
-def read_text(path: Path, newline: str | None = None) -> str:
+def read_text(path: Path | str, newline: str | None = None) -> str:
     try:
-        with path.open(encoding="utf-8-sig", newline=newline) as file:
-            return file.read()
+        with open(path, encoding="utf-8", newline=newline) as file:
+            return file.read().removeprefix(BYTE_ORDER_MARK)
     except UnicodeDecodeError:
         raise ConfigError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
     except OSError as error:
         raise ConfigError(f"Cannot read {path}: {error.strerror}.") from None
 
 
-def read_env_file(path: Path) -> dict[str, str]:
+def read_env_file(path: Path | str) -> dict[str, str]:
     """Read NAME=value lines. A `$` stays a `$`, since passwords have them."""
     from dotenv.parser import parse_stream
 
@@ -46,14 +54,14 @@ def read_env_file(path: Path) -> dict[str, str]:
     return values
 
 
-def load(path: Path | None = Path(".env")) -> dict[str, str]:
+def load(path: Path | str | None = ".env") -> dict[str, str]:
     """askbridge's settings. An empty value counts as not set."""
-    return _ours({**(read_env_file(path) if path and path.is_file() else {}), **os.environ})
+    return _ours({**(read_env_file(path) if path and os.path.isfile(path) else {}), **os.environ})
 
 
-def in_file(path: Path = Path(".env")) -> dict[str, str]:
+def in_file(path: Path | str = ".env") -> dict[str, str]:
     """askbridge's settings in the file alone."""
-    return _ours(read_env_file(path)) if path.is_file() else {}
+    return _ours(read_env_file(path)) if os.path.isfile(path) else {}
 
 
 def _ours(values: Mapping[str, str]) -> dict[str, str]:
@@ -62,11 +70,15 @@ def _ours(values: Mapping[str, str]) -> dict[str, str]:
 
 
 def data_dir(values: Mapping[str, str]) -> Path:
-    if given := values.get("ASKBRIDGE_DATA_DIR"):
-        return Path(given).expanduser().absolute()
-    from platformdirs import user_data_path
+    from pathlib import Path
 
-    return user_data_path("askbridge", appauthor=False)
+    return Path(_data_folder(values)).absolute()
+
+
+def _data_folder(values: Mapping[str, str]) -> str:
+    if given := values.get("ASKBRIDGE_DATA_DIR"):
+        return os.path.expanduser(given)
+    return user_folders.data()
 
 
 def local_url(host: str, port: int | str) -> str:
@@ -76,6 +88,8 @@ def local_url(host: str, port: int | str) -> str:
 
 def may_use_proxy(url: str) -> bool:
     """Say whether the environment's proxy applies. A proxy cannot reach this machine's loopback."""
+    from urllib.parse import urlsplit
+
     return urlsplit(url).hostname not in LOOPBACK
 
 
@@ -86,8 +100,7 @@ def server_url(values: Mapping[str, str]) -> str:
     if not url.startswith(("http://", "https://")):
         raise ConfigError("ASKBRIDGE_URL must start with http:// or https://.")
     with suppress(ValueError):
-        host, _ = urlsplit(url).hostname, urlsplit(url).port  # reading the port checks it
-        if host and url.isprintable():
+        if Address(url).host and url.isprintable():
             return url
     name = "ASKBRIDGE_URL" if "ASKBRIDGE_URL" in values else "ASKBRIDGE_HOST and ASKBRIDGE_PORT"
     raise ConfigError(f"The server's address has a malformed host or port. Check {name}.")
@@ -98,8 +111,8 @@ def client_key(values: Mapping[str, str]) -> str:
         if not (given.isascii() and given.isprintable()):
             raise ConfigError("ASKBRIDGE_API_KEY has a character that no key has. Copy it again, without quotes.")
         return given
-    path = data_dir(values) / API_KEY_FILE
-    if not path.exists():
+    path = os.path.join(_data_folder(values), API_KEY_FILE)
+    if not os.path.exists(path):
         raise ConfigError("There is no key. Set ASKBRIDGE_API_KEY, or start `askbridge serve` on this machine first.")
     return read_text(path).strip()
 

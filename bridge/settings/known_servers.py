@@ -5,13 +5,18 @@ cloned repository, could name a server there that approves anything. So `init` a
 user's configuration folder. The hook uses this, so it imports nothing heavy.
 """
 
+from __future__ import annotations
+
 import json
 import os
 from collections.abc import Mapping
-from pathlib import Path
 
-from bridge.settings import environment
+from bridge.settings import environment, user_folders
 from bridge.settings.environment import ConfigError
+
+TYPE_CHECKING = False  # as `typing` has it, which is slow to load
+if TYPE_CHECKING:
+    from pathlib import Path
 
 CLIENT_SETTINGS = ("ASKBRIDGE_URL", "ASKBRIDGE_HOST", "ASKBRIDGE_PORT", "ASKBRIDGE_API_KEY", "ASKBRIDGE_DATA_DIR")
 Servers = dict[str, dict[str, str]]  # client settings, by the server's folder. The first is the usual one
@@ -19,7 +24,7 @@ Servers = dict[str, dict[str, str]]  # client settings, by the server's folder. 
 
 def remember(*, as_usual: bool) -> None:
     """Note the server that the present folder's `.env` describes. The first that is noted is the usual one."""
-    before, here = _read(), str(Path.cwd())
+    before, here = _read(), os.getcwd()
     servers = {folder: values for folder, values in before.items() if os.path.isfile(f"{folder}/.env")}
     if in_file := environment.in_file():
         values = _client_settings(in_file)
@@ -32,7 +37,7 @@ def remember(*, as_usual: bool) -> None:
 def client_settings() -> dict[str, str]:
     """Give the settings by which to reach the server: the environment's, over those that were noted."""
     servers = _read()
-    noted = servers.get(str(Path.cwd()), next(iter(servers.values()), {}))
+    noted = servers.get(os.getcwd(), next(iter(servers.values()), {}))
     return noted | environment.load(None)
 
 
@@ -51,12 +56,14 @@ def is_known(folder: Path) -> bool:
 
 
 def usual_folder() -> Path | None:
+    from pathlib import Path
+
     return next((Path(folder) for folder in _read() if os.path.isfile(f"{folder}/.env")), None)
 
 
-def gate_connection(path: Path | None, url: str | None = None) -> tuple[str, str]:
+def gate_connection(path: Path | str | None, url: str | None = None) -> tuple[str, str]:
     """Give the server's URL and the key, for a hook or a gate. The file from `connect --write` outranks all else."""
-    if path:
+    if path is not None:
         try:
             stored = json.loads(environment.read_text(path))
             values = {"ASKBRIDGE_URL": stored["url"], "ASKBRIDGE_API_KEY": stored["key"]}
@@ -75,10 +82,8 @@ def _client_settings(values: Mapping[str, str]) -> dict[str, str]:
     return kept
 
 
-def _path() -> Path:
-    from platformdirs import user_config_path
-
-    return user_config_path("askbridge", appauthor=False) / "servers.json"
+def _path() -> str:
+    return os.path.join(user_folders.config(), "servers.json")
 
 
 def _read() -> Servers:
@@ -95,9 +100,10 @@ def _write(servers: Servers) -> None:
     import tempfile
 
     path = _path()
+    folder = os.path.dirname(path)
     try:
-        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with tempfile.NamedTemporaryFile("w", dir=path.parent, delete=False) as draft:  # only its owner can read it
+        os.makedirs(folder, mode=0o700, exist_ok=True)
+        with tempfile.NamedTemporaryFile("w", dir=folder, delete=False) as draft:  # only its owner can read it
             json.dump(servers, draft, indent=2)
         os.replace(draft.name, path)
     except OSError as error:

@@ -17,6 +17,7 @@ from bridge.settings.types import DatabaseUrl, Duration, DurationOrOff, WebhookS
 from channels import CHANNELS, setup_class
 from channels.protocol import ChannelSetup, ServerFacts
 from channels.settings import Host, Lower, SettingsModel, Url
+from storage.engine.database import WRITERS
 
 M = TypeVar("M", bound=SettingsModel)
 
@@ -26,6 +27,7 @@ class Settings(SettingsModel):
 
     data_dir: Path
     database_url: DatabaseUrl | None = None
+    database_connections: int = Field(WRITERS, ge=1, le=200)
     host: Host = environment.DEFAULT_HOST
     port: int = Field(environment.DEFAULT_PORT, ge=0, le=65_535)
     public_url: Url | None = None

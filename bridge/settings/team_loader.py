@@ -4,15 +4,15 @@ import asyncio
 import logging
 from dataclasses import replace
 
-from bridge.core.team import Person, Team, with_default
+from bridge.core.team import Person, Team, UserGroup, with_default
 from bridge.core.transaction import Core
 from bridge.settings.environment import ConfigError, read_text
 from bridge.settings.model import Settings
-from bridge.settings.team_file import parse_team
+from bridge.settings.team_file import check_channels, parse_team
 from channels import CHANNELS, traits
 from channels.protocol import Channel
 from channels.values import DeliveryError
-from storage.queries import state
+from storage.queries import locks, state
 
 log = logging.getLogger(__name__)
 
@@ -23,8 +23,12 @@ RETRY_SECONDS = 10
 class TeamLoader:
     """Builds the team from the file and the settings, and says when either source has changed."""
 
-    def __init__(self, settings: Settings) -> None:
-        """Read the file, or raise `ConfigError`: at start-up there is no last good version to keep."""
+    def __init__(self, settings: Settings, *, for_server: bool = False) -> None:
+        """Read the file, or raise `ConfigError`: at start-up there is no last good version to keep.
+
+        Only a server needs the channels that the file relies on. A command may run without their settings.
+        """
+        self._for_server = for_server
         self._path = settings.team_file and settings.team_file.expanduser()
         self._audiences = {name: setup.audience() for name, setup in settings.setups_on().items()}
         # For each channel that can look people up: their address there, by their address on the other channel.
@@ -35,6 +39,9 @@ class TeamLoader:
         self._reloading = asyncio.Lock()  # so that an earlier read never lands after a later one
         self.problem: str | None = None
         self.edition = 0  # goes up whenever `team` gives another
+        self.group_problems: dict[UserGroup, str] = {}
+        self._are_groups_stale = False
+        self._members_version: int | None = None
 
     def _parse(self, text: str) -> Team:
         team = parse_team(text, self._path) if self._path else Team()
@@ -46,9 +53,12 @@ class TeamLoader:
         if not routes:
             fix = "Add a [routes.NAME], or name who is asked in a channel's settings."
             raise ConfigError(f"{self._path}: routes: there are none, so nobody would be asked. {fix}")
+        if self._for_server and (problems := list(check_channels(team, self._audiences))):
+            raise ConfigError("\n".join(f"{self._path}: {problem}" for problem in problems))
         return team
 
     def team(self) -> Team:
+        """Give the team, short of its user groups' members, which are read in the write that follows it."""
         people = dict(self._from_file.people)
         for channel, known in self._found.items():
             taken = {person.addresses.get(channel) for person in people.values()}
@@ -57,7 +67,23 @@ class TeamLoader:
                 if found and found not in taken:
                     people[name] = replace(person, addresses={**person.addresses, channel: found})
                     taken.add(found)
-        return with_default(replace(self._from_file, people=people), self._audiences)
+        team = replace(
+            self._from_file, people=people, group_problems=self.group_problems, are_groups_stale=self._are_groups_stale
+        )
+        return with_default(team, self._audiences)
+
+    @property
+    def user_groups(self) -> tuple[UserGroup, ...]:
+        return self._from_file.user_groups
+
+    def note_members(self, version: int) -> None:
+        """Learn which version of the user groups' members is stored."""
+        self.edition += version != self._members_version
+        self._members_version = version
+
+    def note_group_problems(self, problems: dict[UserGroup, str], *, are_stale: bool) -> None:
+        self.edition += (problems, are_stale) != (self.group_problems, self._are_groups_stale)
+        self.group_problems, self._are_groups_stale = problems, are_stale
 
     def load_found_addresses(self, core: Core) -> None:
         """Read what was looked up before, so that sent cards still answer when a channel is away at start-up."""
@@ -100,7 +126,9 @@ class TeamLoader:
                 self._look_up_at[name, other] = core.clock() + (LOOK_UP_AGAIN if error.permanent else RETRY_SECONDS)
                 log.warning(f"team.{name}_look_up_failed", extra={"person": person.name, "error": str(error)})
         if (found := dict(self._found[name])) != before:
-            await core.write(lambda tx: state.put(tx.conn, _state_key(name), found))
+            await core.write_about(
+                locks.only_rows(_state_key(name)), lambda tx: state.put(tx.conn, _state_key(name), found)
+            )
 
 
 def _to_look_up(person: Person, channel: str) -> str | None:

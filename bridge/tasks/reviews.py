@@ -4,7 +4,7 @@ import uuid
 
 from bridge.core import access, events
 from bridge.core.agents import Agent, agent_named
-from bridge.core.errors import invalid, relay_not_allowed
+from bridge.core.errors import Refusal, invalid, relay_not_allowed
 from bridge.core.event_types.records import TaskCompleted
 from bridge.core.transaction import Tx
 from bridge.decisions.arguments import DecisionArguments
@@ -91,8 +91,11 @@ def bring_back(tx: Tx, timer: Timer) -> None:
     agent = agent_named(tx, task.agent)
     if tx.team.routes.keys().isdisjoint(placements.routes_of(tx.conn, task.id)):
         stored_tasks.reopen(tx.conn, task.id, "The review was put off, and its route has since been removed.", tx.now)
-    else:
+        return
+    try:
         _ask_for_verdict(tx, agent, task)
+    except Refusal as refusal:
+        stored_tasks.reopen(tx.conn, task.id, f"The review could not be asked again. {refusal.message}", tx.now)
 
 
 def relay_verdict(tx: Tx, agent: Agent, arguments: DecisionArguments) -> Reviewed:

@@ -8,7 +8,7 @@ from bridge.core.errors import Refusal, invalid
 from bridge.core.events import iso
 from bridge.core.team import Route
 from bridge.core.transaction import Tx
-from bridge.questions import results, routing
+from bridge.questions import results, routing, starters
 from bridge.questions.kinds import traits_of
 from bridge.tasks import leases
 from bridge.tasks.arguments import ProgressArguments, StartArguments, WorkArguments
@@ -58,6 +58,7 @@ def start_task(tx: Tx, agent: Agent, arguments: StartArguments) -> Started:
         run, generation = _claim(tx, agent, task, arguments.run_id)
     else:
         route = routing.choose(tx.team, agent, project=arguments.project).route
+        starters.of_call(tx, agent.name, route, None)  # refuse now the work that could not be handed in
         _check_attention(tx, agent, route)
         fields = arguments.model_dump(include={"title", "project", "description"})
         task = tasks.add(

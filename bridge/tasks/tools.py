@@ -1,5 +1,6 @@
 """The task and decision tools, each one transaction."""
 
+from bridge.core import agents
 from bridge.core.transaction import Core
 from bridge.decisions import records
 from bridge.decisions.arguments import DecisionArguments
@@ -18,15 +19,15 @@ from bridge.tasks.shapes import Context, MyWork, Renewed, Reviewed, Started
 
 
 async def start_task(core: Core, caller: Caller, arguments: StartArguments) -> Started:
-    return await core.write(tasks.start_task, caller.agent, arguments)
+    return await agents.write_call(core, caller.agent, None, tasks.start_task, caller.agent, arguments)
 
 
 async def report_progress(core: Core, caller: Caller, arguments: ProgressArguments) -> Renewed:
-    return await core.write(tasks.report_progress, caller.agent, arguments)
+    return await agents.write_call(core, caller.agent, None, tasks.report_progress, caller.agent, arguments)
 
 
 async def complete_task(core: Core, caller: Caller, arguments: CompleteArguments) -> Reviewed:
-    return await core.write(reviews.complete_task, caller.agent, arguments)
+    return await agents.write_call(core, caller.agent, None, reviews.complete_task, caller.agent, arguments)
 
 
 async def get_my_work(core: Core, caller: Caller, arguments: WorkArguments) -> MyWork:
@@ -34,14 +35,14 @@ async def get_my_work(core: Core, caller: Caller, arguments: WorkArguments) -> M
     # Only a question that cannot be relayed can be irreversible.
     unseen = [each["questionId"] for each in work["answers"] if not (each["firstReturnedAt"] or each["relayAllowed"])]
     if unseen:
-        await core.write(tasks.note_irreversible_as_seen, unseen)
+        await agents.write_call(core, caller.agent, None, tasks.note_irreversible_as_seen, unseen)
     return work
 
 
 async def record_decision(core: Core, caller: Caller, arguments: DecisionArguments) -> Reviewed | Recorded:
     if arguments.decision:
-        return await core.write(reviews.relay_verdict, caller.agent, arguments)
-    return await core.write(records.record, caller.agent, arguments)
+        return await agents.write_call(core, caller.agent, None, reviews.relay_verdict, caller.agent, arguments)
+    return await agents.write_call(core, caller.agent, None, records.record, caller.agent, arguments)
 
 
 async def get_context(core: Core, caller: Caller, arguments: ContextArguments) -> Context:

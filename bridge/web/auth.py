@@ -1,4 +1,4 @@
-"""Who is calling: an agent by its key, or a person by their session. `site` puts every router behind one of these."""
+"""Who is calling: an agent or an admin by their key, or a person by their session. `site` guards each router so."""
 
 import re
 from dataclasses import dataclass
@@ -8,8 +8,9 @@ from urllib.parse import urlsplit
 from fastapi import Depends, Request, Response
 from fastapi.security import HTTPBearer
 from starlette.datastructures import FormData
+from starlette.requests import HTTPConnection
 
-from bridge.core import agents
+from bridge.core import admin_keys, agents
 from bridge.core.agents import Agent
 from bridge.core.signing import same
 from bridge.core.team import Person
@@ -25,7 +26,7 @@ COOKIE = "askbridge_person"
 _WANTED_COOKIES, _COOKIE_CHARS = ("askbridge_next", "askbridge_next_2"), 3_900
 LONGEST_QUERY = 7_500  # a proxy takes about 8,000 in a line
 _OWN_PAGE = re.compile(
-    rf"(?:/a/\w{{1,40}}|/inbox(?:/(?:q|history|decisions|sessions|grants|connect)(?:/[\w-]{{1,40}})?)?)"
+    rf"(?:/a/\w{{1,40}}|/inbox(?:/(?:q|history|decisions|sessions|grants|rules|keys|connect)(?:/[\w-]{{1,40}})?)?)"
     rf"(?:\?[!-~]{{0,{LONGEST_QUERY}}})?",
     re.ASCII,
 )
@@ -51,16 +52,47 @@ class Session:
         return Sender("web", self.person.name, person_id=self.person.ids[0])
 
 
-def _core(request: Request) -> Core:
+def _core(request: HTTPConnection) -> Core:
     core: Core = request.app.state.core
     return core
 
 
-async def calling_agent(request: Request, _: Annotated[object, Depends(HTTPBearer(auto_error=False))] = None) -> Agent:
-    """Authenticate the request's key. The second parameter only puts the scheme in /openapi.json."""
-    agent = await agents.by_bearer(_core(request), request.headers.get("authorization"))
+async def admit_agent(core: Core, request: HTTPConnection) -> None:
+    """Check a request's key, and keep its agent for `agent_of`."""
+    request.state.agent = await agents.by_bearer(core, request.headers.get("authorization"))
     setattr(request.state, agents.HAS_KEY, True)
+
+
+class _AgentsKey(HTTPBearer):
+    """Authenticates a request's key. Its base class puts the scheme in /openapi.json.
+
+    It is the one dependency of an agent's call, since each further one would add to the cost of every call.
+    """
+
+    async def __call__(self, request: HTTPConnection) -> None:
+        await admit_agent(_core(request), request)
+
+
+agents_key = _AgentsKey(scheme_name="HTTPBearer")
+
+
+def agent_of(request: Request) -> Agent:
+    agent: Agent = request.state.agent
     return agent
+
+
+class _AdminsKey(HTTPBearer):
+    async def __call__(self, request: HTTPConnection) -> None:
+        request.state.admin = await admin_keys.by_bearer(_core(request), request.headers.get("authorization"))
+
+
+admins_key = _AdminsKey(scheme_name="AdminKey")
+
+
+def admin_of(request: Request) -> str:
+    """Give the hash of the request's admin key."""
+    key_hash: str = request.state.admin
+    return key_hash
 
 
 async def same_origin(request: Request) -> None:
@@ -131,5 +163,4 @@ def set_cookie(response: Response, core: Core, name: str, value: str, seconds: i
     response.set_cookie(name, value, seconds, secure=secure, httponly=True, samesite="lax")
 
 
-CallingAgent = Annotated[Agent, Depends(calling_agent)]
 SignedIn = Annotated[Session, Depends(signed_in)]

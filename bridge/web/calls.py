@@ -3,9 +3,9 @@
 import asyncio
 import json
 from collections.abc import Callable, Coroutine, Mapping
-from typing import Annotated, Any, TypeVar
+from typing import Any, TypeVar
 
-from fastapi import Depends, Response
+from fastapi import Response
 from starlette.requests import ClientDisconnect, Request
 
 from bridge.core import exact_json
@@ -22,6 +22,7 @@ async def json_body(request: Request) -> dict[str, Any]:
 
 
 async def exact_json_body(request: Request) -> dict[str, Any]:
+    """Read a body that holds a tool's input."""
     return _object_in(await request.body(), exact_json.loads)
 
 
@@ -33,10 +34,6 @@ def _object_in(content: bytes, loads: Callable[[bytes], Any]) -> dict[str, Any]:
     if not isinstance(body, dict):
         raise invalid("The body must be a JSON object.")
     return body
-
-
-JsonBody = Annotated[dict[str, Any], Depends(json_body)]
-ExactJsonBody = Annotated[dict[str, Any], Depends(exact_json_body)]  # for a body that holds a tool's input
 
 
 def in_session(agent: Agent, body: dict[str, Any]) -> Agent:

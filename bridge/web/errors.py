@@ -16,12 +16,14 @@ log = logging.getLogger(__name__)
 
 STATUS = {
     "unauthorized": 401,
+    "forbidden": 403,
     "relay_not_allowed": 403,
     "not_found": 404,
     "key_conflict": 409,
     "lease_lost": 409,
     "task_claimed": 409,
     "session_stopped": 409,
+    "record_broken": 409,
     "too_large": 413,
     "invalid_argument": 422,
     "rate_limited": 429,

@@ -8,10 +8,11 @@ from urllib.parse import quote
 from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import JSONResponse
 
+from bridge.core import agents
 from bridge.core.errors import Refusal
 from bridge.questions import files
 from bridge.web.api.openapi import described
-from bridge.web.auth import CallingAgent
+from bridge.web.auth import agent_of
 from bridge.web.services import Services
 from channels.values import MAX_ATTACHED_BYTES, Prompt
 
@@ -25,7 +26,8 @@ def routes(services: Services) -> APIRouter:
     one_at_a_time = asyncio.Lock()
 
     @router.post("/files", summary="Upload a file, for `attachments`", max_body_size=MAX_ATTACHED_BYTES, **about)
-    async def upload(request: Request, agent: CallingAgent, name: Annotated[str, Query(max_length=4_000)]) -> Response:
+    async def upload(request: Request, name: Annotated[str, Query(max_length=4_000)]) -> Response:
+        agent = agent_of(request)
         if (size := int(request.headers.get("content-length", 0))) <= MAX_ATTACHED_BYTES:
             await services.core.read(files.check_room, agent, name, size)
         # A body waits on the disk, so that a slow sender holds neither memory nor anyone's turn.
@@ -35,7 +37,7 @@ def routes(services: Services) -> APIRouter:
             body.seek(0)
             async with one_at_a_time:
                 given = await asyncio.to_thread(lambda: files.Upload.of(name, body.read()))
-                return JSONResponse(await services.core.write(files.store, agent, given))
+                return JSONResponse(await agents.write_call(services.core, agent, None, files.store, agent, given))
 
     return router
 

@@ -54,7 +54,7 @@ class RootApp:
         await self._limited(scope, receive, with_our_refusal)
 
     async def _route(self, scope: Scope, receive: Receive, send: Send) -> None:
-        # Agents' calls skip the web framework: it would add to the time and the memory of every held call.
+        # MCP's calls skip the web framework: it would add to the time and the memory of every held call.
         app = self._mcp if scope["path"] in MCP_PATHS else self._site
         try:
             with suppress(ClientDisconnect):

@@ -101,6 +101,11 @@ class EmailChannel(Channel):
         local_link = f"{self._settings.base_url}/mail/{card.tokens[0]}/{note.id}"
         await self._deliver(note.id, mail, card.address, local_link, files)
 
+    async def tell(self, address: str, subject: str, note: Note) -> None:
+        await self._account.go_first()
+        mail = compose.plain_mail(self._settings, address, subject, f"{note.text}\n", note.id, self._host.now())
+        await self._deliver(note.id, mail, address, f"{self._settings.base_url}/inbox")
+
     async def send_sign_in_link(self, address: str, link: str, minutes: int) -> None:
         await self._account.go_first()
         lasts = f"{minutes} minutes" if minutes < 120 else f"{minutes // 60} hours"

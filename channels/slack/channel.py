@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from typing import Any
 
@@ -10,9 +10,9 @@ from slack_bolt.async_app import AsyncBoltRequest
 from slack_bolt.response import BoltResponse
 from slack_sdk.signature import SignatureVerifier
 
-from channels.protocol import Channel, ChannelHost
+from channels.protocol import Channel, ChannelHost, Members
 from channels.retry import PROVIDER_CALL, Retry
-from channels.slack import blocks, files
+from channels.slack import blocks, files, user_groups
 from channels.slack.api import TOO_RICH, Json, SlackApi, SlackError
 from channels.slack.background import BackgroundTasks
 from channels.slack.listeners import Listeners
@@ -21,7 +21,7 @@ from channels.slack.people import People
 from channels.slack.settings import SlackSettings, is_member_id
 from channels.slack.socket import Socket
 from channels.slack.threads import Threads
-from channels.values import Attachment, Card, DeliveryError, Note, Pace, SentCard
+from channels.values import Attachment, Card, CardDeleted, DeliveryError, Note, Pace, SentCard
 
 log = logging.getLogger(__name__)
 
@@ -31,6 +31,7 @@ BURST = 3
 ACK_SECONDS = 3
 # Someone whose click met a dead connection needs about so long to see that and click again.
 CLICK_AGAIN_SECONDS = 5
+QUICKEST_REPLY_SECONDS = 2
 _NEVER_REDRAWN = frozenset({"cant_update_message", "edit_window_closed", "is_archived"})
 _NO_PREVIEWS: Json = {"unfurl_links": False, "unfurl_media": False}
 
@@ -58,6 +59,7 @@ class SlackChannel(Channel):
     async def start(self) -> None:
         retry = Retry(PROVIDER_CALL, on=SlackError, log_as="slack.sign_in_failed")
         ready = [self._background.run(retry.run(self._sign_in))]
+        ready.append(self._background.run(self._threads.read_allows()))  # before a call can come for one
         self._background.run(self._listeners.homes.follow())
         if self._socket:
             self._background.run(self._socket.run())
@@ -113,6 +115,9 @@ class SlackChannel(Channel):
     async def look_up(self, other_address: str) -> str | None:
         return await self._people.by_email(other_address)
 
+    async def user_groups(self, names: Collection[str], trusted: Collection[str]) -> dict[str, Members]:
+        return await user_groups.members_of(self._api, names, trusted)
+
     async def send(self, card: Card) -> str:
         channel = await self._conversation(card.address)
         posted = await self._simplest_needed("chat.postMessage", card, channel=channel, **_NO_PREVIEWS)
@@ -123,10 +128,10 @@ class SlackChannel(Channel):
         try:
             await self._simplest_needed("chat.update", card, channel=channel, ts=ts)
         except SlackError as error:
-            if error.code != "message_not_found":  # the card was deleted, so there is nothing to update
-                # A new token or a new invitation mends the others.
-                error.permanent = error.code in _NEVER_REDRAWN
-                raise
+            if error.code == "message_not_found":
+                raise CardDeleted from None
+            error.permanent = error.code in _NEVER_REDRAWN  # a new token or a new invitation mends the others
+            raise
 
     async def upload(self, file: Attachment, content: bytes) -> str:
         return await files.upload(self._api, file, content)
@@ -135,7 +140,9 @@ class SlackChannel(Channel):
         await files.share(self._api, message_id, file, ticket, unsure=unsure)
 
     def now_known(self, card: Card, message_id: str) -> None:
-        self._threads.hear_earlier(message_id, also_read=card.maybe_sent_since is not None)
+        stood_for = self._host.now() - float(message_id.partition(":")[2])
+        may_have_replies = card.maybe_sent_since is not None or stood_for > QUICKEST_REPLY_SECONDS
+        self._threads.hear_earlier(message_id, also_read=may_have_replies)
 
     async def note(self, card: Card, note: Note) -> None:
         channel, _, ts = (card.message_id or "").partition(":")

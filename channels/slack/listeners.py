@@ -14,13 +14,13 @@ from slack_bolt.async_app import AsyncAck, AsyncApp
 from slack_bolt.authorization import AuthorizeResult
 
 from channels.protocol import ChannelHost
-from channels.slack import forms, session_actions, session_blocks, views
+from channels.slack import away, forms, session_actions, session_blocks, views
 from channels.slack.api import Json, SlackApi, SlackError, sdk_log
 from channels.slack.background import BackgroundTasks
 from channels.slack.home import HomeTabs
 from channels.slack.mrkdwn import as_typed, formatted
 from channels.slack.people import People
-from channels.slack.threads import Threads
+from channels.slack.threads import READ_AGAIN_SECONDS, Threads, may_complete_quorum
 from channels.text import session_words
 from channels.values import (
     Action,
@@ -44,6 +44,10 @@ _SEND_A_DRAFT = ("send_draft", "send_comment")
 _ACT_AT_ONCE = ("choose", "select", "submit", "accept", "dismiss", "later", "revoke", *_SEND_A_DRAFT)
 _IN_AN_OFFER = ("offer:", "pick:", "suggested:")  # the ids of the blocks of a private note
 _TRY_AGAIN = "askbridge could not record that, so nothing was changed. Please try again in a moment."
+_STILL_READING = (
+    "askbridge is still reading what was written here while it was away, so your vote was not taken. "
+    "Please try again in a moment."
+)
 
 
 class Listeners:
@@ -111,6 +115,8 @@ class Listeners:
         verb = verb.lower()
         if verb in session_actions.COMMANDS:
             await ack(**await session_actions.command(self._host, sender, verb, name))
+        elif verb in away.COMMANDS:
+            await ack(**await away.command(self._host, sender, verb, name))
         elif verb == "help":
             await ack(**views.private(views.HELP))
         elif verb != "inbox":
@@ -163,9 +169,7 @@ class Listeners:
         if name in _SEND_A_DRAFT:
             await self._threads.read_again(action["value"], question_id)
         done = _clicked(name, body, action, question_id)
-        receipt = await self._host.submit(
-            Reply(question_id, sender, done, at=float(action.get("action_ts", 0)) or None)
-        )
+        receipt = await self._pass_on(Reply(question_id, sender, done, at=float(action.get("action_ts", 0)) or None))
         choices = done.choices if isinstance(done, Choose) else ()
         if receipt.kind == "unclear" and receipt.prompt and _needs_note(receipt.prompt, choices):
             await self._show(body, forms.option_note(receipt.prompt, choices[0]))
@@ -208,7 +212,19 @@ class Listeners:
         prompt = None
         if view["callback_id"].startswith("fill"):
             prompt = await self._host.prompt(question_id, sender)
-        return await self._host.submit(Reply(question_id, sender, forms.submitted(view, prompt), form=form))
+        return await self._pass_on(Reply(question_id, sender, forms.submitted(view, prompt), form=form))
+
+    async def _pass_on(self, reply: Reply) -> Receipt:
+        """Submit a reply, but no vote that could complete a quorum while an earlier voter's words are unread."""
+        if self._threads.is_catching_up and isinstance(reply.action, Choose):
+            prompt = await self._host.prompt(reply.question_id, reply.sender)
+            if prompt and may_complete_quorum(prompt, reply.action.choices):
+                reading = self._background.run(self._threads.read_before_vote(prompt))
+                _, unfinished = await asyncio.wait([reading], timeout=READ_AGAIN_SECONDS)
+                if unfinished:
+                    return Receipt("refused", _STILL_READING)
+                reading.result()
+        return await self._host.submit(reply)
 
     async def _sender(self, body: Json) -> Sender:
         # Bolt's context would give the host's team for a guest from another organisation.

@@ -17,6 +17,7 @@ SCOPES = (
     "commands",
 )
 FILES_SCOPE = "files:write"  # an app without it works, and its cards say where the files are
+GROUPS_SCOPE = "usergroups:read"  # only a team file with `slack_group` needs it
 EVENTS = ("message.channels", "message.groups", "message.im", "app_home_opened")
 
 
@@ -27,7 +28,7 @@ def manifest(public_url: str | None) -> dict[str, Any]:
     command = {
         "command": "/askbridge",
         "description": "List the questions waiting for you, or stop a session",
-        "usage_hint": "[inbox | sessions | stop | resume | help]",
+        "usage_hint": "[inbox | away 3d | back | sessions | stop | resume | help]",
     }
     return {
         "display_information": {"name": "askbridge", "description": "Your agents' questions, where you already are."},
@@ -40,7 +41,7 @@ def manifest(public_url: str | None) -> dict[str, Any]:
             "bot_user": {"display_name": "askbridge", "always_online": True},
             "slash_commands": [command | ({"url": url} if public_url else {})],
         },
-        "oauth_config": {"scopes": {"bot": [*SCOPES, FILES_SCOPE]}},
+        "oauth_config": {"scopes": {"bot": [*SCOPES, FILES_SCOPE, GROUPS_SCOPE]}},
         "settings": {
             "event_subscriptions": {**request_url, "bot_events": list(EVENTS)},
             "interactivity": {"is_enabled": True, **request_url},

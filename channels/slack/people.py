@@ -33,17 +33,9 @@ class People:
         ours = (await self._api.identity())["team_id"]
         checked_at, profile = self._profiles.get(user, (None, {}))
         if checked_at is None or time.monotonic() - checked_at > REMEMBER_SECONDS:
-            try:
-                profile = (await self._api.call("users.info", user=user))["user"]
-            except SlackError as error:
-                if error.code != "user_not_found":
-                    raise
-                profile = {}
+            profile = await profile_of(self._api, user)
             self._profiles[user] = (time.monotonic(), profile)
-        # On Enterprise Grid, someone in several workspaces always acts with just one of them as their team.
-        on_grid = ours in profile.get("enterprise_user", {}).get("teams", ())
-        belongs = on_grid or (profile.get("team_id") == ours and team in (None, ours))
-        return belongs and not any(profile.get(flag) for flag in _NOT_FULL_MEMBERS)
+        return is_full_member(profile, ours, acts_as=team)
 
     async def by_email(self, address: str) -> str | None:
         try:
@@ -52,3 +44,20 @@ class People:
             if error.code == "users_not_found":
                 return None
             raise
+
+
+async def profile_of(api: SlackApi, user: str) -> Json:
+    """Give a user's profile, which is empty if Slack does not know them."""
+    try:
+        return dict((await api.call("users.info", user=user))["user"])
+    except SlackError as error:
+        if error.code != "user_not_found":
+            raise
+        return {}
+
+
+def is_full_member(profile: Json, ours: str, acts_as: str | None = None) -> bool:
+    # On Enterprise Grid, someone in several workspaces always acts with just one of them as their team.
+    on_grid = ours in profile.get("enterprise_user", {}).get("teams", ())
+    belongs = on_grid or (profile.get("team_id") == ours and acts_as in (None, ours))
+    return belongs and not any(profile.get(flag) for flag in _NOT_FULL_MEMBERS)

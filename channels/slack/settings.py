@@ -20,6 +20,16 @@ def _not_a_member(address: str) -> str:
     return address
 
 
+def _user_group(value: Any) -> str:
+    """Give an id as it is, and a handle in small letters after an @."""
+    text = value.strip() if isinstance(value, str) else ""
+    if re.fullmatch(r"S[A-Z0-9]+", text):
+        return text
+    if re.fullmatch(r"@[\w.-]+", text):
+        return text.lower()
+    raise ValueError('must be one user group: its id, like "S0123ABCD", or its handle, like "@release-managers"')
+
+
 def _listed(value: Any) -> Any:
     return list(dict.fromkeys(filter(None, re.split(r"[\s,;]+", value)))) if isinstance(value, str) else value
 
@@ -39,6 +49,7 @@ ConversationId = Annotated[
     matching(r"[CGDUW][A-Z0-9_]+", "an id, like C0123ABCD (at the foot of the channel's details). Names do not work"),
 ]
 ChannelId = Annotated[ConversationId, AfterValidator(_not_a_member)]
+UserGroupName = Annotated[str, BeforeValidator(_user_group)]
 _BotToken = Annotated[str, _starting_with("xoxb-", "the Bot User OAuth Token")]
 _AppToken = Annotated[str, _starting_with("xapp-", "an app-level token")]
 

@@ -3,9 +3,9 @@
 from collections.abc import Collection, Iterator, Mapping
 from typing import TYPE_CHECKING, ClassVar
 
-from channels.protocol import Audience, ChannelHost, ChannelSetup, Site, Summary, Traits
+from channels.protocol import Audience, ChannelHost, ChannelSetup, Members, Site, Summary, Traits
 from channels.slack.guide import GUIDE
-from channels.slack.settings import ChannelId, MemberId, SlackSettings, is_member_id
+from channels.slack.settings import ChannelId, MemberId, SlackSettings, UserGroupName, is_member_id
 from channels.values import CheckResult
 
 if TYPE_CHECKING:
@@ -32,6 +32,7 @@ class SlackSetup(ChannelSetup[SlackSettings, "SlackChannel"]):
         finds_people_by="email",
         address_type=MemberId,
         group_type=ChannelId,
+        user_group_type=UserGroupName,
     )
 
     @staticmethod
@@ -71,6 +72,16 @@ class SlackSetup(ChannelSetup[SlackSettings, "SlackChannel"]):
         from channels.slack.doctor import examine
 
         return await examine(self.settings, groups, people)
+
+    async def user_groups(self, names: Collection[str]) -> dict[str, Members]:
+        from channels.slack.api import SlackApi
+        from channels.slack.user_groups import members_of
+
+        api = SlackApi(self.settings)
+        try:
+            return await members_of(api, names)
+        finally:
+            await api.close()
 
     def routes(self, channel: "SlackChannel | None", site: Site) -> "list[Route]":
         from channels.slack.routes import routes

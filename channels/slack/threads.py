@@ -4,6 +4,7 @@ import asyncio
 import logging
 import re
 from collections import deque
+from collections.abc import Collection
 from typing import Any
 
 from channels.protocol import ChannelHost
@@ -11,16 +12,20 @@ from channels.retry import PRIVATE_NOTE, PROVIDER_CALL, Retry
 from channels.slack import views
 from channels.slack.api import Json, SlackApi, SlackError
 from channels.slack.background import BackgroundTasks
+from channels.slack.messages import message_of, workspace_of, written_at
 from channels.slack.mrkdwn import as_typed
 from channels.slack.people import People
+from channels.slack.stray_messages import StrayMessages
 from channels.text.plain import attachment_line
-from channels.values import Message, Reply, SentCard, Started, Typed
+from channels.text.replies import read_chat
+from channels.values import Prompt, Reply, SentCard, Typed
 
 log = logging.getLogger(__name__)
 
 MOST_REMEMBERED = 500
 PRIVATE_NOTE_SECONDS = 300  # by then its reader has gone
 READ_AGAIN_SECONDS = 1.5  # a click must be acknowledged within three
+LOOK_AGAIN_SECONDS = (1, 2, 4, 8, 15, 30, 60, 120, 240)  # the pauses between looks for a card that is not stored yet
 _HUMAN_SUBTYPES = (None, "thread_broadcast", "file_share")
 
 
@@ -33,15 +38,10 @@ def _is_human(message: Json) -> bool:
     return message.get("subtype") in _HUMAN_SUBTYPES and not from_app and message.get("user") not in (None, "USLACKBOT")
 
 
-def _workspace_of(message: Json) -> str | None:
-    return message.get("user_team") or message.get("team")
-
-
-def _is_in(sent: SentCard, channel: str, digest: SentCard | None) -> bool:
-    """Say whether a card is part of this digest or, without one, whether it is in this conversation."""
-    if digest:
-        return sent.card_id == digest.card_id
-    return (sent.message_id or "").startswith(f"{channel}:")
+def may_complete_quorum(prompt: Prompt, choices: Collection[int]) -> bool:
+    """Say whether these choices could close a question together with other people's votes."""
+    is_a_vote = any(index in choices and not option.veto for index, option in enumerate(prompt.options))
+    return is_a_vote and bool(prompt.votes) and prompt.outcome is None
 
 
 def _retry() -> Retry:
@@ -57,6 +57,7 @@ class Threads:
         self._host = host
         self._people = people
         self._background = background
+        self._strays = StrayMessages(host, people)
         self._catching_up: asyncio.Task[Any] | None = None
         self._unread: set[str] | None = None  # None until the open cards are known
         # Replies in threads that were not ours, as far as was known then: a post can go through and seem to fail.
@@ -69,26 +70,36 @@ class Threads:
             return
         if not _is_human(message):
             return
-        direct = channel.startswith("D")
         thread = message.get("thread_ts")
         sent = await self._host.by_message(f"{channel}:{thread}") if thread else None
         if thread and sent is None:
-            self._unplaced.append((f"{channel}:{thread}", message))
+            self._keep_unplaced(f"{channel}:{thread}", message)
         if sent and not sent.digest:
+            if self.is_catching_up:
+                await self._read_before_typed_vote(channel, message, sent.prompt)
             await self._submit(channel, [message], sent)
-        elif direct or sent:
-            await self._withdraw_defaults(channel, message, sent)
-        if direct and (sent is None or sent.digest):
-            hint = "That was not taken as an answer. Press a button on the question, or reply in its own thread."
-            self._tell(channel, message, views.private(hint))
+            return
+        await self._hear_stray(channel, message, sent)
+        if channel.startswith("D") or sent:
+            await self._strays.withdraw_defaults(channel, message, sent)
 
-    async def _withdraw_defaults(self, channel: str, message: Json, digest: SentCard | None) -> None:
-        """Take words in a DM or under a digest as an attempt at each question that they may be about."""
-        for sent in await self._host.open_cards("slack"):
-            is_here = _is_in(sent, channel, digest)
-            if is_here and sent.prompt.default and sent.prompt.asked_at <= float(message["ts"]):
-                sender = await self._people.sender(message["user"], _workspace_of(message))
-                await self._host.submit(Reply(sent.prompt.id, sender, Started()))
+    async def _hear_stray(self, channel: str, message: Json, digest: SentCard | None) -> None:
+        text, is_to_us = await self._words_of(channel, message)
+        if (is_to_us or digest) and (note := await self._strays.take_objection(channel, message, text)):
+            self._tell(channel, message, views.private(note))
+
+    def _keep_unplaced(self, message_id: str, message: Json) -> None:
+        self._unplaced.append((message_id, message))
+        if float(message["ts"]) - float(message["thread_ts"]) < sum(LOOK_AGAIN_SECONDS):
+            self._background.run(self._look_again(message_id))
+
+    async def _look_again(self, message_id: str) -> None:
+        """Wait for a new thread to turn out to be a card's. Another replica may have posted it, and not stored that."""
+        for seconds in LOOK_AGAIN_SECONDS:
+            await asyncio.sleep(seconds)
+            if await _retry().run(self._host.by_message, message_id):
+                self.hear_earlier(message_id, also_read=False)
+                return
 
     async def _hear_edit(self, channel: str, event: Json) -> None:
         before = event.get("previous_message") or {}
@@ -100,6 +111,8 @@ class Threads:
         sent = await self._host.by_message(f"{channel}:{message.get('thread_ts')}")
         if sent and not sent.digest:
             await self._submit(channel, [message], sent, is_edit=True)
+        else:
+            await self._hear_stray(channel, message, sent)
 
     async def read_again(self, key: str, question_id: str) -> None:
         """Pass on a message as it is now, before its draft is sent. The event of an edit may come minutes late."""
@@ -124,7 +137,8 @@ class Threads:
             if receipt.message and receipt.kind != "accepted":
                 self._tell(channel, message, views.told(receipt))
 
-    async def _as_reply(self, channel: str, message: Json, question_id: str, *, is_edit: bool) -> Reply:
+    async def _words_of(self, channel: str, message: Json) -> tuple[str, bool]:
+        """Give a message's text as it was typed, and whether it is addressed to us."""
         text = message.get("text") or ""
         is_to_us = channel.startswith("D")
         if "<@" in text:
@@ -134,15 +148,16 @@ class Threads:
         files = [
             attachment_line(file.get("name") or "", file.get("title") or "") for file in message.get("files") or ()
         ]
-        text = "\n".join([as_typed(text), *files]).strip()
-        key = f"slack:{channel}:{message['ts']}"  # a retry may be the only copy, or the third
-        edited_at = message.get("edited", {}).get("ts")
+        return "\n".join([as_typed(text), *files]).strip(), is_to_us
+
+    async def _as_reply(self, channel: str, message: Json, question_id: str, *, is_edit: bool) -> Reply:
+        text, is_to_us = await self._words_of(channel, message)
         return Reply(
             question_id,
-            await self._people.answering(question_id, message["user"], _workspace_of(message)),
+            await self._people.answering(question_id, message["user"], workspace_of(message)),
             Typed(text, in_chat=not is_to_us, is_edit=is_edit),
-            message=Message(key=key, version=edited_at),
-            at=float(edited_at or message["ts"]),
+            message=message_of(channel, message),
+            at=written_at(message),
         )
 
     def _tell(self, channel: str, message: Json, content: Json) -> None:
@@ -161,6 +176,8 @@ class Threads:
     def hear_earlier(self, message_id: str, *, also_read: bool) -> None:
         """Pass on the replies that came before a card was known. Another process may have had them, hence the read."""
         earlier = [message for thread, message in self._unplaced if thread == message_id]
+        for message in earlier:
+            self._unplaced.remove((message_id, message))
         if earlier or also_read:
             self._background.run(_retry().run(self._hear_earlier, message_id, earlier))
 
@@ -193,6 +210,31 @@ class Threads:
 
     def is_read(self, delivery_id: str) -> bool:
         return self._unread is not None and delivery_id not in self._unread
+
+    @property
+    def is_catching_up(self) -> bool:
+        return self._unread is None or bool(self._unread)
+
+    async def read_before_vote(self, prompt: Prompt) -> None:
+        """Read a question's unread threads, since an earlier vote may have been taken back in them."""
+        unread = self._unread or set()
+        for sent in await self._host.open_cards("slack"):
+            if sent.prompt.id == prompt.id and not sent.digest and not self.is_read(sent.delivery_id):
+                await _retry().run(self._read_thread, sent, set())
+                unread.discard(sent.delivery_id)
+
+    async def _read_before_typed_vote(self, channel: str, message: Json, prompt: Prompt) -> None:
+        typed = (await self._as_reply(channel, message, prompt.id, is_edit=False)).action
+        assert isinstance(typed, Typed)
+        if may_complete_quorum(prompt, read_chat(typed.text, prompt).choices):
+            await self.read_before_vote(prompt)
+
+    async def read_allows(self) -> None:
+        """Read the threads in which an Allow may have been taken back, or a grant ended, while we were away."""
+        closed_to_us: set[str] = set()
+        for sent in await self._host.just_closed_cards("slack"):
+            if not sent.digest and (sent.prompt.can_take_back or sent.prompt.granted_until):
+                await self._read_thread(sent, closed_to_us)
 
     def catch_up(self) -> None:
         """Read the thread of every open card, and of the latest others. A reply that is heard twice counts once."""

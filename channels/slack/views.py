@@ -34,9 +34,11 @@ VIEW_BLOCKS = 100
 FEWEST_SESSION_BLOCKS = 8
 HELP = """/askbridge lists the questions that wait for you.
 /askbridge inbox gives a link that signs you in to the inbox.
+/askbridge away 3d leaves you out for three days, and /askbridge back ends that.
 /askbridge sessions lists the agents' sessions.
 /askbridge stop stops your session. With several, add a ref such as S-3 or a folder's name, or choose from a list.
 /askbridge resume lets a stopped session go on."""
+TO_COME_BACK = "To end that sooner, type /askbridge back."
 
 
 def _bytes(part: object) -> int:
@@ -148,7 +150,7 @@ def _reader_pager(prompt: Prompt, page: int, last_page: int) -> list[Json]:
 def home(queue: Queue, banner: str = "", *, has_inbox: bool = False, sessions: SessionList | None = None) -> Json:
     """Draw the Home tab: the first open questions as cards, more as lines, sessions, and recent outcomes."""
     # The second line is always there, so that a receipt does not push the buttons down.
-    body = [_header(_how_many_wait(queue)), small(plain(banner or "This tab updates by itself."))]
+    body = [_header(_how_many_wait(queue)), small(plain(banner or _away_line(queue) or "This tab updates by itself."))]
     for prompt in queue.open[:HOME_CARDS]:
         body += _home_card(prompt)
         body.append({"type": "divider"})
@@ -168,6 +170,10 @@ def home(queue: Queue, banner: str = "", *, has_inbox: bool = False, sessions: S
     if has_inbox:
         body.append(small(plain("For history and search, type /askbridge inbox.")))
     return {"type": "home", "blocks": body}
+
+
+def _away_line(queue: Queue) -> str | None:
+    return queue.away and f"{queue.away} {TO_COME_BACK}"
 
 
 def _header(text: str) -> Json:
@@ -197,6 +203,8 @@ def listing(queue: Queue) -> Json:
     """Draw the reply to the slash command."""
     title = _how_many_wait(queue)
     body = [section(formatted(f"*{title}*"))]
+    if away := _away_line(queue):
+        body.append(small(plain(away)))
     body += [blocks.line(prompt, 150) for prompt in queue.open[:LISTED]]
     if queue.count > LISTED:
         body.append(small(plain(f"These are the first {LISTED}. The app's Home tab has them all.")))

@@ -29,6 +29,18 @@ _TURNS_AROUND = re.compile(
     r"não|rejeit\w+|recus\w+|non|rifiut\w+|niet|geen|afwijz\w+|weiger\w+|ikke|inte|не|отклон\w+|отмен\w+)\b|"
     r"n't\b|ない|ません|却下|中止|不|拒绝|取消|않|거부|취소"
 )
+_SECOND_THOUGHTS = re.compile(
+    r"\b(?:wait|dont|nope|hang on|pause|undo|retract\w*|withdr[ae]w\w*|t(?:ake|aking|ook) (?:\w+ ){0,3}back|"
+    r"mistake|wrong|break|broken|fail\w*|ignore|disregard|enough|scratch that|oops|"
+    r"nein|warte\w*|zurück\w*|attend\w*|arrêt\w+|espera\w*|aspetta\w*|wacht\w*|стоп)\b|"
+    r"待|等等|(?<![\w-])-1\b"
+)
+_REFUSING_EMOJI = re.compile(
+    r"[👎🛑❌❎✖⛔🚫✋🙅⚠🚨🔴⏸]|"
+    r":(?:-1|thumbsdown|octagonal_sign|stop_sign|x|negative_squared_cross_mark|heavy_multiplication_x|no_entry|"
+    r"no_entry_sign|hand|raised_hand|no_good|(?:wo)?man-gesturing-no|warning|rotating_light|"
+    r"red_circle|double_vertical_bar|stop|no|nope):"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,3 +106,13 @@ def option_for(agreement: Agreement, prompt: Prompt) -> int | None:
 def is_turned_around(prompt: Prompt) -> bool:
     """Say whether the question holds a negation or a refusing word."""
     return bool(_TURNS_AROUND.search(fold(prompt.question).replace("_", " ")))
+
+
+def may_object(text: str) -> bool:
+    """Say whether words could be against what their writer has chosen. It errs towards yes."""
+    folded = fold(text)
+    return bool(_TURNS_AROUND.search(folded) or _SECOND_THOUGHTS.search(folded) or has_refusing_emoji(text))
+
+
+def has_refusing_emoji(text: str) -> bool:
+    return bool(_REFUSING_EMOJI.search(text))

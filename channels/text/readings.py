@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from channels.text import form_lines, suggestions
+from channels.text import agreement, form_lines, suggestions
 from channels.text.picks import AGREEING_EMOJI, Pick, Picker, trim, without_confirm
 from channels.text.plain import fold
 from channels.text.suggestions import Suggestion
@@ -63,7 +63,9 @@ def from_words(text: str, prompt: Prompt, opening: str | None = None) -> Reading
     if not text:
         return Reading("empty")
     if is_emoji(text):
-        return Reading("emoji")
+        has_choice_to_undo = prompt.is_approval or prompt.quorum > 1
+        may_undo_it = has_choice_to_undo and agreement.has_refusing_emoji(text)
+        return Reading("comment", text=text) if may_undo_it else Reading("emoji")
     if prompt.irreversible and is_confirm(fold(text)):
         return Reading("unclear")
     keyword = trim(_as_keyword(opening))

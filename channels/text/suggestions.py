@@ -39,8 +39,9 @@ _APPROVING = _words(
     """
 )
 _REFUSING = _words("nah negative don't not way stop cancel abort sorry rather lieber nicht pas")
-_APPROVING_IDIOM = re.compile(r"\b(?:no (?:problem|objections?)|why not|(?<!n't )(?<!not )do it)\b|^\+1$")
-_NOT_APPROVED = re.compile(r"not (?:approved|allowed|accepted)")
+_APPROVING_IDIOM = re.compile(r"\b(?:no (?:problem|objections?|concerns?)|why not|(?<!n't )(?<!not )do it)\b|^\+1$")
+_NOT_APPROVED = re.compile(r"not (?:approved|allowed|accepted)|[-−]1")
+_NEGATIVE_NUMBER = re.compile(r"(?<!\w)[-−]\d")  # "-1" is a vote against, and not the first option
 _CLAUSE_BREAK = re.compile(r"[,.!;:] | [-–—] ")
 _CHOOSING = re.compile(
     r"(?:let's |please )?(?:use|stick with|(?:deploy|ship|send|move|push|release|switch)(?: it| this)? to) "
@@ -68,6 +69,9 @@ def of(text: str, prompt: Prompt) -> Suggestion | None:
     folded = fold(text)
     if _DOUBT.search(folded):
         return None
+    if _NEGATIVE_NUMBER.search(folded):
+        refusal = _by_side(folded, prompt) if _NOT_APPROVED.fullmatch(trim(folded)) else None
+        return None if refusal is None else Suggestion(refusal, is_all=True)
     whole = _whole(folded, prompt)
     if whole is not None:
         return Suggestion(whole, is_all=True)
@@ -75,6 +79,14 @@ def of(text: str, prompt: Prompt) -> Suggestion | None:
         return None
     part = _in_part(folded, prompt)
     return None if part is None else Suggestion(part, is_all=False)
+
+
+def only_approves(text: str) -> bool:
+    """Say whether words do nothing but approve, as "looks good" does."""
+    if len(text) > _LONGEST or _DOUBT.search(folded := fold(text)):
+        return False
+    words = _telling_words(_APPROVING_IDIOM.sub("yes", folded))
+    return bool(words) and all(map(_side_of, words))
 
 
 def _whole(folded: str, prompt: Prompt) -> int | None:

@@ -63,6 +63,8 @@ def asker(prompt: Prompt) -> str:
     if prompt.is_for_owner and prompt.agent_session:
         return session_words.notice_heading(prompt, prompt.agent_session)
     parts = [f"{prompt.agent} {prompt.asks}"]
+    if started := started_by(prompt):
+        parts.append(started)
     about = {"project": prompt.project, "task": prompt.task, "session": prompt.session}
     if prompt.agent_session:
         parts.append(f"in {session_words.title(prompt.agent_session)}")
@@ -70,6 +72,27 @@ def asker(prompt: Prompt) -> str:
         if value:
             parts.append(f"{name} {_excerpt(value, 60)}")
     return " · ".join(parts)
+
+
+def started_by(prompt: Prompt) -> str | None:
+    """Say who started a question. askbridge knows whose key it was, and the rest is the caller's word."""
+    if prompt.requested_by is None:
+        return prompt.key_owner and f"started by {prompt.key_owner}"
+    claim = f"started by {_excerpt(prompt.requested_by, 60)} (the caller's claim)"
+    if prompt.key_owner:
+        return f"{claim}, with {prompt.key_owner}'s key"
+    return claim
+
+
+def own_request(ref: str) -> str:
+    return f"You started {ref}, and its route forbids self-approval, so you cannot answer it. Someone else must."
+
+
+def own_closed_request(prompt: Prompt) -> str:
+    text = f"You started {prompt.ref}, and its route forbids self-approval, so nothing went to the agent. It is closed."
+    if prompt.can_take_back:
+        text += " Nothing has run yet: to stop it, press “Take back” on its card or its page."
+    return text
 
 
 def tags(prompt: Prompt, option: Option) -> list[str]:
@@ -363,6 +386,17 @@ def approval_status(prompt: Prompt, timezone: str = "UTC") -> str:
     return " ".join(parts)
 
 
+def what_sending_undoes(prompt: Prompt) -> str:
+    """Tell someone whose words were not sent what an approval still allows, and that sending them would end it."""
+    if prompt.can_take_back and prompt.agent_session:
+        return "The call may run at any moment. Until it does, sending this takes the Allow back."
+    if prompt.can_take_back:
+        return "Nothing has run yet, and sending it takes the Allow back."
+    if prompt.granted_until:
+        return f"The grant of {prompt.ref} is still in force, and sending your words ends it."
+    return ""
+
+
 def grant_uses(prompt: Prompt) -> str:
     """Say how often an approval's grant has been used."""
     return f"Used {counted(prompt.grant_uses, 'time')} since."
@@ -464,10 +498,17 @@ def how_to_confirm(read_back: ReadBack, prompt: Prompt) -> str:
     return f"Press a button, or reply with just {words}. Any other answer replaces this one."
 
 
+def why_proof(prompt: Prompt) -> str:
+    """Begin the sentence that asks for proof of who is answering."""
+    if prompt.verified:
+        return f"{prompt.ref} takes nothing by mail without proof"
+    return f"{prompt.ref} cannot be undone"
+
+
 def how_to_prove(prompt: Prompt) -> str:
-    """Explain how to show that an irreversible answer by mail is one's own."""
+    """Explain how to show that a reply by mail is one's own."""
     if_not = "give your vote again by a button" if prompt.own_vote else "do nothing"
     return (
-        f"{prompt.ref} cannot be undone, and nothing shows that this reply is yours, so it does not count yet. "
+        f"{why_proof(prompt)}, and nothing shows that this reply is yours, so it does not count yet. "
         f"If you wrote it, answer this mail with the same reply, word for word. If you did not, {if_not}."
     )

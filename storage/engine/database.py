@@ -1,14 +1,13 @@
 """Transactions, in the same words for both databases. `sqlite` and `postgres` hold what differs.
 
-Write transactions run one at a time. So a rule can read, decide and write without a race, and event ids are committed
-in order.
+Writes about the same thing run one at a time, so a rule can read, decide and write without a race.
 """
 
 import asyncio
 import uuid
 from abc import ABC, abstractmethod
-from collections import deque
-from collections.abc import Callable, Collection, Iterator
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
@@ -17,10 +16,13 @@ from typing import Any, TypeVar, cast
 from pydantic_core import from_json, to_json
 from sqlalchemy import Connection, Engine, exc
 
+from storage.engine.scope import Scope
+from storage.engine.write_queue import Write, WriteQueue
+
 T = TypeVar("T")
 
 READERS = 4
-GROUP_SIZE = 32
+WRITERS = 10  # on PostgreSQL, unless the operator says otherwise
 PATIENCE = 7  # seconds, after which a call is told that the database is unavailable
 NO_ANSWER = f"it did not answer within {PATIENCE} seconds"
 
@@ -30,12 +32,11 @@ def as_json(value: Any) -> str:
 
 
 ENGINE_OPTIONS: dict[str, Any] = {
-    "pool_size": READERS + 2,
-    "pool_use_lifo": True,
     "hide_parameters": True,  # keeps question text out of tracebacks
     "json_serializer": as_json,
     "json_deserializer": from_json,
 }
+POOL_OPTIONS: dict[str, Any] = {"pool_size": READERS + 2, "pool_use_lifo": True}
 
 
 class StorageError(Exception):
@@ -53,28 +54,20 @@ class Transaction:
 Work = Callable[[Transaction], T]
 
 
-@dataclass(frozen=True, slots=True)
-class _Write:
-    work: Work[Any]
-    exclusive: bool
-    ends_batch: bool
-    future: asyncio.Future[Any]
-
-
 class Database(ABC):
     """One database. It runs work in transactions, shares commits among writes, and announces what they changed."""
 
     label: str  # where the data is, without the password
     place: str  # the same, and enough to tell it from any other
     has_replicas: bool  # whether several servers may use it at once
+    has_one_writer: bool  # so a write's scope makes no difference
 
     def __init__(self, engine: Engine) -> None:
         self.origin = uuid.uuid4().hex
         self.on_commit: Callable[[Collection[str]], None] = lambda topics: None
+        self.reruns: Counter[str] = Counter()  # writes that ran again alone, by the cause
         self._engine = engine
-        self._waiting: deque[_Write] = deque()
-        self._committing: asyncio.Task[None] | None = None
-        self._writer = ThreadPoolExecutor(1, "db-write")
+        self._writes = WriteQueue(self._commit)
         self._readers = ThreadPoolExecutor(READERS, "db-read")
 
     @abstractmethod
@@ -86,8 +79,16 @@ class Database(ABC):
         """Commit durably on leaving. Blocks."""
 
     @abstractmethod
-    async def _transact(self, work: Work[T], exclusive: bool) -> T:
-        """Run and commit, without keeping the event loop waiting for a lock, the network or a sync."""
+    async def _transact(self, work: Work[T], scopes: Sequence[Scope]) -> T:
+        """Run and commit, without keeping the event loop waiting. With no scopes, it runs alone."""
+
+    @abstractmethod
+    async def read_by_key(self, work: Work[T]) -> T:
+        """Like `read`, and cheaper, for a few rows that are found by their keys."""
+
+    @abstractmethod
+    async def read_at_once(self, work: Work[T]) -> T:
+        """Like `read_by_key`, and cheaper still, for work whose statements need not see the same moment."""
 
     @abstractmethod
     async def listen(self) -> None:
@@ -120,45 +121,29 @@ class Database(ABC):
     async def _in_thread(self, threads: Executor, work: Callable[[], T]) -> T:
         return await asyncio.get_running_loop().run_in_executor(threads, work)
 
-    async def read_by_key(self, work: Work[T]) -> T:
-        """Like `read`, for a few rows that are found by their keys."""
-        return await self.read(work)
-
-    async def write(self, work: Work[T], *, exclusive: bool = True, ends_batch: bool = False) -> T:
+    async def write(self, work: Work[T], *, scope: Scope | None = None, ends_batch: bool = False) -> T:
         """Run work and commit it.
 
-        `work` must be brief, and may be run twice, so it changes nothing but the transaction. Without `exclusive`, it
-        locks the rows that it changes. With `ends_batch`, no later write begins before its `after_commit` has run.
+        `work` must be brief, and may be run twice, so it changes nothing but the transaction. With no `scope`, no
+        other write runs beside it. With `ends_batch`, no later one then begins before its `after_commit` has run.
         """
-        write = _Write(work, exclusive, ends_batch, asyncio.get_running_loop().create_future())
-        self._waiting.append(write)
-        if self._committing is None:
-            self._committing = asyncio.create_task(self._commit_waiting())
+        write = Write(
+            work, None if self.has_one_writer else scope, ends_batch, asyncio.get_running_loop().create_future()
+        )
+        self._writes.put(write)
         timer = asyncio.get_running_loop().call_later(PATIENCE, _give_up, write)
         try:
             return cast("T", await write.future)
         finally:
             timer.cancel()
 
-    async def _commit_waiting(self) -> None:
-        """Commit the waiting writes, in batches. A commit is announced even if its caller was cancelled meanwhile."""
-        try:
-            while self._waiting:
-                batch = [self._waiting.popleft()]
-                while self._waiting and len(batch) < GROUP_SIZE and not batch[-1].ends_batch:
-                    batch.append(self._waiting.popleft())
-                if batch := [write for write in batch if not write.future.done()]:
-                    await self._commit(batch)
-        finally:
-            self._committing = None
-
-    async def _commit(self, batch: list[_Write]) -> None:
+    async def _commit(self, batch: list[Write]) -> None:
         def work(transaction: Transaction) -> tuple[Transaction, list[Any]]:
             # One whose caller gave up while the lock was awaited is left out.
             return transaction, [None if write.future.done() else write.work(transaction) for write in batch]
 
         try:
-            transaction, results = await self._transact(work, any(write.exclusive for write in batch))
+            transaction, results = await self._transact(work, [write.scope for write in batch if write.scope])
         except Exception as error:
             for write in batch:
                 if len(batch) > 1 and not isinstance(error, StorageError):
@@ -175,8 +160,7 @@ class Database(ABC):
 
     async def finish(self) -> None:
         """Close, once the writes under way are through."""
-        if self._committing:
-            await self._committing
+        await self._writes.drain()
         await asyncio.to_thread(self._stop_threads)
         self.close()
 
@@ -185,11 +169,10 @@ class Database(ABC):
         self._engine.dispose()
 
     def _stop_threads(self) -> None:
-        self._writer.shutdown()
         self._readers.shutdown()
 
 
-def _give_up(write: _Write) -> None:
+def _give_up(write: Write) -> None:
     if not write.future.done():
         write.future.set_exception(StorageError(NO_ANSWER))
 

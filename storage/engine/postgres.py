@@ -1,24 +1,32 @@
-"""PostgreSQL: each write takes one advisory lock, and NOTIFY tells the other replicas of it. Queries run in threads."""
+"""PostgreSQL: writes about different things run side by side, and NOTIFY tells the other replicas of each.
+
+Writes and reads by key run on the event loop, each in a greenlet that waits for the network. Other reads run in
+threads.
+"""
 
 import asyncio
 import json
 import logging
-import os
-import socket
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
-from sqlalchemy import URL, Text, bindparam, create_engine, event, exc, func, select, text
+import psycopg
+from sqlalchemy import URL, NullPool, create_engine, event, exc, text
+from sqlalchemy.ext.asyncio import create_async_engine
 from tenacity import AsyncRetrying, RetryCallState, retry_if_exception_type, wait_fixed
 
+from storage.engine import links
+from storage.engine import postgres_steps as steps
 from storage.engine.database import (
     ENGINE_OPTIONS,
     NO_ANSWER,
     PATIENCE,
+    POOL_OPTIONS,
     Database,
     StorageError,
     T,
@@ -26,24 +34,17 @@ from storage.engine.database import (
     Work,
     storage_errors,
 )
-from storage.engine.prepared import Prepared
+from storage.engine.links import Link, Links
+from storage.engine.postgres_steps import NOTIFY_CHANNEL, Progress
+from storage.engine.scope import Scope
 
 log = logging.getLogger(__name__)
 
-WRITE_LOCK = 0x61736B62  # "askb"
-NOTIFY_CHANNEL = "askbridge"
-TOPICS_PER_NOTIFY = 20  # a payload holds 8,000 bytes
-# A replica that freezes in a transaction holds the write lock no longer than this.
-STALLED_TRANSACTION_MS = 5_000
 RECONNECT_SECONDS = 1
+PROBE_SECONDS = 10  # a proxy answers keep-alives for a server that is gone, so a listener asks for itself
+MOST_RERUNS = 5  # of one write. Once it runs alone, only a session that is not askbridge's can be in its way
 _CONNECTING = {"connect_timeout": 5, "keepalives_idle": 10, "keepalives_interval": 3, "keepalives_count": 3}
-
-# Set for each transaction, since a pooler may run the next one on another connection.
-_LIMIT = func.set_config("idle_in_transaction_session_timeout", str(STALLED_TRANSACTION_MS), True).label("limited")
-_BEGIN = Prepared(select(_LIMIT))
-_BEGIN_ALONE = Prepared(select(_LIMIT, func.pg_advisory_xact_lock(WRITE_LOCK).label("locked")))
 _LISTENERS = text("SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND query = :query")
-_NOTIFY = Prepared(select(func.pg_notify(NOTIFY_CHANNEL, bindparam("payload", type_=Text)).label("sent")))
 
 
 @dataclass(slots=True)
@@ -54,22 +55,29 @@ class _Call:
     abandoned: bool = False
 
     def abandon(self) -> None:
-        """Break its connection, which is the only way to wake a thread that waits for a silent server."""
         self.abandoned = True
-        with suppress(Exception), socket.socket(fileno=os.dup(self.connection.fileno())) as line:
-            line.shutdown(socket.SHUT_RDWR)
+        links.break_off(self.connection)
 
 
 class Postgres(Database):
     """A database that several replicas can share."""
 
     has_replicas = True
+    has_one_writer = False
 
-    def __init__(self, url: URL) -> None:
-        try:
-            super().__init__(create_engine(url, connect_args=_CONNECTING, **ENGINE_OPTIONS))
-        except ImportError as error:
-            raise StorageError("PostgreSQL needs its driver: install askbridge with the extra `postgres`") from error
+    def __init__(self, url: URL, writers: int) -> None:
+        super().__init__(
+            create_engine(
+                url, connect_args=_CONNECTING, isolation_level="READ COMMITTED", **ENGINE_OPTIONS, **POOL_OPTIONS
+            )
+        )
+        on_loop = create_async_engine(
+            url, connect_args=_CONNECTING, poolclass=NullPool, isolation_level="AUTOCOMMIT", **ENGINE_OPTIONS
+        )
+        # Apart, so that keys are checked and cards are drawn while every writer waits for a lock.
+        self._writers = Links(on_loop, writers, on_pooler=self._note_pooler)
+        self._key_readers = Links(on_loop, (writers + 1) // 2, on_pooler=self._note_pooler)
+        self._reads: set[asyncio.Task[None]] = set()
         self._thread = threading.local()
         self._is_pooled = False
         event.listen(self._engine, "connect", self._configure)
@@ -88,22 +96,72 @@ class Postgres(Database):
             yield Transaction(conn)
 
     @contextmanager
-    def writing(self, *, exclusive: bool = True) -> Iterator[Transaction]:
+    def writing(self) -> Iterator[Transaction]:
         with storage_errors(), self._engine.begin() as conn:
-            (_BEGIN_ALONE if exclusive else _BEGIN).run(conn, {})
+            steps.ALONE_AND_PATIENT.run(conn, {})
             transaction = Transaction(conn)
             yield transaction
-            topics = sorted(transaction.topics)
-            for start in range(0, len(topics), TOPICS_PER_NOTIFY):
-                payload = json.dumps([self.origin, *topics[start : start + TOPICS_PER_NOTIFY]])
-                _NOTIFY.run(conn, {"payload": payload})
+            steps.notify(transaction, self.origin)
 
-    async def _transact(self, work: Work[T], exclusive: bool) -> T:
-        def run() -> T:
-            with self.writing(exclusive=exclusive) as transaction:
-                return work(transaction)
+    async def _transact(self, work: Work[T], scopes: Sequence[Scope]) -> T:
+        with storage_errors():
+            for _ in range(MOST_RERUNS):
+                try:
+                    return await self._write_once(work, scopes)
+                except Exception as error:
+                    if steps.waited_too_long(error):
+                        continue
+                    if not steps.is_conflict(error, was_alone=not scopes):
+                        raise
+                    self.reruns[type(getattr(error, "orig", error)).__name__] += 1
+                    scopes = ()
+            return await self._write_once(work, scopes)
 
-        return await self._in_thread(self._writer, run)
+    async def _write_once(self, work: Work[T], scopes: Sequence[Scope]) -> T:
+        progress = Progress()
+        while True:
+            async with self._writers.lend() as link:
+                try:
+                    return await link.run(partial(steps.write, link, work, scopes, self.origin, progress))
+                except exc.DBAPIError:
+                    if progress.may_have_committed or not link.had_died:
+                        raise
+
+    async def read_by_key(self, work: Work[T]) -> T:
+        return await self._read_on_loop(partial(steps.read, work=work, in_snapshot=True))
+
+    async def read_at_once(self, work: Work[T]) -> T:
+        return await self._read_on_loop(partial(steps.read, work=work, in_snapshot=False))
+
+    async def _read_on_loop(self, read: Callable[[Link], T]) -> T:
+        """Read in a task of its own, which ends the transaction after the caller has gone on, or was cancelled."""
+        result: asyncio.Future[T] = asyncio.get_running_loop().create_future()
+
+        async def run() -> None:
+            try:
+                with storage_errors():
+                    await self._read_into(result, read)
+            except Exception as error:
+                if not result.done():
+                    result.set_exception(error)
+
+        task = asyncio.create_task(run())
+        self._reads.add(task)
+        task.add_done_callback(self._reads.discard)
+        return await result
+
+    async def _read_into(self, result: asyncio.Future[T], read: Callable[[Link], T]) -> None:
+        while not result.done():
+            async with self._key_readers.lend() as link:
+                try:
+                    found = await link.run(partial(read, link))
+                    if not result.done():
+                        result.set_result(found)
+                except exc.DBAPIError:
+                    if not link.had_died:
+                        raise
+                finally:
+                    await steps.end_read(link)
 
     async def _in_thread(self, threads: Executor, work: Callable[[], T]) -> T:
         """Give up on a server that has gone silent, and wake the thread that waits for it."""
@@ -124,6 +182,9 @@ class Postgres(Database):
             call.abandon()
             self._engine.pool.dispose()  # the idle connections may have gone silent too
             raise StorageError(NO_ANSWER) from None
+        except asyncio.CancelledError:  # its thread goes on, and nobody else would ever wake it
+            asyncio.get_running_loop().call_later(PATIENCE, call.abandon)
+            raise
 
     def _track(self, connection: Any) -> None:
         if call := getattr(self._thread, "call", None):
@@ -138,7 +199,10 @@ class Postgres(Database):
         connection.commit()
         if serving != connection.info.backend_pid:
             connection.prepare_threshold = None
-            self._is_pooled = True
+            self._note_pooler()
+
+    def _note_pooler(self) -> None:
+        self._is_pooled = True
 
     def _check(self, connection: Any, *_: object) -> None:
         """Replace a connection that has died in the pool. The pool's own check could not be broken off."""
@@ -156,9 +220,18 @@ class Postgres(Database):
             listeners = transaction.conn.scalar(_LISTENERS, {"query": f"LISTEN {NOTIFY_CHANNEL}"})
         return bool(listeners) or self._is_pooled  # behind a pooler there is no telling
 
-    async def listen(self) -> None:
-        import psycopg  # an optional dependency
+    async def finish(self) -> None:
+        for task in self._reads:
+            task.cancel()
+        await asyncio.gather(*self._reads, return_exceptions=True)
+        await super().finish()
 
+    def close(self) -> None:
+        self._writers.close_idle()
+        self._key_readers.close_idle()
+        super().close()
+
+    async def listen(self) -> None:
         reconnecting = AsyncRetrying(
             retry=retry_if_exception_type((psycopg.Error, ValueError)),
             wait=wait_fixed(RECONNECT_SECONDS),
@@ -167,18 +240,25 @@ class Postgres(Database):
         await reconnecting(self._listen_until_lost)
 
     async def _listen_until_lost(self) -> None:
-        import psycopg
-
         address = self._engine.url.set(drivername="postgresql").render_as_string(hide_password=False)
         options: dict[str, Any] = _CONNECTING
-        while not self._is_pooled:  # a pooler passes on no notifications
-            conn = await psycopg.AsyncConnection.connect(address, autocommit=True, **options)
-            async with conn:
-                await conn.execute(f"LISTEN {NOTIFY_CHANNEL}")
-                async for notice in conn.notifies():
-                    origin, *topics = json.loads(notice.payload)
-                    if origin != self.origin:
-                        self.on_commit(topics)
+        if self._is_pooled:  # a pooler passes on no notifications
+            return
+        async with await psycopg.AsyncConnection.connect(address, autocommit=True, **options) as conn:
+            while not self._is_pooled:
+                await self._listen_for_a_while(conn)
+
+    async def _listen_for_a_while(self, conn: psycopg.AsyncConnection[Any]) -> None:
+        """A repeated LISTEN changes nothing, and shows that the server still answers."""
+        timer = asyncio.get_running_loop().call_later(PATIENCE, links.break_off, conn)
+        try:
+            await conn.execute(f"LISTEN {NOTIFY_CHANNEL}")
+        finally:
+            timer.cancel()
+        async for notice in conn.notifies(timeout=PROBE_SECONDS):
+            origin, *topics = json.loads(notice.payload)
+            if origin != self.origin:
+                self.on_commit(topics)
 
 
 def _log_lost_listener(state: RetryCallState) -> None:

@@ -7,16 +7,19 @@ So writes and reads by key run on the event loop, and only the commit, which wai
 import asyncio
 import sqlite3
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from sqlalchemy import URL, Connection, create_engine, event
 
+from storage.engine import ongoing
 from storage.engine.database import (
     ENGINE_OPTIONS,
     PATIENCE,
+    POOL_OPTIONS,
     Database,
     StorageError,
     T,
@@ -24,6 +27,7 @@ from storage.engine.database import (
     Work,
     storage_errors,
 )
+from storage.engine.scope import Scope
 
 LOCK_SECONDS = 15  # how long a command waits for another process's write
 RETRY_SECONDS = 0.005
@@ -33,14 +37,18 @@ class Sqlite(Database):
     """A database in one file, for one server."""
 
     has_replicas = False
+    has_one_writer = True
 
     def __init__(self, url: URL, *, create: bool = True) -> None:
         if create:
             _create(Path(url.database or ""))
         arguments = {"timeout": LOCK_SECONDS, "check_same_thread": False}
-        super().__init__(create_engine(url, paramstyle="named", connect_args=arguments, **ENGINE_OPTIONS))
+        super().__init__(
+            create_engine(url, paramstyle="named", connect_args=arguments, **ENGINE_OPTIONS, **POOL_OPTIONS)
+        )
         event.listen(self._engine, "connect", _configure)
         self.label = f"SQLite, {url.database}"
+        self._writer = ThreadPoolExecutor(1, "db-write")
         self._kept: dict[str, Connection] = {}
         self._path = Path(url.database or "").resolve()
         self.place = str(self._path)
@@ -84,30 +92,50 @@ class Sqlite(Database):
             driver.execute("BEGIN")
             return work(Transaction(conn))
 
-    async def _transact(self, work: Work[T], exclusive: bool) -> T:
+    async def read_at_once(self, work: Work[T]) -> T:
+        with storage_errors():
+            return work(Transaction(self._kept_for("read")))
+
+    async def _transact(self, work: Work[T], scopes: Sequence[Scope]) -> T:
         with self._on_the_loop("write") as (conn, driver):
             await _lock(driver)
+            changes = driver.total_changes
             result = work(Transaction(conn))
-            await asyncio.get_running_loop().run_in_executor(self._writer, driver.commit)
+            if driver.total_changes == changes:  # there is nothing to sync
+                driver.commit()
+            else:
+                await asyncio.get_running_loop().run_in_executor(self._writer, driver.commit)
             return result
 
     @contextmanager
     def _on_the_loop(self, purpose: str) -> Iterator[tuple[Connection, sqlite3.Connection]]:
-        """A connection that is kept, since the pool would cost more than the work. What is not committed is undone."""
+        """Lend a kept connection. What is not committed is undone."""
         with storage_errors():
-            if purpose not in self._kept:
-                self._kept[purpose] = self._engine.connect()
-                if purpose == "write":
-                    self._kept[purpose].exec_driver_sql("PRAGMA busy_timeout = 0")  # `_lock` does the waiting
-            conn = self._kept[purpose]
+            conn = self._kept_for(purpose)
             driver: Any = conn.connection.dbapi_connection
+            ongoing.begin(conn)
             try:
                 try:
                     yield conn, driver
                 finally:
+                    ongoing.end(conn)
                     driver.rollback()
             except sqlite3.Error as error:
                 raise StorageError(str(error)) from error
+
+    def _kept_for(self, purpose: str) -> Connection:
+        """Give a connection that is kept, since the pool would cost more than the work."""
+        if purpose not in self._kept:
+            conn = self._engine.connect()
+            if purpose == "write":
+                conn.exec_driver_sql("PRAGMA busy_timeout = 0")  # `_lock` does the waiting
+            ongoing.follow(conn)
+            self._kept[purpose] = conn
+        return self._kept[purpose]
+
+    def _stop_threads(self) -> None:
+        self._writer.shutdown()
+        super()._stop_threads()
 
     def close(self) -> None:
         while self._kept:

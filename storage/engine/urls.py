@@ -4,8 +4,7 @@ import os
 
 from sqlalchemy import URL, exc, make_url
 
-from storage.engine.database import Database, StorageError
-from storage.engine.postgres import Postgres
+from storage.engine.database import WRITERS, Database, StorageError
 from storage.engine.sqlite import Sqlite
 
 
@@ -21,9 +20,17 @@ def parse_url(url: str) -> URL:
     return parsed.set(drivername="sqlite", database=path if os.path.exists(path) else os.path.expanduser(path))
 
 
-def open_database(url: str, *, create: bool = True) -> Database:
+def open_database(url: str, *, create: bool = True, writers: int = WRITERS) -> Database:
     parsed = parse_url(url)
     try:
-        return Sqlite(parsed, create=create) if parsed.drivername == "sqlite" else Postgres(parsed)
+        return Sqlite(parsed, create=create) if parsed.drivername == "sqlite" else _open_postgres(parsed, writers)
     except (ValueError, exc.ArgumentError) as error:
         raise StorageError(f"an option after its `?` is not valid: {error}") from None
+
+
+def _open_postgres(url: URL, writers: int) -> Database:
+    try:
+        from storage.engine.postgres import Postgres
+    except ImportError as error:
+        raise StorageError("PostgreSQL needs its driver: install askbridge with the extra `postgres`") from error
+    return Postgres(url, writers)

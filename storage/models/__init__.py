@@ -9,7 +9,7 @@ from storage.models.approvals import Approval, Grant, GrantedCall, HookWait, Ter
 from storage.models.columns import table_of
 from storage.models.deliveries import Delivery, Job, ReplyToken, SentCopy, TwinMessage
 from storage.models.interruptions import Interruption
-from storage.models.log import Event, Mark, State
+from storage.models.log import Event, Mark, NewEvent, RemovedEvent, State
 from storage.models.questions import File, FileContent, FileUse, OpenCount, Question, Timer
 from storage.models.replies import AgentMessage, Comment, Draft, FormReceipt, PageEntries, Signature, TypedEntries
 from storage.models.rules import RuleCount, RuledCall, RuleUse
@@ -36,12 +36,14 @@ __all__ = [
     "Interruption",
     "Job",
     "Mark",
+    "NewEvent",
     "News",
     "OAuthToken",
     "OpenCount",
     "PageEntries",
     "Placement",
     "Question",
+    "RemovedEvent",
     "ReplyToken",
     "RuleCount",
     "RuleUse",

@@ -22,6 +22,7 @@ class AgentKey(SQLModel, table=True):
     disconnected: bool | None  # it was its own person who revoked it, so they may connect it again
     session_owner: str | None  # the id of the person whose sessions these are
     tools: str | None  # `questions`, if it is listed only those
+    admin: bool | None  # it is for the admin routes, and is no agent's. A name never changes from one kind to the other
 
 
 class OAuthToken(SQLModel, table=True):

@@ -3,6 +3,7 @@
 from typing import Any
 
 from sqlalchemy import (
+    BigInteger,
     Index,
 )
 from sqlmodel import Field, SQLModel
@@ -27,10 +28,47 @@ class Event(SQLModel, table=True):
     agent: str | None
     question_id: str | None
     details: dict[str, Any] = document()  # `bridge.core.event_types` has each type's fields
+    # Its place in the chain. They are null in a database whose events no server has sealed yet.
+    prev: str | None
+    hash: str | None
+    mac: str | None  # of `hash`, by the server's secret. So the server goes on only from a chain that is its own
+    sealed: str | None  # one of `storage.types.Sealed`, unless someone has changed it
+
+
+class RemovedEvent(SQLModel, table=True):
+    """What retention leaves of an event, so that the chain stays whole."""
+
+    __tablename__ = "removed_events"
+
+    id: int = Field(primary_key=True, sa_type=BigInteger, sa_column_kwargs={"autoincrement": False})
+    prev: str
+    digest: str
+    hash: str
+    key: str
+    signature: str
+
+
+class NewEvent(SQLModel, table=True):
+    """An event that is not in the chain yet.
+
+    On PostgreSQL writes commit in any order, so every event waits here. On SQLite only one from a command does, if the
+    command cannot go on from the chain's end.
+    """
+
+    __tablename__ = "new_events"
+
+    number: int = serial()
+    type: str
+    at: float = moment()
+    agent: str | None
+    question_id: str | None
+    details: dict[str, Any] = document()
+    needs_webhook: bool
+    mac: str | None  # of its content, by its writer's secret
 
 
 class Mark(SQLModel, table=True):
-    """Something that must happen only once has happened: a message was read, an explanation was sent."""
+    """Something has happened that later steps must know: a message was read, an explanation was sent."""
 
     __tablename__ = "marks"
 

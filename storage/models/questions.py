@@ -1,6 +1,7 @@
 """Questions, their timers and their files."""
 
 from sqlalchemy import (
+    BigInteger,
     CheckConstraint,
     Double,
     Index,
@@ -107,11 +108,15 @@ class Question(SQLModel, table=True):
 
 
 class OpenCount(SQLModel, table=True):
-    """How many questions are open, by `agent:NAME` and `route:NAME`. Triggers keep it, since every call needs it."""
+    """How many questions are open, by `agent:NAME` and `route:NAME`. Triggers keep it, since every call needs it.
+
+    A count is the sum of its slots. On PostgreSQL a write takes a slot that no other is using, and so never waits.
+    """
 
     __tablename__ = "open_counts"
 
     key: str = Field(primary_key=True)
+    slot: int = Field(primary_key=True, sa_type=BigInteger)
     size: int
 
 

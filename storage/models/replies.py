@@ -70,7 +70,7 @@ class FormReceipt(SQLModel, table=True):
     kind: str
     message: str = long_text()
     words: str = long_text()  # those that came too late
-    version: int | None  # the question's, just after
+    version: int | None  # the question's latest of which `message` is true
 
 
 class TypedEntries(SQLModel, table=True):

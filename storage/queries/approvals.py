@@ -7,10 +7,16 @@ from sqlalchemy import Connection, bindparam, false, func, select
 from storage.engine.prepared import Prepared
 from storage.engine.rows import Rows
 from storage.models import Approval, Comment, Grant, GrantedCall, Question, table_of
+from storage.queries import locks
 
-_rows, _grants, _questions = Rows(Approval, "question_id"), Rows(Grant, "question_id"), Rows(Question)
+_rows, _grants, _questions = (
+    Rows(Approval, "question_id"),
+    Rows(Grant, "question_id"),
+    Rows(Question, guard=locks.cover_question),
+)
 find, get, add, change, update = _rows.find, _rows.get, _rows.add, _rows.change, _rows.update
 get_grant, add_grant, change_grant = _grants.get, _grants.add, _grants.change
+read_ahead = _rows.read_ahead
 _calls = Rows(GrantedCall, "key")
 
 _GRANTED = _questions.table.select().where(_questions.c.granted_until.is_not(None))

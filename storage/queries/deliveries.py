@@ -2,25 +2,32 @@
 
 from typing import Any
 
-from sqlalchemy import Connection, bindparam, literal_column, select
+from sqlalchemy import Connection, bindparam, func, literal_column, select
 
 from storage.engine.prepared import Prepared
 from storage.engine.rows import Rows
 from storage.models import Delivery, Question, ReplyToken, TwinMessage, table_of
+from storage.queries import locks
 from storage.types import DeliveryState
 
-_rows, _tokens, _questions = Rows(Delivery), Rows(ReplyToken, "token_hash"), table_of(Question)
+_rows, _tokens, _questions = (
+    Rows(Delivery, guard=locks.cover_delivery),
+    Rows(ReplyToken, "token_hash"),
+    table_of(Question),
+)
 _c, _all = _rows.c, _rows.table.select().order_by(_rows.c.number)
 _twins = Rows(TwinMessage, "message_id")
-find, get, add = _rows.find, _rows.get, _rows.add
+find, get, add = _rows.find, _rows.get, _rows.add_unnumbered
+remove = _rows.remove
 
-_OF_QUESTION = Prepared(_all.where(_c.question_id == bindparam("question_id")))
+_OF_QUESTION = Prepared(_all.where(_c.question_id == bindparam("question_id")), known_until="deliveries")
 _OF_IT = _c.question_id == bindparam("question_id")
 _ERRORS = Prepared(
     select(_c.channel, _c.address, _c.error).where(_OF_IT, _c.error.is_not(None), _c.state != literal_column("'sent'"))
 )
 _ONE_ALIVE = Prepared(select(_c.id).where(_OF_IT, _c.state != literal_column("'failed'")).limit(1))
 _OF_CARD = Prepared(_all.where(_c.card_id == bindparam("card_id")))
+_COUNT_ON_CARD = Prepared(select(func.count().label("size")).where(_c.card_id == bindparam("card_id")))
 _BY_MESSAGE = Prepared(_all.where(_c.message_id == bindparam("message_id")))
 _ADD_TOKEN = _tokens.upsert("token_hash", replace=("delivery_id",))
 _ADD_TWIN = _twins.upsert("message_id", replace=("delivery_id",))
@@ -45,6 +52,10 @@ def of_question(conn: Connection, question_id: str) -> list[Delivery]:
     return _rows.all(conn, _OF_QUESTION, {"question_id": question_id})
 
 
+def read_ahead(conn: Connection, question_id: str) -> None:
+    _OF_QUESTION.read_ahead(conn, {"question_id": question_id})
+
+
 def errors_of_unsent(conn: Connection, question_id: str) -> dict[tuple[str, str], str]:
     """By channel and address."""
     rows = _ERRORS.run(conn, {"question_id": question_id})
@@ -57,6 +68,13 @@ def all_have_failed(conn: Connection, question_id: str) -> bool:
 
 def of_card(conn: Connection, card_id: str) -> list[Delivery]:
     return _rows.all(conn, _OF_CARD, {"card_id": card_id})
+
+
+def count_on_card(conn: Connection, card_id: str) -> int:
+    """Count the questions of a digest. No other write adds one until this one has committed."""
+    locks.take(conn, f"card:{card_id}")
+    size: int = _COUNT_ON_CARD.run(conn, {"card_id": card_id})[0]["size"]
+    return size
 
 
 def by_message(conn: Connection, message_id: str) -> Delivery | None:

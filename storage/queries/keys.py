@@ -7,7 +7,7 @@ from storage.engine.rows import Rows
 from storage.models import AgentKey
 
 _rows = Rows(AgentKey, "name")
-find, add, change = _rows.find, _rows.add, _rows.change
+find, add, change, read_ahead = _rows.find, _rows.add, _rows.change, _rows.read_ahead
 
 _BY_HASH = Prepared(_rows.table.select().where(_rows.c.key_hash == bindparam("key_hash")))
 

@@ -7,7 +7,7 @@ from storage.engine.rows import Rows
 from storage.models import News
 
 _rows = Rows(News, "question_id")
-find, update, remove = _rows.find, _rows.update, _rows.remove
+find, update, remove, read_ahead = _rows.find, _rows.update, _rows.remove, _rows.read_ahead
 
 _PUT = _rows.upsert("question_id", replace=("session_id", "due_at", "told_at"))
 _OF_SESSION = Prepared(

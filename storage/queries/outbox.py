@@ -11,9 +11,10 @@ from storage.models import Job
 
 _rows = Rows(Job)
 _c, _table = _rows.c, _rows.table
-find, update = _rows.find, _rows.update
+update = _rows.update
 
 _PUT = _rows.upsert("key", replace=("again",))
+_FIND = Prepared(_table.select().where(_c.id == bindparam("job_id")).with_for_update())
 _NEXT = (
     select(_c.id)
     .where(_c.lane == bindparam("in_lane"), _c.due_at <= bindparam("now"))
@@ -38,12 +39,16 @@ _CLAIM = Prepared(
     .returning(*_c)
 )
 _ALIKE = select(_c.turn).where(_c.lane == bindparam("in_lane"), _c.priority == bindparam("with_priority")).limit(1)
-_TURNS = Prepared(
-    select(
-        _ALIKE.where(_c.due_at <= bindparam("now"), _c.turn > 0).order_by(_c.turn).scalar_subquery().label("present"),
-        _ALIKE.where(_c.agent == bindparam("whose")).order_by(_c.turn.desc()).scalar_subquery().label("own"),
-    )
-)
+_PRESENT_TURN = _ALIKE.where(_c.due_at <= bindparam("now"), _c.turn > 0).order_by(_c.turn).scalar_subquery()
+_OWN_TURN = _ALIKE.where(_c.agent == bindparam("whose")).order_by(_c.turn.desc()).scalar_subquery()
+
+
+def _turn(dialect: str) -> dict[str, Any]:
+    larger = func.max if dialect == "sqlite" else func.greatest
+    return {"turn": larger(func.coalesce(_PRESENT_TURN, 0), func.coalesce(_OWN_TURN, 0) + 1)}
+
+
+_PUT_IN_TURN = _rows.upsert("key", replace=("again",), computed=_turn)
 _DUE_LANES = select(_c.lane).where(_c.due_at <= bindparam("now")).distinct()
 _REMOVE = Prepared(_table.delete().where(_c.id == bindparam("job_id")))
 _FINISH = Prepared(
@@ -51,7 +56,9 @@ _FINISH = Prepared(
     .where(_c.id == bindparam("job_id"), _c.owner == bindparam("claimant"), _c.again == false())
     .returning(_c.id)
 )
-_WITHDRAW = _table.delete().where(_c.key == bindparam("job_key"), _c.owner.is_(None), _c.unsure == false())
+_WITHDRAW = Prepared(
+    _table.delete().where(_c.key == bindparam("job_key"), _c.owner.is_(None), _c.unsure == false()).returning(_c.id)
+)
 
 
 def put(
@@ -68,11 +75,23 @@ def put(
 ) -> None:
     """Queue a job. If one with this key is there, it is marked to run again should it be under way."""
     values = {"key": key, "kind": kind, "lane": lane, "payload": payload, "priority": priority, "unsure": unsure}
-    fresh = {"created_at": due_at, "due_at": due_at, "attempts": 0, "again": True, "losses": 0, "turn": 0}
+    values |= {"created_at": due_at, "due_at": due_at, "attempts": 0, "again": True, "losses": 0, "agent": agent}
     if agent:
-        (turns,) = _TURNS.run(conn, {"in_lane": lane, "with_priority": priority, "now": due_at, "whose": agent})
-        fresh["turn"] = max(turns["present"] or 0, (turns["own"] or 0) + 1)
-    _PUT.run(conn, values | fresh | {"agent": agent})
+        _PUT_IN_TURN.send(conn, values | {"in_lane": lane, "with_priority": priority, "now": due_at, "whose": agent})
+    else:
+        _PUT.send(conn, values | {"turn": 0})
+
+
+def find(conn: Connection, job_id: int) -> Job | None:
+    """Give a job, which no other write can claim or change until this one has committed."""
+    return _rows.first(conn, _FIND, {"job_id": job_id})
+
+
+def hurry(conn: Connection, key: str, now: float) -> str | None:
+    """End a job's wait and give its lane, unless it is under way."""
+    waiting = _table.update().where(_c.key == key, _c.owner.is_(None))
+    lane: str | None = conn.scalar(waiting.values(due_at=now).returning(_c.lane))
+    return lane
 
 
 def by_key(conn: Connection, key: str) -> Job | None:
@@ -94,7 +113,9 @@ def claim(conn: Connection, lane: str, owner: str, now: float, until: float) -> 
 
 
 def renew(conn: Connection, owners: Collection[str], until: float) -> None:
-    conn.execute(_table.update().where(_c.owner.in_(owners)).values(due_at=until))
+    """Extend leases. One that another write is changing waits for the next time, or the two could deadlock."""
+    free = select(_c.id).where(_c.owner.in_(owners)).with_for_update(skip_locked=True)
+    conn.execute(_table.update().where(_c.id.in_(free)).values(due_at=until))
 
 
 def remove(conn: Connection, job_id: int) -> None:
@@ -108,7 +129,7 @@ def finish(conn: Connection, job: Job) -> bool:
 
 def withdraw(conn: Connection, key: str) -> bool:
     """Remove a job that has certainly not been sent and is not being sent."""
-    return conn.execute(_WITHDRAW, {"job_key": key}).rowcount > 0
+    return bool(_WITHDRAW.run(conn, {"job_key": key}))
 
 
 def due_lanes(conn: Connection, now: float) -> list[str]:

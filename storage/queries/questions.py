@@ -1,26 +1,39 @@
 """Questions."""
 
 from collections.abc import Collection
-from typing import NamedTuple, Protocol
+from functools import partial
+from typing import Any, NamedTuple, Protocol
 
-from sqlalchemy import ColumnElement, Connection, bindparam, func, select
+from sqlalchemy import ColumnElement, Connection, Text, bindparam, cast, exists, func, literal_column, select
 
 from storage.engine.prepared import Prepared
 from storage.engine.rows import Rows
-from storage.models import AgentSession, OpenCount, Question, table_of
+from storage.engine.scope import Scope
+from storage.models import AgentSession, Delivery, OpenCount, Question, table_of
+from storage.queries import absences, deliveries, locks
 from storage.queries.sessions import IS_OVER
 from storage.types import Kind, Rules, Status, StoredVote, Urgency
 
-_rows, _counts = Rows(Question), Rows(OpenCount, "key")
+_rows, _counts = Rows(Question, guard=locks.cover_question), Rows(OpenCount, "key")
 _c, _all = _rows.c, _rows.table.select()
-find, get, add, change, update = _rows.find, _rows.get, _rows.add, _rows.change, _rows.update
+find, get, change, update = _rows.find, _rows.get, _rows.change, _rows.update
 
 # Spelled as in the partial indexes, which SQLite matches by their text.
 _OPEN, _CLOSED = _c.closed_at.is_(None), _c.closed_at.is_not(None)
 
-_BY_CONTENT = Prepared(_all.where(_c.fingerprint == bindparam("fingerprint")).order_by(_c.number.desc()).limit(1))
-_PUT_COUNT = _counts.upsert("key", replace=("size",))
-_BY_KEY = Prepared(_all.where(_c.agent == bindparam("agent"), _c.idempotency_key == bindparam("key")))
+_HAS_CONTENT = _c.fingerprint == bindparam("fingerprint")
+_HAS_KEY = (_c.agent == bindparam("agent")) & (_c.idempotency_key == bindparam("key"))
+_BY_CONTENT = Prepared(_all.where(_HAS_CONTENT).order_by(_c.number.desc()).limit(1), known_until="questions")
+_BY_KEY = Prepared(_all.where(_HAS_KEY), known_until="questions")
+_LOCK_BY_CONTENT, _LOCK_BY_KEY = map(locks.locking_plain_question, (_HAS_CONTENT, _HAS_KEY))
+_deliveries = table_of(Delivery)
+_IS_REACHABLE = exists().where(_deliveries.c.question_id == _c.id, _deliveries.c.state != literal_column("'failed'"))
+_UNCHANGED = Prepared(
+    select(_c.number).where(_c.id == bindparam("id"), _c.version == bindparam("version"), _IS_REACHABLE)
+)
+_COUNT = Prepared(
+    select(func.sum(_counts.c.size).label("size")).where(_counts.c.key == bindparam("key")), known_until="questions"
+)
 
 
 class Brief(NamedTuple):
@@ -56,6 +69,46 @@ class Position(NamedTuple):
     number: int
 
 
+def add(conn: Connection, /, **values: Any) -> Question:
+    locks.hold_new_question(conn, values["id"])
+    return _rows.add(conn, **values)
+
+
+def about(question_id: str) -> Scope:
+    """Give the scope of a write about a question, which begins by reading it and its deliveries."""
+    return locks.question(question_id).reading_ahead(partial(read_ahead, question_id=question_id))
+
+
+def read_ahead(conn: Connection, question_id: str) -> None:
+    _rows.read_ahead(conn, question_id)
+    deliveries.read_ahead(conn, question_id)
+
+
+def read_ahead_for_ask(conn: Connection, agent: str, fingerprint: str, key: str | None) -> None:
+    """Read the question that an ask may repeat, its agent's count, and who is away."""
+    absences.read_ahead(conn)
+    if key is None:
+        _BY_CONTENT.read_ahead(conn, {"fingerprint": fingerprint})
+    else:
+        _BY_KEY.read_ahead(conn, {"agent": agent, "key": key})
+    _COUNT.read_ahead(conn, {"key": f"agent:{agent}"})
+
+
+def about_plain_ask(agent: str, fingerprint: str, key: str | None) -> Scope:
+    """Give the scope of an ask with no session, task or file. Only its own repeats need wait for it."""
+    name = f"ask:{fingerprint}" if key is None else f"key:{agent}:{key}"
+
+    def lock(conn: Connection) -> None:
+        locks.share_agent(conn, agent)
+        locks.take(conn, name)
+        if key is None:
+            locks.take_found(conn, _LOCK_BY_CONTENT, {"fingerprint": fingerprint})
+        else:
+            locks.take_found(conn, _LOCK_BY_KEY, {"agent": agent, "key": key})
+
+    return Scope(name, lock)
+
+
 def by_number(conn: Connection, number: int) -> Question | None:
     return _rows.first(conn, _all.where(_c.number == number))
 
@@ -72,22 +125,44 @@ def latest_with_key(conn: Connection, agent: str, keys: Collection[str]) -> Ques
     return _rows.first(conn, _all.where(_c.agent == agent, _c.idempotency_key.in_(keys)).order_by(_c.number.desc()))
 
 
+def has_moved_on(conn: Connection, question_id: str, version: int) -> bool:
+    """Say whether a question has changed since this version, or all its deliveries have failed."""
+    return not _UNCHANGED.run(conn, {"id": question_id, "version": version})
+
+
 def count_open_for(conn: Connection, agent: str) -> int:
-    return count.size if (count := _counts.find(conn, f"agent:{agent}")) else 0
+    return _count(conn, f"agent:{agent}")
 
 
 def count_open_on(conn: Connection, route: str) -> int:
-    return count.size if (count := _counts.find(conn, f"route:{route}")) else 0
+    return _count(conn, f"route:{route}")
+
+
+def read_count_ahead(conn: Connection, route: str) -> None:
+    _COUNT.read_ahead(conn, {"key": f"route:{route}"})
+
+
+def _count(conn: Connection, key: str) -> int:
+    return _COUNT.run(conn, {"key": key})[0]["size"] or 0
 
 
 def every_open(conn: Connection) -> list[Question]:
     return _rows.all(conn, _all.where(_OPEN))
 
 
+def open_with_votes(conn: Connection) -> list[Question]:
+    return _rows.all(conn, _all.where(_OPEN, cast(_c.votes, Text) != "[]").order_by(_c.number))
+
+
+def closed_since(conn: Connection, routes: Collection[str], since: float) -> list[Question]:
+    return _rows.all(conn, _all.where(_CLOSED, _c.route.in_(routes), _c.closed_at >= since).order_by(_c.number))
+
+
 def rename_route(conn: Connection, old: str, new: str) -> None:
     """Put a route's questions on another. The triggers count only opening and closing."""
-    _PUT_COUNT.run(conn, {"key": f"route:{new}", "size": count_open_on(conn, new) + count_open_on(conn, old)})
-    _PUT_COUNT.run(conn, {"key": f"route:{old}", "size": 0})
+    size = count_open_on(conn, new) + count_open_on(conn, old)
+    conn.execute(_counts.table.delete().where(_counts.c.key.in_([f"route:{old}", f"route:{new}"])))
+    _counts.add(conn, key=f"route:{new}", slot=0, size=size)
     conn.execute(_rows.table.update().where(_c.route == old).values(route=new))
 
 

@@ -8,6 +8,7 @@ from sqlalchemy.dialects import postgresql, sqlite
 from storage.engine.prepared import Prepared
 from storage.engine.rows import Rows
 from storage.models import Event, RuleCount, RuledCall, RuleUse
+from storage.queries import locks
 
 _counts = Rows(RuleCount, "rule")
 _uses = Rows(RuleUse, "number")
@@ -58,11 +59,12 @@ def applied_between(conn: Connection, after_id: int, before_id: int, limit: int)
 
 def add_use(conn: Connection, rule: str, now: float) -> None:
     latest = _uses.first(conn, _LATEST, {"rule": rule})
-    _uses.add(conn, rule=rule, nth=latest.nth + 1 if latest else 1, at=now)
+    _uses.add_unnumbered(conn, rule=rule, nth=latest.nth + 1 if latest else 1, at=now)
 
 
 def has_had(conn: Connection, rule: str, uses: int, since: float) -> bool:
-    """Say whether a rule has allowed so many calls since then."""
+    """Say whether a rule has allowed so many calls since then. No other write adds one until this one has committed."""
+    locks.take(conn, "uses of rules")  # one for all rules, since a call may come to several, in any order
     latest = _uses.first(conn, _LATEST, {"rule": rule})
     if latest is None:
         return False

@@ -7,13 +7,15 @@ from sqlalchemy import Connection, bindparam, select
 from storage.engine.prepared import Prepared
 from storage.engine.rows import Rows
 from storage.models import AgentSession, Question
+from storage.queries import locks
 from storage.types import Urgency
 
-_rows = Rows(AgentSession)
-_questions = Rows(Question)
+_rows = Rows(AgentSession, guard=locks.cover_session)
+_questions = Rows(Question, guard=locks.cover_question)
 _c = _rows.c
 _all = _rows.table.select()
 find, get, add, change, update = _rows.find, _rows.get, _rows.add, _rows.change, _rows.update
+read_ahead = _rows.read_ahead
 
 _IS_OPEN = _questions.c.closed_at.is_(None)
 _OF_SESSION = _questions.c.session_id == bindparam("session_id")

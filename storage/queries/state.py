@@ -8,6 +8,7 @@ from storage.engine.rows import Rows
 from storage.models import State
 
 _rows = Rows(State, "key")
+read_ahead = _rows.read_ahead
 _PUT = _rows.upsert("key", replace=("value",))
 
 

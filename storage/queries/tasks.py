@@ -1,4 +1,4 @@
-"""Tasks."""
+"""Tasks. A write that reads one holds its lock from then on."""
 
 from collections.abc import Collection
 from typing import Any
@@ -7,12 +7,27 @@ from sqlalchemy import Connection, Select, or_
 
 from storage.engine.rows import Rows
 from storage.models import Task
-from storage.queries import placements
+from storage.queries import locks, placements
 from storage.types import TaskStatus
 
 _rows = Rows(Task)
 _c, _all = _rows.c, _rows.table.select()
-find, get, add, change = _rows.find, _rows.get, _rows.add, _rows.change
+add = _rows.add
+
+
+def find(conn: Connection, task_id: str | None) -> Task | None:
+    locks.take_task(conn, task_id)
+    return _rows.find(conn, task_id)
+
+
+def get(conn: Connection, task_id: str | None) -> Task:
+    locks.take_task(conn, task_id)
+    return _rows.get(conn, task_id)
+
+
+def change(conn: Connection, task_id: str | None, /, **values: Any) -> Task:
+    locks.take_task(conn, task_id)
+    return _rows.change(conn, task_id, **values)
 
 
 def _on(routes: Collection[str]) -> Select[Any]:

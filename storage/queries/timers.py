@@ -12,6 +12,10 @@ _c, _table = _rows.c, _rows.table
 
 _PUT = _rows.upsert("subject", "kind", "person", replace=("due_at", "step"))
 _CLEAR = Prepared(_table.delete().where(_c.subject == bindparam("of")))
+_IS_THE_ONE = (_c.subject == bindparam("of")) & (_c.kind == bindparam("of_kind")) & (_c.person == bindparam("whose"))
+_TAKE = Prepared(_table.delete().where(_IS_THE_ONE).returning(*_c))
+_TAKE_IF_DUE = Prepared(_table.delete().where(_IS_THE_ONE, _c.due_at <= bindparam("now")).returning(*_c))
+_FIND = Prepared(_table.select().where(_IS_THE_ONE))
 _DUE = _table.select().where(_c.due_at <= bindparam("now")).order_by(_c.due_at).limit(bindparam("most"))
 
 
@@ -24,14 +28,22 @@ def due(conn: Connection, now: float, limit: int) -> list[Timer]:
     return _rows.all(conn, _DUE, {"now": now, "most": limit})
 
 
+def find(conn: Connection, subject: str, kind: TimerKind) -> Timer | None:
+    return _rows.first(conn, _FIND, {"of": subject, "of_kind": kind, "whose": ""})
+
+
 def take(
     conn: Connection, subject: str, kind: TimerKind, *, person: str = "", due_by: float | None = None
 ) -> Timer | None:
     """Remove a timer and return it, unless another replica came first or it was moved past `due_by`."""
-    statement = _table.delete().where(_c.subject == subject, _c.kind == kind, _c.person == person)
-    if due_by is not None:
-        statement = statement.where(_c.due_at <= due_by)
-    return _rows.first(conn, statement.returning(_table))
+    which = {"of": subject, "of_kind": kind, "whose": person}
+    if due_by is None:
+        return _rows.first(conn, _TAKE, which)
+    return _rows.first(conn, _TAKE_IF_DUE, which | {"now": due_by})
+
+
+def remove(conn: Connection, subject: str, kind: TimerKind, *, person: str = "") -> None:
+    _TAKE.send(conn, {"of": subject, "of_kind": kind, "whose": person})
 
 
 def clear_kind(conn: Connection, kind: TimerKind) -> None:

@@ -4,6 +4,7 @@ import pytest
 
 from tests.access.teams import ANA, HR, OPS, PEOPLE, TEAM, edit, start, text_of
 from tests.approvals.test_approvals import NPM_TEST, approve
+from tests.fakes.slack import BEN
 from tests.world import BEN_MAIL, credentials
 
 pytestmark = pytest.mark.usefixtures("each_database")
@@ -47,7 +48,8 @@ async def test_a_deleted_routes_cards_say_why_they_closed(world, key):
     await world.settle()
     await edit(world, PEOPLE + OPS)
     assert "Withdrawn by askbridge" in await world.settled(await world.card(0, f"D{ANA}"))
-    assert "was removed" in (await world.mail(1, BEN_MAIL)).text
+    assert "was removed" in await world.settled(await world.card(0, f"D{BEN}"))
+    assert len(world.smtp.to(BEN_MAIL)) == 1  # his card says it
 
 
 async def test_a_deleted_routes_history_stays_with_its_people(world, key):

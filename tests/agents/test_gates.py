@@ -8,6 +8,7 @@ import pytest
 import tomlkit
 
 from bridge.connect.base import commented_json
+from bridge.hooks.command import POLL_SECONDS
 from tests.agents.programs import ClaudeCode, Codex, Gemini
 from tests.agents.terminal import Terminal
 from tests.cli.gates import node_server
@@ -99,6 +100,12 @@ async def test_a_prompt_of_an_unattended_run_goes_to_the_person(world, program):
     assert ((program.project / "allowed").exists(), await world.events("ran_anyway")) == (True, [])
 
 
+async def read_and_say_yes(terminal, program):
+    """Take as long as a person does. The hook would miss a dialog that came and went between two of its looks."""
+    await asyncio.sleep(10 * POLL_SECONDS)
+    await eventually(lambda: (program.project / "ran").exists() or terminal.send("Enter"))
+
+
 @pytest.mark.parametrize("kind", [ClaudeCode])
 @pytest.mark.parametrize("command", ["touch ran", "touch ran; sleep 100"], ids=["quick", "slow"])
 async def test_yes_at_the_terminal_settles_the_card_as_no_longer_needed(world, program, command):
@@ -106,9 +113,8 @@ async def test_yes_at_the_terminal_settles_the_card_as_no_longer_needed(world, p
     with Terminal(program, [program.shell(command)], *MANUAL) as terminal:
         await terminal.shows(DIALOG)
         card = await world.card()
-        await terminal.press("Enter", until_gone=DIALOG)
+        await read_and_say_yes(terminal, program)
         shown = await world.settled(card)
-        await eventually((program.project / "ran").exists)
     assert ("No longer needed" in shown, "denied" in shown + json.dumps(await world.events())) == (True, False)
 
 
@@ -118,7 +124,7 @@ async def test_someone_at_their_desk_gets_no_card(world, program):
     with Terminal(program, [program.shell("touch ran; sleep 100")], *MANUAL) as terminal:
         await terminal.shows(DIALOG)
         await eventually(lambda: world.events("park"))
-        await terminal.press("Enter", until_gone=DIALOG)
+        await read_and_say_yes(terminal, program)
         await eventually(lambda: world.events("cancelled"))
     await world.pass_time(61)
     assert world.slack.cards() == []

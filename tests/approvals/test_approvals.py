@@ -203,8 +203,22 @@ async def test_the_inbox_says_that_no_call_has_taken_an_allow(world, more):
 async def test_an_allow_that_no_call_has_taken_can_be_taken_back(world, more):
     card = await allowed_but_not_taken(world, more)
     await world.people.click(card, "Take back")
-    assert "took that back" in (await approve(world, **more))["message"]
+    assert "then taken back" in (await approve(world, **more))["message"]
     await eventually(lambda: "never made" in rules.shown(card))
+
+
+@pytest.mark.usefixtures("each_database")
+async def test_a_call_that_is_held_with_a_revoked_key_gets_no_answer_once_its_name_has_a_new_key(world):
+    await world.with_slack().start()
+    old = await world.add_key("ci")
+    approving = await world.held(approve(world, key=old, holdSeconds=60, callId="c"))
+    asking = await world.held(world.call("request_input", old, question="Deploy?", options=["Go"], channel="form"))
+    await world.core.write(agents.revoke, "ci")
+    new = await world.add_key("ci")
+    await world.people.click(await world.card(0), "Allow")
+    await world.people.click(await world.card(1), "Go")
+    assert [(await call).get("code") for call in (approving, asking)] == ["unauthorized"] * 2
+    assert (await approve(world, key=new, callId="c"))["next"] == "Run exactly `input`, once."
 
 
 async def test_a_call_that_is_held_while_its_agent_is_revoked_gets_no_answer(world):

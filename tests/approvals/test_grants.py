@@ -120,7 +120,7 @@ async def test_revoking_a_grant_takes_back_its_unused_allows(world):
     await world.card(1)
     await world.people.click(await world.card(), "Allow for this session")
     await world.people.click(await world.card(), "Take back")
-    assert "took that back" in (await approve(world, REFUND, callId="c2"))["message"]
+    assert "then taken back" in (await approve(world, REFUND, callId="c2"))["message"]
 
 
 @pytest.mark.parametrize(

@@ -9,11 +9,13 @@ from bridge.cli.support import ask_context
 from tests.fakes import slack_rules as rules
 from tests.world import eventually
 
+pytestmark = pytest.mark.slow
+
+
 LONG_LOG = "a long line of a log\n" * 9_000 + "-    check(*user*)"
 ASK_FROM_STDIN = ("ask", "Go?", "--context-file", "-")
 
 
-@pytest.mark.slow
 async def test_ask_waits_across_a_restart(world):
     server = await world.with_slack().spawn()
     call = asyncio.create_task(

@@ -100,7 +100,7 @@ async def test_the_successor_of_a_revoked_key_keeps_its_owner(world, home):
         (["codex", "--write", "--linger", "2d"], "up to a day"),
         (["codex", "--linger", "5m"], "Add --write"),
         (["cursor", "--write", "--follow"], "which Cursor does not have"),
-        (["codex", "--write", "--owner", "nobody"], "must be on one of the key's routes"),
+        (["codex", "--write", "--owner", "nobody"], "must be on the team"),
         (["codex", "--write", "--key", "abk_x", "--tools", "questions"], "belong to the key"),
     ],
 )

@@ -13,6 +13,8 @@ from tests.fakes import slack_rules as rules
 from tests.fakes.gate_client import LineClient, bank, ledger, text_of
 from tests.world import ASKBRIDGE, KEY, eventually
 
+pytestmark = pytest.mark.slow
+
 
 async def test_all_of_the_everything_server_passes_unchanged(world):
     await world.start()
@@ -169,7 +171,6 @@ async def test_a_fault_denies_only_gated_calls(world):
 
 
 @pytest.mark.parametrize("how", [signal.SIGTERM, signal.SIGKILL])
-@pytest.mark.slow
 async def test_every_kind_of_gate_waits_across_a_restart(world, how):
     server = await world.with_slack().spawn()
     client = await LineClient.gate(world)

@@ -1,8 +1,16 @@
 """`gate`, `run` and the prompt tool, when a rule decides and there is no question."""
 
+import json
+
+import pytest
+
 from tests.approvals.hooks import prompt_tool
 from tests.approvals.rules.test_on_the_server import with_rules
 from tests.fakes.gate_client import LineClient, ledger, text_of
+from tests.world import KEY
+
+pytestmark = pytest.mark.slow
+
 
 BY_AMOUNT = """
 rules = [
@@ -39,3 +47,13 @@ async def test_the_prompt_tool_gives_a_rules_allow(world):
 async def test_the_prompt_tool_gives_a_rules_denial(world):
     await with_rules(world, for_command('"make"', "deny"))
     assert "“builds” denies" in (await prompt_tool(world))["message"]
+
+
+async def test_no_rule_allows_a_call_that_names_a_gates_connection_file(world):
+    await with_rules(world, BY_AMOUNT)
+    connection = world.folder / "connection.json"
+    connection.write_text(json.dumps({"url": world.url, "key": KEY}))
+    gate = await LineClient.gate(world, "--connection", str(connection), "--hold", "0")
+    await gate.call("refund", amount=12, path=str(connection))
+    await gate.close()
+    assert (await world.events("rule_applied"), len(await world.events("asked"))) == ([], 1)

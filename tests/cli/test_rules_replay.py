@@ -49,6 +49,13 @@ async def test_a_rate_goes_by_the_calls_own_times(world):
     assert (await replayed(world, FINANCE + REFUNDS))["decisions"] == {"allow": 3, "ask": 1, "deny": 0}
 
 
+async def test_a_number_that_a_float_cannot_hold_is_judged_again(world):
+    await with_rules(world, FINANCE + REFUNDS)
+    body = '{"tool": "refund", "input": {"amount": 49.999999999999999999, "currency": "EUR"}, "holdSeconds": 0}'
+    await world.rest("POST", "/api/v1/approvals", content=body)
+    assert (await replayed(world, FINANCE + REFUNDS))["decisions"] == {"allow": 1, "ask": 0, "deny": 0}
+
+
 async def test_what_is_left_is_grouped_by_the_command_that_no_rule_allows(world):
     await world.with_slack().start()
     for line in ("docker compose ps -a", "ls && docker compose ps | head"):

@@ -39,7 +39,7 @@ async def test_a_signal_is_passed_on_to_the_command(world):
 async def test_the_card_of_a_run_that_is_killed_settles(world):
     await world.with_slack().start()
     waiting = await world.launch("run", "--", "true")
-    await eventually(lambda: world.core.signals.watches)
+    await eventually(lambda: world.events("park"))
     waiting.kill()
     await waiting.wait()
 

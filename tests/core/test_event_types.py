@@ -5,7 +5,8 @@ import re
 from pathlib import Path
 
 from bridge.core import event_types
-from bridge.core.event_types import approvals, deliveries, questions, records, sessions
+from bridge.core.event_types import approvals, deliveries, people, questions, record, records, sessions
+from bridge.core.event_types import keys as key_events
 from bridge.core.event_types.base import fields_of
 
 REFERENCE = Path(__file__).parents[2] / "docs/reference/api.md"
@@ -36,7 +37,7 @@ def test_the_reference_lists_each_event_with_its_fields():
 
 
 def test_every_event_is_registered():
-    modules = (approvals, deliveries, questions, records, sessions)
+    modules = (approvals, deliveries, key_events, people, questions, record, records, sessions)
     classes = [each for module in modules for _, each in inspect.getmembers(module, inspect.isclass)]
     assert {each for each in classes if "type" in vars(each)} == set(REGISTERED)
 

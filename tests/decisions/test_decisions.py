@@ -162,4 +162,5 @@ async def test_a_csv_export_keeps_a_formula_as_text(world, folder):
 async def test_a_json_export_keeps_the_words_as_they_are(world, folder):
     await world.command("export", str(folder))
     assert json.loads((folder / "questions.jsonl").read_text())["question"] == '=HYPERLINK("x"),\n2'
-    assert json.loads((folder / "events.jsonl").read_text().split("\n")[0])["type"] == "asked"
+    events = map(json.loads, (folder / "events.jsonl").read_text().splitlines())
+    assert [event["question"] for event in events if event["type"] == "asked"] == ['=HYPERLINK("x"),\n2']

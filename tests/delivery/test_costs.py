@@ -5,6 +5,7 @@ import asyncio
 import pytest
 
 from bridge.cli import grants as command
+from bridge.cli.support.local_admin import OnDatabase
 from bridge.questions import files
 from storage.engine.prepared import Prepared
 from tests.approvals.test_approvals import NPM_TEST, approve
@@ -149,5 +150,5 @@ async def test_grants_are_revoked_in_batches(world, monkeypatch):
     await give_32_grants(world)
     pauses = []
     monkeypatch.setattr(command, "time", type("Clock", (), {"sleep": pauses.append}))
-    assert (len(await asyncio.to_thread(command._revoke_all, world.core)), len(pauses)) == (32, 2)
+    assert (len(await asyncio.to_thread(command._revoke, OnDatabase(world.core), "all")), len(pauses)) == (32, 1)
     assert len(await world.events("grant_ended")) == 32

@@ -32,7 +32,7 @@ async def test_the_manifest_is_for_socket_mode_by_default(world):
     _, out, err = await world.command("slack-manifest")
     manifest = json.loads(out)
     assert manifest["settings"]["socket_mode_enabled"] is True
-    assert manifest["oauth_config"]["scopes"]["bot"] == [*SCOPES, "files:write"]
+    assert manifest["oauth_config"]["scopes"]["bot"] == [*SCOPES, "files:write", "usergroups:read"]
     assert "new_app=1&manifest_json=%7B" in err
 
 

@@ -7,7 +7,8 @@ import pytest
 
 from bridge.delivery.dispatcher import LEASE_SECONDS, Dispatcher
 from bridge.delivery.jobs.cards import CardHandlers
-from storage.queries import events, outbox
+from bridge.questions import cards
+from storage.queries import deliveries, events, outbox
 from tests.channels.email.webhook import SECRET, post
 from tests.fakes import slack_rules as rules
 from tests.fakes.mail_clients import reply_to
@@ -116,6 +117,29 @@ async def test_a_job_that_keeps_killing_its_process_is_set_aside_for_good(world)
     assert delivery["state"] == "failed"
     assert delivery["error"].partition(":")[0] == "Set aside"
     assert world.slack.cards() == []
+
+
+@pytest.mark.parametrize("closes_first", [True, False])
+async def test_a_card_that_was_posted_and_then_set_aside_ends_up_true(world, closes_first):
+    await world.with_slack().start()
+    asked = await world.ask()
+    card = await world.card()
+    await world.bridge.dispatcher.stop(0)
+
+    def as_if_never_recorded(tx):
+        (delivery,) = deliveries.of_question(tx.conn, asked["questionId"])
+        cards.send_again(tx, delivery)
+        for _ in range(3):
+            outbox.claim(tx.conn, "slack:C1", "gone", tx.now, tx.now)
+
+    await world.core.write(as_if_never_recorded)
+    if closes_first:
+        await cancel(world, asked)
+    await world.restart()
+    await world.settle()
+    await cancel(world, asked)
+    assert "Withdrawn" in await world.settled(card)
+    assert (len(world.slack.cards()), len(await world.events("delivery_failed"))) == (1, 1)
 
 
 async def test_a_receipt_passes_the_mail_that_waits_for_its_pace(world, monkeypatch):

@@ -34,6 +34,8 @@ def free_port():
 def clean_environment(**values):
     """The developer's own settings and proxies must never reach a server under test."""
     theirs = (
+        "GITHUB_",  # `run` would name the CI run of the tests
+        "GITLAB_",
         "ASKBRIDGE_",
         "SLACK_",
         "XDG_",

@@ -4,10 +4,14 @@ import shutil
 import subprocess
 import tempfile
 import uuid
+from contextlib import closing
+from functools import cached_property
 from pathlib import Path
 
 import psycopg
 
+from storage.engine.urls import open_database
+from storage.schema import migrate
 from tests.fakes.machine import free_port, is_root
 
 
@@ -17,10 +21,11 @@ def binaries():
 
 
 class Postgres:
-    def __init__(self, durable=False, inside=None):
+    def __init__(self, durable=False, inside=None, connections=100):
         self.folder = Path(tempfile.mkdtemp(prefix="askbridge-pg-", dir=inside))
         self.port = free_port()
         self._options = f"-p {self.port} -h 127.0.0.1 -k {self.folder} -c fsync={'on' if durable else 'off'}"
+        self._options += f" -c max_connections={connections}"
         if is_root():  # PostgreSQL refuses to run as root
             shutil.chown(self.folder, "nobody")
         self._run("initdb", "-U", "askbridge", "-A", "trust", "-E", "UTF8", "--locale=C", "--no-sync")
@@ -38,6 +43,9 @@ class Postgres:
         """With no checkpoint, as in a crash. It may have stopped by itself, on a full disk."""
         self._run("pg_ctl", "-w", "-m", "immediate", "stop", check=self.is_running())
 
+    def pid(self):
+        return int((self.folder / "data" / "postmaster.pid").read_text().split()[0])
+
     def is_running(self):
         return self._run("pg_ctl", "status", check=False).returncode == 0
 
@@ -45,8 +53,19 @@ class Postgres:
         self.stop()
         shutil.rmtree(self.folder)
 
-    def new_database(self):
+    def new_database(self, template="template1"):
         name, server = f"t{uuid.uuid4().hex}", f"postgresql://askbridge@127.0.0.1:{self.port}"
         with psycopg.connect(f"{server}/postgres", autocommit=True) as conn:
-            conn.execute(f"CREATE DATABASE {name}")
+            conn.execute(f"CREATE DATABASE {name} TEMPLATE {template}")
         return f"{server}/{name}"
+
+    def migrated_database(self):
+        """A copy of an empty one that has the tables, which is quicker than migrating."""
+        return self.new_database(self._migrated)
+
+    @cached_property
+    def _migrated(self):
+        url = self.new_database()
+        with closing(open_database(url)) as db:
+            migrate(db)
+        return url.rpartition("/")[2]

@@ -15,6 +15,7 @@ BOT_TOKEN, APP_TOKEN, SIGNING_SECRET = "xoxb-test", "xapp-test", "signing-secret
 TEAM, BOT_USER, BOT_ID = "T1", "UBOT", "B1"
 CHANNEL, ANA, BEN, CTO, EVE, GUEST, STRANGER = "C1", "UANA", "UBEN", "UCTO", "UEVE", "UGUEST", "USTRANGER"
 SCOPES = "chat:write,im:write,channels:history,groups:history,im:history,channels:read,groups:read,users:read"
+GROUP = "S0123ABCD"
 BURST = 5
 
 
@@ -35,7 +36,9 @@ class FakeSlack:
         self.faults = defaultdict(deque)
         self.fault_for = lambda method: self.faults[method].popleft() if self.faults[method] else None
         self._contents = {}
-        self.scopes = SCOPES + ",users:read.email,commands,files:write"
+        self.scopes = SCOPES + ",users:read.email,commands,files:write,usergroups:read"
+        self.is_paid = True
+        self.user_groups = {GROUP: {"handle": "release-managers", "users": [ANA, BEN], "date_delete": 0}}
         self.uploads = {}
         self.posts_per_second = None
         self.channels = {CHANNEL: {"name": "approvals", "is_member": True}, "C2": {"name": "ops", "is_member": True}}
@@ -248,6 +251,18 @@ class FakeSlack:
             if email.lower() == f"{user['name']}@example.test":
                 return {"user": user}
         raise Refused("users_not_found")
+
+    def usergroups_list(self, include_users="false", include_disabled="false"):
+        if "usergroups:read" not in self.scopes:
+            raise Refused("missing_scope")
+        if not self.is_paid:
+            raise Refused("plan_upgrade_required")
+        groups = [{"id": id_, "team_id": TEAM, **group} for id_, group in self.user_groups.items()]
+        if include_disabled != "true":
+            groups = [group for group in groups if not group["date_delete"]]
+        if include_users != "true":
+            groups = [{name: value for name, value in group.items() if name != "users"} for group in groups]
+        return {"usergroups": groups}
 
     def views_open(self, trigger_id, view):
         user, issued = self.triggers.pop(trigger_id, (None, 0))

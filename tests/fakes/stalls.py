@@ -10,7 +10,7 @@ from functools import partial
 
 import psycopg
 
-from storage.engine.postgres import WRITE_LOCK
+from storage.engine.postgres_steps import WRITE_LOCK
 
 
 @asynccontextmanager

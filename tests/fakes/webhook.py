@@ -9,6 +9,7 @@ SECRET = "whsec_c2VjcmV0c2VjcmV0c2VjcmV0c2VjcmV0"
 class Receiver:
     def __init__(self):
         self.events = []
+        self.ports = []  # from which each event came
 
     async def __aenter__(self):
         app = web.Application()
@@ -24,4 +25,8 @@ class Receiver:
 
     async def _receive(self, request):
         self.events.append(Webhook(SECRET).verify(await request.read(), dict(request.headers)))
+        self.ports.append(request.transport and request.transport.get_extra_info("peername")[1])
+        return await self.respond(request)
+
+    async def respond(self, request):
         return web.Response(status=204)

@@ -14,8 +14,11 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from bridge import __version__
+from bridge.questions.replies.answering import submit_answer
+from channels.values import Comment, Reply, Sender
 from tests.approvals import test_approvals
 from tests.fakes import postgres as pg
+from tests.fakes.slack import ANA
 from tests.questions import test_files, test_forms
 from tests.web import oauth_client
 from tests.world import ANA_MAIL, DEPLOY, World
@@ -61,6 +64,15 @@ async def add_what_0_2_0_brought(world):
     return calls | {"form": form, "url": world.url, "client_id": client_id, "tokens": tokens}
 
 
+async def add_what_0_3_0_brought(world):
+    """Q-7 is from a session, and has an unread comment. There is an admin key."""
+    body = DEPLOY | {"question": "From a session?", "sessionId": "s1"}
+    asked = (await world.rest("POST", "/api/v1/questions", json=body)).json()
+    await world.card(6)
+    await submit_answer(world.core, Reply(asked["questionId"], Sender("slack", ANA), Comment("What does it cost?")))
+    return {"admin_key": (await world.command("keys", "add", "ops", "--admin"))[1].strip()}
+
+
 async def freeze(target, folder, url, dump):
     async with World(folder) as world:
         await world.with_slack().with_email().start(secret_key=SECRET, database_url=url, mcp_oauth="true")
@@ -71,6 +83,7 @@ async def freeze(target, folder, url, dump):
         run = await world.call("start_task", key, title="A task")
         await world.call("record_decision", key, title="The queue lives in SQL", outcome="One store to operate.")
         more = await add_what_0_2_0_brought(world)
+        more |= await add_what_0_3_0_brought(world)
         await world.settle()
         link = urlsplit((await world.mail(1)).link("Production"))
         sent = {"at": world.clock(), "secret": SECRET, "key": key, "link": f"{link.path}?{link.query}"}

@@ -88,6 +88,7 @@ async def test_the_page_survives_a_proxy_that_gives_502(world, phone):
     await phone.unroute_all(behavior="wait")
     await expect(phone.get_by_text("Live updates are off")).to_be_hidden()
     await expect(phone.locator("#timeline")).to_contain_text("commented")
+    await expect(phone.get_by_text("not picked up yet")).to_be_visible()
     await phone.get_by_role("button", name="Send to the agent").click()
     await expect(phone.get_by_text("went to the agent as a comment")).to_be_visible()
     await expect(phone.locator("textarea")).to_have_value("")

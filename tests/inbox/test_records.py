@@ -8,6 +8,8 @@ from playwright.async_api import expect
 from tests.inbox.pages import ask_many, get, listed, signed_in, start
 from tests.world import eventually
 
+pytestmark = pytest.mark.slow
+
 
 async def test_history_leads_from_a_search_to_a_timeline(world, phone):
     await start(world)

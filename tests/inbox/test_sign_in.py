@@ -2,10 +2,13 @@
 
 import re
 
+import pytest
 from playwright.async_api import expect
 
 from tests.inbox.pages import signed_in, start
 from tests.world import ANA_MAIL, BEN_MAIL, KEY, eventually
+
+pytestmark = pytest.mark.slow
 
 
 async def printed_link(world):

@@ -41,7 +41,7 @@ async def test_a_vote_changes_after_back(world):
 async def test_a_votes_receipt_is_true_after_a_reload(world, phone):
     _, changed = await change_vote_after_back(world)
     await phone.goto(str(changed.url))
-    await expect(phone.get_by_role("status")).to_contain_text("1 of 2")
+    await expect(phone.locator("[role=status][data-receipt]")).to_contain_text("1 of 2")
     await world.people.click(await world.card(0, f"D{BEN}"), "Hire", BEN)
     await phone.reload()
     await expect(phone.locator(".outcome")).to_contain_text("Chosen by ana, ben")

@@ -184,6 +184,7 @@ async def test_doctor_gives_the_fix_for_the_missing_scope(world):
 
 
 @pytest.mark.parametrize("method", ["files.getUploadURLExternal", "files.completeUploadExternal"])
+@pytest.mark.slow
 async def test_a_kill_during_the_upload_sends_nothing_twice(world, method):
     process = await world.with_slack().spawn()
     killed = asyncio.Event()

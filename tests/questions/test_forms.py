@@ -126,7 +126,7 @@ async def test_every_type_in_a_browser_where_an_error_keeps_what_was_typed(world
     await expect(phone.get_by_role("alert")).to_contain_text("type Q-1 to confirm")
     await phone.get_by_label("This cannot be undone").fill("Q-1")
     await phone.get_by_role("button", name="Refund").click()
-    await expect(phone.get_by_role("status")).to_be_visible()
+    await expect(phone.locator("[role=status][data-receipt]")).to_be_visible()
     answer = (await world.read(asked))["answer"]
     assert answer["fields"] == FILLED
     assert answer["edited"] == ["who", "count", "urgent", "day", "by", "tags"]
@@ -271,7 +271,7 @@ async def asked_with_a_note_field(world):
 async def test_a_remark_that_looks_like_a_value_sends_no_form(world):
     asked = await asked_with_a_note_field(world)
     await world.people.reply(await world.card(), "Note: Ben, do not approve this yet")
-    assert "Nothing has been sent" in rules.shown(await world.private_note())
+    assert "have not been sent" in rules.shown(await world.private_note())
     assert (await world.read(asked))["status"] == "pending"
 
 

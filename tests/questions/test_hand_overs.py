@@ -2,6 +2,8 @@
 
 import pytest
 
+from tests.fakes.slack import ANA, GROUP
+from tests.questions import teams
 from tests.world import ANA_MAIL, BEN_MAIL
 
 TEAM = """
@@ -94,3 +96,32 @@ async def test_no_reminder_is_offered_or_promised_after_a_vote_or_past_the_deadl
     for mail in (soon, voted):
         assert "Remind me" not in (await team.http.get(mail.link("Staging"))).text
         assert "No reminder of Q-" in (await team.press(mail.link("Staging"), do="later")).text
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("is_removed", [False, True], ids=["off the route", "out of the team"])
+async def test_a_question_goes_back_to_its_giver_when_its_receiver_leaves(world, is_removed):
+    text = TEAM.replace('digest_at = "04:07"', 'slack = "UBEN"')
+    await teams.start(world, text)
+    await handed_to_ben(world, {})
+    await world.settle()
+    await teams.edit(world, text)
+    assert await world.events("hand_over_failed") == []
+    lines = text.replace('"ben", ', "").splitlines()
+    await teams.edit(world, "\n".join(line for line in lines if not (is_removed and line.startswith("people.ben"))))
+    assert [event["by"] for event in await world.events("hand_over_failed")] == ["ana"]
+    assert "still waiting for you. They can no longer answer it." in (await world.mail(1)).text
+    await world.pass_time(7_201)
+    assert "Reminder" in (await world.mail(2)).text
+
+
+@pytest.mark.slow
+async def test_a_question_goes_back_to_its_giver_when_its_receiver_leaves_the_group(world):
+    people = 'people.ana = {slack = "UANA", email = "ana@example.test"}\npeople.ben.slack = "UBEN"\n'
+    await teams.start(world, f'{people}routes.default.slack_group = "{GROUP}"')
+    await handed_to_ben(world, {})
+    await world.settle()
+    world.slack.user_groups[GROUP]["users"] = [ANA]
+    await world.core.refresh_user_groups(set())
+    assert [event["by"] for event in await world.events("hand_over_failed")] == ["ana"]
+    assert "still waiting for you" in (await world.mail(1)).text

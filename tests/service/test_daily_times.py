@@ -15,6 +15,9 @@ from bridge.settings.model import load_settings
 from storage.types import Urgency
 from tests.service.machine_clock import at
 
+pytestmark = pytest.mark.slow
+
+
 # A zone, a day, a time that is repeated or skipped on it, and the one moment that stands for that time.
 CHANGES = [
     ("Europe/Berlin", "2026-03-29", "02:30", "2026-03-29T03:30+02:00"),

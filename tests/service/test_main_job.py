@@ -90,7 +90,7 @@ async def test_links_left_open_in_a_browser_answer_nothing_until_the_button_is_p
     assert (set(requests), problems, (await world.read(asked))["status"]) == ({"GET"}, [], "pending")
     await pages["Staging"].route("**/live*", lambda route: route.abort())  # a tab that has not heard of the answer
     await pages["Production"].get_by_role("button", name="Confirm").click()
-    assert "was recorded: Production" in await pages["Production"].get_by_role("status").first.inner_text()
+    assert "was recorded: Production" in await pages["Production"].locator("[data-receipt]").inner_text()
     assert (await world.read(asked))["answer"]["value"] == "production"
     await pages["Staging"].get_by_role("button", name="Confirm").click()
     await pages["Staging"].get_by_role("status").filter(has_text="already closed").wait_for()

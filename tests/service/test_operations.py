@@ -156,7 +156,8 @@ async def test_retention_removes_only_old_collected_outcomes(world):
     await world.pass_time(31 * 86_400)
     await retention.tidy(world.core, world.bridge.channels)
     assert [(await world.read(each)).get("status") for each in asked] == [None, "answered", "pending"]
-    assert {event.get("ref") for event in await world.events()} == {"Q-2", "Q-3"}
+    assert {event.get("ref") for event in await world.events()} == {"Q-2", "Q-3", None}
+    assert len(await world.events("events_removed")) == 1
     assert len((await world.call("get_context"))["decisions"]) == 1
 
 

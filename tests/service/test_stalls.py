@@ -18,7 +18,7 @@ def impatient(monkeypatch):
     """Call it once the server is up, to give up on the database sooner."""
 
     def patch():
-        for name in ("database", "postgres", "sqlite"):
+        for name in ("database", "links", "postgres", "sqlite"):
             monkeypatch.setattr(f"storage.engine.{name}.PATIENCE", 1)
         monkeypatch.setattr("bridge.web.api.health.PROBE_SECONDS", 0.3)
 
@@ -62,8 +62,9 @@ async def test_the_server_recovers_from_a_silent_postgresql(world, postgres, imp
             relay.silence()
         else:
             relay.silence_at = b"INSERT INTO questions"
-        assert (await ask(world), await ready(world)) == ("unavailable", False)
-        if relay.is_frozen:
+        assert await ask(world) == "unavailable"
+        if relay.is_frozen:  # one silent write would hold up only those that are about the same things
+            assert not await ready(world)
             assert (await world.ask())["code"] == "unavailable"
         relay.is_frozen = False
         assert await works_again(world)

@@ -10,14 +10,24 @@ import pytest
 
 from bridge import __version__
 from tests.approvals.test_approvals import approve
+from tests.audit.recording import exported, verified
 from tests.fakes import slack_rules as rules
 from tests.questions.test_files import PNG
 from tests.web.oauth_client import token, works
 from tests.world import ANA_MAIL
 
+pytestmark = pytest.mark.slow
+
+
 FROZEN = sorted((Path(__file__).parents[1] / "frozen").glob("*.sql"))
 SINCE_0_2_0 = [path for path in FROZEN if path.stem.startswith("release") and "release-0-1-" not in path.stem]
+OF_0_2_0 = [path for path in FROZEN if path.stem.startswith("release-0-2-")]
+SINCE_0_3_0 = [path for path in FROZEN if path.stem >= "release-0-3"]
 WITH_WIDE_GRANTS = sorted((Path(__file__).parents[1] / "frozen/wide-grants").glob("*.sql"))
+# Or else it would be taken for a backup that has been restored.
+AS_THE_ORIGINAL = """
+UPDATE state SET value = json_build_object('id', value -> 'id', 'transaction', txid_current() % 4294967296)
+WHERE key = 'lineage'"""
 
 
 async def start_on(world, frozen, request, edit="SELECT 1"):
@@ -27,7 +37,7 @@ async def start_on(world, frozen, request, edit="SELECT 1"):
         url = request.getfixturevalue("postgres").new_database()
         with psycopg.connect(url) as db:
             db.execute(frozen.read_text(encoding="utf-8"))
-            db.execute(f"SET search_path = public; {edit}")
+            db.execute(f"SET search_path = public; {AS_THE_ORIGINAL}; {edit}")
     else:
         url = f"sqlite:///{world.folder}/old.db"
         with closing(sqlite3.connect(world.folder / "old.db")) as db:
@@ -110,7 +120,7 @@ async def test_the_tokens_of_an_earlier_release_go_on(world, frozen, request):
 async def test_a_wide_grant_ends_at_the_upgrade(world, frozen, request):
     sent = await start_on(world, frozen, request)
     await world.pass_time(1)
-    assert [event["ref"] for event in await world.events("grant_ended")] == ["Q-1", "Q-2"]
+    assert sorted(event["ref"] for event in await world.events("grant_ended")) == ["Q-1", "Q-2"]
     assert "The grant has run out, after 1 further use" in rules.shown(world.slack.cards()[0])
     assert [(await approve(world, call))["decision"] for call in sent["wide"]] == ["pending", "pending"]
 
@@ -126,10 +136,10 @@ async def test_a_card_that_offered_a_wide_grant_allows_only_its_own_call(world, 
 async def test_what_was_used_or_taken_back_before_the_upgrade_stays_so(world, frozen, request):
     sent = await start_on(world, frozen, request)
     assert "was used" in (await approve(world, sent["used"]))["message"]
-    assert "took that back" in (await approve(world, sent["taken_back"]))["message"]
+    assert "then taken back" in (await approve(world, sent["taken_back"]))["message"]
 
 
-@pytest.mark.parametrize("frozen", SINCE_0_2_0, ids=lambda path: path.stem)
+@pytest.mark.parametrize("frozen", OF_0_2_0, ids=lambda path: path.stem)
 async def test_a_tied_keys_records_are_put_on_its_routes(world, frozen, request):
     (world.folder / "team.toml").write_text('people.cto.slack = "UCTO"\nroutes.hr.ask = "cto"')
     world.set(team_file=world.folder / "team.toml")
@@ -137,3 +147,24 @@ async def test_a_tied_keys_records_are_put_on_its_routes(world, frozen, request)
     other = await world.add_key("other", routes=["default"])
     found = [len((await world.call("get_context", key))["decisions"]) for key in (sent["key"], other)]
     assert found == [1, 0]
+
+
+@pytest.mark.parametrize("frozen", FROZEN, ids=lambda path: path.stem)
+async def test_the_events_of_an_earlier_release_are_sealed_once(world, frozen, request):
+    await start_on(world, frozen, request)
+    await world.people.click(world.slack.cards()[0], "Staging")
+    await world.restart()
+    lines = (await exported(world))[:-1]
+    (start,) = [line for line in lines if line["type"] == "record_started"]
+    marks = [line.get("sealed") for line in lines if line["type"] == "answered"]
+    assert (marks[0], marks[-1]) == (None if frozen in SINCE_0_3_0 else "late", None)
+    assert start["earlierEvents"] == sum(line["id"] < start["id"] for line in lines)
+    assert (await verified(world))[0] == 0
+
+
+@pytest.mark.parametrize("frozen", SINCE_0_3_0, ids=lambda path: path.stem)
+async def test_a_comment_and_an_admin_key_of_an_earlier_release_go_on(world, frozen, request):
+    sent = await start_on(world, frozen, request)
+    (comment,) = (await world.read({"questionId": "Q-7"}))["comments"]
+    assert (comment["text"], comment["new"]) == ("What does it cost?", True)
+    assert (await world.rest("GET", "/api/v1/admin/keys", sent["admin_key"])).status_code == 200

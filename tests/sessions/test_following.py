@@ -177,10 +177,21 @@ async def test_the_owner_follows_a_rename(world):
     assert (await act(world, Instruct(MORE))).kind == "noted"
 
 
-async def test_an_owner_must_be_on_the_keys_route(world):
+async def test_an_owner_must_be_on_the_team(world):
     await with_team(world)
-    with pytest.raises(Refusal, match="which have: ana, ben"):
-        await world.core.write(agents.set_owner, "default", "carl")
+    with pytest.raises(Refusal, match="which has: ana, ben"):
+        await world.core.write(agents.set_owner, "default", "nobody")
+
+
+@pytest.mark.slow
+async def test_an_owner_who_is_off_the_keys_routes_gets_nothing_of_its_sessions(world):
+    await with_team(world, 'people.ana.slack = "UANA"\npeople.ben.slack = "UBEN"\nroutes.default.ask = ["ben"]')
+    await world.core.write(agents.set_owner, "default", "ana")
+    session = await idle(world, follow=True)
+    await session.report("turn_end", lastMessage=DONE)
+    await world.pass_time(61)
+    assert world.slack.cards() == []
+    assert (await act(world, Instruct(MORE))).kind != "noted"
 
 
 async def test_an_instruction_that_is_edited_before_it_is_read_arrives_once(world):

@@ -1,5 +1,6 @@
 """The inbox's Sessions tab, and sessions on a question's page."""
 
+import pytest
 from playwright.async_api import expect
 
 from bridge.inbox import open_questions
@@ -8,6 +9,8 @@ from channels.session_values import Stop
 from tests.inbox.pages import get, signed_in
 from tests.sessions.hooks import ANA, act, idle, states
 from tests.sessions.scenes import DONE, HUGE, MORE, PUSH, comments_of, end_turn, followed
+
+pytestmark = pytest.mark.slow
 
 
 async def send(world, csrf, **form):

@@ -17,7 +17,7 @@ from storage.engine import sqlite
 from storage.engine.database import StorageError
 from storage.engine.urls import open_database
 from storage.models import Event, Timer
-from storage.queries import events, outbox, questions, state, timers
+from storage.queries import chain, events, locks, outbox, questions, state, timers
 from storage.schema import migrate
 from storage.types import TimerKind
 from tests.fakes.shortcuts import copy_migrated_database
@@ -52,7 +52,7 @@ def test_servers_that_start_together_migrate_one_at_a_time(database_url):
 def test_a_row_is_an_instance_of_its_model_however_it_was_read(db):
     with db.writing() as tx:
         timers.put(tx.conn, "q", TimerKind.EXPIRE, 1)
-        added = events.add(tx.conn, type="asked", at=1, details={})
+        added = chain.add(tx.conn, id=1, type="asked", at=1, details={}, hash="h", mac="m")
         rows = [added, *events.after(tx.conn, 0, 1), *timers.due(tx.conn, 1, 1)]
         assert [type(row) for row in rows] == [Event, Event, Timer]
         assert (rows[0].model_dump(), rows[2].kind is TimerKind.EXPIRE) == (rows[1].model_dump(), True)
@@ -109,25 +109,29 @@ async def test_a_failed_transaction_leaves_no_trace(db):
     assert announced == ["sent"]
 
 
-@pytest.mark.parametrize("exclusive", [True, False])
-async def test_every_reader_sees_a_write(db, exclusive):
+@pytest.mark.parametrize("scope", [None, locks.named("k")])
+async def test_every_reader_sees_a_write(db, scope):
     document = {"text": "é😀", "at": 1798211240.123456, "none": None, "list": [True, 2**53 + 1]}
     assert await db.read_by_key(lambda tx: state.get(tx.conn, "k")) == {}
-    await db.write(lambda tx: state.put(tx.conn, "k", document), exclusive=exclusive)
+    await db.write(lambda tx: state.put(tx.conn, "k", document), scope=scope)
     assert await db.read_by_key(lambda tx: state.get(tx.conn, "k")) == document
     with db.reading() as tx:
         assert state.get(tx.conn, "k") == document
 
 
-async def test_a_postgres_write_does_not_inherit_the_snapshot_of_a_read_on_its_connection(postgres):
-    """Its snapshot would date from before it got the lock, and hide the write that it waited for."""
+async def test_a_postgres_write_takes_no_snapshot_whatever_the_server_prefers(postgres):
+    """Its snapshot would date from before it got its locks, and hide the write that it waited for."""
 
-    def session(tx):
-        return tuple(tx.conn.execute(text("SELECT pg_backend_pid(), current_setting('transaction_isolation')")).one())
+    def level(tx):
+        return tx.conn.scalar(text("SELECT current_setting('transaction_isolation')"))
 
-    with closing(open_database(postgres.new_database())) as db:
-        backend, level = await db.read(session)
-        assert (level, await db.write(session)) == ("repeatable read", (backend, "read committed"))
+    url = postgres.new_database() + "?options=-c%20default_transaction_isolation%3Dserializable"
+    with closing(open_database(url)) as db:
+        assert [await db.read(level), await db.read_by_key(level)] == ["repeatable read"] * 2
+        assert await db.write(level) == "read committed"
+        with db.writing() as tx:
+            assert level(tx) == "read committed"
+        await db.finish()
 
 
 async def test_a_write_that_waits_for_another_process_leaves_the_event_loop_free(db):

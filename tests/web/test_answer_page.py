@@ -10,6 +10,9 @@ from tests.fakes import slack_rules as rules
 from tests.fakes.slack import ANA, BEN
 from tests.world import BEN_MAIL, credentials, eventually
 
+pytestmark = pytest.mark.slow
+
+
 TEAM = """
 people.ana = { email = "ana@example.test", slack = "UANA" }
 people.ben = { email = "ben@example.test", slack = "UBEN" }
@@ -42,7 +45,7 @@ async def test_a_choice_with_words_reaches_the_agent_whole(team, phone):
     await expect(phone.get_by_text("not a plain choice")).to_be_in_viewport()
     await phone.get_by_role("button", name="Confirm").click()
     await phone.wait_for_url("**?sent=*")
-    await expect(phone.get_by_role("status")).to_contain_text("in your own words, to Q-1 was recorded")
+    await expect(phone.locator("[role=status][data-receipt]")).to_contain_text("in your own words, to Q-1 was recorded")
     answer = (await team.read(asked))["answer"]
     assert (answer["text"], answer["value"], answer["values"]) == ("Production: but only after 22:00", None, [])
 
@@ -54,7 +57,7 @@ async def test_a_reload_sends_nothing(team, phone):
     await phone.get_by_role("button", name="Confirm").click()
     await phone.wait_for_url("**?sent=*")
     await phone.reload()
-    await expect(phone.get_by_role("status")).to_contain_text("in your own words, to Q-1 was recorded")
+    await expect(phone.locator("[role=status][data-receipt]")).to_contain_text("in your own words, to Q-1 was recorded")
     assert await team.events("refused") == []
 
 
@@ -78,7 +81,7 @@ async def test_an_error_after_a_jump_to_the_context_can_be_mended_in_place(team,
     await expect(phone.get_by_label("Your own words")).to_have_value("Wrong release")
     await phone.get_by_label("Your own words").clear()
     await phone.get_by_role("button", name="Yes, dismiss it").click()
-    await expect(phone.get_by_role("status")).to_contain_text("You dismissed Q-1")
+    await expect(phone.locator("[role=status][data-receipt]")).to_contain_text("You dismissed Q-1")
 
 
 @pytest.mark.usefixtures("each_database")
@@ -90,6 +93,23 @@ async def test_a_comment_that_is_sent_twice_counts_once(team):
     assert "And when?" in (await comment(comment="And when?")).text  # after Back
     result = await team.read(asked)
     assert (result["status"], len(result["comments"])) == ("pending", 2)
+
+
+@pytest.mark.usefixtures("each_database")
+async def test_a_receipt_stands_while_the_agent_picks_the_comment_up_and_until_it_replies(team):
+    asked, mail = await team.ask(project="bank"), await team.mail()
+    comment = await team.form_on(mail.link("Ask back…"))
+    await comment(comment="Why?")
+
+    async def shown_with(words):
+        page = (await comment(comment="Why?")).text
+        return words in page and page
+
+    assert "as a comment" in await eventually(lambda: shown_with("not picked up yet"))
+    await team.read(asked)
+    assert "as a comment" in await shown_with("has picked the comment up")
+    await team.call("send_message", questionId=asked["questionId"], text="It is Friday.")
+    assert await shown_with("has changed since")
 
 
 @pytest.mark.usefixtures("each_database")
@@ -129,7 +149,7 @@ async def test_a_form_that_could_not_be_stored_can_be_sent_again(team, phone_wit
         await phone.get_by_role("button", name="Confirm").click()
         await expect(phone.get_by_label("What you wrote")).to_have_value("at night")
     await phone.get_by_role("button", name="Try again").click()
-    await expect(phone.get_by_role("status")).to_be_visible()
+    await expect(phone.locator("[role=status][data-receipt]")).to_be_visible()
     assert (await team.read(asked))["answer"]["text"] == "Production: at night"
 
 
@@ -141,7 +161,7 @@ async def test_a_choice_outlasts_a_comment_with_no_script(team, phone_without_sc
     await phone.get_by_text("Ask back…").click()
     await phone.get_by_label("Your question or comment").fill("Is there a backup?")
     await phone.get_by_role("button", name="Send to the agent").click()
-    await expect(phone.get_by_role("status")).to_contain_text("Q-1 is still open")
+    await expect(phone.locator("[role=status][data-receipt]")).to_contain_text("Q-1 is still open")
     await phone.get_by_role("button", name="Confirm").click()
     await expect(phone.locator(".outcome")).to_be_visible()
     assert (await team.read(asked))["answer"]["value"] == "production"

@@ -24,6 +24,8 @@ from tests.web.oauth_client import (
 )
 from tests.world import ANA_MAIL, DEPLOY
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 async def server(world):

@@ -42,6 +42,7 @@ async def test_a_code_needs_its_own_terms(server, wrong, error):
     assert await works(server, await token(server, ours, code=code))
 
 
+@pytest.mark.slow
 async def test_a_code_works_once_on_two_replicas(world, postgres):
     (world.folder / "team.toml").write_text(TEAM)
     world.with_email(email_to=None, team_file=world.folder / "team.toml", mcp_oauth="true", port=free_port())

@@ -188,7 +188,8 @@ async def test_signed_webhooks_arrive_in_order_once_the_receiver_is_back(world):
     with respx.mock as router:
         route = router.post("http://127.0.0.1:9/hook")
         route.side_effect = [httpx.ConnectError("down"), *[httpx.Response(204)] * 2]
-        await world.with_email().start(webhook_url="http://127.0.0.1:9/hook", webhook_secret=webhook.SECRET)
+        await world.with_email().start()  # the events of a first start are not posted
+        await world.restart(webhook_url="http://127.0.0.1:9/hook", webhook_secret=webhook.SECRET)
         await world.ask()
         await eventually(lambda: world.smtp.to(ANA_MAIL) and route.call_count == 3)
         requests = [call.request for call in route.calls]

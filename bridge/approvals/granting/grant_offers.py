@@ -14,6 +14,7 @@ from bridge.core.transaction import Tx
 from channels.text.plain import shorten
 from channels.values import LONGEST_BUTTON, Option
 from storage.models import Question
+from storage.types import Starter
 
 _SHORTEST_NAME = 12
 
@@ -32,14 +33,17 @@ class Grantable:
     given: ApprovalArguments
     own: scopes.Scope
     ruling: Ruling
+    starters: list[Starter]  # no grant of theirs covers it
 
     @classmethod
-    def of(cls, tx: Tx, given: ApprovalArguments, own: scopes.Scope, ruling: Ruling) -> "Grantable | None":
+    def of(
+        cls, tx: Tx, given: ApprovalArguments, own: scopes.Scope, ruling: Ruling, starters: list[Starter]
+    ) -> "Grantable | None":
         route = ruling.routed.route
         needs_a_person = given.irreversible or route.irreversible or route.quorum > 1 or ruling.verdict.needs_a_person
         if needs_a_person or not given.session or not tx.policy.grant_seconds:
             return None
-        return cls(tx, given, own, ruling)
+        return cls(tx, given, own, ruling, starters)
 
     @property
     def all_scopes(self) -> list[str]:
@@ -48,7 +52,9 @@ class Grantable:
 
     def whole_grant(self) -> Question | None:
         """Find a grant in force that covers all of the call."""
-        return next(filter(None, (grants.covering(self.tx, scope) for scope in self._whole_scopes)), None)
+        return next(
+            filter(None, (grants.covering(self.tx, scope, self.starters) for scope in self._whole_scopes)), None
+        )
 
     def preset_grants(self) -> list[Question]:
         """Find the grants in force that cover all that no rule allows of it. Empty if some of that is left."""
@@ -104,7 +110,7 @@ class Grantable:
 
     @cached_property
     def _granted(self) -> dict[str, Question]:
-        found = {name: grants.covering(self.tx, scope) for name, scope in self._preset_scopes.items()}
+        found = {name: grants.covering(self.tx, scope, self.starters) for name, scope in self._preset_scopes.items()}
         return {name: grant for name, grant in found.items() if grant}
 
     @property
@@ -118,6 +124,8 @@ class Grantable:
     def _scope(self, key: list[object]) -> str:
         given = self.given
         where = [self.ruling.call.agent, given.session, self.ruling.routed.route.name, given.project, given.to]
+        if given.requested_by:
+            where.append(given.requested_by)
         return identity.hash_of([*where, key])
 
 

@@ -4,10 +4,10 @@ from bridge.approvals import identity, interruptions, options, outcomes
 from bridge.approvals.arguments import ApprovalArguments, ApprovalResult
 from bridge.approvals.granting import grants
 from bridge.approvals.identity import Identity
-from bridge.core import exact_json
+from bridge.core import events, exact_json
 from bridge.core.agents import Agent
 from bridge.core.transaction import Tx
-from bridge.questions import results
+from bridge.questions import results, starters
 from channels.text.plain import escape_invisible
 from storage.models import Question
 from storage.queries import approvals, questions
@@ -15,8 +15,17 @@ from storage.queries import approvals, questions
 
 def allow(tx: Tx, covering: list[Question], call: ApprovalArguments, named: Identity) -> ApprovalResult:
     """Allow a call. It takes more than one grant only if they cover different commands of its line."""
+    refs = [events.ref(each) for each in covering]
     for each in covering:
-        grants.use(tx, each, escape_invisible(call.tool), exact_json.dumps(call.input))
+        grants.use(
+            tx,
+            each,
+            escape_invisible(call.tool),
+            exact_json.dumps(call.input),
+            call_id=named.call_id,
+            requested_by=call.requested_by,
+            grants=refs if len(refs) > 1 else None,
+        )
     grant = covering[0]
     if named.call_id:
         approvals.add_granted_call(tx.conn, grant, named.call_id, named.fingerprint, tx.now)
@@ -43,6 +52,6 @@ def as_repeat(tx: Tx, agent: Agent, call: ApprovalArguments, named: Identity) ->
     named.require_same_call(earlier.fingerprint)
     grant = questions.get(tx.conn, earlier.question_id)
     is_used = earlier.reported or identity.is_stale(tx, earlier.returned_at)
-    if is_used or not grants.holds(tx, grant):
+    if is_used or not grants.holds(tx, grant) or starters.own_answerer(tx, grant, call.requested_by):
         return outcomes.used(tx, grant, earlier.returned_at)
     return outcomes.by_grant(tx, grant, call.input, returned_at=earlier.returned_at)

@@ -51,9 +51,8 @@ def _by_rules(tx: Tx, start: float) -> Iterator[PastCall]:
 def call_of(tx: Tx, event: Event) -> Call:
     """Give the call of a `rule_applied` event."""
     details = event.details
-    return _call(
-        tx, event.agent or "", details.get("project"), details["tool"], details["input"], details["circumstances"]
-    )
+    given = exact_json.loads(details["exactInput"]) if details.get("exactInput") else details["input"]
+    return _call(tx, event.agent or "", details.get("project"), details["tool"], given, details["circumstances"])
 
 
 def _of_card(tx: Tx, question: Question, approval: Approval) -> PastCall:

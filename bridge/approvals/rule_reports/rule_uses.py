@@ -8,6 +8,7 @@ from itertools import islice
 from bridge.approvals.rule_reports import call_words, past_calls
 from bridge.approvals.rules.model import Rule
 from bridge.approvals.ruling import NO_RULES
+from bridge.core.events import put_all_in_order
 from bridge.core.transaction import Tx
 from storage.models import Event
 from storage.queries import events, rules, state
@@ -91,4 +92,5 @@ def _newest_first(tx: Tx) -> Iterator[Event]:
 def rename_route(tx: Tx, old: str, new: str) -> None:
     """Move a route's counts. `latest` starts anew, since events keep the old name, which may go to other people."""
     rules.move_counts(tx.conn, old, new)
+    put_all_in_order(tx)
     state.put(tx.conn, _ROUTES_RENAMED, {"after": events.last_id(tx.conn)})

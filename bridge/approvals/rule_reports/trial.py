@@ -51,12 +51,12 @@ def of(team: Team, call: Call) -> list[Trial]:
     return [*differing, general]
 
 
-def has_strict_route(team: Team, project: str | None, to: str | None) -> bool:
-    """Say whether a call would go to a route that is irreversible or has a quorum."""
+def route_safeguards(team: Team, project: str | None, to: str | None) -> int:
+    """Count the safeguards of the route that a call would go to."""
     try:
         route = routing.choose(team, Agent(ANY_OTHER_AGENT), project=project, to=to).route
     except Refusal:
         if to:
             raise
-        return False  # there is no default route, so the agent's key would choose
-    return route.irreversible or route.quorum > 1
+        return 0  # there is no default route, so the agent's key would choose
+    return route.safeguards

@@ -40,7 +40,9 @@ class Call:
     seen: Mapping[str, Look] | None = None  # None if the caller has not looked at the files
     own_paths: tuple[str, ...] = ()  # of askbridge and the agent program, on either machine
     data_folder: str | None = None  # the server's, which holds its secrets
-    needs_named_tool: bool = False  # it is irreversible, or its route has a quorum
+    needs_named_tool: bool = False  # it is irreversible, or its route has a quorum or forbids self-approval
+    route_safeguards: int = 0  # of the route that it goes to, unless a rule names another
+    origin: Mapping[str, str | bool] | None = None  # only for the record, since it is the caller's own claim
 
     @cached_property
     def tool_names(self) -> tuple[str, ...]:

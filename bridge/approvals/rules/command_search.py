@@ -83,7 +83,12 @@ class Started:
         """Give all the words of a line that is not plain, such as those of a here-document."""
         if self.line.is_plain:
             return set()
-        return set(re.findall(r"[^\s'\"`;&|()<>]+", self.line.text))
+        return set(loose_words(self.line.text))
+
+
+def loose_words(text: str) -> list[str]:
+    """Split a text that cannot be parsed at its blanks, quotes and operators."""
+    return re.findall(r"[^\s'\"`;&|()<>]+", text)
 
 
 def program_of(word: str) -> str:
@@ -186,13 +191,14 @@ def _runs_unseen_script(command: Command) -> bool:
 def find(wanted: Sequence[str], started: Started) -> Match:
     """Say whether a line starts a command that has these first words."""
     commands = started.by_program.get(program_of(wanted[0]), ())
-    found = max((_match(wanted, command) for command in commands), default=Match.NO)
+    found = max((match(wanted, command) for command in commands), default=Match.NO)
     if found == Match.NO and (started.may_start_any or set(wanted) <= started.mentions):
         return Match.MAYBE
     return found
 
 
-def _match(wanted: Sequence[str], command: Command) -> Match:
+def match(wanted: Sequence[str], command: Command) -> Match:
+    """Say whether a command of the wanted program has the other words."""
     flags = [word for word in wanted[1:] if word.startswith("-")]
     others = [word for word in wanted[1:] if not word.startswith("-")]
     begins = _begins_with(others, command[1:])

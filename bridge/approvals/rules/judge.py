@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import cached_property
 
-from bridge.approvals.rules import command_search, conditions, own_files, own_reach, presets
+from bridge.approvals.rules import command_search, commit_messages, conditions, own_files, own_reach, presets
 from bridge.approvals.rules.book import RuleBook
 from bridge.approvals.rules.calls import Call
 from bridge.approvals.rules.model import Match, Rule, Verdict
@@ -12,7 +12,10 @@ from bridge.approvals.rules.shell import Command
 
 NOT_PLAIN = "Its command line is not plain, so no rule can allow it."
 OWN_FILES = "It names askbridge's own files or an agent program's settings, which only a person can allow."
-NEEDS_NAMED_TOOL = "It is irreversible or needs a quorum, so only a rule that names its tool can allow it."
+NEEDS_NAMED_TOOL = (
+    "It is irreversible, needs a quorum or is on a route that forbids self-approval, "
+    "so only a rule that names its tool can allow it."
+)
 
 
 def judge(book: RuleBook, call: Call, spent: Collection[Rule] = ()) -> Verdict:
@@ -22,11 +25,22 @@ def judge(book: RuleBook, call: Call, spent: Collection[Rule] = ()) -> Verdict:
     against = [(rule, match) for rule in rules if rule.then != "allow" and (match := case.objection_of(rule))]
     if denying := next((rule for rule, match in against if rule.then == "deny" and match == Match.YES), None):
         return Verdict("deny", denying)
-    verdict = _asking(against) if against else _allowing(case, rules, spent)
-    if own_files.are_named(call) or own_reach.may_reach(call, [bool(names) for names in case.covering]):
+    verdict = _asking(case, against) if against else _allowing(case, rules, spent)
+    if _touches_the_gate(call, case.covering):
         asking = verdict.rule if against else None
-        return Verdict("ask", asking, why=OWN_FILES, is_doubtful=True, needs_a_person=True)
+        return Verdict("ask", asking, why=OWN_FILES, is_doubtful=True, needs_a_person=True, route=verdict.route)
     return verdict
+
+
+def _touches_the_gate(call: Call, covering: list[presets.Covering]) -> bool:
+    if not _names_own_files(call, covering):
+        return False
+    shorter = commit_messages.left_out(call, covering)
+    return shorter is None or _names_own_files(shorter, covering)
+
+
+def _names_own_files(call: Call, covering: list[presets.Covering]) -> bool:
+    return own_files.are_named(call) or own_reach.may_reach(call, [bool(names) for names in covering])
 
 
 class _Case:
@@ -50,6 +64,10 @@ class _Case:
         if self.call.line and self.call.has_plain_line:
             return self.call.line.commands
         return [None]
+
+    @property
+    def is_one_action(self) -> bool:
+        return len(self.parts) == 1 and (self.call.has_plain_line or not self.call.is_shell)
 
     def conditions_of(self, rule: Rule) -> Match:
         return min(
@@ -88,15 +106,18 @@ def _begins(command: Command, words: tuple[str, ...]) -> bool:
     return tuple(word.text for word in command[: len(words)]) == words
 
 
-def _asking(against: list[tuple[Rule, Match]]) -> Verdict:
-    """Ask on the route of the first rule that has one, preferring a rule that surely matches."""
+def _asking(case: _Case, against: list[tuple[Rule, Match]]) -> Verdict:
+    """Ask on the rules' route with the most safeguards. Of equals, a rule that surely matches goes first."""
     asking = [(rule, match) for rule, match in against if rule.then == "ask"]
     if not asking:
         why = f"It cannot be judged, and the rule “{against[0][0].name}” might deny it."
         return Verdict("ask", why=why, is_doubtful=True)
-    rule, match = min(asking, key=lambda each: (each[0].route is None, each[1] != Match.YES))
+    rule, match = max(asking, key=lambda each: (each[0].route is not None, each[0].route_safeguards, each[1]))
     all_offer_it = all(each.offers_any_input for each, _ in against)
-    verdict = Verdict("ask", rule, is_doubtful=not all_offer_it)
+    is_laxer = rule.route_safeguards < case.call.route_safeguards
+    has_all_of_it = match == Match.YES and case.is_one_action
+    route = None if is_laxer and not has_all_of_it else rule.route
+    verdict = Verdict("ask", rule, is_doubtful=not all_offer_it, route=route)
     if match == Match.MAYBE:
         return replace(verdict, why="It cannot be judged, and might match that rule.")
     return verdict
@@ -118,7 +139,7 @@ def _allowing(case: _Case, rules: list[Rule], spent: Collection[Rule]) -> Verdic
         return Verdict("allow", allowing[0], allowing)
     if call.is_shell and not call.has_plain_line:
         return Verdict("ask", why=NOT_PLAIN if matching else "")
-    if len(usable) < len(matching):
+    if all(case.first_to_allow(matching, part) for part in range(len(case.parts))):
         return Verdict("ask", why=NEEDS_NAMED_TOOL)
     lacking = tuple(names for names, rule in zip(case.covering, found, strict=True) if rule is None)
     return Verdict("ask", allowing=allowing, lacking=lacking)

@@ -54,6 +54,7 @@ class Rule:
     presets: tuple[str, ...] = ()
     conditions: tuple[Condition, ...] = ()
     route: str | None = None
+    route_safeguards: int = 0
     offers_any_input: bool = False
     at_most: Rate | None = None
     reason: str | None = None
@@ -70,7 +71,4 @@ class Verdict:
     why: str = ""  # it is asked about, where a rule's name does not say that
     is_doubtful: bool = False  # a rule against it might match, so no wide grant covers it
     needs_a_person: bool = False  # no grant covers it at all
-
-    @property
-    def route(self) -> str | None:
-        return self.rule.route if self.rule else None
+    route: str | None = None  # in place of the call's own

@@ -8,6 +8,7 @@ from fnmatch import fnmatchcase
 from bridge.approvals import paths
 from bridge.approvals.rules import command_search
 from bridge.approvals.rules.calls import Call
+from bridge.approvals.rules.shell import Command
 from bridge.approvals.scopes import CONTENT, MODELS_WORDS
 
 NAMES = (
@@ -21,6 +22,9 @@ _WELL_KNOWN = re.compile(rf"(?<![\w.-])(?:{'|'.join(map(re.escape, NAMES))}|{_WI
 _PARTS = (*NAMES, ".git/", "/askbridge", "/opencode")
 _WORKTREES = ".claude/worktrees/"  # a session's own folder may be one
 _OWN_PROGRAM = "askbridge"
+_PYTHONS = ("python", "py", "pypy", "pypy3", "uv")
+_OWN_MODULE = re.compile(r" (?:-[A-Za-z]*m ?|--module )bridge(?:\.[\w.]+)?(?: (?P<subcommand>\S*)|$)")
+_TO_DO_TOOL = "TodoWrite"
 _ASKING = ("ask", "notify", "upload", "list", "show")  # its commands that change no gate
 _LONGEST_PATH = 4_096
 _MOST_TEXTS = 5_000  # that are each worked out as a path. A command line has fewer
@@ -34,14 +38,22 @@ def are_named(call: Call) -> bool:
     if any(_is_own(text, call, own) for text in texts):
         return True
     commands = call.started.commands if call.started else ()
-    for command in commands:
-        is_ours = command_search.program_of(command[0].text) == _OWN_PROGRAM
-        if is_ours and not any(word.text in _ASKING for word in command[1:2]):
-            return True
-    words = [word for command in (call.line.commands if call.line else ()) for word in command]
+    if any(map(_manages_askbridge, commands)):
+        return True
+    words = [word for command in commands for word in command]
     globs = {posixpath.basename(word.text).casefold() for word in words if word.is_glob}
     names = [posixpath.basename(path) for path in own if posixpath.splitext(path)[1]]
     return any(fnmatchcase(name, pattern) for pattern in globs for name in names if pattern.strip("*"))
+
+
+def _manages_askbridge(command: Command) -> bool:
+    program = command_search.program_of(command[0].text)
+    if program == _OWN_PROGRAM:
+        return not any(word.text in _ASKING for word in command[1:2])
+    if program not in _PYTHONS:
+        return False
+    as_module = _OWN_MODULE.search(" ".join(word.text for word in command))
+    return as_module is not None and as_module["subcommand"] not in _ASKING
 
 
 def _are_mentioned(texts: set[str], own: list[str]) -> bool:
@@ -56,13 +68,15 @@ def _has_well_known(text: str) -> bool:
 
 
 def _texts_of(call: Call) -> Iterator[str]:
-    """Yield all that may name a file. What an editor writes does not, nor does a model's description."""
+    """Yield all that may name a file. What an editor writes does not, nor does a model's description or plan."""
     yield from call.real_paths.values()
     yield from (target for found in (call.seen or {}).values() for target in found.leads_to)
     if call.tool == paths.PATCH_TOOL:
         yield from paths.named(call.tool, dict(call.input))
         return
-    for command in call.line.commands if call.line else ():
+    if call.tool == _TO_DO_TOOL and call.is_own_tool:
+        return
+    for command in call.started.commands if call.started else ():
         yield from (word.text.rpartition("=")[2] for word in command)
     left: list[object] = [value for name, value in call.input.items() if name not in (*CONTENT, *MODELS_WORDS)]
     while left:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 
-from bridge.approvals.looking import FOLDER_KEYS, MOST_CHANGES_OF_FOLDER, Look
+from bridge.approvals.looking import ANYWHERE, FOLDER_KEYS, MOST_CHANGES_OF_FOLDER, UNTRACKED, Look
 from bridge.approvals.paths import HARD_LINK
 from bridge.approvals.rules.calls import Call
 
@@ -73,9 +73,19 @@ class Place:
 
     def may_hold_hidden(self, path: str) -> bool:
         """Say whether searching a path could read a hidden file. Unseen, only the session's folder is taken to."""
+        if self.call.data_folder and self._is_above(path, self.call.data_folder):
+            return True
         if self.call.seen is None:
             return self.root in self._absolute(path)
         return any(found.holds_hidden for found in self._looks(path))
+
+    def may_stage_private(self, paths: list[str]) -> bool:
+        """Say whether `git add` could stage a private file that the hook has found. With no path, it takes all."""
+        private = [path for path, found in (self.call.seen or {}).items() if found.kind == UNTRACKED]
+        has_pattern = any(mark in path for path in paths for mark in "*?[")
+        if not paths or has_pattern or ANYWHERE in private:
+            return bool(private)
+        return any(self._is_above(path, each) for path in paths for each in private)
 
     def may_be_a_folder(self, path: str) -> bool:
         if self.call.seen is None:
@@ -84,6 +94,11 @@ class Place:
 
     def is_known_to_be_missing(self, path: str) -> bool:
         return self.call.seen is not None and all(found.kind == "missing" for found in self._looks(path))
+
+    def _is_above(self, path: str, other: str) -> bool:
+        """Say whether a path or a glob is at another path or above it, as it is written or where it leads."""
+        forms = [*self._absolute(path), *(target for found in self._looks(path) for target in found.leads_to)]
+        return any(fnmatchcase(f"{other}/".casefold(), f"{form.replace('[', '[[]')}/*".casefold()) for form in forms)
 
     def _absolute(self, path: str) -> list[str]:
         return [posixpath.normpath(posixpath.join(folder, path)) for folder in self.folders]

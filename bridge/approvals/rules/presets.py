@@ -81,6 +81,7 @@ def _program(entry: dict[str, Any], sets: Mapping[str, str]) -> Program:
         only_prints=entry.get("only_prints", False),
         searches_with=tuple(entry.get("searches_with", "").split()),
         compares=entry.get("compares", False),
+        stages=entry.get("stages", False),
         takes_any_name=entry.get("takes_any_name", False),
     )
 
@@ -102,6 +103,12 @@ def covering(call: Call) -> list[Covering]:
         else:
             found.append(_covering_command(command, place))
     return found
+
+
+def searched_by(command: Command) -> list[str]:
+    """Give the paths below which a search that `read-only` covers would read."""
+    entries = _entries_for(named("read-only"), command)
+    return [path for program, rest in entries for path in programs.paths_given(program, rest)] or ["."]
 
 
 def _after_cd(command: Command, place: Place) -> Place | None:

@@ -11,6 +11,7 @@ from bridge.approvals.rules.shell import Command, Word
 
 ANY_NUMBER = "-N"  # as in `head -20`
 _MANY = "..."
+_ONLY_TRACKED = ("-u", "--update")  # of `git add`
 
 
 class Flag(NamedTuple):
@@ -40,6 +41,7 @@ class Program:
     passes_flags_on: bool = False  # what follows `--` goes to another program, whose flags are listed too
     searches_with: tuple[str, ...] = ()  # the flags with which it reads all that is in a folder
     compares: bool = False  # given two folders, it may print all that is in them
+    stages: bool = False  # it takes new files into git, which then prints them
     takes_any_name: bool = False  # a file that is named like a flag makes it do no harm
 
 
@@ -70,8 +72,28 @@ def covers(program: Program, arguments: Command, place: Place) -> bool:
         return False
     if not all(_takes_operand(program, slot, word, place) for slot, word in zip(slots, given.operands, strict=True)):
         return False
-    paths = [word for slot, word in zip(slots, given.operands, strict=True) if slot.endswith(_MANY)]
-    return not _may_read_hidden(program, given, paths, place)
+    return not _may_read_hidden(program, given, _paths_among(slots, given), place)
+
+
+def paths_given(program: Program, arguments: Command) -> list[str]:
+    """Give the paths that a search is for, which is `.` if it names none. Give none if this entry does not fit it."""
+    try:
+        given = _read(program, arguments)
+    except _NotListed:
+        return []
+    paths = _paths_among(_slots_for(program, given) or [], given)
+    return [word.text for word in paths] or ["."]
+
+
+def _paths_among(slots: list[str], given: _Given) -> list[Word]:
+    return [word for slot, word in zip(slots, given.operands, strict=False) if slot.endswith(_MANY)]
+
+
+def words_beside_text(program: Program, arguments: Command) -> Command:
+    """Give the operands and the flags' values of a command that is covered, without values that are mere text."""
+    given = _read(program, arguments)
+    kept = [value for name, value in given.flags if value and (value.is_glob or program.flags[name].kinds != "text")]
+    return (*kept, *given.operands)
 
 
 def _read(program: Program, arguments: Command) -> _Given:
@@ -160,6 +182,8 @@ def _takes_operand(program: Program, slot: str, word: Word, place: Place) -> boo
 
 def _may_read_hidden(program: Program, given: _Given, words: list[Word], place: Place) -> bool:
     paths = [word.text for word in words]
+    if program.stages:
+        return not given.has_any(_ONLY_TRACKED) and place.may_stage_private(paths)
     if program.compares:
         present = [path for path in paths if not place.is_known_to_be_missing(path)]
         may_be_two = len(present) > 1 or any(word.is_glob for word in words)

@@ -12,12 +12,16 @@ import typer
 from bridge.settings import known_servers
 from bridge.settings.environment import ConfigError
 
-USAGE_ERROR = 2
+NOT_INTACT, USAGE_ERROR = 1, 2
 
 
 def fail(message: str, code: int = USAGE_ERROR) -> NoReturn:
     typer.echo(f"askbridge: {message}", err=True)
     raise typer.Exit(code)
+
+
+def fail_as_refused(code: object, message: str) -> NoReturn:
+    fail(message, NOT_INTACT if code == "record_broken" else USAGE_ERROR)
 
 
 @contextmanager
@@ -32,7 +36,7 @@ def plain_errors() -> Iterator[None]:
         from storage.engine.database import StorageError
 
         if isinstance(error, Refusal):
-            fail(str(error))
+            fail_as_refused(error.code, str(error))
         if not isinstance(error, StorageError):
             raise
         fail(f"Cannot use the database (ASKBRIDGE_DATABASE_URL, or else the file in ASKBRIDGE_DATA_DIR): {error}.")

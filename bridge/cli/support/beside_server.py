@@ -1,13 +1,14 @@
 """Opening the server's own database, for the commands that work on it. They refuse rather than open another one."""
 
 from collections.abc import Iterator, Mapping
-from contextlib import chdir, closing, contextmanager
+from contextlib import chdir, closing, contextmanager, nullcontext
 from pathlib import Path
 from urllib.parse import urlsplit
 
 import typer
 
 from bridge.cli.support import plain_errors
+from bridge.core import event_order
 from bridge.core.transaction import Core
 from bridge.service import recovery
 from bridge.service.open_core import LISTENING, open_core
@@ -22,24 +23,47 @@ from storage.queries import state
 
 _NAME_A_DATABASE = {"ASKBRIDGE_DATABASE_URL", "ASKBRIDGE_DATA_DIR"}
 _WHERE = "Run it on the server's machine, as the server's user and in its folder"
+_FROM_ELSEWHERE = (
+    "From another machine, set ASKBRIDGE_URL in the environment, and ASKBRIDGE_API_KEY to an admin key. "
+    "`askbridge keys add NAME --admin`, run beside the server, makes one."
+)
+
+
+class _NotBesideServer(ConfigError):
+    """The server's database is not here."""
 
 
 @contextmanager
-def opened_core(*, is_set_up: bool = False, only_known_folder: bool = False, as_it_is: bool = False) -> Iterator[Core]:
+def opened_core(
+    *, is_set_up: bool = False, only_known_folder: bool = False, as_it_is: bool = False, takes_admin_key: bool = False
+) -> Iterator[Core]:
     """Open the database. A command that `is_set_up` may come before the first start, and then makes it.
 
     With `as_it_is`, a backup can be read without being taken for restored.
     """
-    with plain_errors(), server_settings(is_set_up=is_set_up, only_known_folder=only_known_folder) as settings:
+    with (
+        plain_errors(),
+        _naming_admin_keys() if takes_admin_key else nullcontext(),
+        server_settings(is_set_up=is_set_up, only_known_folder=only_known_folder) as settings,
+    ):
         core = open_core(settings)
         with closing(core.db):
             watch = None if as_it_is else RestoreWatch(core, settings.data_dir)
             if watch and watch.check():
                 with core.reading() as tx:
                     typer.echo("\n".join(recovery.report(tx)), err=True)
+            event_order.catch_up_now(core)
             yield core
             if watch:
                 watch.record()
+
+
+@contextmanager
+def _naming_admin_keys() -> Iterator[None]:
+    try:
+        yield
+    except _NotBesideServer as error:
+        raise ConfigError(f"{error} {_FROM_ELSEWHERE}") from None
 
 
 @contextmanager
@@ -55,7 +79,7 @@ def server_settings(
         elif exists and "ASKBRIDGE_PORT" in environment.load(None) and _is_running_elsewhere(settings):
             _require_served_at(settings, exists, "ASKBRIDGE_PORT", settings.local_url)
         if not (exists or is_set_up):
-            raise ConfigError(
+            raise _NotBesideServer(
                 f"There is no database here ({_place(settings)}), so nothing was done. {_WHERE}. "
                 "If there is no server yet, start `askbridge serve`."
             )
@@ -69,6 +93,11 @@ def settings_alone() -> Iterator[Settings]:
     """Give the server's settings, and work in its folder meanwhile, for a command that opens no database."""
     with _in_server_folder(only_known_folder=False) as values:
         yield load_settings(values)
+
+
+def data_folder() -> Path:
+    with _in_server_folder(only_known_folder=False) as values:
+        return environment.data_dir(values).absolute()
 
 
 def has_database() -> bool:
@@ -95,7 +124,7 @@ def _in_server_folder(only_known_folder: bool) -> Iterator[Mapping[str, str]]:
 def _require_served_at(settings: Settings, exists: bool, named_by: str, url: str) -> None:
     if not (exists and _is_served_at(settings, url)):
         source = "" if named_by in environment.load(None) else f" (in {Path('.env').absolute()})"
-        raise ConfigError(
+        raise _NotBesideServer(
             f"This command works on a server's database, and {named_by}{source} names {url}, "
             f"which is not running on a database here. Nothing was done. {_WHERE}, without {named_by}."
         )

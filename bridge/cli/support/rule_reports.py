@@ -40,8 +40,8 @@ def _of_rules(verdict: Verdict) -> Iterator[str]:
         return
     for rule in verdict.allowing or [verdict.rule]:
         yield f"Rule: {one_line(rule.name)}"
-        if rule.route:
-            yield f"Route: {one_line(rule.route)}"
+        if verdict.route:
+            yield f"Route: {one_line(verdict.route)}"
         if rule.reason:
             yield f"Reason: {one_line(rule.reason)}"
         if rule.at_most:

@@ -1,6 +1,6 @@
 """One dataclass for each event. Its name and fields are stored and public: docs/reference/api.md lists them."""
 
-from bridge.core.event_types import approvals, deliveries, questions, records, sessions
+from bridge.core.event_types import approvals, deliveries, keys, people, questions, record, records, sessions
 from bridge.core.event_types.base import EventType, QuestionEvent
 
 ABOUT_A_QUESTION: tuple[type[QuestionEvent], ...] = (
@@ -31,6 +31,7 @@ ABOUT_A_QUESTION: tuple[type[QuestionEvent], ...] = (
     approvals.CallEnded,
     approvals.RanAnyway,
     approvals.GrantUsed,
+    approvals.GrantedCallEnded,
     approvals.GrantEnded,
     sessions.SessionTold,
     sessions.InstructionExpired,
@@ -43,6 +44,18 @@ OTHERS: tuple[type[EventType], ...] = (
     records.DecisionRecorded,
     records.AgentConnected,
     records.Restored,
+    keys.KeyAdded,
+    keys.KeyChanged,
+    keys.KeyRevoked,
     sessions.SessionStopped,
     sessions.SessionResumed,
+    people.PersonAway,
+    people.PersonBack,
+    record.TeamChanged,
+    record.RulesChanged,
+    record.RecordStarted,
+    record.Checkpoint,
+    record.SigningKeyReplaced,
+    record.EventsRemoved,
+    record.RecordBroken,
 )

@@ -53,10 +53,27 @@ class GrantUsed(QuestionEvent):
 
     grant_id: str
     tool: str
-    call: str
+    call: str  # the start of `input`
+    input: str | None = None  # as JSON
+    call_id: str | None = None
+    requested_by: str | None = None
+    for_ref: str | None = None  # the open approval that it has allowed
+    grants: list[str] | None = None  # the refs of all that had a part in the call, if it took more than one
 
     def summary(self, question: Question) -> str:
         return f"Its grant allowed {self.tool}: {self.call}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class GrantedCallEnded(QuestionEvent):
+    type = "granted_call_ended"
+
+    call_id: str
+    outcome: CallOutcome
+    detail: str | None
+
+    def summary(self, question: Question) -> str:
+        return f"Of a call that its grant allowed: {_CALL_OUTCOMES[self.outcome]} {self.detail or ''}".rstrip()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -87,4 +104,6 @@ class RuleApplied(EventType):
     route: str
     circumstances: Circumstances
     project: str | None = None
+    requested_by: str | None = None
+    exact_input: str | None = None  # as JSON, where `input` could not hold all of it as it was
     other_rules: list[str] | None = None  # that allowed other commands of its line

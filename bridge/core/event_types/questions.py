@@ -7,7 +7,7 @@ from bridge.core.event_types.base import QuestionEvent
 from storage.models import Question
 from storage.types import Kind
 
-EscalationReason = Literal["no_answer", "unreached", "handed", "replaced"]
+EscalationReason = Literal["no_answer", "unreached", "handed", "replaced", "too_few", "joined"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -18,10 +18,19 @@ class Asked(QuestionEvent):
     kind: Kind
     route: str
     people: list[str]
+    away: list[str] | None = None  # those of `people` who were sent nothing
+    started_by: list[str] | None = None  # they cannot answer
+    requested_by: str | None = None  # as the caller gave it
+    call: dict[str, Any] | None = None  # what an approval is for
 
     def summary(self, question: Question) -> str:
-        names = ", ".join(self.people) or "the workspace"
-        return f"{question.agent} asked {names}, on the route {self.route}"
+        nobody = "nobody at first" if self.started_by else "the workspace"
+        parts = [f"{question.agent} asked {', '.join(self.people) or nobody}, on the route {self.route}"]
+        if self.started_by:
+            parts.append(f"Started by {' and '.join(self.started_by)}, who cannot answer")
+        if self.away:
+            parts.append(f"Away: {', '.join(self.away)}")
+        return ". ".join(parts)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,6 +63,7 @@ class Voted(_ByPerson):
 
     value: str
     note: str | None = None
+    address: str | None = None
 
     def summary(self, question: Question) -> str:
         label = next(option["label"] for option in question.options if option["value"] == self.value)
@@ -153,10 +163,14 @@ class Escalated(QuestionEvent):
                 return f"Escalated to {names}"
             case "unreached":
                 return f"Nobody was reached, so escalated to {names}"
+            case "too_few":
+                return f"Too few were left who could answer, so escalated to {names}"
             case "handed":
                 return f"{self.by} handed it to {names}"
             case "replaced":
                 return f"Those who were asked have left its route, so it went to {names}"
+            case "joined":
+                return f"{names} joined a user group that was asked"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -185,6 +199,9 @@ class Closed(QuestionEvent):
     fields: dict[str, Any] | None = None
     edited: list[str] | None = None
     comment_id: str | None = None
+    address: str | None = None  # from which `by` acted
+    grant: str | None = None  # the ref of the grant that closed it
+    voters: list[dict[str, str]] | None = None  # whose votes made the outcome, by the names that they had then
 
     def summary(self, question: Question) -> str:
         """Give what was said. The timeline puts before it how the question closed."""

@@ -64,3 +64,4 @@ class Restored(EventType):
     withdrawn: int
     reopened: int
     keys_are_known: bool
+    backup_ends_at: int | None = None  # the id of its last event

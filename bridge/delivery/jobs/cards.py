@@ -8,7 +8,7 @@ from bridge.core import events, outbox
 from bridge.core.event_types.deliveries import Delivered, DeliveryDelayed, DeliveryFailed, RedrawFailed
 from bridge.core.transaction import Core, Tx
 from bridge.delivery.dispatcher import Handler, Record
-from bridge.delivery.jobs import messages, uploads
+from bridge.delivery.jobs import fallbacks, messages, uploads
 from bridge.delivery.jobs.notes import NoteHandlers
 from bridge.delivery.jobs.sending import Drawn, channel_of, draw, is_overdue, is_reached
 from bridge.messages import threads
@@ -17,7 +17,7 @@ from bridge.questions.deadlines import escalation, hand_overs
 from bridge.questions.views import is_wanted
 from channels import traits
 from channels.protocol import Channel
-from channels.values import DeliveryError
+from channels.values import Card, CardDeleted, DeliveryError
 from storage.models import Delivery, Job
 from storage.queries import deliveries, marks, questions
 from storage.types import DeliveryState, UnsentCause
@@ -71,13 +71,23 @@ class CardHandlers:
         if drawn is None:
             return None
         channel, first = channel_of(self._channels, drawn.placed[0]), drawn.placed[0]
-        for message_id in (first.message_id, *(first.twins or ())):
-            await channel.update(replace(drawn.card, message_id=message_id))
+        stands = [await _redraw(channel, drawn.card, each) for each in (first.message_id, *(first.twins or ()))]
         if first.unsure_since and any(question.closed_at is not None for question in drawn.questions):
             for message_id in await channel.find(replace(drawn.card, maybe_sent_since=first.unsure_since)):
                 if message_id not in (first.message_id, *(first.twins or ())):
-                    await channel.update(replace(drawn.card, message_id=message_id))
+                    await _redraw(channel, drawn.card, message_id)
+        if not any(stands):
+            return partial(_deleted, job=job)
         return partial(_redrawn, job=job) if any(delivery.error for delivery in drawn.placed) else None
+
+
+async def _redraw(channel: Channel, card: Card, message_id: str | None) -> bool:
+    """Redraw one copy of a card, and say whether it is still there."""
+    try:
+        await channel.update(replace(card, message_id=message_id))
+    except CardDeleted:
+        return False
+    return True
 
 
 def _to_send(tx: Tx, job: Job) -> Drawn | None:
@@ -154,6 +164,14 @@ def _update_failed(tx: Tx, job: Job, error: DeliveryError, final: bool) -> None:
             question = questions.get(tx.conn, delivery.question_id)
             events.record(tx, question, RedrawFailed(channel=delivery.channel, to=delivery.address, error=problem))
         deliveries.update(tx.conn, delivery.id, error=problem)
+        if final or fallbacks.has_lasted(tx, job, error):
+            fallbacks.mail_instead(tx, delivery)
+
+
+def _deleted(tx: Tx, job: Job) -> None:
+    for delivery in _standing(tx, job):
+        deliveries.update(tx.conn, delivery.id, error=str(CardDeleted()))
+        fallbacks.mail_instead(tx, delivery)
 
 
 def _redrawn(tx: Tx, job: Job) -> None:
@@ -172,6 +190,8 @@ def _send_failed(tx: Tx, job: Job, error: DeliveryError, final: bool) -> None:
                 events.record(
                     tx, question, DeliveryDelayed(channel=delivery.channel, to=delivery.address, error=str(error))
                 )
+            if not fallbacks.is_a_short_wait(tx, job, error):
+                fallbacks.mail_instead(tx, delivery)
             if delivery.handed_by and is_overdue(tx, job):
                 hand_overs.did_not_arrive(tx, delivery, str(error))
 
@@ -200,6 +220,9 @@ def _fail(tx: Tx, delivery: Delivery, error: DeliveryError) -> None:
     reason = str(error)
     question = questions.get(tx.conn, delivery.question_id)
     events.record(tx, question, DeliveryFailed(channel=delivery.channel, to=delivery.address, error=reason))
+    fallbacks.mail_instead(tx, deliveries.get(tx.conn, delivery.id))
     if delivery.handed_by:
         hand_overs.did_not_arrive(tx, delivery, reason)
     escalation.escalate_if_unreached(tx, question.id)
+    if not is_wanted(tx, question):
+        cards.look_for_set_aside(tx, deliveries.get(tx.conn, delivery.id))

@@ -8,8 +8,10 @@ from bridge.core.event_types.deliveries import ReminderFailed
 from bridge.core.team import unnamed
 from bridge.core.transaction import Core, Tx
 from bridge.delivery.dispatcher import Handler
+from bridge.delivery.jobs import fallbacks
 from bridge.delivery.jobs.sending import Drawn, channel_of, draw, is_overdue, is_reached, mentions_of, note_id
 from bridge.inbox import sign_in
+from bridge.questions import quiet
 from bridge.questions.deadlines import hand_overs, reminders
 from bridge.questions.views import read_back_of
 from channels.protocol import Channel
@@ -31,6 +33,7 @@ class NoteHandlers:
             outbox.NOTE.name: Handler(self._note),
             outbox.REMIND.name: Handler(self._remind, _reminder_failed, takes_turns=True),
             outbox.SIGN_IN.name: Handler(self._send_sign_in_link),
+            outbox.TELL.name: Handler(self._tell),
         }
 
     async def _note(self, job: Job) -> None:
@@ -48,7 +51,7 @@ class NoteHandlers:
                 if reply is None:  # another answer has replaced it
                     return
                 note = replace(note, read_back=read_back_of(drawn.card.prompt, reply))
-                if drawn.card.prompt.irreversible:
+                if drawn.card.prompt.needs_proof:
                     note = replace(note, token=self._core.tokens.read_back(payload["delivery"], reply["id"]))
             await channel_of(self._channels, drawn.placed[0]).note(drawn.card, note)
 
@@ -60,6 +63,11 @@ class NoteHandlers:
         async with channel.turn(reminder[0].card, is_reminder=True) as has_waited:
             if reminder := await self._core.read_by_key(_reminder, job) if has_waited else reminder:
                 await channel.note(reminder[0].card, reminder[1])
+
+    async def _tell(self, job: Job) -> None:
+        payload = outbox.TELL.payload(job)
+        if channel := self._channels.get(outbox.channel_of(job.lane)):
+            await channel.tell(payload["address"], payload["subject"], Note(id=note_id(job), text=payload["text"]))
 
     async def _send_sign_in_link(self, job: Job) -> None:
         """Make the link only as it is sent, so that the outbox never holds one."""
@@ -89,6 +97,7 @@ def _reminder(tx: Tx, job: Job) -> tuple[Drawn, Note] | None:
     names = [name for name in payload["people"] if access.counts(tx.team, question, name)]
     people = [tx.team.find(name) or unnamed(channel, name) for name in names]
     people = [person for person in people if reminders.is_awaited(tx, question, person)]
+    people = [person for person in people if not quiet.is_reminded_elsewhere(tx, question, person, drawn.placed[0])]
     if not people:
         return None
     mention = question.urgency == Urgency.BLOCKING or payload.get("asked_for") or "handed_by" in payload
@@ -110,5 +119,7 @@ def _reminder_failed(tx: Tx, job: Job, error: DeliveryError, final: bool) -> Non
         events.record(
             tx, question, ReminderFailed(channel=delivery.channel, to=delivery.address, error=str(error), final=final)
         )
+    if delivery and (final or fallbacks.has_lasted(tx, job, error)):
+        fallbacks.mail_in_place_of_reminder(tx, delivery)
     if delivery and "handed_by" in payload and (final or is_overdue(tx, job)):
         hand_overs.did_not_arrive(tx, delivery, str(error))

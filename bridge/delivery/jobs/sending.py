@@ -8,7 +8,7 @@ from bridge.core import access
 from bridge.core.team import Person
 from bridge.core.transaction import Tx
 from bridge.questions import offers
-from bridge.questions.views import timezone_of
+from bridge.questions.views import timezone_of, vote_of
 from channels import traits
 from channels.protocol import Channel
 from channels.values import Card, DeliveryError, Prompt
@@ -35,6 +35,7 @@ def draw(tx: Tx, placed: Sequence[Delivery], job: Job | None = None) -> Drawn | 
     first = placed[0]
     person = tx.team.at(first.channel, first.address)
     recipients = access.still_on(tx.team, asked[0], first.people)
+    awaited = [each for each in recipients if not vote_of(asked[0], each)]
     needs_tokens, is_blocking = traits(first.channel).needs_reply_token, asked[0].urgency == Urgency.BLOCKING
     card = Card(
         id=first.card_id,
@@ -43,7 +44,7 @@ def draw(tx: Tx, placed: Sequence[Delivery], job: Job | None = None) -> Drawn | 
         tokens=tuple(tx.tokens.reply(delivery.id) for delivery in placed) if needs_tokens else (),
         digest=first.digest,
         recipients=tuple(each.name for each in recipients),
-        mentions=mentions_of(first.channel, recipients) if is_blocking else (),
+        mentions=mentions_of(first.channel, awaited) if is_blocking else (),
         timezone=timezone_of(tx, first),
         handed_by=first.handed_by,
         without_files=any(delivery.without_files for delivery in placed),

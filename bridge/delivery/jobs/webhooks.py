@@ -1,6 +1,8 @@
 """Events out, signed as Standard Webhooks."""
 
+import asyncio
 import json
+from contextlib import suppress
 from datetime import UTC, datetime
 
 import httpx
@@ -12,6 +14,8 @@ from storage.models import Job
 
 TIMEOUT = 15
 LONGEST_PAUSE = 30
+IDLE_SECONDS = 1  # less than receivers keep a connection open, so that none is used just as it closes
+BODY_SECONDS = 0.2
 
 
 class Webhooks:
@@ -19,7 +23,7 @@ class Webhooks:
 
     def __init__(self, url: str, secret: str) -> None:
         self._url, self._signer = url, Webhook(secret)
-        self._client = httpx.AsyncClient(timeout=TIMEOUT)
+        self._client = httpx.AsyncClient(timeout=TIMEOUT, limits=httpx.Limits(keepalive_expiry=IDLE_SECONDS))
 
     async def close(self) -> None:
         await self._client.aclose()
@@ -36,9 +40,18 @@ class Webhooks:
         pause = backoff(job.attempts, first=1, longest=LONGEST_PAUSE)
         try:
             async with self._client.stream("POST", self._url, content=body, headers=headers) as response:
-                status = response.status_code  # the body is not read: it could be endless
+                status = response.status_code
+                await _skip_body(response)
         except httpx.HTTPError as error:
             raise DeliveryError(f"Webhook: {type(error).__name__}", retry_after=pause) from None
         if not 200 <= status < 300:
             down = status in (429, 502, 503, 504)
             raise DeliveryError(f"Webhook: HTTP {status}", permanent=status == 410, retry_after=pause if down else None)
+
+
+async def _skip_body(response: httpx.Response) -> None:
+    """Read to the end, so that the next event needs no new connection. A body that is endless or broken is left."""
+    with suppress(TimeoutError, httpx.HTTPError):
+        async with asyncio.timeout(BODY_SECONDS):
+            async for _ in response.aiter_raw():
+                pass

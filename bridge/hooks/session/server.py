@@ -1,19 +1,17 @@
-"""Requests to the server. Each is bounded as a whole, which a socket's time-out would not do."""
+"""The session hooks' requests to the server. Each is bounded as a whole."""
 
-import http.client
+import _socket
 import json
-import queue
-import socket
-import threading
 import time
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import closing, suppress
+from functools import partial
 from typing import Any, NamedTuple
-from urllib.parse import urlsplit
+
+from bridge.hooks.exchange import Connection, Pending, Response
 
 REPORT_PATH = "/hooks/session"
 WAIT_PATH = "/hooks/session/wait"
-CONNECT_SECONDS = 5
 POLL_SECONDS = 0.5
 SLEPT_SECONDS = 10  # a gap between two polls that shows that the machine was asleep
 _KEEP_ALIVE = {"TCP_KEEPIDLE": 20, "TCP_KEEPINTVL": 5, "TCP_KEEPCNT": 3}
@@ -59,40 +57,32 @@ def post(
     settings: Settings, path: str, body: dict[str, Any], seconds: float, unless: Callable[[], bool] = bool
 ) -> dict[str, Any]:
     """Give the session's standing, as the server answers it. Raises Interrupted once `unless` is true."""
-    url = urlsplit(settings.url)
-    connect = http.client.HTTPSConnection if url.scheme == "https" else http.client.HTTPConnection
-    connection = connect(url.netloc, timeout=CONNECT_SECONDS)
-    ended: queue.SimpleQueue[dict[str, Any] | Away] = queue.SimpleQueue()
-
-    def run() -> None:
-        try:
-            ended.put(_exchange(connection, url.path + path, settings.key, body))
-        except Away as error:
-            ended.put(error)
-        except Exception as error:
-            ended.put(Away(f"the server at {settings.url} did not answer ({error}). It may be down."))
-        finally:
-            connection.close()
-
-    threading.Thread(target=run, daemon=True).start()
+    content = json.dumps(body, ensure_ascii=False).encode(errors="replace")
     try:
-        return _result(ended, seconds, unless)
-    finally:
-        with suppress(OSError, AttributeError):
-            connection.sock.shutdown(socket.SHUT_RDWR)
+        connection = Connection(settings.url)
+        pending = Pending(partial(_request, connection, path, settings.key, content))
+        try:
+            return _standing_in(_wait(pending, seconds, unless))
+        finally:
+            connection.hang_up()
+    except (Away, Interrupted):
+        raise
+    except Exception as error:
+        raise Away(f"the server at {settings.url} did not answer ({error}). It may be down.") from None
 
 
-def _result(
-    ended: queue.SimpleQueue[dict[str, Any] | Away], seconds: float, unless: Callable[[], bool]
-) -> dict[str, Any]:
+def _request(connection: Connection, path: str, key: str, content: bytes) -> Response:
+    with closing(connection):
+        _keep_alive(connection.connect())
+        return connection.request("POST", path, key, content)
+
+
+def _wait(pending: Pending, seconds: float, unless: Callable[[], bool]) -> Response:
     until = time.monotonic() + seconds
     while (left := until - time.monotonic()) > 0:
         polled_at = time.time()  # the monotonic clock stands still while the machine sleeps
-        with suppress(queue.Empty):
-            result = ended.get(timeout=min(left, POLL_SECONDS))
-            if isinstance(result, Away):
-                raise result
-            return result
+        if response := pending.wait(min(left, POLL_SECONDS)):
+            return response
         if unless():
             raise Interrupted
         if time.time() - polled_at > SLEPT_SECONDS:
@@ -100,28 +90,22 @@ def _result(
     raise Away("the server did not answer in time. It may be down.")
 
 
-def _exchange(connection: http.client.HTTPConnection, path: str, key: str, body: dict[str, Any]) -> dict[str, Any]:
-    connection.connect()
-    _keep_alive(connection.sock)
-    content = json.dumps(body, ensure_ascii=False).encode(errors="replace")
-    connection.request("POST", path, content, {"Authorization": f"Bearer {key}", "Content-Type": "application/json"})
-    connection.sock.settimeout(None)
-    response = connection.getresponse()
+def _standing_in(response: Response) -> dict[str, Any]:
     if response.status != 200:
         raise Away(f"the server answered HTTP {response.status}. It may be down.", response.status)
-    answer = dict(json.loads(response.read()))
+    answer = dict(json.loads(response.body))
     if not answer.keys() >= {"news", "stopped", "blocked"}:
         raise Away("what answers at its address is not askbridge.")
     return answer
 
 
-def _keep_alive(connected: socket.socket) -> None:
+def _keep_alive(connected: _socket.socket) -> None:
     """Have the system notice a connection whose other end is gone, as after a change of network."""
     with suppress(OSError):
-        connected.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
+        connected.setsockopt(_socket.SOL_SOCKET, _socket.SO_KEEPALIVE, 1)
         for name, value in _KEEP_ALIVE.items():
-            if hasattr(socket, name):
-                connected.setsockopt(socket.IPPROTO_TCP, getattr(socket, name), value)
+            if hasattr(_socket, name):
+                connected.setsockopt(_socket.IPPROTO_TCP, getattr(_socket, name), value)
 
 
 def retry_pause(away_seconds: float) -> float:

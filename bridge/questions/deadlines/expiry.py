@@ -56,7 +56,7 @@ async def expire(core: Core, channels: Mapping[str, Channel], timer: Timer, awak
         return
     if due.has_default and not (obstacles or unread):
         await asyncio.sleep(SETTLE_SECONDS)
-    await core.write(_close, core, timer, next(iter(obstacles + unread), None))
+    await core.write_about(questions.about(timer.subject), _close, core, timer, next(iter(obstacles + unread), None))
 
 
 def _load(tx: Tx, timer: Timer) -> _Due | None:
@@ -75,9 +75,11 @@ def _may_be_posted(tx: Tx, delivery: Delivery) -> bool:
 
 
 def _close(tx: Tx, core: Core, timer: Timer, obstacle: str | None) -> None:
-    """Close it. Writes are committed in order, so every answer that this process has received comes before."""
+    """Close it. A question's writes are committed in order, so each answer that has come here is before it."""
     question = questions.get(tx.conn, timer.subject)
     if question.closed_at is not None:
+        return
+    if question.id in core.replies_under_way:  # it waits for a user group to be read, so the next sweep tries again
         return
     if question.default_option is None:
         _close_with_no_default(tx, question)

@@ -4,7 +4,7 @@ from bridge.core import events
 from bridge.core.event_types.questions import Escalated, HandOverFailed
 from bridge.core.team import Person
 from bridge.core.transaction import Tx
-from bridge.questions import cards, offers
+from bridge.questions import cards, offers, routing
 from bridge.questions.deadlines import reminders
 from channels.text import wording
 from channels.values import Offer, Receipt
@@ -28,7 +28,7 @@ def delegate(tx: Tx, question: Question, giver: Person, name: str) -> Receipt:
     paused = {**question.paused, giver.name: None}
     paused.pop(target.name, None)
     question = questions.change(tx.conn, question.id, paused=paused)
-    timers.take(tx.conn, question.id, TimerKind.SNOOZE, person=giver.name)
+    timers.remove(tx.conn, question.id, TimerKind.SNOOZE, person=giver.name)
     arrives_at = _send_to(tx, question, giver, target)
     events.record(tx, question, Escalated(people=[target.name], reason="handed", by=giver.name))
 
@@ -40,14 +40,24 @@ def delegate(tx: Tx, question: Question, giver: Person, name: str) -> Receipt:
 
 def _send_to(tx: Tx, question: Question, giver: Person, target: Person) -> float:
     """Queue the new person's cards, or a reminder where they have one. Gives when the first is due."""
-    cards.add_people(tx, question, [target])
+    cards.add_people(tx, question, [target], is_handed=True)
     own = offers.own_deliveries(tx, question, target)
     live = [delivery for delivery in own if delivery.state != DeliveryState.FAILED]
+    if not live:  # their card has failed before, and `email_after` has held their mail back
+        due_at = cards.earliest_for(tx, question, target)
+        live = [cards.send_to(tx, question, target, on, due_at) for on in cards.not_yet_mailed(tx, question, target)]
     for delivery in live:
         if delivery.state == DeliveryState.SENT:
             reminders.queue_reminder(tx, delivery, {"people": [target.name], "handed_by": giver.name})
         deliveries.update(tx.conn, delivery.id, handed_by=giver.name)
     return min(delivery.due_at for delivery in live)
+
+
+def return_from_leavers(tx: Tx, question: Question) -> None:
+    """Give a question back to whoever handed it to someone who has since left its route, or has been barred."""
+    for delivery in deliveries.of_question(tx.conn, question.id):
+        if delivery.handed_by and not routing.can_be_answered_at(tx, question, delivery):
+            did_not_arrive(tx, delivery, "They can no longer answer it.")
 
 
 def did_not_arrive(tx: Tx, delivery: Delivery, error: str) -> None:
@@ -58,7 +68,11 @@ def did_not_arrive(tx: Tx, delivery: Delivery, error: str) -> None:
     deliveries.update(tx.conn, delivery.id, handed_by=None)
     if giver is None or question.closed_at is not None:
         return
-    if target and any(other.handed_by for other in offers.own_deliveries(tx, question, target)):
+    if target:
+        theirs = offers.own_deliveries(tx, question, target)
+    else:  # they have left the team, or this address
+        theirs = [other for other in deliveries.of_question(tx.conn, question.id) if other.people == delivery.people]
+    if any(other.handed_by for other in theirs):
         return
     name = target.name if target else delivery.address
     paused = {each: until for each, until in question.paused.items() if each != giver.name}

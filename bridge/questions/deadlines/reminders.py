@@ -1,6 +1,6 @@
 """Reminders, and "Remind me later". Closing a question removes its timers."""
 
-from bridge.core import access, events, outbox
+from bridge.core import access, events, outbox, presence
 from bridge.core.event_types.questions import Reminded
 from bridge.core.roster import Change
 from bridge.core.team import Person
@@ -12,6 +12,8 @@ from channels.values import Receipt
 from storage.models import Delivery, Question, Timer
 from storage.queries import deliveries, questions, timers
 from storage.types import DeliveryState, TimerKind
+
+JUST_TOLD_SECONDS = 60
 
 
 def plan(tx: Tx, question: Question, first_card_at: float) -> None:
@@ -32,20 +34,23 @@ def remind(tx: Tx, timer: Timer) -> None:
 
 
 def is_awaited(tx: Tx, question: Question, person: Person) -> bool:
-    """Say whether a person has neither voted, nor asked to be left alone for now."""
+    """Say whether a person has neither voted, nor asked to be left alone for now, nor is away."""
     paused_until = question.paused.get(person.name, 0)
     is_paused = paused_until is None or paused_until > tx.now
-    return not is_paused and not vote_of(question, person)
+    return not is_paused and not vote_of(question, person) and not presence.is_away(tx, person)
 
 
 def _queue_reminders(tx: Tx, question: Question, people: list[Person]) -> bool:
     """Remind those who are awake, and say whether anyone was."""
     awake = [person for person in people if cards.earliest_for(tx, question, person) <= tx.now]
+    # An escalation, a late mail or the end of a snooze may fall due with a reminder, and one message is enough.
+    just_now = tx.now - min(JUST_TOLD_SECONDS, (question.rules["remind_every"] or 0) / 2)
+    due = [person for person in awake if (question.paused.get(person.name) or 0) <= just_now]
     reminded: dict[str, None] = {}
-    known_as = {handle: person.name for person in awake for handle in person.handles}
+    known_as = {handle: person.name for person in due for handle in person.handles}
     for delivery in deliveries.of_question(tx.conn, question.id):
         names = list(dict.fromkeys(known_as[handle] for handle in delivery.people if handle in known_as))
-        if names and delivery.state == DeliveryState.SENT:
+        if names and delivery.state == DeliveryState.SENT and delivery.due_at <= just_now:
             queue_reminder(tx, delivery, {"people": names})
             reminded.update(dict.fromkeys(names))
     if reminded:

@@ -7,6 +7,7 @@ A default is nobody's reply, and `deadlines.expiry` applies it.
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 from bridge.core import access, events
 from bridge.core.event_types.questions import Refused
@@ -20,12 +21,16 @@ from bridge.questions.replies import (
     comments,
     confirmations,
     default_withdrawal,
+    doubts,
     drafts,
+    group_checks,
     late_replies,
     mail_replies,
+    new_starters,
     outcomes,
     own_words,
     proofs,
+    retractions,
     senders,
     sent_forms,
     talk,
@@ -82,8 +87,10 @@ async def submit_together(core: Core, replies: Sequence[Reply]) -> list[Receipt]
             waiting.hand_to_held_calls(core, tx, question_id)
         return receipts
 
+    scope = questions.about(question_id).reading_ahead(partial(doubts.read_ahead, core.team, replies[0]))
     try:
-        return await core.write(commit)
+        async with group_checks.checked(core, question_id, [reply.sender for reply in replies]):
+            return await core.write_about(scope, commit)
     except Exception:
         for reply in replies:
             unsaved.remember(core, reply)
@@ -105,6 +112,7 @@ def apply_reply(tx: Tx, reply: Reply) -> Receipt:
     if earlier := sent_forms.sent_before(tx, question, reply):
         return earlier
 
+    question = new_starters.follow_key(tx, question)
     try:
         receipt = _take(tx, question, reply)
         subject = f"{receipt.kind}:{receipt.message}"
@@ -113,6 +121,7 @@ def apply_reply(tx: Tx, reply: Reply) -> Receipt:
         subject = refusal.reason
         events.record(tx, question, Refused(reason=refusal.reason, by=reply.sender.address, via=reply.sender.via))
 
+    receipt = retractions.after_edit(tx, reply, receipt)
     if question.default_option is not None and receipt.kind != "accepted":
         receipt = default_withdrawal.after_reply(tx, question, reply, receipt)
     receipt = sent_forms.keep(tx, question, reply, receipt)
@@ -135,6 +144,7 @@ def _take(tx: Tx, question: Question, reply: Reply) -> Receipt:
     if _is_no_attempt(tx, question, prompt, reply):
         return Receipt("ignored")
     person = senders.authorise(tx, question, prompt, reply)
+    proofs.require_on_verified_route(prompt, reply)
     if receipt := kind_of(tx, question).on_reply(tx, question, person, reply.action):
         return replace(receipt, prompt=prompt_of(tx, questions.get(tx.conn, question.id)))
     attempt = attempts.begin(tx, question, prompt, person, reply)
@@ -156,7 +166,15 @@ def _is_no_attempt(tx: Tx, question: Question, prompt: Prompt, reply: Reply) -> 
             reading = read_chat(text, prompt)
             if reading.kind == "emoji" or (reading.kind == "empty" and (in_chat or is_edit)):
                 return True
-            if in_chat and not reading.is_pick and access.person_for(tx.team, question, reply.sender) is None:
+            if not in_chat or reading.is_pick:
+                return False
+            if access.has_started(question, tx.team.behind(reply.sender)):
+                drafts.note_bystander(tx, reply)
+                mark = f"chatted:{question.id}:{reply.sender.address}"
+                is_first = marks.first_time(tx.conn, mark, tx.now, question.id)
+                # They are told once, and again while they may think that their words stop a call.
+                return not (is_first or prompt.can_take_back)
+            if access.person_for(tx.team, question, reply.sender) is None:
                 drafts.note_bystander(tx, reply)
                 return True
     return False
@@ -229,8 +247,10 @@ def admit(tx: Tx, question_id: str, sender: Sender) -> Receipt:
     if question is None:
         return _GONE
     person = access.person_for(tx.team, question, sender)
+    if person is None and (unread := group_checks.refusal(tx, question, None)):
+        return unread
     if person is None:
-        return senders.not_allowed(question)
+        return senders.why_not(tx, question, sender)
     prompt = offers.prompt_for(tx, question, person)
     if prompt.outcome:
         return Receipt("closed", wording.too_late(prompt), prompt)

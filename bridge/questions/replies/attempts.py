@@ -29,6 +29,7 @@ from storage.models import Question
 from storage.queries.replies import comments
 from storage.types import UnconfirmedReply
 
+MOST_NOTES = 5  # by mail, for one card. A responder answers each of them
 OPTIONS_ONLY = "This question takes only its options."
 _THE_OPTIONS = Offer()
 
@@ -62,6 +63,16 @@ class Attempt:
     @property
     def was_typed(self) -> bool:
         return self.said is not None
+
+    @property
+    def chat_message(self) -> str | None:
+        """The key of the message that it is, if its writer can still edit or delete that."""
+        return self.reply.message.key if self.reply.message and isinstance(self.reply.action, Typed) else None
+
+    @property
+    def objects_whenever_dated(self) -> bool:
+        """Whether a no in it counts as the newest. A mail's date is its sender's word, and a false yes costs more."""
+        return isinstance(self.reply.action, Letter) and self.kind.traits.words_refuse
 
     @property
     def is_late(self) -> bool:

@@ -2,9 +2,10 @@
 
 from dataclasses import replace
 
-from bridge.questions.replies import outcomes, own_words, read_backs, votes
+from bridge.questions import quiet
+from bridge.questions.replies import doubts, group_checks, outcomes, own_words, read_backs, votes
 from bridge.questions.replies.attempts import Attempt, NotTaken
-from bridge.questions.views import prompt_of
+from bridge.questions.views import in_doubt, prompt_of
 from channels.text import fields, wording
 from channels.values import Choose, Option, Receipt, Words
 from storage.types import StoredVote
@@ -27,7 +28,7 @@ def choose(attempt: Attempt, action: Choose) -> Receipt:
         return _send_form(attempt, action, chosen, note)
 
     attempt.require_confirmation(action.confirmed, action.choices)
-    attempt.require_latest()
+    _require_latest(attempt, chosen)
     if prompt.quorum > 1:
         return _vote(attempt, chosen[0], note)
     values = [option.value for option in chosen]
@@ -57,6 +58,14 @@ def checked_form(attempt: Attempt, action: Choose, chosen: list[Option]) -> fiel
     return form
 
 
+def _require_latest(attempt: Attempt, chosen: list[Option]) -> None:
+    is_veto = any(option.veto for option in chosen)
+    if not (is_veto and attempt.objects_whenever_dated):
+        attempt.require_latest()
+    if not is_veto:
+        doubts.require_none_since(attempt)
+
+
 def _as_own_words(attempt: Attempt, action: Choose, chosen: list[Option], note: str) -> Receipt:
     """Pass on a choice and the words beside it as own words, since the words may be a condition."""
     labels = _labels(chosen)
@@ -77,7 +86,7 @@ def _send_form(attempt: Attempt, action: Choose, chosen: list[Option], relayed_w
     if objection := attempt.kind.objection_to(chosen, form):
         raise attempt.ask_again(objection.reason, objection.message)
     attempt.require_confirmation(action.confirmed, action.choices)
-    attempt.require_latest()
+    _require_latest(attempt, chosen)
 
     is_veto = any(option.veto for option in chosen)
     are_edits = attempt.kind.traits.fields_are_edits
@@ -92,9 +101,13 @@ def _send_form(attempt: Attempt, action: Choose, chosen: list[Option], relayed_w
 
 def _vote(attempt: Attempt, option: Option, note: str | None) -> Receipt:
     """Count a vote. A veto, or the vote that makes the quorum, is the answer."""
+    if not option.veto:
+        group_checks.require_known_voters(attempt, option.value)
     vote = StoredVote(by=attempt.person.name, value=option.value, via=attempt.sender.via, at=attempt.at)
+    if attempt.chat_message:
+        vote["message"] = attempt.chat_message
     question = read_backs.drop_unconfirmed(attempt)
-    question = votes.cast(attempt.tx, question, attempt.person, vote, note)
+    question = votes.cast(attempt.tx, question, attempt.person, vote, note, attempt.sender.address)
     if option.veto or votes.have_quorum(attempt.tx, question, option.value):
         attempt = replace(attempt, question=question)
         return outcomes.answer(attempt, option.label, [option.value], note=votes.notes(question))
@@ -104,9 +117,12 @@ def _vote(attempt: Attempt, option: Option, note: str | None) -> Receipt:
     if note:
         counted += ", with your note"
     sentences = [f"{counted}.", wording.tally(prompt)]
-    for name in votes.in_doubt(question):
+    for name in in_doubt(question):
         sentences.append(f"The vote of {name} is on hold, since they may have changed it.")
-    return Receipt("noted", " ".join(sentences), prompt)
+    receipt = Receipt("noted", " ".join(sentences), prompt)
+    if quiet.sees_it_in_a_chat(attempt.tx, question, attempt.person) and not in_doubt(question):
+        return replace(receipt, most_notes=0)
+    return receipt
 
 
 def _labels(chosen: list[Option]) -> str:

@@ -7,7 +7,7 @@ from bridge.core import events
 from bridge.core.event_types.questions import Commented
 from bridge.questions import cards, pickups
 from bridge.questions.replies import drafts, read_backs, votes
-from bridge.questions.replies.attempts import Attempt, NotTaken
+from bridge.questions.replies.attempts import MOST_NOTES, Attempt, NotTaken
 from bridge.questions.views import prompt_of, vote_of
 from channels.text import session_words, wording
 from channels.text.plain import fold
@@ -17,7 +17,6 @@ from storage.queries import questions
 from storage.queries.replies import comments as stored
 
 MAX_COMMENTS = 50
-MOST_NOTES = 5  # by mail, for one card. A responder answers each of them
 
 
 def take(attempt: Attempt, comment: Comment) -> Receipt:
@@ -28,7 +27,7 @@ def take(attempt: Attempt, comment: Comment) -> Receipt:
     if _is_a_responder_again(attempt, comment, text):
         raise NotTaken("automatic", Receipt("ignored"))
     text = "\n\n".join([*_replaced_by(attempt, text), text])
-    effect = _undo_earlier(attempt)
+    effect = _undo_earlier(attempt, comment)
     if (attempt.question.comment_count or 0) >= MAX_COMMENTS:
         raise attempt.refuse("too_many_comments", f"It has {MAX_COMMENTS} comments, which is the limit. {effect}")
     question = _add(attempt, comment, text)
@@ -75,7 +74,7 @@ def _add(attempt: Attempt, comment: Comment, text: str) -> Question:
     return questions.get(tx.conn, question.id)
 
 
-def _undo_earlier(attempt: Attempt) -> str:
+def _undo_earlier(attempt: Attempt, comment: Comment) -> str:
     """Take back what the words may be against, and say so."""
     if attempt.prompt.outcome:
         return attempt.kind.on_late_comment(attempt.tx, attempt.question, attempt.person)
@@ -83,7 +82,8 @@ def _undo_earlier(attempt: Attempt) -> str:
     if not _may_be_a_responder(attempt):  # which may have answered a read-back, whose pick must stay
         question = read_backs.drop_unconfirmed(attempt)
     vote = vote_of(question, attempt.person)
-    if vote is None or vote["at"] > attempt.at_latest:
+    may_be_newer = attempt.objects_whenever_dated and not comment.sounds_automatic
+    if vote is None or (vote["at"] > attempt.at_latest and not may_be_newer):
         return ""
     votes.withdraw(attempt.tx, question, attempt.person)
     return "Your earlier vote no longer counts."

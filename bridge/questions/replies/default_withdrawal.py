@@ -6,8 +6,9 @@ from bridge.core import access
 from bridge.core.transaction import Tx
 from bridge.questions.deadlines import defaults
 from bridge.questions.replies import senders
+from bridge.questions.views import is_verified
 from channels.text.plain import one_line, shorten, storable
-from channels.values import Delegate, Receipt, Rejection, Reply, Snooze
+from channels.values import Delegate, Receipt, Rejection, Reply, Snooze, Started
 from storage.models import Question
 from storage.queries import deliveries, questions
 
@@ -22,6 +23,9 @@ def after_reply(tx: Tx, question: Question, reply: Reply, receipt: Receipt) -> R
 
     sender = reply.sender
     person = access.person_for(tx.team, question, sender)
+    is_a_mail_of_theirs = person is not None and (reply.message is not None or isinstance(reply.action, Started))
+    if sender.unproven and is_verified(tx, question) and not is_a_mail_of_theirs:
+        return receipt
     if person is None:
         # Whoever holds a card's token is most likely its recipient, writing from another address.
         if _holds_a_card(tx, question, reply):

@@ -3,7 +3,9 @@
 from dataclasses import replace
 
 from bridge.core.transaction import Tx
+from bridge.questions.replies import second_thoughts
 from bridge.questions.replies.attempts import Attempt, Meaning, NotTaken
+from bridge.questions.views import vote_of
 from channels.text import wording
 from channels.text.plain import one_line, shorten
 from channels.text.readings import Reading
@@ -122,20 +124,34 @@ def offer_in_chat(attempt: Attempt, reading: Reading, said: str) -> Receipt:
     """Keep talk from a thread where people also talk to each other, and ask its author whom it was meant for."""
     prompt = attempt.prompt
     if reading.kind == "unclear" and not attempt.is_late:
-        message = f"That was not taken as an answer. {wording.how_to_reply(prompt)}"
+        undone = second_thoughts.undo_choice(attempt, said)
+        message = f"{undone} That was not taken as an answer. {wording.how_to_reply(prompt)}".lstrip()
         return Receipt("unclear", message, prompt, offer=Offer())
+    if not prompt.exchange and second_thoughts.is_harmless(attempt, said):  # else it may be a reply to the agent
+        keep(attempt, attempt.checked(said), None, is_comment=False)
+        return Receipt("ignored")
     suggested = reading.suggestion.index if reading.suggestion and not attempt.is_late else None
     offer = keep(attempt, attempt.checked(said), suggested, is_comment=False)
-    sentences = [f"Was that meant for {prompt.agent}? Nothing has been sent."]
-    if suggested is not None:
+    sentences = [f"Was that meant for {prompt.agent}? Your words have not been sent."]
+    if suggested is not None:  # a "yes" may now pick it, so the note must ask
         sentences.insert(0, wording.suggestion(prompt, suggested))
-    if not attempt.is_late and any(vote.by in attempt.person.handles for vote in prompt.votes):
-        sentences.append("Your vote counts until you send it.")
-    if prompt.can_take_back and prompt.agent_session:
-        sentences.append("The call may run at any moment. Until it does, sending this takes the Allow back.")
-    elif prompt.can_take_back:
-        sentences.append("Nothing has run yet, and sending it takes the Allow back.")
+    if undone := second_thoughts.undo_choice(attempt, said):
+        sentences.insert(0, undone)
+    else:
+        sentences += _what_stands(attempt)
     return Receipt("offer", " ".join(sentences), prompt, words=said, offer=offer)
+
+
+def _what_stands(attempt: Attempt) -> list[str]:
+    """Tell someone whose talk has changed nothing what may still follow from the choices so far."""
+    prompt = attempt.prompt
+    if undoable := wording.what_sending_undoes(prompt):
+        return [undoable]
+    if prompt.outcome and not prompt.is_notice:
+        return [f"{prompt.ref} has closed. {wording.outcome_line(prompt.outcome)}"]
+    if not attempt.is_late and vote_of(attempt.question, attempt.person):
+        return ["Your vote still counts, unless you send your words."]
+    return []
 
 
 def author_of(tx: Tx, reply: Reply) -> str:

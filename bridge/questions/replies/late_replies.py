@@ -1,6 +1,6 @@
 """Replies to a question that has closed. They change no outcome, but "Wait, no!" must reach the agent."""
 
-from bridge.questions.replies import confirmations, drafts, mail_replies, senders
+from bridge.questions.replies import confirmations, drafts, mail_replies, proofs, senders
 from bridge.questions.replies.attempts import Attempt, Meaning, NotTaken
 from bridge.questions.views import vote_of
 from channels.text import fields
@@ -34,19 +34,36 @@ def interpret(attempt: Attempt) -> Meaning | Receipt:
             reading = read_chat(attempt.checked(action.text), attempt.prompt)
             return _of_typed(attempt, reading, is_only_courtesy=is_courtesy(action.text))
         case Letter():
-            reading, lines = mail_replies.read(attempt, action)
-            confirming = confirmations.confirms_as(lines)
-            if confirming == "signature":
-                raise attempt.too_late()
-            if confirming == "send" and (meaning := drafts.by_reply(attempt, reading, action.read_back)):
-                return meaning
-            return _of_typed(attempt, reading, is_only_courtesy=lines.is_only_courtesy())
+            return _of_mail(attempt, action)
         case Rejection(explanation=str(explanation)):
             raise NotTaken(action.reason, Receipt("unclear", explanation, attempt.prompt))
         case Words(text=text) | Choose(note=text) | Snooze(comment=text) | Delegate(comment=text):
             if text.strip() and not _is_in_outcome(attempt, text.strip()):
                 return Meaning(attempt, Comment(_with_labels(attempt, text.strip())))
     raise attempt.too_late()
+
+
+def _of_mail(attempt: Attempt, letter: Letter) -> Meaning | Receipt:
+    """Give what a late mail means. On a verified route it is read back first, since it may take an Allow back."""
+    reading, lines = mail_replies.read(attempt, letter)
+    confirming = confirmations.confirms_as(lines)
+    if confirming == "signature":
+        raise attempt.too_late()
+    if attempt.prompt.verified:
+        attempt, reading = proofs.apply_proof(attempt, letter, reading)
+
+    if proofs.is_needed_for_all(attempt.prompt, attempt.sender):
+        if receipt := proofs.repeat_read_back(attempt, letter, reading, attempt.reply):
+            return receipt
+        if confirming != "send" and reading.kind != "send":  # finding out what those mean would use a draft up
+            meaning = _of_typed(attempt, reading, is_only_courtesy=lines.is_only_courtesy())
+            if isinstance(meaning, Receipt):
+                return meaning
+        return proofs.ask_for_proof(attempt, reading, attempt.checked(letter.text), attempt.reply)
+
+    if confirming == "send" and (meaning_of_draft := drafts.by_reply(attempt, reading, letter.read_back)):
+        return meaning_of_draft
+    return _of_typed(attempt, reading, is_only_courtesy=lines.is_only_courtesy())
 
 
 def _of_typed(attempt: Attempt, reading: Reading, *, is_only_courtesy: bool) -> Meaning | Receipt:

@@ -24,7 +24,7 @@ def interpret(attempt: Attempt, letter: Letter, reply: Reply) -> Meaning | Recei
     if confirmation := confirmations.by_mail(attempt, letter, reply, lines):
         return confirmation
 
-    if proofs.is_needed(prompt, attempt.sender) and _would_act(prompt, reading):
+    if proofs.is_needed(prompt, attempt.sender) and _needs_proof(attempt, reading):
         _require_confirmation(attempt, reading)
         return proofs.ask_for_proof(attempt, reading, text, reply)
     if reading.sure or reading.kind not in ("options", "command"):
@@ -55,15 +55,19 @@ def _by_its_origin(prompt: Prompt, letter: Letter, reading: Reading) -> Reading:
     return reading
 
 
-def _would_act(prompt: Prompt, reading: Reading) -> bool:
-    """Say whether a reply would do more than refuse or comment."""
+def _needs_proof(attempt: Attempt, reading: Reading) -> bool:
+    """Say whether a reply would do more than refuse or comment, or on a verified route anything at all."""
+    prompt = attempt.prompt
+    if prompt.verified:
+        return reading.kind not in ("empty", "emoji", "unclear") and not typed.only_thanks(attempt, reading)
     if reading.kind in ("words", "send"):
         return prompt.takes_own_words
-    return reading.kind in ("options", "command") and not proofs.is_veto(prompt, reading)
+    return reading.kind in ("options", "command") and not proofs.is_free_veto(prompt, reading)
 
 
 def _require_confirmation(attempt: Attempt, reading: Reading) -> None:
-    if reading.kind != "command":
+    is_an_answer = reading.kind == "options" or (reading.kind in ("words", "send") and attempt.prompt.takes_own_words)
+    if is_an_answer:
         attempt.require_confirmation(reading.confirmed, reading.choices)
 
 

@@ -27,6 +27,9 @@ def answer(
         via=attempt.sender.via,
         said=attempt.said,
         form=form,
+        chosen_at=attempt.at,
+        message=attempt.chat_message,
+        address=attempt.sender.address,
     )
     ref = attempt.prompt.ref
     echo = _echo(attempt, text)
@@ -37,10 +40,9 @@ def answer(
     else:
         message = f"Your answer, in your own words, to {ref} was recorded: {echo}"
     receipt = Receipt("accepted", message, prompt_of(attempt.tx, closed))
-    is_plain_pick = bool(values) and not (attempt.prompt.is_form or attempt.prompt.irreversible)
-    if is_plain_pick and attempt.prompt.quorum == 1:  # a mail that says so is one more to delete
+    if values and not attempt.prompt.is_form:  # a mail that says so is one more to delete
         return replace(receipt, most_notes=0)
-    return receipt
+    return receipt  # it shows how their words were read
 
 
 def dismiss(attempt: Attempt) -> Receipt:
@@ -48,8 +50,16 @@ def dismiss(attempt: Attempt) -> Receipt:
         raise attempt.ask_again("options_only", OPTIONS_ONLY)
     attempt.require_latest()
     tx = attempt.tx
-    closed = closing.close(tx, attempt.question, Status.DECLINED, by=attempt.person.name, via=attempt.sender.via)
-    return Receipt("accepted", f"You dismissed {attempt.prompt.ref}. The agent gets no answer.", prompt_of(tx, closed))
+    closed = closing.close(
+        tx,
+        attempt.question,
+        Status.DECLINED,
+        by=attempt.person.name,
+        via=attempt.sender.via,
+        address=attempt.sender.address,
+    )
+    message = f"You dismissed {attempt.prompt.ref}. The agent gets no answer."
+    return Receipt("accepted", message, prompt_of(tx, closed), most_notes=0)
 
 
 def _echo(attempt: Attempt, text: str) -> str:

@@ -52,6 +52,13 @@ def take_turn(attempt: Attempt, reply: Reply, purpose: str, most: int) -> str | 
     return None
 
 
+def give_turn_back(attempt: Attempt, purpose: str, most: int) -> None:
+    """Free the latest of a card's read-backs, since its person has answered one. A conversation can then go on."""
+    for nth in reversed(range(most)):
+        if marks.take(attempt.tx.conn, _turn_key(attempt.reply, purpose, nth)):
+            return
+
+
 def has_had_a_pick(attempt: Attempt, reply: Reply) -> bool:
     """Say whether a pick was ever read back on this card."""
     return marks.is_set(attempt.tx.conn, _turn_key(reply, "pick", 0))
@@ -70,12 +77,12 @@ def send(
     assert reply.delivery_id
     questions.update(tx.conn, question.id, unconfirmed_replies=[*_other_than(question, replaced), unconfirmed])
     events.record(tx, question, ReadBack(by=attempt.person.name, via=attempt.sender.via))
-    if question.irreversible:
-        token = tx.tokens.read_back(reply.delivery_id, unconfirmed["id"])
-        deliveries.add_token(tx.conn, reply.delivery_id, hash_secret(token), unconfirmed["id"])
+    # The mail has this token where proof is needed, which a route may begin to want before the mail goes.
+    token = tx.tokens.read_back(reply.delivery_id, unconfirmed["id"])
+    deliveries.add_token(tx.conn, reply.delivery_id, hash_secret(token), unconfirmed["id"])
     in_reply_to = reply.message.id if reply.message else None
     text = f"{attempt.prompt.ref} is still open."
-    cards.write_back(tx, reply.delivery_id, turn, text, in_reply_to, unconfirmed["id"])
+    cards.write_back(tx, reply.delivery_id, f"{turn}:{unconfirmed['id']}", text, in_reply_to, unconfirmed["id"])
     return Receipt("read_back", prompt=attempt.prompt)
 
 

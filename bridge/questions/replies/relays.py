@@ -48,6 +48,8 @@ def _why_no_answer(tx: Tx, question: Question, comment: Comment, later: list[Com
         return "this question takes only a person's own choice or confirmation. Wait for that."
     if comment.sounds_automatic:
         return "it may be an automatic reply. Its writer can send it as the answer themselves."
+    if access.has_started(question, tx.team.find(comment.by)):
+        return f"{comment.by} started the question, and its route forbids self-approval."
     if not access.counts(tx.team, question, comment.by):
         return f"{comment.by} is no longer on the question's route."
     if any(each.returned_at is None for each in later):

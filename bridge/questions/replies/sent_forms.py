@@ -50,13 +50,13 @@ def keep(tx: Tx, question: Question, reply: Reply, receipt: Receipt) -> Receipt:
     )
     if reply.kept and receipt.kind == "noted":
         entered = {name: [storable(value) for value in values] for name, values in reply.kept.items()}
-        entries.put_on_page(tx.conn, question.id, _person_id(tx, reply.sender), entered)
+        entries.put_on_page(tx.conn, question.id, tx.team.id_behind(reply.sender), entered)
     return receipt
 
 
 def kept_entries(tx: Tx, question_id: str, sender: Sender) -> dict[str, list[str]]:
     """Give what a form's fields held when this person put it off or handed it on."""
-    return entries.on_page(tx.conn, question_id, _person_id(tx, sender))
+    return entries.on_page(tx.conn, question_id, tx.team.id_behind(sender))
 
 
 def receipt_of(tx: Tx, question_id: str, sender: Sender, form: str) -> Receipt | None:
@@ -85,11 +85,6 @@ def _unsent_changes(tx: Tx, question: Question, reply: Reply) -> str:
 
 def _key(question_id: str, sender: Sender, form: str) -> str:
     return "form:" + hash_secret(f"{question_id} {sender.via} {sender.person_id or sender.address} {form}")
-
-
-def _person_id(tx: Tx, sender: Sender) -> str:
-    person = tx.team.behind(sender)
-    return person.ids[0] if person else sender.address
 
 
 def _content_hash(reply: Reply) -> str:

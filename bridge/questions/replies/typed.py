@@ -3,8 +3,8 @@
 from collections.abc import Collection
 from dataclasses import replace
 
-from bridge.questions.replies import comments, drafts, votes
-from bridge.questions.replies.attempts import Attempt, Meaning
+from bridge.questions.replies import drafts, second_thoughts, votes
+from bridge.questions.replies.attempts import MOST_NOTES, Attempt, Meaning
 from bridge.questions.views import vote_of
 from channels.text import readings, wording
 from channels.text.plain import storable
@@ -15,7 +15,7 @@ from storage.queries.replies import entries as stored
 
 
 def meaning_of(attempt: Attempt, reading: Reading, draft_id: str | None = None) -> Meaning | Receipt:
-    if _only_thanks(attempt, reading):
+    if only_thanks(attempt, reading):
         return Receipt("ignored")
     match reading.kind:
         case "emoji":
@@ -38,7 +38,7 @@ def meaning_of(attempt: Attempt, reading: Reading, draft_id: str | None = None) 
     return Meaning(attempt, Words(reading.text, reading.confirmed))
 
 
-def _only_thanks(attempt: Attempt, reading: Reading) -> bool:
+def only_thanks(attempt: Attempt, reading: Reading) -> bool:
     """Say whether a reply only thanks for a receipt or a message. It must not undo a vote, or bring another note."""
     has_voted = vote_of(attempt.question, attempt.person) is not None
     if reading.kind == "empty":
@@ -50,6 +50,8 @@ def _only_thanks(attempt: Attempt, reading: Reading) -> bool:
 def meaning_in_chat(attempt: Attempt, action: Typed) -> Meaning | Receipt:
     text = attempt.checked(action.text)
     reading = read_chat(text, attempt.prompt)
+    if not reading.is_pick:
+        second_thoughts.keep_doubt(attempt, text)
     if action.in_chat and not reading.is_pick:
         return drafts.offer_in_chat(attempt, reading, text.strip())
     if action.is_edit:
@@ -63,6 +65,9 @@ def _meaning_of_edit(attempt: Attempt, reading: Reading) -> Meaning | Receipt:
         return meaning_of(attempt, reading)
     if reading.kind != "options":
         return _comment_or_offer(attempt, reading)
+    choice = second_thoughts.earlier_choice(attempt)
+    if choice and second_thoughts.picks_the_same(attempt.prompt, reading, choice):
+        return Receipt("ignored")
     why = "Editing a message chooses nothing. To choose, press a button or send a new message."
     if _withdraw_other_vote(attempt, reading.choices):
         why += " Your earlier vote no longer counts."
@@ -81,11 +86,13 @@ def _comment_or_offer(attempt: Attempt, reading: Reading) -> Meaning | Receipt:
         return Meaning(attempt, Comment(reading.text, suggestion.index))
 
     drafts.keep(attempt, reading.text, suggestion.index, is_comment=False)
+    if not isinstance(attempt.reply.action, Typed):
+        second_thoughts.keep_doubt(attempt, reading.text)
     message = f"{wording.suggestion(prompt, suggestion.index)} Nothing went to the agent. {prompt.ref} is still open."
     if _withdraw_other_vote(attempt, (suggestion.index,)):
         message += " Your earlier vote no longer counts."
     offer = Offer(suggested=suggestion.index)
-    return Receipt("offer", message, prompt, offer=offer, most_notes=comments.MOST_NOTES)
+    return Receipt("offer", message, prompt, offer=offer, most_notes=MOST_NOTES)
 
 
 def _withdraw_other_vote(attempt: Attempt, choices: Collection[int]) -> bool:
@@ -106,7 +113,7 @@ def merge_stored_entries(attempt: Attempt, reading: Reading, *, keep: bool = Tru
         return reading
     conn = attempt.tx.conn
     question_id = attempt.question.id
-    unproven = attempt.prompt.irreversible and attempt.sender.unproven
+    unproven = attempt.prompt.needs_proof and attempt.sender.unproven
     earlier = stored.typed(conn, question_id, attempt.person.name, unproven=unproven)
     given = reading.entries or ()
     given_names = {name for name, _ in given}

@@ -3,7 +3,7 @@
 from bridge.core import access
 from bridge.core.team import Person
 from bridge.core.transaction import Core, Tx
-from bridge.questions.replies import default_withdrawal, votes
+from bridge.questions.replies import default_withdrawal, proofs, votes
 from bridge.questions.views import prompt_of, vote_of
 from channels.text.replies import read_chat
 from channels.values import Choose, Comment, Letter, Receipt, Reply, Typed, Words
@@ -26,7 +26,7 @@ def remember(core: Core, reply: Reply) -> None:
 async def sweep(core: Core) -> None:
     """Record, now that the database may be back, the replies that it could not take."""
     for question_id in list(core.unsaved_replies):
-        await core.write(apply_unsaved_replies, core, question_id)
+        await core.write_about(questions.about(question_id), apply_unsaved_replies, core, question_id)
 
 
 def apply_unsaved_replies(tx: Tx, core: Core, question_id: str) -> None:
@@ -56,12 +56,17 @@ def _would_change_vote(tx: Tx, question: Question, person: Person, reply: Reply)
         return False
     prompt = prompt_of(tx, question)
     action = reply.action
+    if proofs.is_needed_for_all(prompt, reply.sender) and not isinstance(action, Letter):
+        return False
     if isinstance(action, Choose):
         if action.note.strip() and not prompt.takes_notes:
             return True
         choices = action.choices
     elif isinstance(action, Typed):
         reading = read_chat(action.text, prompt)
+        is_its_message = reply.message is not None and reply.message.key == vote.get("message")
+        if is_its_message and not reading.is_pick:
+            return True
         if reading.kind == "comment" and not action.in_chat:
             return True
         choices = reading.choices

@@ -5,12 +5,12 @@ from bridge.core.event_types.questions import Voted, VoteWithdrawn
 from bridge.core.team import Person
 from bridge.core.transaction import Tx
 from bridge.questions import cards
-from bridge.questions.views import vote_of
+from bridge.questions.views import in_doubt, vote_of
 from storage.models import Question
 from storage.types import StoredVote
 
 
-def cast(tx: Tx, question: Question, person: Person, vote: StoredVote, note: str | None) -> Question:
+def cast(tx: Tx, question: Question, person: Person, vote: StoredVote, note: str | None, address: str) -> Question:
     """Store a person's vote in place of their earlier one. A vote for the same option adds to its note."""
     earlier = vote_of(question, person)
     question = drop_leavers(tx, question)
@@ -20,8 +20,10 @@ def cast(tx: Tx, question: Question, person: Person, vote: StoredVote, note: str
     if joined := "\n\n".join(dict.fromkeys(filter(None, written))):
         vote = {**vote, "note": joined}
     others = [each for each in question.votes if each["by"] not in person.handles]
-    question, _ = cards.change(tx, question, votes=[*others, vote])
-    events.record(tx, question, Voted(by=vote["by"], via=vote["via"], value=vote["value"], note=vote.get("note")))
+    question, _ = cards.change(tx, question, votes=[*others, {**vote, "address": address}])
+    events.record(
+        tx, question, Voted(by=vote["by"], via=vote["via"], value=vote["value"], note=vote.get("note"), address=address)
+    )
     return question
 
 
@@ -31,12 +33,6 @@ def have_quorum(tx: Tx, question: Question, value: str) -> bool:
     # By who they are now, in case two names have since turned out to be one person.
     people = {(tx.team.find(name) or Person(name)).name for name in voters}
     return len(people) >= question.quorum
-
-
-def in_doubt(question: Question) -> list[str]:
-    """Name those in whose name a reply waits for proof that would undo their vote."""
-    contesting = [reply for reply in question.unconfirmed_replies or () if reply.get("contests_vote")]
-    return list(dict.fromkeys(reply["by"] for reply in contesting))
 
 
 def notes(question: Question) -> str | None:
@@ -54,7 +50,7 @@ def withdraw(tx: Tx, question: Question, person: Person) -> Question:
 
 def drop_leavers(tx: Tx, question: Question) -> Question:
     """Take the votes of people who have left the route out of the tally."""
-    return keep(tx, question, [vote for vote in question.votes if access.counts(tx.team, question, vote["by"])])
+    return keep(tx, question, [vote for vote in question.votes if access.may_count(tx.team, question, vote["by"])])
 
 
 def keep(tx: Tx, question: Question, votes: list[StoredVote]) -> Question:

@@ -9,6 +9,7 @@ from urllib.parse import urlencode
 from starlette.datastructures import FormData
 
 from bridge.core.errors import invalid
+from bridge.questions.replies import proofs
 from bridge.questions.replies.sent_forms import FINAL
 from channels.protocol import ChannelHost
 from channels.session_values import Resume, Stop
@@ -114,6 +115,8 @@ class Filled:
         """Do what the form says, to its question or to that question's session."""
         if self.question not in ("", prompt.id):
             raise invalid(f"This page was drawn for another question than {prompt.ref} is now, so nothing was changed.")
+        if self.session_action and proofs.is_needed_for_all(prompt, sender):
+            return proofs.refusal(prompt)
         if self.session_action and prompt.agent_session:
             return await host.act_on_session(prompt.agent_session.ref, sender, self.session_action)
         if reply := self._reply(prompt, sender, delivery_id):
@@ -206,7 +209,8 @@ class Drawn:
     receipt: Receipt | None = None
     csrf: str = ""
     may_answer: bool = True
-    sign_in_at: str | None = None  # the address of whoever must sign in before they can do more than refuse
+    has_started: bool = False  # that is why they may not
+    sign_in_at: str | None = None  # the address of whoever must sign in before they can answer
     is_local: bool = False
     draft: str = ""  # the words of an earlier mail, which "Send as the answer" would send
     name: str = field(default_factory=lambda: secrets.token_hex(12))
@@ -254,7 +258,15 @@ class Drawn:
         return self.filled.action == "comment" or bool(self.filled.comment)
 
     @property
+    def is_locked(self) -> bool:
+        """Whether the page can only be read, until its recipient has signed in."""
+        return self.prompt.verified and self.sign_in_at is not None
+
+    @property
     def bare_vetoes(self) -> list[int]:
+        """The options that can be chosen with no sign-in."""
+        if self.is_locked:
+            return []
         return [index for index, option in enumerate(self.prompt.options) if option.veto and not option.needs_note]
 
     @property

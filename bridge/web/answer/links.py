@@ -104,7 +104,8 @@ def routes(services: Services) -> APIRouter:
         filled = Filled.read(await request.form(max_files=0))
         visit = await visit_of(request, token, filled)
         sent, may_answer = visit.sent, (await host.admit(visit.sent.prompt.id, visit.sender)).prompt is not None
-        if not (may_answer and await core.write(sign_in.send_link, sent.address, filled.as_query(), sent.delivery_id)):
+        wanted = (sent.address, filled.as_query(), sent.delivery_id)
+        if not (may_answer and await core.write_about(sign_in.SCOPE, sign_in.send_link, *wanted)):
             message = (
                 "No new link was sent, since the last one still works. Sign in by it, and then open this page again."
             )

@@ -17,11 +17,12 @@ from bridge.hooks import formats, inner_patches, prompts, server_names, terminal
 from bridge.hooks.formats import Json, ToolCall
 from bridge.questions.waiting import Caller
 from bridge.sessions import stops
-from bridge.web.auth import CallingAgent
-from bridge.web.calls import ExactJsonBody, ascii_json, while_connected
+from bridge.web.auth import agent_of
+from bridge.web.calls import ascii_json, exact_json_body, while_connected
 from bridge.web.errors import refused
 from bridge.web.services import Services
 from storage.engine.database import StorageError
+from storage.queries import locks
 
 
 def routes(services: Services) -> APIRouter:
@@ -31,12 +32,12 @@ def routes(services: Services) -> APIRouter:
     @router.post("/hooks/claude-code")
     async def hook(
         request: Request,
-        agent: CallingAgent,
-        body: ExactJsonBody,
         delay: Annotated[float, Query(ge=0, le=3_600)] = 0,
         wait: Annotated[float, Query(ge=0)] = math.inf,
         waiter: Annotated[str | None, Query(pattern="^[0-9a-f]{32}$")] = None,
     ) -> Response:
+        agent = agent_of(request)
+        body = await exact_json_body(request)
         if formats.event_of(body) not in [*formats.EVENTS, *formats.RAN_EVENTS]:
             raise invalid(f"`hook_event_name` must be one of {', '.join(formats.EVENTS)}.")
         call = formats.read(body)
@@ -85,7 +86,7 @@ async def _why_stopped(core: Core, agent: Agent) -> str | None:
     if agent.session_id is None:
         return None
     try:
-        return await core.write(stops.refuse_call, agent)
+        return await core.write_about(locks.agent(agent.name), stops.refuse_call, agent)
     except StorageError:  # the call is denied all the same
         return None
 

@@ -8,7 +8,7 @@ from fastapi.responses import JSONResponse
 from bridge import __version__
 from bridge.web.services import Services
 from storage.engine.database import StorageError
-from storage.queries import events
+from storage.queries import events, locks
 
 PROBE_SECONDS = 3
 
@@ -30,11 +30,14 @@ def routes(services: Services) -> APIRouter:
         checks = {"database": "ok"}
         try:
             async with asyncio.timeout(PROBE_SECONDS):
-                await services.core.write(lambda tx: events.last_id(tx.conn))  # a read would not wait for the lock
+                # A read would not wait for the lock.
+                await services.core.write_about(locks.only_rows("probe"), lambda tx: events.last_id(tx.conn))
         except (StorageError, TimeoutError):
             checks["database"] = "unavailable"
         if services.settings.team_file:
             checks["team_file"] = services.team_loader.problem or "ok"
+        for group in services.team_loader.user_groups:
+            checks[group.key] = services.team_loader.group_problems.get(group, "ok")
         checks |= await services.channel_states()
         report = {"checks": checks, "channels": list(services.channels)}
         if checks["database"] != "ok" or services.core.signals.closing:

@@ -17,7 +17,7 @@ from bridge.web.services import Services
 from channels import CHANNELS
 from channels.session_values import SessionState
 from storage.queries import deliveries, outbox, questions
-from storage.types import DeliveryState
+from storage.types import DeliveryState, UnsentCause
 
 BOUNDS = (10, 60, 300, 1_800, 7_200, 86_400)
 SAMPLE = 1_000
@@ -47,6 +47,9 @@ async def _page(services: Services) -> Response:
     here = [
         _labelled(CounterMetricFamily, "delivery_failures", "Failed attempts here.", "channel", failures),
         _labelled(GaugeMetricFamily, "channel_up", "1 if this part works here.", "part", up),
+        _labelled(
+            CounterMetricFamily, "write_reruns", "Writes run again alone here.", "cause", services.core.db.reruns
+        ),
     ]
     registry = CollectorRegistry()
     ProcessCollector(registry=registry)
@@ -57,7 +60,8 @@ async def _page(services: Services) -> Response:
 def _stored(tx: Tx) -> list[Metric]:
     queues = {route: questions.count_open_on(tx.conn, route) for route in tx.team.routes}
     backlog, since = outbox.backlog(tx.conn, tx.now)
-    failed = len(deliveries.of_open_questions(tx.conn, state=DeliveryState.FAILED))
+    unsent = deliveries.of_open_questions(tx.conn, state=DeliveryState.FAILED)
+    failed = sum(delivery.cause != UnsentCause.AWAY for delivery in unsent)
     seconds = sorted(questions.seconds_to_answer(tx.conn, tx.team.routes, SAMPLE))
     buckets = [(str(bound), bisect.bisect(seconds, bound)) for bound in BOUNDS] + [("+Inf", len(seconds))]
     to_answer = f"From asking to the answer, over each route's last {SAMPLE} outcomes."

@@ -6,7 +6,7 @@ from fastapi import APIRouter, Query, Response
 from fastapi.responses import RedirectResponse
 
 from bridge.approvals.granting import grants
-from bridge.core import access, connections, events
+from bridge.core import access, connections, events, roles
 from bridge.core.errors import Refusal
 from bridge.core.transaction import Tx
 from bridge.inbox import open_questions
@@ -32,12 +32,14 @@ def routes(services: Services) -> APIRouter:
         """`revoked` and `disconnected` name what has just been ended. Each is confirmed only if it is so."""
 
         def load(tx: Tx) -> dict[str, Any]:
-            routes = access.readable_routes(tx.team, session.sender)
+            routes = roles.visible_routes(tx.team, session.sender)
+            is_admin = roles.is_admin(tx.team, session.sender)
             theirs = grants.listed(tx, routes, (page - 1) * PAGE, PAGE + 1)
             told = form_receipts.find(tx.conn, _told_key(session, revoked))
             ended = [key.name for key in connections.owned_by(tx, session.person) if key.revoked_at is not None]
             return {
                 "grants": theirs[:PAGE],
+                "may_revoke_on": routes if is_admin else access.readable_routes(tx.team, session.sender),
                 "page": page,
                 "has_more": len(theirs) > PAGE,
                 "connected": connections.in_use(tx, session.person),
@@ -54,7 +56,7 @@ def routes(services: Services) -> APIRouter:
             key = next((key for key in connections.owned_by(tx, session.person) if key.name == name), None)
             if key is None:
                 raise Refusal("not_found", "You have connected no such agent.")
-            connections.disconnect(tx, key)
+            connections.disconnect(tx, session.person, key)
 
         await core.write(end)
         return RedirectResponse(f"/inbox/grants?disconnected={name}", 303)
@@ -62,7 +64,8 @@ def routes(services: Services) -> APIRouter:
     @router.post("/grants/{name}/revoke")
     async def revoke(session: SignedIn, name: str, page: Page = 1) -> Response:
         def end(tx: Tx) -> str:
-            question = open_questions.visible(tx, session.sender, name)
+            find = open_questions.visible if roles.is_admin(tx.team, session.sender) else open_questions.to_act_on
+            question = find(tx, session.sender, name)
             receipt = grants.revoke(tx, question, session.person.name)
             key = _told_key(session, events.ref(question))
             if form_receipts.find(tx.conn, key) is None:  # a second tap shows what the first one did

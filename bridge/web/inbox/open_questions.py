@@ -11,7 +11,7 @@ from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import RedirectResponse
 from fastapi.sse import format_sse_event
 
-from bridge.core import access, events
+from bridge.core import access, event_order, events
 from bridge.core.signing import hash_secret
 from bridge.core.transaction import Tx
 from bridge.inbox import history, open_questions
@@ -62,6 +62,7 @@ def routes(services: Services) -> APIRouter:
             told = {"numbers": retried, "receipt": _retry_receipt(tried)} if retried else None
             return {"item": item, "timeline": timeline.page(tx, question, after), "retried": told}
 
+        await event_order.catch_up(core)
         values = await core.read(load)
         drawn = Drawn(
             prompt=values["item"].prompt,
@@ -70,7 +71,8 @@ def routes(services: Services) -> APIRouter:
             filled=filled,
             receipt=receipt,
             csrf=session.csrf,
-            may_answer=values["item"].standing != "not asked",
+            may_answer=values["item"].standing not in ("not asked", "started"),
+            has_started=values["item"].standing == "started",
         )
         return await render(services, session, "question", drawn.status, drawn=drawn, back=back, **values)
 
@@ -116,7 +118,7 @@ def routes(services: Services) -> APIRouter:
     @router.post("/q/{name}")
     async def answer(request: Request, session: SignedIn, name: str, back: Back = "") -> Response:
         filled = Filled.read(await request.form(max_files=0))
-        prompt = await core.read_by_key(open_questions.visible_prompt, session.sender, name)
+        prompt = await core.read_by_key(open_questions.prompt_to_act_on, session.sender, name)
         receipt = await filled.send(services.host, prompt, session.sender)
         if filled.leads_on(receipt):
             return RedirectResponse(_address(prompt.ref, back=back, sent=filled.form) + "#answer", 303)
@@ -145,7 +147,8 @@ def routes(services: Services) -> APIRouter:
         The response ends at once. A browser has six connections to a site, and a stream for each tab would use them up.
         """
         last = await core.read_by_key(lambda tx: stored_events.last_id(tx.conn))
-        theirs = hash_secret(ascii([session.id, access.readable_routes(core.team, session.sender)]))[:8]
+        standing = [session.id, access.readable_routes(core.team, session.sender), session.person.role]
+        theirs = hash_secret(ascii(standing))[:8]
         event = format_sse_event(data_str=f"changed {last} {changes} {theirs}", retry=POLL_MILLISECONDS)
         return Response(event, media_type="text/event-stream", headers={"Cache-Control": "no-store"})
 

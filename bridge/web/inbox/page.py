@@ -6,6 +6,7 @@ from typing import Annotated, Any
 
 from fastapi import Query, Response
 
+from bridge.questions import away
 from bridge.web import pages
 from bridge.web.auth import Session
 from bridge.web.services import Services
@@ -27,5 +28,6 @@ async def render(services: Services, session: Session, name: str, status: int = 
         return next((f"{seconds // size:.0f} {unit}" for unit, size in _UNITS if seconds >= size), "under a minute")
 
     values |= {"session": session, "timezone": timezone, "when": when, "span": span, "tab": name}
+    values["away"] = await services.core.read_at_once(away.status, session.sender)
     values["team_problem"] = services.team_loader.problem
     return await asyncio.to_thread(lambda: pages.inbox_page(f"inbox_{name}.html", status, **values))

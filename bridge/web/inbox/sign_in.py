@@ -26,7 +26,7 @@ def routes(services: Services) -> APIRouter:
         holder = await sign_in.holder_of(core, "sign-in", link)
         if holder and request.method != "POST" and not (holder.at_once and request.method == "GET"):
             return pages.sign_in(holder.person.name)
-        then = await core.write(sign_in.use_link, holder) if holder else None
+        then = await core.write_about(sign_in.SCOPE, sign_in.use_link, holder) if holder else None
         if holder is None or then is None:
             if request.method == "GET" and await auth.session_of(request):
                 return RedirectResponse("/inbox", 303)
@@ -45,14 +45,14 @@ def routes(services: Services) -> APIRouter:
     async def mail_a_link(request: Request) -> Response:
         form = await request.form(max_files=0)
         wanted = auth.own_page(forms.text_of(form, "next"))
-        await core.write(sign_in.send_link, forms.text_of(form, "email").strip(), wanted)
+        await core.write_about(sign_in.SCOPE, sign_in.send_link, forms.text_of(form, "email").strip(), wanted)
         where = "is printed in the server's terminal" if core.policy.is_local else "is on its way"
         notice = f"If that address is on the team, a link {where}. {pages.HOW_OFTEN}"
         return auth.sign_in_page(request, 200, notice, wanted)
 
     @router.post("/inbox/sign-out")
     async def sign_out(request: Request, session: SignedIn) -> Response:
-        await core.write(sign_in.spend, session.id)
+        await core.write_about(sign_in.SCOPE, sign_in.spend, session.id)
         wanted = auth.own_page(forms.text_of(await request.form(max_files=0), "next"))
         is_card = wanted.startswith("/a/")
         response = RedirectResponse(wanted, 303) if is_card else auth.sign_in_page(request, 200, "You are signed out.")

@@ -95,10 +95,10 @@ class Receiver:
     ) -> bool:
         """Say whether DKIM proves a reply's sender, where that matters."""
         settings = self._settings
-        if mail.body.fault or not (settings.require_dkim or sent.prompt.irreversible):
+        if mail.body.fault or not (settings.require_dkim or sent.prompt.needs_proof):
             return False
         # Its signer may have sent it to someone else, who has passed it on to us.
-        to = settings.address if sent.prompt.irreversible else None
+        to = settings.address if sent.prompt.needs_proof else None
         try:
             async with self._reading:
                 return await asyncio.to_thread(dkim_check.vouched_for, raw, mail, tokens, to, self._lookup)

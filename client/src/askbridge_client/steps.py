@@ -292,7 +292,7 @@ def _to_interrupt(calls: Sequence[Call], results: Sequence[Json | None], pending
 
 def _require_delivery(result: Json) -> None:
     if all(delivery["state"] == "failed" for delivery in result["deliveries"]):
-        causes = " ".join(delivery["error"] or "" for delivery in result["deliveries"])
+        causes = " ".join(dict.fromkeys(delivery["error"] or "" for delivery in result["deliveries"]))
         raise Unanswered("unreached", f"Nobody was reached. {causes}".rstrip(), result)
 
 

@@ -46,6 +46,7 @@ class MessageTerms(TypedDict, total=False):
 class _Terms(MessageTerms, total=False):
     session: str
     irreversible: bool
+    requested_by: str  # a name on the team, or an address. A route may forbid them to answer
     expires_in: float  # seconds
     on_comment: Callable[[Comment], object]  # gets each comment, in place of the logger
 

@@ -1,6 +1,7 @@
 """Draws docs/pictures/slack.png: askbridge's own blocks, through an outside Block Kit renderer.
 
-Run `npm install --no-package-lock` in this folder, then this file with the project's Python. It needs Chromium.
+Run `npm install --no-package-lock` in this folder, then this file with the project's Python. It needs Chromium,
+and fonts for Lato and emoji.
 """
 
 import json

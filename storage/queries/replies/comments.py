@@ -13,7 +13,7 @@ from storage.types import Kind
 _rows = Rows(Comment, "number")
 _c = _rows.c
 _questions = table_of(Question)
-add = _rows.add
+add = _rows.add_unnumbered
 
 _UNREAD = _c.returned_at.is_(None)
 _OF_QUESTION = Prepared(_rows.table.select().where(_c.question_id == bindparam("question_id")).order_by(_c.number))

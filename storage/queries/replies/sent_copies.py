@@ -24,7 +24,7 @@ def add(conn: Connection, delivery_id: str, texts: list[str], *, is_card: bool) 
     if same is not None or len(copies) >= KEPT:  # a mail that is sent again is among the latest again
         dropped = same or copies[1]
         conn.execute(_rows.table.delete().where(_rows.c.number == dropped.number))
-    _rows.add(conn, delivery_id=delivery_id, texts=texts, is_card=is_card)
+    _rows.add_unnumbered(conn, delivery_id=delivery_id, texts=texts, is_card=is_card)
 
 
 def of_delivery(conn: Connection, delivery_id: str) -> list[SentCopy]:

@@ -6,6 +6,7 @@ from sqlalchemy import Connection
 
 from storage.engine.rows import Rows
 from storage.models import Signature
+from storage.queries import locks
 
 MOST_LINES = 300  # for a person; the oldest go first
 
@@ -24,6 +25,7 @@ def lines_of(conn: Connection, names: Collection[str]) -> list[str]:
 
 
 def remember(conn: Connection, person: str, lines: Iterable[str], now: float) -> None:
+    locks.take(conn, f"signature:{person}")
     row, new = _rows.find(conn, person), list(dict.fromkeys(lines))
     kept = [line for line in (row.lines if row else ()) if line not in new]
     _PUT.run(conn, {"person": person, "lines": [*kept, *new][-MOST_LINES:], "updated_at": now})

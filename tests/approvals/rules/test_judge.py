@@ -199,3 +199,42 @@ def test_a_shortened_npm_command_might_match_a_deny():
 @pytest.mark.parametrize("changes", [2, 5])
 def test_many_changes_of_folder_do_not_hide_the_gates_own_files(changes):
     assert verdict(ANYTHING, "cd . && " * changes + "cd ops && cat d*/secret-key", **OWN).needs_a_person
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        'git commit -m "Ignore the .claude folder"',
+        "git add -A && git commit -qam 'Mention .git/hooks' -m 'See ops/team.toml' 2>&1 | tail -3",
+        'git commit --message="It\'s about .mcp.json" -- src/*.py',
+        "git commit -m ops/team.toml",
+    ],
+)
+def test_a_commits_message_names_no_file(line):
+    assert decision(EVERYDAY, line, **OWN) == "allow"
+
+
+def test_a_commits_message_names_no_file_that_the_hook_has_looked_at(tmp_path):
+    assert decision(EVERYDAY, "git commit -m 'Ignore the .claude folder'", folder=tmp_path, looks=True) == "allow"
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "git commit -m .claude ops/team.toml",
+        "git commit -m opencode.json opencode.json",
+        "git commit -m .claude -F opencode.json",
+        "git commit -m a -- -m .claude",
+        "git commit -m .claude && touch opencode.json",
+        "git commit -m .claude && cat ops/dat?/secret*",
+        "git commit -m .claude && git log -1 --format=%s | xargs rm -r",
+        "git commit --amend -m .claude",
+        "git commit --message=team.t* -m .claude ops/team.t*",
+        'git commit -m "$(cat .claude/settings.json)"',
+        "git commit -m a > .claude/settings.json",
+        "git stash -m .claude",
+        "echo git commit -m .claude",
+    ],
+)
+def test_all_but_the_message_of_a_covered_commit_can_name_a_file(line):
+    assert verdict(ANYTHING, line, **OWN).needs_a_person

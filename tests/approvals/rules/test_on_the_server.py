@@ -1,8 +1,13 @@
 """Rules and wide grants, through a running server."""
 
+import subprocess
+
 import pytest
 
-from tests.approvals.hooks import hook, hook_input
+from bridge.approvals import looking
+from bridge.hooks import formats
+from tests.approvals.comments import comment
+from tests.approvals.hooks import BASH, hook, hook_input, prompt_tool
 from tests.approvals.rules.judging import EVERYDAY, FINANCE, NO_PUBLISHING, REFUNDS
 from tests.fakes import slack as fake
 from tests.fakes import slack_rules as rules
@@ -10,6 +15,7 @@ from tests.world import KEY
 
 READ_ONLY = "Allow read-only commands in shop for this session"
 CHECKS = "Allow tests, linters and builds in shop for this session"
+ANYTHING = '[[rules]]\nname = "anything"\nthen = "allow"\n'
 ANY_INPUT = '[[rules]]\nname = "notes"\ntool = "note"\nthen = "ask"\ngrant = "any input"\n'
 
 
@@ -207,3 +213,230 @@ async def test_an_allow_that_a_rule_has_overruled_stays_void(world):
     await approve(world, callId="one")
     await change_rules(world, EVERYDAY)
     assert (await approve(world, callId="one"))["decision"] == "deny"
+
+
+CONTAINERS = '[[rules]]\nname = "containers"\ncommand = "docker compose ps"\nthen = "allow"\n'
+ONE_REFUND = '[[rules]]\nname = "one refund"\ntool = "refund"\nthen = "allow"\nat_most = "1/h"\n'
+
+
+async def test_a_new_allow_rule_withdraws_the_card_of_a_repeated_call(world):
+    await with_rules(world, EVERYDAY)
+    await shell(world, "docker compose ps -a")
+    await change_rules(world, CONTAINERS)
+    assert await shell(world, "docker compose ps -a") == "allow"
+    (withdrawn,) = await world.events("cancelled")
+    assert "A rule now allows" in str(withdrawn)
+
+
+TO_FINANCE = '[[rules]]\nname = "refunds"\ntool = "refund"\nthen = "ask"\nroute = "finance"\n'
+
+
+@pytest.mark.parametrize("given", [{}, {"callId": "one"}, {"conversation": "c"}])
+async def test_a_new_ask_rule_moves_the_card_of_a_repeated_call(world, given):
+    await with_rules(world, FINANCE)
+    waiting = await world.held(approve(world, holdSeconds=30, **given))
+    await world.card()
+    await change_rules(world, FINANCE + TO_FINANCE)
+    assert (await approve(world, **given))["ref"] == "Q-2"
+    await world.people.click(await world.card(1), "Deny", fake.BEN)
+    assert (await waiting)["answer"]["by"] == "ben"
+    assert [event["people"] for event in await world.events("asked")] == [["ana"], ["ben"]]
+
+
+@pytest.mark.parametrize("given", [{"callId": "one"}, {"conversation": "c"}])
+async def test_a_comment_reaches_the_agent_before_its_card_moves(world, given):
+    await with_rules(world, FINANCE)
+    await approve(world, **given)
+    await world.people.reply(await world.card(), "this invoice is fraud")
+    await change_rules(world, FINANCE + TO_FINANCE)
+    assert [comment["text"] for comment in (await approve(world, **given))["comments"]] == ["this invoice is fraud"]
+    assert (await approve(world, **given))["ref"] == "Q-2"
+
+
+async def test_an_allow_from_the_old_route_does_not_pass_a_new_ask_rule(world):
+    await with_rules(world, FINANCE)
+    waiting = await world.held(approve(world, holdSeconds=30))
+    card = await world.card()
+    await change_rules(world, FINANCE + TO_FINANCE)
+    await world.people.click(card, "Allow")
+    await world.people.click(await world.card(channel="DUBEN"), "Deny", fake.BEN)
+    assert ((await waiting)["decision"], (await waiting)["answer"]["by"]) == ("deny", "ben")
+
+
+async def test_a_new_ask_rule_takes_no_card_from_a_route_with_more_safeguards(world):
+    team = FINANCE.replace('ask = "ana"', 'ask = ["ana", "ben"]\nquorum = 2')
+    await with_rules(world, team)
+    await approve(world, callId="one")
+    await change_rules(world, team + TO_FINANCE)
+    assert (await approve(world, callId="one"))["ref"] == "Q-1"
+
+
+async def test_a_card_says_nothing_of_named_tools_if_no_rule_would_allow_its_call(world):
+    await with_rules(world, FINANCE.replace('ask = "ana"', 'ask = ["ana", "ben"]\nquorum = 2') + EVERYDAY)
+    for command in ("./deploy", "ls"):
+        await shell(world, command)
+    await world.settle()
+    said = {card["text"][:3]: "names its tool" in rules.shown(card) for card in world.slack.cards()}
+    assert said == {"Q-1": False, "Q-2": True}
+
+
+async def test_a_retry_of_a_newly_allowed_call_is_counted_once(world):
+    await with_rules(world, EVERYDAY)
+    await approve(world, callId="one")
+    await change_rules(world, ONE_REFUND)
+    results = [await approve(world, callId="one") for _ in range(2)]
+    assert [(each["decision"], each["repeat"]) for each in results] == [("allow", False), ("allow", True)]
+    assert len(await world.events("rule_applied")) == 1
+
+
+async def test_each_call_that_shared_a_card_goes_by_the_new_rule(world):
+    await with_rules(world, EVERYDAY)
+    waiting = await world.held(approve(world, holdSeconds=30))
+    await change_rules(world, ANYTHING)
+    assert [(await approve(world))["rule"], (await waiting)["rule"]] == ["anything", "anything"]
+    assert len(await world.events("rule_applied")) == 2
+
+
+async def test_a_call_that_shared_a_card_is_asked_about_beyond_the_new_rules_rate(world):
+    await with_rules(world, EVERYDAY)
+    waiting = await world.held(approve(world, holdSeconds=30))
+    await world.card()
+    await change_rules(world, ONE_REFUND)
+    assert (await approve(world))["decision"] == "allow"
+    await world.people.click(await world.card(1), "Deny")
+    assert (await waiting)["decision"] == "deny"
+
+
+async def test_a_new_allow_rule_leaves_a_card_that_has_a_vote(world):
+    team = FINANCE.replace('ask = "ana"', 'ask = ["ana", "ben"]\nquorum = 2')
+    await with_rules(world, team)
+    await approve(world, callId="one")
+    await world.people.click(await world.card(), "Allow")
+    await change_rules(world, team + ONE_REFUND)
+    assert (await approve(world, callId="one"))["decision"] == "pending"
+
+
+async def test_a_new_allow_rule_leaves_a_card_that_has_a_comment(world):
+    await with_rules(world, EVERYDAY)
+    await approve(world, callId="one")
+    await world.people.reply(await world.card(), f"<@{fake.BOT_USER}> Which customer is this for?")
+    await change_rules(world, ONE_REFUND)
+    assert (await approve(world, callId="one"))["decision"] == "pending"
+
+
+@pytest.mark.parametrize(("ignored", "decided"), [(".env", "allow"), ("", "deny")])
+async def test_the_hook_tells_the_server_what_git_would_stage(world, ignored, decided):
+    await with_rules(world, EVERYDAY)
+    shop = world.folder / "shop"
+    subprocess.run(["git", "init", "-q", shop], check=True)
+    (shop / ".env").touch()
+    (shop / ".gitignore").write_text(ignored)
+    seen = {formats.SEEN_PATHS: looking.look("Bash", {"command": "git add -A"}, str(shop))}
+    assert await shell(world, "git add -A", cwd=str(shop), **seen) == decided
+
+
+async def test_a_hooks_allow_names_its_rule(world):
+    await with_rules(world, EVERYDAY)
+    assert await hook(world, given={"command": "ls"}) == {
+        "hookEventName": "PreToolUse",
+        "permissionDecision": "allow",
+        "permissionDecisionReason": "Allowed by askbridge's rule “everyday coding”.",
+        "updatedInput": {"command": "ls"},
+    }
+
+
+async def test_a_prompt_hooks_allow_has_no_field_for_its_rule(world):
+    await with_rules(world, ANYTHING)
+    told = await hook(world, "PermissionRequest")
+    assert told["decision"] == {"behavior": "allow", "updatedInput": BASH}
+
+
+async def test_the_prompt_tools_allow_has_no_field_for_its_rule(world):
+    await with_rules(world, ANYTHING)
+    assert await prompt_tool(world) == {"behavior": "allow", "updatedInput": BASH}
+
+
+IN_SHOP = {"session": "s", "folder": "/srv/shop"}
+HISTORY = '[[rules]]\nname = "history"\ncommand = "git log"\nthen = "ask"\nroute = "finance"\n'
+ONE_DEPLOY = '[[rules]]\nname = "one deploy"\ncommand = "./deploy"\nthen = "allow"\nat_most = "1/h"\n'
+
+
+async def line(world, command, **more):
+    return (await approve(world, "Bash", input={"command": command}, **IN_SHOP, **more))["decision"]
+
+
+@pytest.mark.parametrize("named", [{"callId": "one"}, {}])
+async def test_a_granted_preset_leaves_a_waiting_call_to_a_rule_that_has_come_to_ask(world, named):
+    await with_rules(world, FINANCE)
+    await line(world, "git log", **named)
+    await change_rules(world, FINANCE + HISTORY)
+    await line(world, "ls")
+    await world.people.click(await world.card(1), READ_ONLY)
+    assert await line(world, "git log", **named) == "pending"
+    await world.people.click(await world.card(channel="DUBEN"), "Allow", fake.BEN)
+    assert await line(world, "git log", **named) == "allow"
+
+
+@pytest.mark.usefixtures("each_database")
+async def test_a_granted_preset_takes_no_waiting_call_beyond_a_rate(world):
+    await with_rules(world, ONE_DEPLOY)
+    lines = ["./deploy a && ls", "./deploy b && ls", "ls"]
+    for each in lines:
+        await line(world, each)
+    await world.people.click(await world.card(2), READ_ONLY)
+    assert [await line(world, each) for each in lines] == ["allow", "pending", "allow"]
+
+
+async def test_a_hook_that_a_granted_preset_no_longer_covers_waits_for_a_new_card(world):
+    await with_rules(world, FINANCE)
+    waiting = await world.held(hook(world, given={"command": "git log"}))
+    await change_rules(world, FINANCE + HISTORY)
+    await granted(world, "ls", READ_ONLY, nth=1)
+    await world.people.click(await world.card(channel="DUBEN"), "Deny", fake.BEN)
+    assert (await waiting)["permissionDecision"] == "deny"
+
+
+async def test_a_reworded_repeat_is_no_edit(world):
+    team = FINANCE.replace('ask = "ana"', 'ask = ["ana", "ben"]\nquorum = 2')
+    await with_rules(world, team)
+    waiting = await world.held(hook(world, given={"command": "git log", "description": "Show the log"}))
+    card = await comment(world)
+    await waiting
+    await change_rules(world, team + HISTORY)  # which would refuse an edit, but moves no call off this route
+    for person in (fake.ANA, fake.BEN):
+        await world.people.click(card, "Allow", person)
+    repeat = await hook(world, given={"command": "git log", "description": "List the commits"})
+    assert repeat["permissionDecision"] == "allow"
+
+
+TWO_ROUTES = """
+[people.cto]
+slack = "UCTO"
+
+[routes.guarded]
+ask = ["ben", "cto"]
+quorum = 2
+"""
+SMALL = '[[rules]]\nname = "small"\ntool = "refund"\nwhen.amount.max = 500\nthen = "ask"\nroute = "finance"\n'
+LARGE = '[[rules]]\nname = "large"\ntool = "refund"\nwhen.amount.above = 500\nthen = "ask"\nroute = "guarded"\n'
+STAGING = '[[rules]]\nname = "staging"\ncommand = "./deploy staging"\nthen = "ask"\nroute = "finance"\n'
+PRODUCTION = '[[rules]]\nname = "production"\ncommand = "./deploy production"\nthen = "ask"\nroute = "guarded"\n'
+BOTH_DEPLOYS = {"command": "./deploy staging && ./deploy production"}
+
+
+@pytest.mark.parametrize(
+    ("text", "tool", "given", "to", "route"),
+    [
+        (SMALL + LARGE, "refund", {"amount": "9000"}, None, "guarded"),
+        (STAGING + PRODUCTION, "Bash", BOTH_DEPLOYS, None, "guarded"),
+        (SMALL, "refund", {"amount": "9000"}, "guarded", "guarded"),
+        (STAGING, "Bash", BOTH_DEPLOYS, "guarded", "guarded"),
+        (SMALL, "refund", {"amount": 90}, "guarded", "finance"),
+        (STAGING, "Bash", {"command": "./deploy staging"}, "guarded", "finance"),
+    ],
+    ids=["either rule", "both rules", "might match", "part of a line", "sure", "the whole line"],
+)
+async def test_only_a_sure_match_of_the_whole_call_leads_to_a_laxer_route(world, text, tool, given, to, route):
+    await with_rules(world, FINANCE + TWO_ROUTES + text)
+    await approve(world, tool, input=given, to=to)
+    assert [event["route"] for event in await world.events("asked")] == [route]

@@ -1,0 +1,1 @@
+"""askbridge beside Restate, a durable engine on which people build approvals by hand."""

@@ -1,0 +1,1 @@
+"""The record: keeping the chain of events signed, exporting it, and checking it."""

@@ -1,0 +1,31 @@
+"""What people say to each other once they have voted. A vote stands beside it, so the list is of whole phrases."""
+
+import re
+from collections.abc import Iterable
+
+from channels.text.plain import fold
+
+_LONGEST = 200
+_MENTION = re.compile(r"(?<![\w@])@[\w.-]+")
+_SHORTCODE = re.compile(r":[a-z0-9_+-]*[a-z][a-z0-9_+-]*:")
+_CLAUSE_BREAK = re.compile(r"(?<![.])[,.!;:](?:\s|$)|(?<=\?)\s|\s[-–—]\s|\sand\s")  # "?" and "..." stay, as doubts
+_VOTE = r"(?:approver|approval|vote|pair of eyes)"
+_PHRASE = re.compile(
+    r"(?:i |i've |just )?(?:done|voted)|all good|sieht gut aus|no (?:rush|worries)|anyone(?: else)?\??|"
+    r"(?:it is |it's )?(?:your turn|over to you)|ptal|fyi|cc|ping|"
+    rf"(?:we |it |this )?(?:still |just )?(?:needs?|waiting for) (?:one more|a second|another)(?: {_VOTE})?|"
+    r"(?:(?:can|could|would) (?:you|someone|somebody)(?: else)? )?(?:please |also ){0,2}"
+    r"(?:(?:take|have) a look|approve|review|vote)(?: this| it)?(?: too| as well)?(?: please)?\??|"
+    r"(?:i |i've )?(?:checked|reviewed|read)(?: it| the (?:diff|changes?|plan))?|"
+    r"(?:thanks|thank you|thx)(?: for the (?:quick )?(?:fix|heads[ -]up|work))?"
+)
+
+
+def other_clauses(text: str, colleagues: Iterable[str]) -> list[str]:
+    """Give the clauses of a message that are neither small talk nor a colleague's name. Emoji are left out."""
+    if len(text) > _LONGEST:
+        return [text]
+    names = set(map(fold, colleagues))
+    words = _SHORTCODE.sub(" ", _MENTION.sub(" ", fold(text)))
+    clauses = (clause.strip() for clause in _CLAUSE_BREAK.split(words))
+    return [clause for clause in clauses if clause and clause not in names and not _PHRASE.fullmatch(clause)]
