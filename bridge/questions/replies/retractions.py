@@ -54,10 +54,7 @@ def object_to_recent(tx: Tx, sender: Sender, message: Message, at: float) -> Rec
     doubts.keep_for_all(tx, sender, at)
     since = at - JUST_CHOSEN_MINUTES * 60
     undone = []
-    for question in (
-        *questions.closed_since(tx.conn, list(tx.team.routes), since),
-        *questions.open_with_votes(tx.conn),
-    ):
+    for question in _chosen_since(tx, sender, since):
         # It is read again, since undoing one outcome can change other questions.
         attempt = _attempt(tx, questions.get(tx.conn, question.id), Reply(question.id, sender, Started(), at=at))
         if attempt and _is_since(second_thoughts.earlier_choice(attempt), since):
@@ -66,6 +63,17 @@ def object_to_recent(tx: Tx, sender: Sender, message: Message, at: float) -> Rec
         return Receipt("open")
     lead = f"Your message may be an objection to what you chose in the {JUST_CHOSEN_MINUTES} minutes before it."
     return Receipt("noted", "\n".join([lead, *filter(None, undone), "Anything that you chose earlier stands."]))
+
+
+def _chosen_since(tx: Tx, sender: Sender, since: float) -> list[Question]:
+    """Find them by their rows alone, since every other write is waiting."""
+    found = []
+    closed = questions.closed_since(tx.conn, list(tx.team.routes), since)
+    for question in (*closed, *questions.open_with_votes(tx.conn)):
+        person = access.person_for(tx.team, question, sender)
+        if person and _is_since(second_thoughts.choice_of(question, person), since):
+            found.append(question)
+    return found
 
 
 def _is_since(choice: Choice | None, since: float) -> bool:

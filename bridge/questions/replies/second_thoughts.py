@@ -7,12 +7,14 @@ it plainly agrees or is small talk.
 from collections.abc import Collection
 from typing import NamedTuple
 
+from bridge.core.team import Person
 from bridge.questions.replies import doubts, votes
 from bridge.questions.replies.attempts import Attempt
 from bridge.questions.views import vote_of
 from channels.text import agreement, small_talk, suggestions
 from channels.text.readings import Reading, is_courtesy
 from channels.values import Prompt
+from storage.models import Question
 
 
 class Choice(NamedTuple):
@@ -51,15 +53,17 @@ def undo_choice(attempt: Attempt, said: str) -> str:
 
 def earlier_choice(attempt: Attempt) -> Choice | None:
     """Give what this person had chosen when they wrote."""
-    question = attempt.question
+    choice = choice_of(attempt.question, attempt.person)
+    return choice if choice and choice.at <= attempt.at_latest else None
+
+
+def choice_of(question: Question, person: Person) -> Choice | None:
     outcome = question.outcome
-    if vote := vote_of(question, attempt.person):
-        choice = Choice([vote["value"]], vote["at"], vote.get("message"))
-    elif outcome and outcome["values"] and outcome["by"] in attempt.person.handles:
-        choice = Choice(outcome["values"], outcome.get("chosen_at", question.closed_at or 0), outcome.get("message"))
-    else:
-        return None
-    return choice if choice.at <= attempt.at_latest else None
+    if vote := vote_of(question, person):
+        return Choice([vote["value"]], vote["at"], vote.get("message"))
+    if outcome and outcome["values"] and outcome["by"] in person.handles:
+        return Choice(outcome["values"], outcome.get("chosen_at", question.closed_at or 0), outcome.get("message"))
+    return None
 
 
 def picks_the_same(prompt: Prompt, reading: Reading, choice: Choice) -> bool:

@@ -4,9 +4,11 @@ import asyncio
 
 import pytest
 
-from bridge.questions.replies import answering
+from bridge.questions.replies import answering, retractions
 from channels.slack import channel
+from channels.values import Message, Sender
 from storage.engine.database import StorageError
+from storage.engine.prepared import Prepared
 from tests.approvals.test_approvals import NPM_TEST, approve, grant
 from tests.fakes import slack_rules as rules
 from tests.fakes.slack import ANA, BEN, BOT_USER
@@ -273,6 +275,28 @@ async def test_an_objection_outside_the_thread_takes_back_an_allow_and_ends_a_gr
     await write_directly(world, "STOP")
     assert (await approve(world, callId="one", tool="Deploy"))["decision"] == "deny"
     assert (await approve(world, NPM_TEST))["decision"] == "pending"
+
+
+async def test_an_objection_outside_the_thread_costs_nothing_for_the_choices_of_others(world, monkeypatch):
+    """It runs alone, so every other write waits for each of its statements."""
+    await with_anas_vote(world)
+    used, run = [], Prepared.run
+    monkeypatch.setattr(Prepared, "run", lambda self, conn, values: used.append(conn) or run(self, conn, values))
+
+    def counted(tx, version):
+        used.clear()
+        retractions.object_to_recent(tx, Sender("slack", ANA), Message(key="D1:1", version=version), tx.now)
+        return used.count(tx.conn)
+
+    await world.bridge.core.write(counted, "1")
+    assert await voters(world) == []
+    costs = [await world.bridge.core.write(counted, "2")]
+    for number in range(1, 6):
+        await world.ask(question=f"Ship {number}?")
+        await world.people.click(await world.card(number), "Staging", BEN)
+    await world.settle()
+    costs.append(await world.bridge.core.write(counted, "3"))
+    assert costs[0] == costs[1]
 
 
 @pytest.mark.parametrize(
