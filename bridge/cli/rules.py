@@ -77,7 +77,7 @@ def check(
         for line in rule_reports.of_agents(trials):
             typer.echo(line, err=True)
         return
-    typer.echo("\n".join(rule_reports.of_trials(trials, source)))
+    typer.echo("\n".join(rule_reports.of_trials(call, trials, source)))
 
 
 @app.command("replay")

@@ -44,6 +44,31 @@ async def test_with_no_team_file_it_names_the_preset(world):
     assert "Preset that would cover it: read-only\n" in out
 
 
+@pytest.mark.parametrize(
+    ("line", "missed"),
+    [
+        ("ruff check --fix src && pytest", ["“--fix” in: ruff check --fix src"]),
+        ("cd src && pytest --junitxml out.xml -q", ["“--junitxml” in: pytest --junitxml out.xml -q"]),
+        ("timeout 60 pytest", ["“timeout 60” in: timeout 60 pytest"]),
+        ("cat README.md .secret | head", ["“.secret” in: cat README.md .secret"]),
+        ("git push; rm 'a b' *.py", [": git push", ": rm 'a b' *.py"]),
+        ("cd .cache && ls", [": cd .cache"]),
+        ("docker ps && curl a", [": curl a"]),
+        ("rm 'a\u202eb'", [": rm 'a⟨U+202E⟩b'"]),
+    ],
+)
+async def test_it_says_what_no_preset_covers(world, line, missed):
+    containers = '[[rules]]\nname = "containers"\ncommand = "docker ps"\nthen = "allow"\n'
+    _, out, _ = await check(world, EVERYDAY + containers, "--command", line)
+    said = [each.removeprefix("No preset covers").lstrip() for each in out.splitlines() if "No preset" in each]
+    assert (out.split()[0], said) == ("ask", missed)
+
+
+async def test_it_says_what_a_plain_line_is(world):
+    _, out, _ = await check(world, EVERYDAY, "--command", "CI=1 npm test")
+    assert "A plain line is only commands" in out
+
+
 async def test_it_makes_no_data_folder(world):
     await check(world, EVERYDAY, *LS)
     assert not (world.folder / "data").exists()

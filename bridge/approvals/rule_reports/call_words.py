@@ -1,6 +1,7 @@
 """A call in a few words, for a list. Nothing in them can control a terminal, or hide from a reader."""
 
 import re
+import shlex
 
 from bridge.approvals import paths
 from bridge.approvals.rules.calls import Call
@@ -35,6 +36,10 @@ def first_words(command: Command) -> str:
             break
         words.append(word.text)
     return _harmless(" ".join(words))
+
+
+def as_typed(words: Command) -> str:
+    return _harmless(" ".join(word.text if word.is_glob else shlex.quote(word.text) for word in words))
 
 
 def _harmless(text: str) -> str:

@@ -141,8 +141,8 @@ def _allowing(case: _Case, rules: list[Rule], spent: Collection[Rule]) -> Verdic
         return Verdict("ask", why=NOT_PLAIN if matching else "")
     if all(case.first_to_allow(matching, part) for part in range(len(case.parts))):
         return Verdict("ask", why=NEEDS_NAMED_TOOL)
-    lacking = tuple(names for names, rule in zip(case.covering, found, strict=True) if rule is None)
-    return Verdict("ask", allowing=allowing, lacking=lacking)
+    left = tuple(part for part, rule in enumerate(found) if rule is None)
+    return Verdict("ask", allowing=allowing, left=left, lacking=tuple(case.covering[part] for part in left))
 
 
 def _names_tool(rule: Rule, call: Call) -> bool:

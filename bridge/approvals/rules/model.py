@@ -67,7 +67,8 @@ class Verdict:
     decision: Decision
     rule: Rule | None = None
     allowing: tuple[Rule, ...] = ()  # the rules that allow the call, or some commands of its line
-    lacking: tuple[frozenset[str], ...] = ()  # for each part that none allows, the presets that would
+    left: tuple[int, ...] = ()  # the parts that none allows, by their place in the line
+    lacking: tuple[frozenset[str], ...] = ()  # for each of those, the presets that would
     why: str = ""  # it is asked about, where a rule's name does not say that
     is_doubtful: bool = False  # a rule against it might match, so no wide grant covers it
     needs_a_person: bool = False  # no grant covers it at all

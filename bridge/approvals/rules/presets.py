@@ -2,7 +2,7 @@
 
 import tomllib
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
@@ -88,14 +88,20 @@ def _program(entry: dict[str, Any], sets: Mapping[str, str]) -> Program:
 
 def covering(call: Call) -> list[Covering]:
     """Give the presets that cover each command of a plain line, or the one call of another tool."""
-    place = Place.of(call) if call.is_own_tool else None
     if call.line is None:
+        place = Place.of(call) if call.is_own_tool else None
         return [frozenset(name for name in NAMES if place and _covers_tool(named(name), call, place))]
     if not call.has_plain_line:
         return [_NONE]
+    return covering_commands(call, call.line.commands)
+
+
+def covering_commands(call: Call, commands: Sequence[Command]) -> list[Covering]:
+    """Give the presets that cover each of these commands, if they were a call's plain line."""
+    place = Place.of(call) if call.is_shell else None
     found = []
-    for command in call.line.commands:
-        if place is None or not call.is_shell:
+    for command in commands:
+        if place is None:
             found.append(_NONE)
         elif command[0].text == "cd":
             place = _after_cd(command, place)

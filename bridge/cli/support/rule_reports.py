@@ -4,19 +4,26 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from bridge.approvals.rule_reports import call_words, misses
+from bridge.approvals.rule_reports.misses import Miss
 from bridge.approvals.rule_reports.replay import Summary
 from bridge.approvals.rule_reports.trial import ANY_OTHER_AGENT, Trial
+from bridge.approvals.rules.calls import Call
+from bridge.approvals.rules.judge import NOT_PLAIN
 from bridge.approvals.rules.model import Verdict
 from bridge.core.events import iso
 from channels.text.plain import one_line
 
 MOST_ASKED = 20
-_DECISIONS = ("allow", "ask", "deny")
-
 MOST_UNUSED = 10  # rules that are listed by name
+_DECISIONS = ("allow", "ask", "deny")
+_PLAIN = (
+    "A plain line is only commands, joined by &&, ||, ; or |. "
+    "It has no variable, substitution, loop, subshell, here-document or redirection to a file."
+)
 
 
-def of_trials(trials: Sequence[Trial], file: Path | None) -> Iterator[str]:
+def of_trials(call: Call, trials: Sequence[Trial], file: Path | None) -> Iterator[str]:
     verdict = trials[0].verdict
     yield verdict.decision
     yield from _of_rules(verdict)
@@ -26,6 +33,9 @@ def of_trials(trials: Sequence[Trial], file: Path | None) -> Iterator[str]:
         yield "Why: Rules allow only some of its commands."
     elif verdict.rule is None:
         yield "Why: No rule allows it."
+    if verdict.why == NOT_PLAIN:
+        yield _PLAIN
+    yield from map(_of_miss, misses.among(call, verdict.left))
     if needed := trials[0].presets_needed:
         yield f"Preset that would cover it: {' with '.join(needed)}"
     yield from of_agents(trials)
@@ -33,6 +43,13 @@ def of_trials(trials: Sequence[Trial], file: Path | None) -> Iterator[str]:
         yield f"File: {one_line(str(file))}"
     else:
         yield "File: none, so there are no rules. Set ASKBRIDGE_TEAM_FILE, or give --file."
+
+
+def _of_miss(miss: Miss) -> str:
+    command = call_words.as_typed(miss.command)
+    if miss.words:
+        return f"No preset covers “{call_words.as_typed(miss.words)}” in: {command}"
+    return f"No preset covers: {command}"
 
 
 def _of_rules(verdict: Verdict) -> Iterator[str]:
