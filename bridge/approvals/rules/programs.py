@@ -185,7 +185,7 @@ def _may_read_hidden(program: Program, given: _Given, words: list[Word], place: 
     if program.stages:
         return not given.has_any(_ONLY_TRACKED) and place.may_stage_private(paths)
     if program.compares:
-        present = [path for path in paths if not place.is_known_to_be_missing(path)]
+        present = [path for path in paths if _may_be_compared(path, place)]
         may_be_two = len(present) > 1 or any(word.is_glob for word in words)
         return may_be_two and any(map(place.may_hold_hidden, present))
     if not given.has_any(program.searches_with):
@@ -195,3 +195,8 @@ def _may_read_hidden(program: Program, given: _Given, words: list[Word], place: 
     if filters and "--exclude" not in filters:
         return False
     return any(map(place.may_hold_hidden, paths or ["."]))
+
+
+def _may_be_compared(path: str, place: Place) -> bool:
+    is_exclusion = path.startswith(":") and not place.may_be_a_folder(path)
+    return not (is_exclusion or place.is_known_to_be_missing(path))

@@ -10,17 +10,23 @@ from bridge.approvals.rules.places import Place
 
 _BRANCH = r"\w[\w./-]*"
 _USUAL_BRANCHES = ("main", "master", "develop", "trunk")
-_ADDRESS = r"(?:\d+|\$|/[^/\\\n\[\]]*/)"
+_PATTERN = r"/[^/\\\n\[\]]*/"
+_ADDRESS = rf"(?:\d+|\$|{_PATTERN})"
+_EXCLUSION = r":(?:!|\^|\(exclude\))[\w*][\w*/-]*(?:\.[\w*/-]+)*"  # git's way to leave paths out
 # Files with these endings are source code, which a search may read even in a hidden folder.
 SOURCE_ENDINGS = (
     *("py", "pyi", "js", "jsx", "mjs", "cjs", "ts", "tsx", "vue", "svelte", "css", "scss", "html", "go", "rs", "rust"),
     *("java", "kt", "kotlin", "scala", "c", "h", "cc", "cpp", "hpp", "cs", "rb", "ruby", "php", "swift", "ex", "exs"),
-    *("sql", "proto", "md", "rst"),
+    *("kts", "erb", "rake", "mts", "cts", "sql", "proto", "md", "rst"),
 )
 # Of make, just, Maven and Gradle.
 TARGETS = (
     *("test", "tests", "test-unit", "unit", "coverage", "lint", "check", "typecheck", "type-check", "mypy", "vet"),
     *("build", "all", "compile", "test-compile", "verify", "package", "assemble", "fmt-check", "format-check"),
+)
+_GRADLE_TASKS = (
+    *("compile(?:Test)?(?:Java|Kotlin)", "classes", "testClasses", "integrationTest"),
+    *("detekt", "ktlintCheck", "spotlessCheck", "checkstyle(?:Main|Test)"),
 )
 _ENDING = f"(?:{'|'.join(SOURCE_ENDINGS)})"
 
@@ -62,6 +68,8 @@ def _is_revision(text: str, place: Place) -> bool:
     """Take what git takes for a commit, a range or a path, or a commit's file such as `main:a.py`."""
     if text.startswith("@") and re.fullmatch(r"@(\{\w+\})?[\w.~^]*", text):
         return True
+    if re.fullmatch(_EXCLUSION, text):
+        return place.has(f"./{text}")  # outside a repository it is a path
     revision, colon, path = text.partition(":")
     if colon:
         if ":" in path:  # git passes over one in braces, as in `HEAD@{12:00}:.env`
@@ -123,7 +131,7 @@ KINDS: dict[str, Callable[[str, Place], bool]] = {
     "terminal": _matches(r"term(?:-missing)?(?::skip-covered)?"),
     "line-range": _is_line_range,
     "target": _matches("|".join(TARGETS)),
-    "gradle-task": _matches(rf"(?::[\w-]+)*:(?:{'|'.join(TARGETS)})"),
+    "gradle-task": _matches(rf"(?:(?::[\w-]+)*:)?(?:{'|'.join([*TARGETS, *_GRADLE_TASKS])})"),
     "package": _matches(r"@?\w[\w-]*(?:[./][\w-]+)*"),
     "git-setting": _matches(r"user\.(?:name|email)|init\.defaultBranch"),
     "go-setting": _matches(r"GO(?:PATH|ROOT|OS|ARCH|VERSION|MOD|MODCACHE|CACHE|BIN)"),
@@ -132,6 +140,7 @@ KINDS: dict[str, Callable[[str, Place], bool]] = {
     "no-plugin": _matches(r"no:\w+"),
     "warnings": _matches(r"(?:error|ignore|default|always)(?:::\w+)?"),
     "columns": _matches(r"\{ ?print \$(?:\d+|NF)(?:, ?\$(?:\d+|NF))* ?\}|NR ?[<>=]= ?\d+(?: ?&& ?NR ?<= ?\d+)?"),
+    "patterns": _matches(rf"{_PATTERN}(?:, ?{_PATTERN})?"),
     "format": _matches(r"\+.*"),
 }
 PATHS = ("path", "test", "revision")  # the kinds that a glob may stand for

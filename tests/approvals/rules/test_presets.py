@@ -189,3 +189,11 @@ def test_a_hidden_file_further_down_can_make_it_ask(project, line):
     (project / "keys").mkdir()
     (project / "keys/.env").touch()
     assert decision(EVERYDAY, line, folder=project, looks=True) == "ask"
+
+
+@pytest.mark.parametrize("name", [":!a.lock", ":!*.lock"])
+def test_an_exclusion_is_asked_about_if_git_could_take_it_for_a_link_that_leads_out(project, name):
+    line = f"git diff -- . '{name}'"
+    assert decision(EVERYDAY, line, folder=project, looks=True) == "allow"
+    (project / name).symlink_to(project.parent)
+    assert decision(EVERYDAY, line, folder=project, looks=True) == "ask"
