@@ -88,8 +88,10 @@ class ChannelHost(Protocol):
     async def just_closed_cards(self, channel: str) -> list[SentCard]:
         """Give the latest cards of notices and closed questions, under which people may still write."""
 
-    async def object_to_recent(self, sender: Sender, message: Message, at: float) -> Receipt:
-        """Undo what the sender had just chosen at that time, for a "stop" that is in no question's thread.
+    async def object_to_recent(
+        self, sender: Sender, said: str, message: Message | None = None, at: float | None = None
+    ) -> Receipt:
+        """Undo what the sender had just chosen, or what they name, for a "stop" that is in no question's thread.
 
         The receipt is `noted` if anything was undone, and `ignored` for a second copy of the message.
         """

@@ -111,6 +111,8 @@ class Talk:
 
     has_begun: bool = False  # so "ok" may only say that they have read something
     has_open_question: bool = False  # the agent has asked, or a colleague has written, something that "yes" may answer
+    wants_figure: bool = False  # a colleague has just asked "how many", so "1" may not be an option's number
+    has_doubt: bool = False  # since they chose, something was written that "+1" may agree with
     suggested: int | None = None  # they were asked whether they meant the option at this position
 
 
@@ -145,6 +147,7 @@ class Prompt:
     default: str | None = None  # the label
     quorum: int = 1
     votes: tuple[Remark, ...] = ()
+    on_hold: tuple[str, ...] = ()  # voters whose vote closes nothing for now
     exchange: tuple[Remark, ...] = ()  # comments and the agent's messages, in order
     talk: Talk = Talk()  # for the person whose reply is being read
     hand_to: tuple[str, ...] = ()
@@ -170,6 +173,7 @@ class Prompt:
             self,
             outcome=outcome,
             votes=(),
+            on_hold=(),
             exchange=(),
             execution_note=None,
             granted_until=None,

@@ -122,8 +122,10 @@ class CoreChannelHost:
 
         return await self._core.read(find)
 
-    async def object_to_recent(self, sender: Sender, message: Message, at: float) -> Receipt:
-        return await self._core.write(retractions.object_to_recent, sender, message, at)
+    async def object_to_recent(
+        self, sender: Sender, said: str, message: Message | None = None, at: float | None = None
+    ) -> Receipt:
+        return await self._core.write(retractions.object_to_recent, sender, said, message, at)
 
     async def queue(self, sender: Sender, size: int, start: int = 0) -> Queue:
         def load(tx: Tx) -> Queue:

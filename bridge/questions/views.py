@@ -51,6 +51,7 @@ def prompt_of(tx: Tx, question: Question) -> Prompt:
         default=labels.get(question.default_option or ""),
         quorum=question.quorum,
         votes=tuple(Remark(vote["by"], labels[vote["value"]], vote.get("note")) for vote in question.votes),
+        on_hold=tuple(in_doubt(question)),
         exchange=_exchange_of(tx, question),
         hand_to=tuple(hand_to) if len(hand_to) > 1 else (),
         can_dismiss=kind.traits.can_dismiss,

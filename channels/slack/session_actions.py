@@ -50,6 +50,9 @@ async def command(host: ChannelHost, sender: Sender, verb: str, name: str) -> Js
         meant = [session for session in possible if not session.is_anothers]
     if len(meant) == 1:
         return views.private((await _act(host, sender, verb, meant[0].ref)).message)
+    if not possible and verb == "stop":  # they may mean a call that they have allowed
+        undone = await host.object_to_recent(sender, name)
+        return views.private(undone.message or _none_found(verb, name))
     if not possible:
         return views.private(_none_found(verb, name))
     return views.session_listing(f"Which session should {verb}?", SessionList(tuple(possible), len(possible)))

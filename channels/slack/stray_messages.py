@@ -4,8 +4,7 @@ from channels.protocol import ChannelHost
 from channels.slack.api import Json
 from channels.slack.messages import message_of, workspace_of, written_at
 from channels.slack.people import People
-from channels.text import agreement, small_talk, suggestions
-from channels.text.readings import is_courtesy
+from channels.text import agreement, small_talk
 from channels.values import Reply, SentCard, Started
 
 _HINT = (
@@ -26,7 +25,7 @@ class StrayMessages:
         if not _objects(text):
             return _HINT if channel.startswith("D") and "edited" not in message else ""
         sender = await self._people.sender(message["user"], workspace_of(message))
-        receipt = await self._host.object_to_recent(sender, message_of(channel, message), written_at(message))
+        receipt = await self._host.object_to_recent(sender, text, message_of(channel, message), written_at(message))
         return _HINT if receipt.kind == "open" else receipt.message
 
     async def withdraw_defaults(self, channel: str, message: Json, digest: SentCard | None) -> None:
@@ -40,8 +39,7 @@ class StrayMessages:
 
 def _objects(text: str) -> bool:
     """Say whether words may object. "No problem" has such a word, and does not."""
-    clauses = small_talk.other_clauses(text, ())
-    others = [clause for clause in clauses if not (is_courtesy(clause) or suggestions.only_approves(clause))]
+    others = small_talk.beyond_agreement(text, ())
     return agreement.has_refusing_emoji(text) or agreement.may_object(" ".join(others))
 
 

@@ -17,7 +17,7 @@ from channels.slack.mrkdwn import as_typed
 from channels.slack.people import People
 from channels.slack.stray_messages import StrayMessages
 from channels.text.plain import attachment_line
-from channels.text.replies import read_chat
+from channels.text.replies import is_pick_only_in_silence, read_chat
 from channels.values import Prompt, Reply, SentCard, Typed
 
 log = logging.getLogger(__name__)
@@ -25,6 +25,8 @@ log = logging.getLogger(__name__)
 MOST_REMEMBERED = 500
 PRIVATE_NOTE_SECONDS = 300  # by then its reader has gone
 READ_AGAIN_SECONDS = 1.5  # a click must be acknowledged within three
+LATEST_EVENT_SECONDS = 600  # Slack's last retry comes after about six minutes
+MOST_EARLIER = 20
 LOOK_AGAIN_SECONDS = (1, 2, 4, 8, 15, 30, 60, 120, 240)  # the pauses between looks for a card that is not stored yet
 _HUMAN_SUBTYPES = (None, "thread_broadcast", "file_share")
 
@@ -77,11 +79,28 @@ class Threads:
         if sent and not sent.digest:
             if self.is_catching_up:
                 await self._read_before_typed_vote(channel, message, sent.prompt)
-            await self._submit(channel, [message], sent)
+            earlier = await self._read_before_short_pick(channel, message, sent.prompt)
+            await self._submit(channel, [*earlier, message], sent)
             return
         await self._hear_stray(channel, message, sent)
         if channel.startswith("D") or sent:
             await self._strays.withdraw_defaults(channel, message, sent)
+
+    async def _read_before_short_pick(self, channel: str, message: Json, prompt: Prompt) -> list[Json]:
+        """Give what others wrote just before a "yes" that may answer them. Their events may still be on the way."""
+        text, is_to_us = await self._words_of(channel, message)
+        if is_to_us or prompt.outcome or not is_pick_only_in_silence(text, prompt):
+            return []
+        at, thread = float(message["ts"]), message["thread_ts"]
+        found = self._api.messages(
+            "conversations.replies", channel=channel, ts=thread, oldest=f"{at - LATEST_EVENT_SECONDS:.6f}"
+        )
+        try:
+            async with asyncio.timeout(READ_AGAIN_SECONDS):
+                earlier = [each async for each in found if float(thread) < float(each["ts"]) < at]
+        except (SlackError, TimeoutError):
+            return []
+        return [each for each in earlier if _is_human(each) and each["user"] != message["user"]][-MOST_EARLIER:]
 
     async def _hear_stray(self, channel: str, message: Json, digest: SentCard | None) -> None:
         text, is_to_us = await self._words_of(channel, message)

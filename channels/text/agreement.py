@@ -32,6 +32,7 @@ _TURNS_AROUND = re.compile(
 _SECOND_THOUGHTS = re.compile(
     r"\b(?:wait|dont|nope|hang on|pause|undo|retract\w*|withdr[ae]w\w*|t(?:ake|aking|ook) (?:\w+ ){0,3}back|"
     r"mistake|wrong|break|broken|fail\w*|ignore|disregard|enough|scratch that|oops|"
+    r"unapprov\w+|mis-?click\w*|accident\w*|remove my|"
     r"nein|warte\w*|zurück\w*|attend\w*|arrêt\w+|espera\w*|aspetta\w*|wacht\w*|стоп)\b|"
     r"待|等等|(?<![\w-])-1\b"
 )

@@ -105,6 +105,8 @@ class Picker:
             pick = self._bare_pick(text)
             if said := agreement.read(text):
                 pick = self._yes_or_no(said, pick, had_courtesy=had_courtesy)
+            if pick and self._may_be_a_figure(text):
+                return None
             if pick:
                 return replace(pick, confirmed=confirmed)
             shorter = _without_courtesy(text)
@@ -147,6 +149,9 @@ class Picker:
         if said.is_yes and agreement.pair_of(self._prompt) is None:
             return Pick((talk.suggested,))
         return None
+
+    def _may_be_a_figure(self, text: str) -> bool:
+        return self._prompt.talk.wants_figure and trim(text).isdecimal() and self.marks[0].isdecimal()
 
     def _short_label(self, label: str) -> str:
         if self._prompt.is_approval:  # its third option goes on to say what it covers, which nobody types

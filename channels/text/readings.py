@@ -64,7 +64,7 @@ def from_words(text: str, prompt: Prompt, opening: str | None = None) -> Reading
         return Reading("empty")
     if is_emoji(text):
         has_choice_to_undo = prompt.is_approval or prompt.quorum > 1
-        may_undo_it = has_choice_to_undo and agreement.has_refusing_emoji(text)
+        may_undo_it = has_choice_to_undo and emoji_may_object(text, prompt)
         return Reading("comment", text=text) if may_undo_it else Reading("emoji")
     if prompt.irreversible and is_confirm(fold(text)):
         return Reading("unclear")
@@ -73,6 +73,12 @@ def from_words(text: str, prompt: Prompt, opening: str | None = None) -> Reading
     if send and (send["in_full"] or not is_about_sending(prompt)):
         return Reading("send", text=text, confirmed=keyword.endswith("confirm"))
     return as_words(text, prompt, opening)
+
+
+def emoji_may_object(text: str, prompt: Prompt) -> bool:
+    """Say whether text has an emoji that refuses, or is only one that may agree with a doubt."""
+    may_share_doubt = prompt.talk.has_doubt and is_emoji(text) and re.search(AGREEING_EMOJI, text)
+    return bool(may_share_doubt) or agreement.has_refusing_emoji(text)
 
 
 def is_about_sending(prompt: Prompt) -> bool:

@@ -4,12 +4,14 @@ A reply is a pick at once only when all else in it is accounted for. Where there
 are a comment.
 """
 
+from dataclasses import replace
+
 from channels.text import readings
 from channels.text.mail_lines import MailLines, Writer
 from channels.text.picks import Picker
 from channels.text.plain import fold
 from channels.text.readings import Reading
-from channels.values import Prompt
+from channels.values import Prompt, Talk
 
 MOST_LINES = 300  # more than this is no pick with a signature
 _LONGEST_QUOTE = 2_000  # no more of a line is compared with the question
@@ -35,6 +37,12 @@ def read_chat(written: str, prompt: Prompt) -> Reading:
     if core or readings.is_emoji(text):
         return readings.from_words(text, prompt)
     return Reading("empty")
+
+
+def is_pick_only_in_silence(written: str, prompt: Prompt) -> bool:
+    """Say whether a chat message picks an option, and might not after a colleague's."""
+    after_talk = replace(prompt, talk=Talk(has_begun=True, has_open_question=True, wants_figure=True))
+    return read_chat(written, prompt).is_pick and not read_chat(written, after_talk).is_pick
 
 
 def read_mail(written: str, prompt: Prompt, writer: Writer) -> Reading:

@@ -134,6 +134,9 @@ def tally(prompt: Prompt) -> str:
     lines = [f"Needs {prompt.quorum} people to {prompt.quorum_goal}."]
     for label, names in voters_by_label.items():
         lines.append(f"{_excerpt(label, 60)}: {len(names)} of {prompt.quorum} ({', '.join(names)}).")
+    for vote in prompt.votes:
+        if vote.by in prompt.on_hold:
+            lines.append(f"The vote of {vote.by} is on hold, since they may have changed it.")
     return " ".join(lines)
 
 

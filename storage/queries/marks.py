@@ -15,6 +15,11 @@ def is_set(conn: Connection, key: str) -> bool:
     return _rows.find(conn, key) is not None
 
 
+def time_of(conn: Connection, key: str) -> float | None:
+    mark = _rows.find(conn, key)
+    return mark.at if mark else None
+
+
 def first_time(conn: Connection, key: str, now: float, question_id: str | None = None) -> bool:
     """Set the mark, and say whether it is new."""
     if is_set(conn, key):

@@ -1,6 +1,7 @@
 """On a verified route, nothing that comes by mail counts without proof of its sender."""
 
 import re
+from email.utils import formatdate
 
 import pytest
 
@@ -8,11 +9,12 @@ from tests.access.test_proof import dns, page_of, status
 from tests.approvals.test_approvals import NPM_TEST, approve, grant
 from tests.channels.email.webhook import post, written_by
 from tests.delivery.company import IN_CHANNEL, SHIP, start, team
+from tests.fakes import slack_rules as rules
 from tests.fakes.mail_clients import reply_to
 from tests.fakes.slack import ANA, BEN
 from tests.questions.teams import edit
 from tests.sessions.hooks import Session, states
-from tests.world import ANA_MAIL
+from tests.world import ANA_MAIL, eventually
 
 __all__ = ["dns"]
 slow = pytest.mark.slow
@@ -143,9 +145,27 @@ async def test_a_vote_that_its_owner_may_have_taken_back_closes_nothing(world):
     card = await world.card()
     await world.people.click(card, "Ship", ANA)
     await post(world, reply_to(mail, "Wait, not yet"))
+    await eventually(lambda: "The vote of ana is on hold" in rules.shown(card))
     await world.people.click(card, "Ship", BEN)
     assert await status(world, asked) == "pending"
     await world.people.click(card, "Ship", ANA)
+    assert await status(world, asked) == "answered"
+
+
+@slow
+async def test_proving_a_mailed_vote_does_not_repeat_it_after_an_objection(world):
+    asked, mail = await ask(world, "quorum = 2")
+    card = await world.card()
+    await world.people.click(card, "Ship", BEN)
+    await post(world, reply_to(mail, "1", headers={"Date": formatdate(world.clock() - 5)}))
+    await world.people.reply(card, "wait, do not ship")
+    await answer_the_read_back(world, "1")
+    assert await status(world, asked) == "pending"
+    assert "was not taken" in world.smtp.to(ANA_MAIL)[-1].text
+
+    await world.pass_time(2)
+    await post(world, reply_to(mail, "1", headers={"Date": formatdate(world.clock())}))
+    await answer_the_read_back(world, "1")
     assert await status(world, asked) == "answered"
 
 

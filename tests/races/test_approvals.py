@@ -114,7 +114,7 @@ async def test_an_allow_and_a_newer_stop_outside_its_thread(replicas, stop_is_fi
         return answering.submit_answer(world.core, Reply(asked["questionId"], ana, Choose((0,)), at=at - 0.001))
 
     def stop(world):
-        return world.core.write(retractions.object_to_recent, ana, Message(key="stop"), at)
+        return world.core.write(retractions.object_to_recent, ana, "stop", Message(key="stop"), at)
 
     await (replicas.race(stop(one), allow(two)) if stop_is_first else replicas.race(allow(one), stop(two)))
     assert (await approve(two))["decision"] == decided

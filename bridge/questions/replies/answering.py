@@ -140,7 +140,8 @@ def _take(tx: Tx, question: Question, reply: Reply) -> Receipt:
         reply = drafts.after_edit(tx, reply, reply.action)
     prompt = prompt_of(tx, question)
     if isinstance(reply.action, Typed | Letter):
-        prompt = replace(prompt, talk=talk.of(tx, prompt, reply))
+        prompt = replace(prompt, talk=talk.of(tx, question, prompt, reply))
+        talk.note(tx, question, prompt, reply)
     if _is_no_attempt(tx, question, prompt, reply):
         return Receipt("ignored")
     person = senders.authorise(tx, question, prompt, reply)

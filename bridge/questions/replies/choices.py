@@ -5,7 +5,7 @@ from dataclasses import replace
 from bridge.questions import quiet
 from bridge.questions.replies import doubts, group_checks, outcomes, own_words, read_backs, votes
 from bridge.questions.replies.attempts import Attempt, NotTaken
-from bridge.questions.views import in_doubt, prompt_of
+from bridge.questions.views import prompt_of
 from channels.text import fields, wording
 from channels.values import Choose, Option, Receipt, Words
 from storage.types import StoredVote
@@ -116,11 +116,8 @@ def _vote(attempt: Attempt, option: Option, note: str | None) -> Receipt:
     counted = f"Your vote on {prompt.ref} is counted"
     if note:
         counted += ", with your note"
-    sentences = [f"{counted}.", wording.tally(prompt)]
-    for name in in_doubt(question):
-        sentences.append(f"The vote of {name} is on hold, since they may have changed it.")
-    receipt = Receipt("noted", " ".join(sentences), prompt)
-    if quiet.sees_it_in_a_chat(attempt.tx, question, attempt.person) and not in_doubt(question):
+    receipt = Receipt("noted", f"{counted}. {wording.tally(prompt)}", prompt)
+    if quiet.sees_it_in_a_chat(attempt.tx, question, attempt.person) and not prompt.on_hold:
         return replace(receipt, most_notes=0)
     return receipt
 

@@ -9,7 +9,7 @@ An irreversible question wants proof of all but a refusal and a comment. A verif
 from dataclasses import replace
 
 from bridge.core.signing import hash_secret
-from bridge.questions.replies import read_backs, typed
+from bridge.questions.replies import doubts, read_backs, typed
 from bridge.questions.replies.attempts import Attempt, NotTaken
 from bridge.questions.views import vote_of
 from channels.text import agreement, fields, wording
@@ -86,7 +86,14 @@ def apply_proof(attempt: Attempt, letter: Letter, reading: Reading) -> tuple[Att
         reading = replace(reading, kind="comment" if answered.get("is_comment") else "words")
     read_backs.give_turn_back(attempt, "proof", MOST_READ_BACKS)
     question = read_backs.drop(attempt, [answered])
+    if _is_a_go_ahead(attempt, reading):  # they were asked who wrote it, and not whether it still holds
+        doubts.require_none_since(replace(attempt, at_latest=answered["at"] + attempt.reply.at_precision))
     return replace(attempt, question=question, sender=proven), reading
+
+
+def _is_a_go_ahead(attempt: Attempt, reading: Reading) -> bool:
+    is_veto = any(attempt.prompt.options[index].veto for index in reading.choices)
+    return reading.kind == "options" and not (is_veto or attempt.is_late)
 
 
 def repeat_read_back(attempt: Attempt, letter: Letter, reading: Reading, reply: Reply) -> Receipt | None:

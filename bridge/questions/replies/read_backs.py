@@ -8,6 +8,7 @@ from bridge.core.signing import hash_secret
 from bridge.questions import cards
 from bridge.questions.replies import votes
 from bridge.questions.replies.attempts import OPTIONS_ONLY, Attempt
+from bridge.questions.views import in_doubt
 from channels.values import Receipt, Reply
 from storage.models import Question
 from storage.queries import deliveries, marks, questions
@@ -75,7 +76,7 @@ def send(
     tx = attempt.tx
     question = attempt.question
     assert reply.delivery_id
-    questions.update(tx.conn, question.id, unconfirmed_replies=[*_other_than(question, replaced), unconfirmed])
+    _store(attempt, [*_other_than(question, replaced), unconfirmed])
     events.record(tx, question, ReadBack(by=attempt.person.name, via=attempt.sender.via))
     # The mail has this token where proof is needed, which a route may begin to want before the mail goes.
     token = tx.tokens.read_back(reply.delivery_id, unconfirmed["id"])
@@ -94,8 +95,15 @@ def drop_unconfirmed(attempt: Attempt) -> Question:
 def drop(attempt: Attempt, replies: list[UnconfirmedReply]) -> Question:
     if not replies:
         return attempt.question
-    others = _other_than(attempt.question, replies)
-    return questions.change(attempt.tx.conn, attempt.question.id, unconfirmed_replies=others or None)
+    return _store(attempt, _other_than(attempt.question, replies))
+
+
+def _store(attempt: Attempt, replies: list[UnconfirmedReply]) -> Question:
+    """Replace the replies that wait. The cards show whose vote one of them has put on hold."""
+    question = questions.change(attempt.tx.conn, attempt.question.id, unconfirmed_replies=replies or None)
+    if in_doubt(question) != in_doubt(attempt.question):
+        question, _ = cards.change(attempt.tx, question)
+    return question
 
 
 def _other_than(question: Question, replies: list[UnconfirmedReply]) -> list[UnconfirmedReply]:

@@ -3,13 +3,13 @@
 Both can only undo their writer's own choice, so nobody is refused.
 """
 
+import re
 from dataclasses import replace
 
 from bridge.core import access
 from bridge.core.transaction import Tx
 from bridge.questions.replies import attempts, doubts, second_thoughts, votes
 from bridge.questions.replies.attempts import Attempt
-from bridge.questions.replies.second_thoughts import Choice
 from bridge.questions.views import prompt_of
 from channels.text import wording
 from channels.text.replies import read_chat
@@ -18,6 +18,8 @@ from storage.models import Question
 from storage.queries import marks, questions
 
 JUST_CHOSEN_MINUTES = 5  # words outside a thread may be about any question, but hardly about an older choice
+MOST_LISTED = 15  # in a note, which has room for 3,000 characters
+_REF = re.compile(r"\bQ-([0-9]{1,9})\b", re.IGNORECASE)
 
 
 def after_edit(tx: Tx, reply: Reply, receipt: Receipt) -> Receipt:
@@ -46,38 +48,46 @@ def _has_lost_its_message(attempt: Attempt) -> bool:
     return not second_thoughts.picks_the_same(attempt.prompt, read_chat(attempt.said or "", attempt.prompt), choice)
 
 
-def object_to_recent(tx: Tx, sender: Sender, message: Message, at: float) -> Receipt:
-    """Undo all that someone chose just before they wrote. It runs alone, so a choice is seen here or is refused."""
-    if not marks.first_time(tx.conn, f"stray:{message.key}:{message.version}", tx.now):
+def object_to_recent(
+    tx: Tx, sender: Sender, said: str, message: Message | None = None, at: float | None = None
+) -> Receipt:
+    """Undo all that someone chose just before they wrote, and their choice on each question that they name.
+
+    It runs alone, so a choice is seen here or is refused.
+    """
+    if message and not marks.first_time(tx.conn, f"stray:{message.key}:{message.version}", tx.now):
         return Receipt("ignored")
-    at = min(at, tx.now)
+    at = min(at or tx.now, tx.now)
     doubts.keep_for_all(tx, sender, at)
-    since = at - JUST_CHOSEN_MINUTES * 60
     undone = []
-    for question in _chosen_since(tx, sender, since):
+    for question_id in _chosen_by(tx, sender, said, at - JUST_CHOSEN_MINUTES * 60):
         # It is read again, since undoing one outcome can change other questions.
-        attempt = _attempt(tx, questions.get(tx.conn, question.id), Reply(question.id, sender, Started(), at=at))
-        if attempt and _is_since(second_thoughts.earlier_choice(attempt), since):
-            undone.append(_undo(attempt))
-    if not any(undone):
-        return Receipt("open")
-    lead = f"Your message may be an objection to what you chose in the {JUST_CHOSEN_MINUTES} minutes before it."
-    return Receipt("noted", "\n".join([lead, *filter(None, undone), "Anything that you chose earlier stands."]))
+        attempt = _attempt(tx, questions.get(tx.conn, question_id), Reply(question_id, sender, Started(), at=at))
+        if attempt and second_thoughts.earlier_choice(attempt) and (sentence := _undo(attempt)):
+            undone.append(sentence)
+    return Receipt("noted", _report(undone)) if undone else Receipt("open")
 
 
-def _chosen_since(tx: Tx, sender: Sender, since: float) -> list[Question]:
-    """Find them by their rows alone, since every other write is waiting."""
-    found = []
+def _chosen_by(tx: Tx, sender: Sender, said: str, since: float) -> list[str]:
+    """Find those questions by their rows alone, since every other write is waiting."""
+    numbers = [int(number) for number in _REF.findall(said)[:MOST_LISTED]]
+    named = questions.numbered(tx.conn, numbers)
     closed = questions.closed_since(tx.conn, list(tx.team.routes), since)
-    for question in (*closed, *questions.open_with_votes(tx.conn)):
+    found = []
+    for question in (*named, *closed, *questions.open_with_votes(tx.conn)):
         person = access.person_for(tx.team, question, sender)
-        if person and _is_since(second_thoughts.choice_of(question, person), since):
-            found.append(question)
-    return found
+        choice = second_thoughts.choice_of(question, person) if person else None
+        if choice and (choice.at >= since or question.number in numbers):
+            found.append(question.id)
+    return list(dict.fromkeys(found))
 
 
-def _is_since(choice: Choice | None, since: float) -> bool:
-    return choice is not None and choice.at >= since
+def _report(undone: list[str]) -> str:
+    lines = ["Your message may be an objection.", *undone[:MOST_LISTED]]
+    if more := len(undone[MOST_LISTED:]):
+        lines.append(f"Your choices on {more} more {'question' if more == 1 else 'questions'} were undone too.")
+    lines.append(f"Any other choice from over {JUST_CHOSEN_MINUTES} minutes before it stands.")
+    return "\n".join(lines)
 
 
 def _attempt(tx: Tx, question: Question, reply: Reply) -> Attempt | None:

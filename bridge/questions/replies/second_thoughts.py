@@ -12,7 +12,7 @@ from bridge.questions.replies import doubts, votes
 from bridge.questions.replies.attempts import Attempt
 from bridge.questions.views import vote_of
 from channels.text import agreement, small_talk, suggestions
-from channels.text.readings import Reading, is_courtesy
+from channels.text.readings import Reading, emoji_may_object, is_courtesy
 from channels.values import Prompt
 from storage.models import Question
 
@@ -73,14 +73,22 @@ def picks_the_same(prompt: Prompt, reading: Reading, choice: Choice) -> bool:
 
 
 def _adds_nothing(attempt: Attempt, said: str, chosen: Collection[str]) -> bool:
-    if agreement.has_refusing_emoji(said):
+    if emoji_may_object(said, attempt.prompt):
         return False
     clauses = small_talk.other_clauses(said, attempt.question.people)
     return all(_agrees(attempt.prompt, clause, chosen) for clause in clauses)
 
 
+def _names_its_verdict(clause: str) -> bool:
+    """Say whether words mean the same whatever they follow, as "approved" does and "agreed" does not."""
+    said = agreement.read(clause)
+    return said is not None and said.is_verb
+
+
 def _agrees(prompt: Prompt, clause: str, chosen: Collection[str]) -> bool:
     if ".." in clause:  # a doubt
+        return False
+    if prompt.talk.has_doubt and not _names_its_verdict(clause):
         return False
     if is_courtesy(clause):
         return True

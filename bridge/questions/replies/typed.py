@@ -86,6 +86,9 @@ def _comment_or_offer(attempt: Attempt, reading: Reading) -> Meaning | Receipt:
         return Meaning(attempt, Comment(reading.text, suggestion.index))
 
     drafts.keep(attempt, reading.text, suggestion.index, is_comment=False)
+    vote = vote_of(attempt.question, attempt.person)
+    if vote and vote["value"] == prompt.options[suggestion.index].value:
+        return Receipt("offer", f"Your vote on {prompt.ref} is counted already. {wording.tally(prompt)}", prompt)
     if not isinstance(attempt.reply.action, Typed):
         second_thoughts.keep_doubt(attempt, reading.text)
     message = f"{wording.suggestion(prompt, suggestion.index)} Nothing went to the agent. {prompt.ref} is still open."

@@ -6,7 +6,7 @@ import pytest
 
 from bridge.questions.replies import answering, retractions
 from channels.slack import channel
-from channels.values import Message, Sender
+from channels.values import Sender
 from storage.engine.database import StorageError
 from storage.engine.prepared import Prepared
 from tests.approvals.test_approvals import NPM_TEST, approve, grant
@@ -25,13 +25,21 @@ AGAINST = [
     *("please disregard", "misclick, sorry", "NOOO", "one sec", "ok, tests are failing", "let's do this tomorrow"),
     *("-1", f"<@{BOT_USER}> -1", "7", ":x:", "👎", "ok 🛑", f"<@{BOT_USER}> :no_entry:", f"<@{BEN}> don't approve"),
     *(f"<@{BEN}> -1", f"<@{BEN}> tests are red", "<!here> prod is down", "needs one more fix", "looks good?", "ok..."),
-    *("approved, but only after the backup", "done :red_circle:"),
+    *(
+        "approved, but only after the backup",
+        "done :red_circle:",
+        "CI is green?",
+        "tests are not green",
+        "one more thing",
+    ),
 ]
 HARMLESS = [
     *("thanks", "looks good", "ship it", "no problem", "no concerns from me", "+1", ":+1:", ":eyes:"),
     *("Ben, it is your turn", f"<@{BEN}> can you take a look?"),
     *("done", "Approved, needs one more", "LGTM, thanks for the quick fix", "checked the diff, all good"),
     *("ship it :rocket:", "need a second approver", "anyone else?", f"<@{BEN}> no rush", "Looks good to me!"),
+    *("thanks Ben!", "approved from my side", "I approved", "CI is green, good to go", "tests passed", "np", "bump"),
+    *("any takers?", "<!here> one more please", "nice work!", "good morning"),
 ]
 
 
@@ -283,20 +291,61 @@ async def test_an_objection_outside_the_thread_costs_nothing_for_the_choices_of_
     used, run = [], Prepared.run
     monkeypatch.setattr(Prepared, "run", lambda self, conn, values: used.append(conn) or run(self, conn, values))
 
-    def counted(tx, version):
+    def counted(tx):
         used.clear()
-        retractions.object_to_recent(tx, Sender("slack", ANA), Message(key="D1:1", version=version), tx.now)
+        retractions.object_to_recent(tx, Sender("slack", ANA), "stop")
         return used.count(tx.conn)
 
-    await world.bridge.core.write(counted, "1")
+    await world.bridge.core.write(counted)
     assert await voters(world) == []
-    costs = [await world.bridge.core.write(counted, "2")]
+    costs = [await world.bridge.core.write(counted)]
     for number in range(1, 6):
         await world.ask(question=f"Ship {number}?")
         await world.people.click(await world.card(number), "Staging", BEN)
     await world.settle()
-    costs.append(await world.bridge.core.write(counted, "3"))
+    costs.append(await world.bridge.core.write(counted))
     assert costs[0] == costs[1]
+
+
+@pytest.mark.parametrize("said", ["please remove my vote", "unapprove", "I misclicked"])
+async def test_asking_outside_the_thread_to_undo_a_vote_undoes_it(world, said):
+    await with_anas_vote(world)
+    await asyncio.sleep(0.01)
+    await write_directly(world, said)
+    assert await voters(world) == []
+
+
+@pytest.mark.parametrize(("said", "left"), [("stop q-1, do not deploy", []), ("stop Q-11", ["ana"])])
+async def test_an_objection_that_names_a_question_undoes_an_older_choice_too(world, said, left):
+    await with_anas_vote(world)
+    await world.pass_time(3_000)
+    await write_directly(world, said)
+    assert await voters(world) == left
+
+
+@pytest.mark.parametrize(("command", "left"), [("stop", []), ("stop Q-1", []), ("resume", ["ana"])])
+async def test_the_command_stop_is_an_objection_if_it_stops_no_session(world, command, left):
+    await with_anas_vote(world)
+    shown = rules.shown(await world.people.command(command))
+    assert await voters(world) == left
+    assert ("no longer counts" in shown, "nothing was changed" in shown) == (not left, bool(left))
+
+
+async def test_the_note_about_many_undone_votes_counts_those_that_it_leaves_out(world, monkeypatch):
+    monkeypatch.setattr(retractions, "MOST_LISTED", 1)
+    await with_anas_vote(world)
+    for number in (1, 2):
+        await world.ask(question=f"Ship {number}?")
+        await world.people.click(await world.card(number), "Staging")
+    await write_directly(world, "stop")
+    await told(world, "Your choices on 2 more questions were undone too")
+
+
+async def test_a_voter_who_only_agrees_again_is_not_asked_what_they_mean(world):
+    card, _ = await with_anas_typed_vote(world, DIRECT_PAIR, "DUANA")
+    await world.people.reply(card, "looks good")
+    await told(world, "Your vote on Q-1 is counted already")
+    assert await voters(world) == ["ana"]
 
 
 @pytest.mark.parametrize(
