@@ -50,11 +50,8 @@ async def command(host: ChannelHost, sender: Sender, verb: str, name: str) -> Js
         meant = [session for session in possible if not session.is_anothers]
     if len(meant) == 1:
         return views.private((await _act(host, sender, verb, meant[0].ref)).message)
-    if not possible and verb == "stop":  # they may mean a call that they have allowed
-        undone = await host.object_to_recent(sender, name)
-        return views.private(undone.message or _none_found(verb, name))
     if not possible:
-        return views.private(_none_found(verb, name))
+        return views.private(await _with_no_session(host, sender, verb, name))
     return views.session_listing(f"Which session should {verb}?", SessionList(tuple(possible), len(possible)))
 
 
@@ -75,10 +72,13 @@ def _is_called(session: SessionView, name: str) -> bool:
     return not name or fold(name) in (fold(session.name), fold(session.folder))
 
 
-def _none_found(verb: str, name: str) -> str:
+async def _with_no_session(host: ChannelHost, sender: Sender, verb: str, name: str) -> str:
+    """Say that there is none. Such a stop may be meant for a call that its writer has allowed."""
     lead = "No followed session is running"
     if verb == "resume":
         lead = "No session is stopped"
     if name:
         lead += f" in “{name[:100]}”"
+    if verb == "stop" and (undone := (await host.object_to_recent(sender, name)).message):
+        return f"{lead}. {undone}"
     return f"{lead}, so nothing was changed. /askbridge sessions lists them."
