@@ -366,6 +366,7 @@ class Typed:
     text: str
     in_chat: bool = False  # in a thread where people also talk to each other, and not addressed to the agent
     is_edit: bool = False  # of a message that was sent before. One that was deleted has no text
+    after_an_app: bool = False  # another app has written in that thread, and "yes" may answer it
 
 
 @dataclass(frozen=True, slots=True)

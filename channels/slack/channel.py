@@ -16,6 +16,7 @@ from channels.slack import blocks, files, user_groups
 from channels.slack.api import TOO_RICH, Json, SlackApi, SlackError
 from channels.slack.background import BackgroundTasks
 from channels.slack.listeners import Listeners
+from channels.slack.messages import is_ours
 from channels.slack.mrkdwn import fallback, formatted, plain, section
 from channels.slack.people import People
 from channels.slack.settings import SlackSettings, is_member_id
@@ -211,9 +212,8 @@ class SlackChannel(Channel):
         found = []
         try:
             async for message in self._api.messages("conversations.history", channel=channel, oldest=oldest):
-                ours = message.get("user") == me["user_id"] or message.get("bot_id", "") == me.get("bot_id")
                 ids = [block.get("block_id") for block in message.get("blocks") or []]
-                if ours and (wanted in ids or message.get("text", "").endswith(f"({wanted})")):
+                if is_ours(message, me) and (wanted in ids or message.get("text", "").endswith(f"({wanted})")):
                     found.append(f"{channel}:{message['ts']}")
         except SlackError as error:
             if not error.permanent:  # otherwise a second card is better than none

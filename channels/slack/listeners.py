@@ -18,9 +18,10 @@ from channels.slack import away, forms, session_actions, session_blocks, views
 from channels.slack.api import Json, SlackApi, SlackError, sdk_log
 from channels.slack.background import BackgroundTasks
 from channels.slack.home import HomeTabs
+from channels.slack.look_back import READ_AGAIN_SECONDS
 from channels.slack.mrkdwn import as_typed, formatted
 from channels.slack.people import People
-from channels.slack.threads import READ_AGAIN_SECONDS, Threads, may_complete_quorum
+from channels.slack.threads import Threads, may_complete_quorum
 from channels.text import session_words
 from channels.values import (
     Action,

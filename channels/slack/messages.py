@@ -1,7 +1,22 @@
-"""What a person's message says of itself: its name, its time and its workspace."""
+"""What a message says of itself: who wrote it, its name, its time and its workspace."""
 
 from channels.slack.api import Json
 from channels.values import Message
+
+_HUMAN_SUBTYPES = (None, "thread_broadcast", "file_share")
+
+
+def is_human(message: Json) -> bool:
+    """Say whether a person typed this message.
+
+    An edit or a link's preview has a subtype. A message sent by an app in someone's name has an app's ids.
+    """
+    from_app = any(message.get(field) for field in ("bot_id", "app_id", "bot_profile"))
+    return message.get("subtype") in _HUMAN_SUBTYPES and not from_app and message.get("user") not in (None, "USLACKBOT")
+
+
+def is_ours(message: Json, identity: Json) -> bool:
+    return bool(message.get("user") == identity["user_id"] or message.get("bot_id", "") == identity.get("bot_id"))
 
 
 def message_of(channel: str, message: Json) -> Message:

@@ -81,4 +81,7 @@ async def _with_no_session(host: ChannelHost, sender: Sender, verb: str, name: s
         lead += f" in “{name[:100]}”"
     if verb == "stop" and (undone := (await host.object_to_recent(sender, name)).message):
         return f"{lead}. {undone}"
-    return f"{lead}, so nothing was changed. /askbridge sessions lists them."
+    note = f"{lead}, so nothing was changed. /askbridge sessions lists them."
+    if verb == "stop":
+        note += " To take back a vote or an Allow, name its question, as in /askbridge stop Q-7."
+    return note

@@ -9,35 +9,23 @@ from typing import Any
 
 from channels.protocol import ChannelHost
 from channels.retry import PRIVATE_NOTE, PROVIDER_CALL, Retry
-from channels.slack import views
+from channels.slack import look_back, views
 from channels.slack.api import Json, SlackApi, SlackError
 from channels.slack.background import BackgroundTasks
-from channels.slack.messages import message_of, workspace_of, written_at
+from channels.slack.look_back import READ_AGAIN_SECONDS, Found
+from channels.slack.messages import is_human, message_of, workspace_of, written_at
 from channels.slack.mrkdwn import as_typed
 from channels.slack.people import People
 from channels.slack.stray_messages import StrayMessages
 from channels.text.plain import attachment_line
-from channels.text.replies import is_pick_only_in_silence, read_chat
+from channels.text.replies import read_chat
 from channels.values import Prompt, Reply, SentCard, Typed
 
 log = logging.getLogger(__name__)
 
 MOST_REMEMBERED = 500
 PRIVATE_NOTE_SECONDS = 300  # by then its reader has gone
-READ_AGAIN_SECONDS = 1.5  # a click must be acknowledged within three
-LATEST_EVENT_SECONDS = 600  # Slack's last retry comes after about six minutes
-MOST_EARLIER = 20
 LOOK_AGAIN_SECONDS = (1, 2, 4, 8, 15, 30, 60, 120, 240)  # the pauses between looks for a card that is not stored yet
-_HUMAN_SUBTYPES = (None, "thread_broadcast", "file_share")
-
-
-def _is_human(message: Json) -> bool:
-    """Say whether a person typed this message.
-
-    An edit or a link's preview has a subtype. A message sent by an app in someone's name has an app's ids.
-    """
-    from_app = any(message.get(field) for field in ("bot_id", "app_id", "bot_profile"))
-    return message.get("subtype") in _HUMAN_SUBTYPES and not from_app and message.get("user") not in (None, "USLACKBOT")
 
 
 def may_complete_quorum(prompt: Prompt, choices: Collection[int]) -> bool:
@@ -70,7 +58,7 @@ class Threads:
         if message.get("subtype") in ("message_changed", "message_deleted"):
             await self._hear_edit(channel, message)
             return
-        if not _is_human(message):
+        if not is_human(message):
             return
         thread = message.get("thread_ts")
         sent = await self._host.by_message(f"{channel}:{thread}") if thread else None
@@ -79,28 +67,21 @@ class Threads:
         if sent and not sent.digest:
             if self.is_catching_up:
                 await self._read_before_typed_vote(channel, message, sent.prompt)
-            earlier = await self._read_before_short_pick(channel, message, sent.prompt)
-            await self._submit(channel, [*earlier, message], sent)
+            found = await self._look_back(channel, message, sent.prompt)
+            await self._submit(channel, found.messages, sent, after_an_app=found.after_an_app)
             return
         await self._hear_stray(channel, message, sent)
         if channel.startswith("D") or sent:
             await self._strays.withdraw_defaults(channel, message, sent)
 
-    async def _read_before_short_pick(self, channel: str, message: Json, prompt: Prompt) -> list[Json]:
-        """Give what others wrote just before a "yes" that may answer them. Their events may still be on the way."""
+    async def _look_back(self, channel: str, message: Json, prompt: Prompt) -> Found:
         text, is_to_us = await self._words_of(channel, message)
-        if is_to_us or prompt.outcome or not is_pick_only_in_silence(text, prompt):
-            return []
-        at, thread = float(message["ts"]), message["thread_ts"]
-        found = self._api.messages(
-            "conversations.replies", channel=channel, ts=thread, oldest=f"{at - LATEST_EVENT_SECONDS:.6f}"
-        )
-        try:
-            async with asyncio.timeout(READ_AGAIN_SECONDS):
-                earlier = [each async for each in found if float(thread) < float(each["ts"]) < at]
-        except (SlackError, TimeoutError):
-            return []
-        return [each for each in earlier if _is_human(each) and each["user"] != message["user"]][-MOST_EARLIER:]
+        if not is_to_us and look_back.is_wanted(text, prompt):
+            sender = await self._people.answering(prompt.id, message["user"], workspace_of(message))
+            theirs = await self._host.admit(prompt.id, sender)
+            if theirs.kind == "open" and theirs.prompt and look_back.is_wanted(text, theirs.prompt):
+                return await look_back.around(self._api, channel, message)
+        return Found([message])
 
     async def _hear_stray(self, channel: str, message: Json, digest: SentCard | None) -> None:
         text, is_to_us = await self._words_of(channel, message)
@@ -125,7 +106,7 @@ class Threads:
         message = event.get("message") or {**before, "text": "", "files": [], "edited": {"ts": event.get("ts", "0")}}
         # A link's preview changes a message too, and so does a reply to it.
         is_rewritten = "edited" in message and message.get("text") != before.get("text")
-        if not (is_rewritten and _is_human(message)):
+        if not (is_rewritten and is_human(message)):
             return
         sent = await self._host.by_message(f"{channel}:{message.get('thread_ts')}")
         if sent and not sent.digest:
@@ -145,13 +126,18 @@ class Threads:
             if message["ts"] == ts and "edited" in message:
                 await self._host.submit(await self._as_reply(channel, message, question_id, is_edit=True))
 
-    async def _submit(self, channel: str, messages: list[Json], sent: SentCard, *, is_edit: bool = False) -> None:
+    async def _submit(
+        self, channel: str, messages: list[Json], sent: SentCard, *, is_edit: bool = False, after_an_app: bool = False
+    ) -> None:
         if any(message.get("files") for message in messages):  # Slack may not mark our own upload as an app's
             bot = (await self._api.identity())["user_id"]
             messages = [message for message in messages if message["user"] != bot]
         if not messages:
             return
-        replies = [await self._as_reply(channel, message, sent.prompt.id, is_edit=is_edit) for message in messages]
+        replies = [
+            await self._as_reply(channel, message, sent.prompt.id, is_edit=is_edit, after_an_app=after_an_app)
+            for message in messages
+        ]
         for message, receipt in zip(messages, await self._host.submit_together(replies), strict=True):
             if receipt.message and receipt.kind != "accepted":
                 self._tell(channel, message, views.told(receipt))
@@ -169,12 +155,14 @@ class Threads:
         ]
         return "\n".join([as_typed(text), *files]).strip(), is_to_us
 
-    async def _as_reply(self, channel: str, message: Json, question_id: str, *, is_edit: bool) -> Reply:
+    async def _as_reply(
+        self, channel: str, message: Json, question_id: str, *, is_edit: bool, after_an_app: bool = False
+    ) -> Reply:
         text, is_to_us = await self._words_of(channel, message)
         return Reply(
             question_id,
             await self._people.answering(question_id, message["user"], workspace_of(message)),
-            Typed(text, in_chat=not is_to_us, is_edit=is_edit),
+            Typed(text, in_chat=not is_to_us, is_edit=is_edit, after_an_app=after_an_app),
             message=message_of(channel, message),
             at=written_at(message),
         )
@@ -220,7 +208,7 @@ class Threads:
             written = []
             try:
                 async for message in self._api.messages("conversations.replies", channel=channel, ts=ts):
-                    if message["ts"] != ts and _is_human(message):
+                    if message["ts"] != ts and is_human(message):
                         written.append({**message, "thread_ts": ts})
             except SlackError as error:
                 if error.code != "thread_not_found" or message_id not in sent.twins:  # someone may delete a copy

@@ -201,12 +201,11 @@ class FakeSlack:
         found = [m for m in reversed(self.messages) if m["channel"] == channel and "thread_ts" not in m]
         return self._page([message for message in found if float(message["ts"]) > float(oldest)], **paging)
 
-    def conversations_replies(self, channel, ts, oldest="0", **paging):
+    def conversations_replies(self, channel, ts, **paging):
         self._channel(channel)
         if ts not in self.by_ts:
             raise Refused("thread_not_found")
-        replies = [m for m in self.messages if m.get("thread_ts") == ts and float(m["ts"]) > float(oldest)]
-        return self._page([self.by_ts[ts], *replies], **paging)
+        return self._page([self.by_ts[ts], *(m for m in self.messages if m.get("thread_ts") == ts)], **paging)
 
     def _page(self, messages, limit="100", cursor="0"):
         end = int(cursor) + int(limit)

@@ -52,6 +52,8 @@ def after_edit(tx: Tx, reply: Reply, edit: Typed) -> Reply:
         return reply
     stored.remove(tx.conn, draft.message_key)
     if not draft.is_comment:
+        if edit.in_chat:  # a colleague may have read it, and be answering it
+            note_bystander(tx, reply)
         return reply
     if questions.get(tx.conn, draft.question_id).only_for:  # an instruction that is not read yet must not be followed
         comments.expire_unread(tx.conn, draft.question_id, tx.now, draft.text)
@@ -60,7 +62,7 @@ def after_edit(tx: Tx, reply: Reply, edit: Typed) -> Reply:
 
 
 def note_bystander(tx: Tx, reply: Reply) -> None:
-    """Record that someone who may not answer has written in a chat. Their words are not kept."""
+    """Record that someone has written in a chat, where their words are not kept."""
     key = f"{reply.question_id}:{reply.sender.address}"
     if stored.find(tx.conn, key) is None:
         stored.add(tx.conn, message_key=key, question_id=reply.question_id, author=reply.sender.address, text="")

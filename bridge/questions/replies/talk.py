@@ -32,7 +32,8 @@ _FIGURE, _DOUBT = "talk-figure", "talk-doubt"  # the marks
 def of(tx: Tx, question: Question, prompt: Prompt, reply: Reply) -> Talk:
     author = drafts.author_of(tx, reply)
     own = stored.latest_by(tx.conn, prompt.id, author)
-    others_have_written = stored.has_other_author(tx.conn, prompt.id, author)
+    after_an_app = isinstance(reply.action, Typed) and reply.action.after_an_app
+    others_have_written = after_an_app or stored.has_other_author(tx.conn, prompt.id, author)
     in_chat = isinstance(reply.action, Typed) and reply.action.in_chat
     return Talk(
         has_begun=bool(prompt.exchange or own or others_have_written),

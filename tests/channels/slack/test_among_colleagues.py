@@ -5,7 +5,7 @@ import asyncio
 import pytest
 
 from tests.approvals.test_approvals import approve
-from tests.channels.slack.test_second_thoughts import ALONE, decision, told, voters, with_a_card, with_anas_vote
+from tests.channels.slack.test_second_thoughts import ALONE, PAIR, decision, told, voters, with_a_card, with_anas_vote
 from tests.fakes.slack import ANA, BEN, GUEST
 
 
@@ -26,6 +26,49 @@ async def test_it_is_no_pick_though_the_colleagues_message_comes_late(world, ask
     await world.people.event(late, retry=1)
     assert await decision(world) == "pending"
     await told(world, "Did you mean Allow?")
+
+
+@pytest.mark.parametrize(("has_voted", "said"), [(False, "no"), (False, "2"), (True, "no"), (True, "yes")])
+async def test_what_may_refuse_does_not_wait_for_the_thread_to_be_read(world, has_voted, said):
+    card = await with_a_card(world, PAIR)
+    if has_voted:
+        await world.people.click(card, "Allow")
+    await world.settle()
+    world.slack.calls.clear()
+    await world.people.reply(card, said)
+    assert await decision(world) == ("pending" if said == "yes" else "deny")
+    assert "conversations.replies" not in world.slack.calls
+
+
+@pytest.mark.parametrize("how", ["wait no", "edited"])
+async def test_a_retraction_that_is_read_with_the_pick_counts(world, how):
+    card = await with_a_card(world, ALONE)
+    pick = dict(await write_unheard(world, card, "1", ANA))
+    if how == "edited":
+        world.people.edit(world.slack.by_ts[pick["ts"]], "2")
+    else:
+        await write_unheard(world, card, how, ANA)
+    await world.people.event(pick)
+    assert await decision(world) == "deny"
+
+
+async def test_a_yes_after_another_apps_message_is_only_offered(world):
+    card = await with_a_card(world, ALONE)
+    world.slack.add_message("C1", thread_ts=card["ts"], user="UCI", bot_id="B9", text="Tests failed. Roll back?")
+    await asyncio.sleep(0.01)
+    await world.people.reply(card, "yes")
+    assert await decision(world) == "pending"
+    await world.people.reply(card, "1")
+    assert await decision(world) == "allow"
+
+
+async def test_a_yes_to_a_question_that_was_deleted_since_is_only_offered(world):
+    card = await with_a_card(world, PAIR)
+    asked = world.people.write(card, "should we hold?", BEN)
+    await world.people.event(asked)
+    await world.people.event(world.people.delete(asked))
+    await world.people.reply(card, "yes")
+    assert await voters(world) == []
 
 
 async def test_a_yes_is_taken_where_slack_does_not_let_the_thread_be_read(world):
