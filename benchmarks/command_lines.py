@@ -54,8 +54,10 @@ VALUES = {
     "excluded": ("!src", "!*.py"),
     "lines": ("1p", "1,2p", "/a/p", "$p", "1w new", "1e id", "1r .env", "/a/p;2p", "/[/]/p"),
     "jq": (".", ".a", "env", "$ENV", "keys", "input_filename", 'import "data" as $a; $a'),
-    "columns": ("{print $1}", "NR<=2", '{system("id")}', '{print > "new"}'),
-    "patterns": ("/a/", "/a/,/b/", '/a/{system("id")}/b/', '/[/]/{print > "new"}/]/', "/a\\/,/b/"),
+    "columns": (
+        *("{print $1}", "NR<=2", "NR>1 {print}", "NR==1,NR==2", "/a/,/b/", '{system("id")}', '{print > "new"}'),
+        *("{print NR>1}", '/a/{system("id")}/b/', '/[/]/{print > "new"}/]/', "/a\\/,/b/"),
+    ),
     "log-format": ("%h %s", "oneline", "%G?"),
     "ref-format": ("refname", "%(refname)"),
     "format": ("+%s",),

@@ -47,20 +47,21 @@ async def test_with_no_team_file_it_names_the_preset(world):
 @pytest.mark.parametrize(
     ("line", "missed"),
     [
-        ("ruff check --fix src && pytest", ["“--fix” in: ruff check --fix src"]),
-        ("cd src && pytest --junitxml out.xml -q", ["“--junitxml” in: pytest --junitxml out.xml -q"]),
-        ("timeout 60 pytest", ["“timeout 60” in: timeout 60 pytest"]),
-        ("cat README.md .secret | head", ["“.secret” in: cat README.md .secret"]),
-        ("git push; rm 'a b' *.py", [": git push", ": rm 'a b' *.py"]),
-        ("cd .cache && ls", [": cd .cache"]),
-        ("docker ps && curl a", [": curl a"]),
-        ("rm 'a\u202eb'", [": rm 'a⟨U+202E⟩b'"]),
+        ("ruff check --fix src && pytest", ["ruff check --fix src (one would without “--fix”)"]),
+        ("cd src && pytest --junitxml out.xml -q", ["pytest --junitxml out.xml -q (one would without “--junitxml”)"]),
+        ("timeout 60 pytest", ["timeout 60 pytest (one would without “timeout 60”)"]),
+        ("cat README.md .secret | head", ["cat README.md .secret (one would without “.secret”)"]),
+        ("git push; rm 'a b' *.py", ["git push", "rm 'a b' *.py"]),
+        ("cd .cache && ls", ["cd .cache"]),
+        ("git remote add origin x; awk 1 a.py", ["git remote add origin x", "awk 1 a.py"]),
+        ("docker ps && curl a", ["curl a"]),
+        ("rm 'a\u202eb'", ["rm 'a⟨U+202E⟩b'"]),
     ],
 )
 async def test_it_says_what_no_preset_covers(world, line, missed):
     containers = '[[rules]]\nname = "containers"\ncommand = "docker ps"\nthen = "allow"\n'
     _, out, _ = await check(world, EVERYDAY + containers, "--command", line)
-    said = [each.removeprefix("No preset covers").lstrip() for each in out.splitlines() if "No preset" in each]
+    said = [each.removeprefix("No preset covers: ") for each in out.splitlines() if "No preset" in each]
     assert (out.split()[0], said) == ("ask", missed)
 
 

@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from itertools import takewhile
 
 from bridge.approvals import paths
 from bridge.approvals.rules.calls import Call
@@ -30,12 +31,12 @@ def tool_of(call: Call) -> str:
 
 def first_words(command: Command) -> str:
     """Give a command's program and subcommands, as a rule's `command` would have them."""
-    words = [command[0].text]
-    for word in command[1 : 1 + _MOST_SUBCOMMANDS]:
-        if not _SUBCOMMAND.fullmatch(word.text):
-            break
-        words.append(word.text)
-    return _harmless(" ".join(words))
+    return _harmless(" ".join(word.text for word in command[: count_first_words(command)]))
+
+
+def count_first_words(command: Command) -> int:
+    subcommands = takewhile(lambda word: _SUBCOMMAND.fullmatch(word.text), command[1 : 1 + _MOST_SUBCOMMANDS])
+    return 1 + len(list(subcommands))
 
 
 def as_typed(words: Command) -> str:

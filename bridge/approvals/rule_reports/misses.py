@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from bridge.approvals.rule_reports import call_words
 from bridge.approvals.rules import presets
 from bridge.approvals.rules.calls import Call
 from bridge.approvals.rules.shell import Command
@@ -39,9 +40,10 @@ def _words_in_the_way(call: Call, earlier: Sequence[Command], command: Command) 
 
 
 def _shortened(command: Command) -> Iterator[tuple[Command, Command]]:
-    """Leave out each word, and then each two in a row, as a flag and its value are."""
-    starts = range(min(len(command), _MOST_WORDS_TRIED))
-    for count in (1, 2):
-        for start in starts:
-            if rest := (*command[:start], *command[start + count :]):
-                yield command[start : start + count], rest
+    """Leave out each word, and then each flag with its value. Without its subcommand it would be another command."""
+    subcommands = range(1, call_words.count_first_words(command))
+    starts = [start for start in range(min(len(command), _MOST_WORDS_TRIED)) if start not in subcommands]
+    pairs = [start for start in starts if start == 0 or command[start].text.startswith("-")]
+    for start, end in [*((each, each + 1) for each in starts), *((each, each + 2) for each in pairs)]:
+        if rest := (*command[:start], *command[end:]):
+            yield command[start:end], rest

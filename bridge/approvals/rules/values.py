@@ -12,6 +12,9 @@ _BRANCH = r"\w[\w./-]*"
 _USUAL_BRANCHES = ("main", "master", "develop", "trunk")
 _PATTERN = r"/[^/\\\n\[\]]*/"
 _ADDRESS = rf"(?:\d+|\$|{_PATTERN})"
+_AWK_LINE = rf"(?:{_PATTERN}|NR ?(?:[<>=]=|[<>]) ?\d+)"
+_AWK_LINES = rf"{_AWK_LINE}(?: ?(?:,|&&) ?{_AWK_LINE})?"
+_AWK_PRINT = r"\{ ?print(?: \$(?:\d+|NF)(?:, ?\$(?:\d+|NF))*)? ?\}"
 _EXCLUSION = r":(?:!|\^|\(exclude\))[\w*][\w*/-]*(?:\.[\w*/-]+)*"  # git's way to leave paths out
 # Files with these endings are source code, which a search may read even in a hidden folder.
 SOURCE_ENDINGS = (
@@ -139,8 +142,7 @@ KINDS: dict[str, Callable[[str, Place], bool]] = {
     "nowhere": _matches(r"/dev/null"),
     "no-plugin": _matches(r"no:\w+"),
     "warnings": _matches(r"(?:error|ignore|default|always)(?:::\w+)?"),
-    "columns": _matches(r"\{ ?print \$(?:\d+|NF)(?:, ?\$(?:\d+|NF))* ?\}|NR ?[<>=]= ?\d+(?: ?&& ?NR ?<= ?\d+)?"),
-    "patterns": _matches(rf"{_PATTERN}(?:, ?{_PATTERN})?"),
+    "columns": _matches(rf"{_AWK_LINES}|(?:{_AWK_LINES} ?)?{_AWK_PRINT}"),
     "format": _matches(r"\+.*"),
 }
 PATHS = ("path", "test", "revision")  # the kinds that a glob may stand for

@@ -11,6 +11,7 @@ from bridge.approvals.rule_reports.trial import ANY_OTHER_AGENT, Trial
 from bridge.approvals.rules.calls import Call
 from bridge.approvals.rules.judge import NOT_PLAIN
 from bridge.approvals.rules.model import Verdict
+from bridge.approvals.rules.shell import LONGEST_LINE
 from bridge.core.events import iso
 from channels.text.plain import one_line
 
@@ -18,7 +19,7 @@ MOST_ASKED = 20
 MOST_UNUSED = 10  # rules that are listed by name
 _DECISIONS = ("allow", "ask", "deny")
 _PLAIN = (
-    "A plain line is only commands, joined by &&, ||, ; or |. "
+    f"A plain line is only commands, joined by &&, ||, ; or |, in at most {LONGEST_LINE:,} characters. "
     "It has no variable, substitution, loop, subshell, here-document or redirection to a file."
 )
 
@@ -46,10 +47,10 @@ def of_trials(call: Call, trials: Sequence[Trial], file: Path | None) -> Iterato
 
 
 def _of_miss(miss: Miss) -> str:
-    command = call_words.as_typed(miss.command)
+    line = f"No preset covers: {call_words.as_typed(miss.command)}"
     if miss.words:
-        return f"No preset covers “{call_words.as_typed(miss.words)}” in: {command}"
-    return f"No preset covers: {command}"
+        line += f" (one would without “{call_words.as_typed(miss.words)}”)"
+    return line
 
 
 def _of_rules(verdict: Verdict) -> Iterator[str]:
