@@ -3,6 +3,7 @@
 import asyncio
 import smtplib
 import uuid
+from functools import partial
 
 import pytest
 import respx
@@ -52,6 +53,16 @@ class Office:
     async def mail(self, nth=0, user=None):
         found = await eventually(lambda: self.inbox(user or self.ana)[nth:])
         return Mail(found[0][b"BODY[]"])
+
+    def try_append(self, folder, message):
+        """Dovecot may take a new folder for the deleted one of its name, while a reader still has that open."""
+        try:
+            with self.open(self.agent) as client:
+                return client.append(folder, message)
+        except IMAPClient.Error as error:
+            if "deleted under us" not in str(error):
+                raise
+            return None
 
     def send(self, message):
         with smtplib.SMTP("127.0.0.1", self.servers.smtp_port) as client:
@@ -161,8 +172,8 @@ async def test_a_mailbox_recreated_after_a_dropped_connection_gives_each_reply_o
         await world.read(asked, hold=60)
         client.delete_folder("Replies")
         client.create_folder("Replies")
-        client.append("Replies", reply_to(mail, "2 confirm").as_bytes())  # under a UID that was seen before
-        client.append("Replies", comment)
+    for message in (reply_to(mail, "2 confirm").as_bytes(), comment):  # the first under a UID that was seen before
+        await eventually(partial(office.try_append, "Replies", message))
     result = await world.read(asked, hold=60)
     assert (result["answer"]["value"], len(result["comments"])) == ("production", 1)
 
