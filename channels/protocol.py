@@ -180,6 +180,13 @@ class Channel(ABC):
     def now_known(self, card: Card, message_id: str) -> None:
         """Learn that `ChannelHost.by_message` finds a card from now on. A reply to it may have come earlier."""
 
+    def may_have_replies(self, card: Card, message_id: str) -> bool:
+        """Say whether a card has stood long enough to be answered before it is stored. Then `read_replies` runs."""
+        return False
+
+    async def read_replies(self, message_id: str) -> None:
+        """Pass on every reply to a card, or raise `DeliveryError` to be tried again."""
+
     async def tidy(self, before: float) -> None:
         """Remove what the channel itself keeps of questions that retention has removed."""
 

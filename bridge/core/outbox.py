@@ -45,6 +45,10 @@ class CardJob(TypedDict):
     card: str
 
 
+class ReadJob(CardJob):
+    message_id: str
+
+
 class StoredOffer(TypedDict):
     suggested: int | None
     draft: str | None
@@ -106,6 +110,7 @@ class JobKind(Generic[P]):
 
 SEND: JobKind[CardJob] = JobKind("send")
 UPDATE: JobKind[CardJob] = JobKind("update")
+READ: JobKind[ReadJob] = JobKind("read")
 NOTE: JobKind[NoteJob] = JobKind("note")
 MESSAGE: JobKind[MessageJob] = JobKind("message")
 REMIND: JobKind[ReminderJob] = JobKind("remind")

@@ -141,9 +141,14 @@ class SlackChannel(Channel):
         await files.share(self._api, message_id, file, ticket, unsure=unsure)
 
     def now_known(self, card: Card, message_id: str) -> None:
+        self._threads.hear_earlier(message_id)
+
+    def may_have_replies(self, card: Card, message_id: str) -> bool:
         stood_for = self._host.now() - float(message_id.partition(":")[2])
-        may_have_replies = card.maybe_sent_since is not None or stood_for > QUICKEST_REPLY_SECONDS
-        self._threads.hear_earlier(message_id, also_read=may_have_replies)
+        return card.maybe_sent_since is not None or stood_for > QUICKEST_REPLY_SECONDS
+
+    async def read_replies(self, message_id: str) -> None:
+        await self._threads.read_replies(message_id)
 
     async def note(self, card: Card, note: Note) -> None:
         channel, _, ts = (card.message_id or "").partition(":")

@@ -98,7 +98,7 @@ class Threads:
         for seconds in LOOK_AGAIN_SECONDS:
             await asyncio.sleep(seconds)
             if await _retry().run(self._host.by_message, message_id):
-                self.hear_earlier(message_id, also_read=False)
+                self.hear_earlier(message_id)
                 return
 
     async def _hear_edit(self, channel: str, event: Json) -> None:
@@ -180,12 +180,12 @@ class Threads:
                 raise
             log.warning("slack.errand_failed", extra={"error": str(error)})
 
-    def hear_earlier(self, message_id: str, *, also_read: bool) -> None:
-        """Pass on the replies that came before a card was known. Another process may have had them, hence the read."""
+    def hear_earlier(self, message_id: str) -> None:
+        """Pass on the replies that came before a card was known."""
         earlier = [message for thread, message in self._unplaced if thread == message_id]
         for message in earlier:
             self._unplaced.remove((message_id, message))
-        if earlier or also_read:
+        if earlier:
             self._background.run(_retry().run(self._hear_earlier, message_id, earlier))
 
     async def _hear_earlier(self, message_id: str, earlier: list[Json]) -> None:
@@ -194,6 +194,11 @@ class Threads:
             return
         await self._submit(message_id.partition(":")[0], earlier, sent)
         await self._read_thread(sent, set())
+
+    async def read_replies(self, message_id: str) -> None:
+        sent = await self._host.by_message(message_id)
+        if sent and not sent.digest:
+            await self._read_thread(sent, set())
 
     async def read_after_deadline(self, sent: SentCard) -> None:
         """Read a thread once, though an expiry that waits for something else asks again and again."""

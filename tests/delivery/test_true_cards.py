@@ -12,6 +12,7 @@ from storage.queries import deliveries, events, outbox
 from tests.channels.email.webhook import SECRET, post
 from tests.fakes import slack_rules as rules
 from tests.fakes.mail_clients import reply_to
+from tests.fakes.slack import BOT_USER
 from tests.world import KEY, eventually
 
 
@@ -231,3 +232,20 @@ async def test_one_query_serves_all_event_streams(world, monkeypatch):
     await ask(world, "Theirs?", other)
     assert [event["question"] for event in await asyncio.gather(*streams)] == ["Mine?", "Theirs?"] * 20
     assert len(reads) < 10
+
+
+async def test_a_reply_from_before_its_card_was_stored_survives_a_stop(world, monkeypatch):
+    """After a start, the threads of only the latest notices are read."""
+    monkeypatch.setattr("bridge.delivery.channel_host.MOST_JUST_CLOSED", 0)
+    await world.with_slack().start()
+    world.slack.fail("chat.postMessage", "took+500")
+    world.slack.fail("conversations.replies", *[500] * 100)
+    sent = (await world.rest("POST", "/api/v1/messages", json={"text": "The branch is ready."})).json()
+    world.people.write(await world.card(), f"<@{BOT_USER}> Open a pull request")
+    await world.settle()
+    await world.pass_time(5)
+    await eventually(lambda: "conversations.replies" in world.slack.calls)
+    await world.stop()
+    world.slack.faults.clear()
+    await world.restart(away=120)
+    assert [comment["text"] for comment in (await world.read(sent, hold=10))["comments"]] == ["Open a pull request"]

@@ -8,7 +8,7 @@ from bridge.core import events, outbox
 from bridge.core.event_types.deliveries import Delivered, DeliveryDelayed, DeliveryFailed, RedrawFailed
 from bridge.core.transaction import Core, Tx
 from bridge.delivery.dispatcher import Handler, Record
-from bridge.delivery.jobs import fallbacks, messages, uploads
+from bridge.delivery.jobs import early_replies, fallbacks, messages, uploads
 from bridge.delivery.jobs.notes import NoteHandlers
 from bridge.delivery.jobs.sending import Drawn, channel_of, draw, is_overdue, is_reached
 from bridge.messages import threads
@@ -39,6 +39,7 @@ class CardHandlers:
             outbox.UPDATE.name: Handler(
                 self._update, _update_failed, draws_present=True, overwrites=True, give_up_after=REDRAW_FOR
             ),
+            outbox.READ.name: early_replies.handler(self._channels),
             outbox.UPLOAD.name: uploads.handler(self._core, self._channels),
             outbox.MESSAGE.name: messages.handler(self._core, self._channels),
             **NoteHandlers(self._core, self._channels).handlers(),
@@ -62,6 +63,8 @@ class CardHandlers:
 
         def record(tx: Tx) -> None:
             _sent(tx, job, drawn, message_id)
+            if message_id and channel.may_have_replies(drawn.card, message_id):
+                early_replies.queue(tx, drawn.placed[0], message_id)
             tx.after_commit.append(partial(channel.now_known, drawn.card, message_id))
 
         return record
