@@ -15,7 +15,7 @@ from bridge.core.signals import Signals
 from bridge.core.signing import Tokens
 from bridge.core.team import Team
 from channels.values import Reply
-from storage.engine.database import Database, Transaction
+from storage.engine.database import Database, StorageError, Transaction
 from storage.engine.scope import Scope
 from storage.types import Kind
 
@@ -78,6 +78,8 @@ class Core:
         self.background: set[asyncio.Task[None]] = set()
         # Replies that could not be stored, by question, until the database has been told of them.
         self.unsaved_replies: dict[str, list[Reply]] = {}
+        # When a read last failed. It may have been the lookup of an answer's link, and so of any question.
+        self.unreadable_at = 0.0
         # A server sets this. It asks the channels who is in the user groups, and about the accounts at these addresses.
         self.refresh_user_groups: Callable[[Collection[str]], Awaitable[None]] | None = None
         # The latest reply to each question that is waiting for that, or for its write.
@@ -86,15 +88,28 @@ class Core:
 
     async def read(self, rule: Callable[Concatenate[Tx, P], T], /, *args: P.args, **kwargs: P.kwargs) -> T:
         """Run a rule that changes nothing, on one consistent view."""
-        return await self.db.read(lambda transaction: rule(self._tx(transaction), *args, **kwargs))
+        return await self._noting_failure(
+            self.db.read(lambda transaction: rule(self._tx(transaction), *args, **kwargs))
+        )
 
     async def read_by_key(self, rule: Callable[Concatenate[Tx, P], T], /, *args: P.args, **kwargs: P.kwargs) -> T:
         """Like `read`, and cheaper, for a few rows that are found by their keys."""
-        return await self.db.read_by_key(lambda transaction: rule(self._tx(transaction), *args, **kwargs))
+        return await self._noting_failure(
+            self.db.read_by_key(lambda transaction: rule(self._tx(transaction), *args, **kwargs))
+        )
 
     async def read_at_once(self, rule: Callable[Concatenate[Tx, P], T], /, *args: P.args, **kwargs: P.kwargs) -> T:
         """Like `read_by_key`, and cheaper still, for a rule whose statements need not see the same moment."""
-        return await self.db.read_at_once(lambda transaction: rule(self._tx(transaction), *args, **kwargs))
+        return await self._noting_failure(
+            self.db.read_at_once(lambda transaction: rule(self._tx(transaction), *args, **kwargs))
+        )
+
+    async def _noting_failure(self, read: Awaitable[T]) -> T:
+        try:
+            return await read
+        except StorageError:
+            self.unreadable_at = self.clock()
+            raise
 
     async def write_about(
         self, scope: Scope, rule: Callable[Concatenate[Tx, P], T], /, *args: P.args, **kwargs: P.kwargs

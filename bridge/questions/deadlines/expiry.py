@@ -23,6 +23,8 @@ CATCH_UP_SECONDS = 60
 SETTLE_SECONDS = 0.3
 # How long after the deadline a replica that may hold an answer is waited for.
 REPLICA_WAIT_SECONDS = 15
+# How long someone needs to try again, whose answer was refused before its question could be looked up.
+TRY_AGAIN_SECONDS = 60
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,6 +86,8 @@ def _close(tx: Tx, core: Core, timer: Timer, obstacle: str | None) -> None:
     if question.default_option is None:
         _close_with_no_default(tx, question)
         return
+    if core.unreadable_at > max(question.created_at, timer.due_at - TRY_AGAIN_SECONDS):
+        obstacle = obstacle or "the database was away near the deadline, so an answer may have been refused"
     obstacle = obstacle or defaults.obstacle(tx, question, core.unsaved_replies)
     must_hear_replicas = obstacle is None and core.db.has_replicas
     if must_hear_replicas and not defaults.all_replicas_agree(tx, question, core.db.origin, timer.due_at):
